@@ -1,0 +1,51 @@
+"""What bounds a run."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+
+class LimitError(Exception):
+    """Unwinds the solver when a limit is reached. `solve` turns it into a `Failure`."""
+
+    def __init__(self, limit: str) -> None:
+        super().__init__(limit)
+        self.limit = limit
+
+
+@dataclass
+class Budget:
+    """The limits of one run, and how much of each is spent."""
+
+    max_evaluations: float
+    max_skeletons: float
+    max_iterations: float
+    max_complexity: float
+    max_time: float
+    cancelled: Callable[[], bool] | None
+    evaluations: int = 0
+    skeletons: int = 0
+    iterations: int = 0
+    searches: int = 0
+    started: float = field(default_factory=time.monotonic)
+
+    def poll(self) -> None:
+        """Stop if the caller has cancelled or the time is up."""
+        if self.cancelled is not None and self.cancelled():
+            raise LimitError("cancelled")
+        if time.monotonic() - self.started > self.max_time:
+            raise LimitError("max_time")
+
+    def evaluate(self) -> None:
+        """Pay for one stream call."""
+        self.poll()
+        if self.evaluations >= self.max_evaluations:
+            raise LimitError("max_evaluations")
+        self.evaluations += 1
+
+    def iterate(self) -> None:
+        """Pay for one pass of an algorithm's main loop."""
+        self.poll()
+        if self.iterations >= self.max_iterations:
+            raise LimitError("max_iterations")
+        self.iterations += 1

@@ -1,0 +1,139 @@
+"""Optimistic facts: what the streams would certify if every call succeeded."""
+
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass
+from functools import partial
+from itertools import count, islice
+from typing import NamedTuple
+
+from .knowledge import Knowledge
+from .relations import Fact, Relations, Row
+from .search.task import Task, Veto
+from .streams import Stream
+
+
+@dataclass(frozen=True, eq=False)
+class Assumption:
+    """That `stream` succeeds on `inputs`, with the placeholders `outputs` as its result."""
+
+    stream: Stream
+    inputs: Row
+    outputs: Row
+    needs: list[Fact]
+    gives: list[Fact]
+
+
+class Ban(NamedTuple):
+    """An assumption that the next search must do without; for a fluent stream, only in `state`."""
+
+    assumption: Assumption
+    state: tuple[Fact, ...]
+
+
+@dataclass(frozen=True)
+class Outlook:
+    """A finite task, and the assumptions behind it: facts taken as true, and tests taken to fail."""
+
+    task: Task
+    assumed: Mapping[Fact, Assumption]
+    denied: Mapping[Fact, Assumption]
+
+
+class Optimism:
+    """Applies `streams` to real facts and to each other's placeholders, one level at a time."""
+
+    def __init__(self, knowledge: Knowledge, streams: Iterable[Stream]) -> None:
+        self._knowledge = knowledge
+        self._streams = tuple(streams)
+        self._placeholders = count(-1, -1)
+        self._assumptions: dict[tuple[Stream, Row], Assumption] = {}
+        # No plan gains by these tests passing, so the hope is that they fail.
+        self._feared = {s for s in knowledge.eager if s.kind != "rule" and not knowledge.reads(s, True)}
+        self.rebase(0)
+
+    def __len__(self) -> int:
+        return len(self._active)
+
+    def rebase(self, complexity: float) -> None:
+        """Start again at level 0, from the real facts of at most `complexity`."""
+        levels = self._knowledge.levels
+        self._base = list(self._knowledge.closure([fact for fact in levels if levels[fact] <= complexity]))
+        self._facts = Relations(self._base)
+        self._active: dict[Assumption, None] = {}
+        self._stamps: dict[Stream, int] = {}
+        self.level = 0
+        self.saturated = not self._streams
+
+    @property
+    def complete(self) -> bool:
+        """Whether every known fact is among the real ones."""
+        return len(self._base) == len(self._knowledge.levels)
+
+    def deepen(self) -> bool:
+        """Go one level deeper, and say whether there was anything there."""
+        self.saturated = not self._apply(self._streams)
+        while self._apply([stream for stream in self._streams if stream.kind == "rule"]):
+            pass
+        self.level += not self.saturated
+        return not self.saturated
+
+    def _apply(self, streams: Iterable[Stream]) -> bool:
+        fresh = []
+        for stream in streams:
+            stamp = stream.candidates.stamp(self._facts)
+            if self._stamps.get(stream) == stamp:
+                continue
+            self._stamps[stream] = stamp
+            for inputs in stream.candidates.rows(self._facts):
+                assumption = self._assumptions.get((stream, inputs))
+                if assumption is None:
+                    self._knowledge.budget.poll()
+                    outputs = tuple(islice(self._placeholders, len(stream.outputs)))
+                    assumption = Assumption(
+                        stream, inputs, outputs, stream.needs(inputs), stream.gives(inputs, outputs)
+                    )
+                    self._assumptions[stream, inputs] = assumption
+                if assumption not in self._active:
+                    fresh.append(assumption)
+        for assumption in fresh:
+            self._active[assumption] = None
+            for fact in assumption.gives:
+                self._facts.add(fact)
+        return bool(fresh)
+
+    def outlook(self, bans: Collection[Ban] = (), forget_failures: bool = False) -> Outlook:
+        """The task at this level, without what is banned or already refuted."""
+        banned = {ban.assumption for ban in bans if not ban.assumption.stream.fluents}
+        facts = dict.fromkeys(self._base)
+        assumed: dict[Fact, Assumption] = {}
+        denied: dict[Fact, Assumption] = {}
+        pending = [a for a in self._active if forget_failures or not self._spent(a, facts)]
+        while pending:
+            waiting = []
+            for assumption in pending:
+                if not all(map(facts.__contains__, assumption.needs)):
+                    waiting.append(assumption)
+                elif assumption.stream in self._feared and assumption not in banned:
+                    denied.update(dict.fromkeys(assumption.gives, assumption))
+                elif assumption.stream in self._feared or assumption not in banned:
+                    for fact in assumption.gives:
+                        if fact not in facts:
+                            facts[fact] = None
+                            assumed[fact] = assumption
+            pending = waiting if len(waiting) < len(pending) else []
+        vetoes: dict[Fact, list[Veto]] = {}
+        for assumption, state in bans:
+            for fact in assumption.gives if assumption.stream.fluents else ():
+                if assumed.get(fact) is assumption:
+                    vetoes.setdefault(fact, []).append(Veto(assumption.stream.fluents, state))
+        knowledge, relations = self._knowledge, Relations(facts)
+        task = Task(knowledge.domain, relations, knowledge.goal, partial(knowledge.cost, facts=relations), vetoes)
+        return Outlook(task, assumed, denied)
+
+    def _spent(self, assumption: Assumption, base: Collection[Fact]) -> bool:
+        """Whether the stream has nothing to give beyond the real facts."""
+        stream, inputs = assumption.stream, assumption.inputs
+        instance = None if stream.fluents else self._knowledge.find(stream, inputs)
+        if instance is None or not instance.exhausted:
+            return False
+        return all(fact in base for outputs in instance.results for fact in stream.gives(inputs, outputs))

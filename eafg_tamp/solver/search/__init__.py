@@ -1,0 +1,1 @@
+"""Classical planning over a finite set of facts: the port, and its two implementations."""

@@ -1,0 +1,99 @@
+"""The entry point."""
+
+import math
+from collections.abc import Callable
+from typing import Any, Literal
+
+from .adaptive import Adaptive
+from .binding import BoundPlan
+from .diagnosis import explain, hopeless, never_given
+from .errors import UnsupportedFeatureError
+from .incremental import solve_incrementally
+from .knowledge import Knowledge
+from .limits import Budget, LimitError
+from .optimism import Optimism, Outlook
+from .problem import PDDLProblem
+from .search.best_first import BestFirstSearch
+from .search.task import TaskSearch
+from .solution import Action, Failure, Solution, Statistics
+
+_DIAGNOSIS_LEVELS = 8
+_DIAGNOSIS_ASSUMPTIONS = 2000
+
+
+def solve(
+    problem: PDDLProblem,
+    algorithm: Literal["adaptive", "incremental"] = "adaptive",
+    *,
+    max_evaluations: float = math.inf,
+    max_skeletons: float = math.inf,
+    max_iterations: float = math.inf,
+    max_complexity: float = math.inf,
+    max_time: float = math.inf,
+    cancelled: Callable[[], bool] | None = None,
+    unit_costs: bool = False,
+    search: TaskSearch | None = None,
+    **unsupported: Any,
+) -> Solution:
+    """Find a plan for `problem`. An exception raised by a stream propagates.
+
+    Args:
+        problem: What to solve.
+        algorithm: "adaptive" calls only the streams that a candidate plan needs; "incremental" calls them all.
+        max_evaluations: Stream calls in all. With an endless stream, this is the limit to set.
+        max_skeletons: Candidate plans. Once there are so many, the remaining calls go to those.
+        max_iterations: Passes of the main loop.
+        max_complexity: The longest chain of streams; when sampling without a skeleton, repeated calls count too.
+        max_time: Seconds on the wall clock. A backstop: unlike the counts, it makes a run depend on the machine.
+        cancelled: Polled between stream calls and during search; True ends the run.
+        unit_costs: Make every action cost 1.
+        search: The task search; `BestFirstSearch()` by default.
+        unsupported: Any other option is refused by name, except `verbose` and `debug` when they are off.
+    """
+    if refused := [name for name, value in unsupported.items() if value or name not in ("verbose", "debug")]:
+        raise UnsupportedFeatureError(f"the option {', '.join(refused)}")
+    if algorithm not in ("adaptive", "incremental"):
+        raise UnsupportedFeatureError(f"the algorithm {algorithm!r}; choose 'adaptive' or 'incremental'")
+    budget = Budget(max_evaluations, max_skeletons, max_iterations, max_complexity, max_time, cancelled)
+    knowledge = Knowledge(PDDLProblem(*problem), unit_costs, budget)
+    search = search or BestFirstSearch()
+    try:
+        if never_given(knowledge):
+            return _solution(knowledge, None, _unreachable(knowledge, _initial_outlook(knowledge)[0]))
+        plan = Adaptive(knowledge, search).run() if algorithm == "adaptive" else solve_incrementally(knowledge, search)
+        return _solution(knowledge, plan, None if plan else _dead_end(knowledge))
+    except LimitError as error:
+        return _solution(knowledge, None, Failure("budget", knowledge.calls, knowledge.failures, limit=error.limit))
+
+
+def _initial_outlook(knowledge: Knowledge) -> tuple[Outlook, bool]:
+    """The task if every stream succeeded, and whether that is all of it: streams that recurse are cut short."""
+    optimism = Optimism(knowledge, knowledge.streams)
+    while optimism.level < _DIAGNOSIS_LEVELS and len(optimism) < _DIAGNOSIS_ASSUMPTIONS and optimism.deepen():
+        pass
+    return optimism.outlook(forget_failures=True), optimism.saturated
+
+
+def _dead_end(knowledge: Knowledge) -> Failure:
+    outlook, whole = _initial_outlook(knowledge)
+    if (whole or not knowledge.budget.evaluations) and hopeless(outlook, knowledge):
+        return _unreachable(knowledge, outlook)
+    return Failure("exhausted", knowledge.calls, knowledge.failures)
+
+
+def _unreachable(knowledge: Knowledge, outlook: Outlook) -> Failure:
+    return Failure("unreachable", knowledge.calls, knowledge.failures, *explain(outlook, knowledge))
+
+
+def _solution(knowledge: Knowledge, plan: BoundPlan | None, failure: Failure | None) -> Solution:
+    if plan is None:
+        solution = Solution(None, math.inf, knowledge.evaluations(()))
+    else:
+        actions = [Action(schema.name, knowledge.values.of(arguments)) for schema, arguments in plan.steps]
+        solution = Solution(actions, plan.cost, knowledge.evaluations(plan.certified))
+    budget = knowledge.budget
+    solution.failure = failure
+    solution.statistics = Statistics(
+        knowledge.calls, knowledge.failures, budget.skeletons, budget.searches, budget.iterations
+    )
+    return solution
