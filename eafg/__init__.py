@@ -1,0 +1,1 @@
+"""The front door: a robot that looks before it plans."""

@@ -1,0 +1,72 @@
+"""A camera frame, and what a detector finds in it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from eafg_core.world.state import Item, RobotState
+from eafg_core.world.transforms import Transform
+
+
+@dataclass(frozen=True)
+class Intrinsics:
+    """A pinhole camera, in pixels. The middle of the first pixel is (0, 0)."""
+
+    fx: float
+    fy: float
+    cx: float
+    cy: float
+
+
+@dataclass(frozen=True)
+class Label:
+    """What one value of a label image stands for."""
+
+    name: str
+    kind: str = ""
+    """The object's kind; empty for a fixture or a joint."""
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    colour: NDArray[np.uint8]
+    """Rows, columns, RGB."""
+    depth: NDArray[np.float32]
+    """Metres along the optical axis; 0 where there is no reading."""
+    intrinsics: Intrinsics
+    pose: Transform
+    """The optical frame (z ahead, x right, y down) in the world."""
+    robot: RobotState
+    labels: NDArray[np.uint16] | None = None
+    """Value n stands for `legend[n - 1]`, and 0 for nothing that has a name."""
+    legend: tuple[Label, ...] = ()
+    """Only what shows in this frame, sorted by name."""
+
+
+@dataclass(frozen=True)
+class Box:
+    """Where something named shows in a frame, in pixels."""
+
+    name: str
+    left: int
+    top: int
+    right: int
+    bottom: int
+
+
+@dataclass(frozen=True, eq=False)
+class Detection:
+    item: Item
+    weight: float
+    """How well the frame pins the pose down, from 0 to 1."""
+
+
+@dataclass(frozen=True, eq=False)
+class Detections:
+    objects: tuple[Detection, ...] = ()
+    joints: Mapping[str, float] = field(default_factory=dict)
+    """The positions of the joints that showed well enough."""
+    boxes: tuple[Box, ...] = ()
+    """Of objects, fixtures and joints."""

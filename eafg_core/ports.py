@@ -1,0 +1,84 @@
+"""The seams of the episode loop, and what crosses them."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+from eafg_core.perception.coverage import Coverage
+from eafg_core.perception.frame import Detections, Frame
+from eafg_core.world.belief import Belief
+from eafg_core.world.literals import Literal
+from eafg_core.world.map import Map
+from eafg_core.world.plans import Follow, Plan, Setback, Trajectory, Unsolved
+from eafg_core.world.state import RobotState
+from eafg_core.world.transforms import Array
+
+
+class Robot(Protocol):
+    """What a robot's drivers offer. A call returns when the motion has ended, wherever that was."""
+
+    def state(self) -> RobotState: ...
+
+    def follow(self, trajectory: Trajectory) -> None: ...
+
+    def drive(self, path: Array) -> None:
+        """Drive the base along rows (x, y, heading)."""
+
+    def grip(self, width: float) -> None:
+        """Move the fingers to an opening, or until something stops them."""
+
+    def capture(self) -> Frame: ...
+
+    def stop(self) -> None:
+        """End the motion under way. Any thread may call this."""
+
+
+class Arm(Protocol):
+    """Moves the arm: directly, or through a motion planning framework."""
+
+    def move(self, segment: Follow) -> None: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Execution:
+    """How a plan went."""
+
+    done: int
+    """How many steps succeeded."""
+    state: RobotState
+    """Measured at the end."""
+    setback: Setback | None = None
+    """Why the next step failed, if it did."""
+    seconds: float = 0.0
+    """The time that the motions take at the robot's speed limits."""
+
+
+class Executor(Protocol):
+    def execute(self, plan: Plan) -> Execution:
+        """Run steps, none of them a `Capture`, until one fails."""
+
+    def observe(self) -> Frame: ...
+
+
+class Detector(Protocol):
+    def detect(self, frame: Frame) -> Detections: ...
+
+
+@dataclass(frozen=True, eq=False)
+class PlanRequest:
+    map: Map
+    belief: Belief
+    coverage: Coverage
+    subgoal: Literal
+    seed: int
+    attempt: int = 0
+    """How many requests came before this one in the run. With the seed, it keys the sampling."""
+    setbacks: tuple[Setback, ...] = ()
+    """What has failed on the robot so far in the run."""
+    evidence: bool = False
+    """Whether only reversible actions may be used."""
+    sought: tuple[str, ...] = ()
+    """For `inspected`: the kinds to clear the place for; all the map's when empty. An unknown kind is a 3 cm cube."""
+
+
+class Planner(Protocol):
+    def plan(self, request: PlanRequest) -> Plan | Unsolved: ...

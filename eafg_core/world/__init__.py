@@ -1,0 +1,1 @@
+"""The map, the object kinds, the robot, literals, the belief and plans."""

@@ -1,0 +1,175 @@
+"""Object kinds: the shapes that the robot is told about. Which objects a scene holds, it is not told."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Annotated, Literal
+
+import numpy as np
+import pydantic
+
+from eafg_core.errors import InputError
+from eafg_core.files import DATA, Spec, read_yaml, validate
+from eafg_core.world.solids import GREY, Colour, Solid, hull
+from eafg_core.world.transforms import Array, Transform, apply, rotation, shift, transform, upright, yaw_of
+
+_WALL_PIECES = 16
+
+
+@dataclass(frozen=True)
+class Cavity:
+    """A container's round inside, in the object's frame."""
+
+    radius: float
+    floor: float
+    rim: float
+
+
+@dataclass(frozen=True, eq=False)
+class Kind:
+    """A shape. Its frame is at the middle of its underside, with z up and x along a long object."""
+
+    name: str
+    solids: tuple[Solid, ...]
+    traits: frozenset[str] = frozenset()
+    """`lid`, `shaker`, and `upright` for what must not be tipped when carried."""
+    cavity: Cavity | None = None
+    symmetry: int = 1
+    """The shape repeats this many times in a turn about z; 0 when it is round."""
+    mass: float = 0.2
+
+    @cached_property
+    def body(self) -> tuple[Solid, ...]:
+        """The solids that collide."""
+        return tuple(solid for solid in self.solids if not solid.paint)
+
+    @cached_property
+    def vertices(self) -> Array:
+        return np.vstack([solid.vertices for solid in self.body])
+
+    @cached_property
+    def size(self) -> Array:
+        """Extents along x, y and z."""
+        return np.ptp(self.vertices, axis=0)
+
+    @cached_property
+    def radius(self) -> float:
+        """The farthest that the shape reaches from its z axis."""
+        return float(np.hypot(self.vertices[:, 0], self.vertices[:, 1]).max())
+
+    def aligned(self, pose: Transform, reference: Transform) -> Transform:
+        """Of the poses that look the same as `pose`, the one turned most like `reference`."""
+        turn = yaw_of(reference) - yaw_of(pose)
+        if self.symmetry:
+            step = math.tau / self.symmetry
+            turn = round(turn / step) * step
+        return pose @ upright(0.0, 0.0, 0.0, turn)
+
+    def displacement(self, a: Transform, b: Transform) -> float:
+        """The farthest that a point of the shape lies from itself between two poses, symmetry aside."""
+        moved = apply(self.aligned(a, b), self.vertices) - apply(b, self.vertices)
+        return float(np.linalg.norm(moved, axis=1).max())
+
+
+Length = Annotated[float, pydantic.Field(gt=0, le=1)]
+
+
+class PartSpec(Spec):
+    """One part of a kind. Exactly one of the shape keys is given."""
+
+    box: tuple[Length, Length, Length] | None = None
+    cylinder: tuple[Length, Length] | None = None
+    """Diameter and height."""
+    ellipsoid: tuple[Length, Length, Length] | None = None
+    mesh: str | None = None
+    """A mesh file in metres, relative to the file that names it. Its convex hull is used."""
+    at: tuple[float, float, float] | None = None
+    """The part's centre. By default the part stands on the kind's origin."""
+    rpy: tuple[float, float, float] = (0.0, 0.0, 0.0)
+    """Degrees."""
+    taper: Annotated[float, pydantic.Field(gt=0, le=1)] = 1.0
+    colour: Colour = GREY
+    grip: bool = True
+    paint: bool = False
+
+    def _solid(self, folder: Path) -> Solid:
+        if sum(shape is not None for shape in (self.box, self.cylinder, self.ellipsoid, self.mesh)) != 1:
+            raise InputError("a part takes exactly one of box, cylinder, ellipsoid and mesh")
+        if self.box:
+            solid = Solid("box", self.box)
+        elif self.cylinder:
+            solid = Solid("cylinder", (self.cylinder[0], self.cylinder[0], self.cylinder[1]), taper=self.taper)
+        elif self.ellipsoid:
+            solid = Solid("ellipsoid", self.ellipsoid)
+        else:
+            solid = hull(mesh_vertices(folder / str(self.mesh)))
+        turn = transform(rpy=np.radians(self.rpy))
+        centre = self.at or (0.0, 0.0, -float(apply(turn, solid.own_vertices)[:, 2].min()))
+        grip = self.grip and not self.paint
+        return replace(solid, pose=shift(*centre) @ turn, colour=self.colour, grip=grip, paint=self.paint)
+
+
+class VesselSpec(Spec):
+    """A round, open container."""
+
+    diameter: Length
+    height: Length
+    wall: Length = 0.008
+    colour: Colour = GREY
+
+    def _solids(self) -> list[Solid]:
+        # The wall is hollow, so it is made of convex pieces.
+        radius = (self.diameter - self.wall) / 2
+        chord = self.diameter * math.tan(math.pi / _WALL_PIECES)
+        piece = Solid("box", (self.wall, chord, self.height), shift(radius, 0, self.height / 2), self.colour, grip=True)
+        bottom = Solid("cylinder", (2 * radius, 2 * radius, self.wall), shift(z=self.wall / 2), self.colour)
+        return [bottom, *(piece.at(rotation((0, 0, 1), math.tau * i / _WALL_PIECES)) for i in range(_WALL_PIECES))]
+
+
+class KindSpec(PartSpec):
+    """A kind in a file: one shape, or `parts`, or a `vessel` with or without parts."""
+
+    parts: tuple[PartSpec, ...] = ()
+    vessel: VesselSpec | None = None
+    traits: tuple[Literal["lid", "shaker", "upright"], ...] = ()
+    symmetry: Annotated[int, pydantic.Field(ge=0)] | None = None
+    mass: Annotated[float, pydantic.Field(gt=0)] = 0.2
+
+    def build(self, name: str, folder: Path) -> Kind:
+        """The kind, with mesh files looked up in `folder`."""
+        parts = self.parts if self.parts or self.vessel else (self,)
+        solids = [part._solid(folder) for part in parts]
+        cavity, traits = None, set(self.traits)
+        if self.vessel:
+            solids = self.vessel._solids() + solids
+            cavity = Cavity(self.vessel.diameter / 2 - self.vessel.wall, self.vessel.wall, self.vessel.height)
+        if cavity or "shaker" in traits:
+            traits.add("upright")
+        symmetry = self._own_symmetry() if self.symmetry is None else self.symmetry
+        return Kind(name, tuple(solids), frozenset(traits), cavity, symmetry, self.mass)
+
+    def _own_symmetry(self) -> int:
+        if self.parts or self.mesh or any(self.rpy) or self.at:
+            return 1
+        extents = self.box or self.ellipsoid
+        if extents is None:
+            return 0
+        return 2 if extents[0] != extents[1] else 4 if self.box else 0
+
+
+def mesh_vertices(path: Path) -> Array:
+    """The vertices in a mesh file."""
+    import trimesh  # takes half a second
+
+    try:
+        return np.array(trimesh.load_mesh(path, process=False).vertices, dtype=np.float64)
+    except Exception as error:  # each of trimesh's readers fails in a way of its own
+        raise InputError(f"cannot read the mesh {path}: {error}") from error
+
+
+@cache
+def bundled_kinds() -> dict[str, Kind]:
+    """The kinds that come with the product, by name."""
+    path = DATA / "kinds.yaml"
+    return {name: validate(KindSpec, spec, path).build(name, DATA) for name, spec in read_yaml(path).items()}

@@ -1,0 +1,1 @@
+"""The truth: scenes, the simulator and its judge."""
