@@ -1,0 +1,1 @@
+"""Reasoners: the port through which a model is asked, and the models behind it."""

@@ -1,0 +1,235 @@
+"""The `Reasoner` port. A request holds only what a vision-language model is shown, and a reply is only a proposal.
+
+Subgoals cross this port as text, such as `opened(door)`, since a model may write anything. The loop checks them.
+"""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+@dataclass(frozen=True)
+class NamedFixture:
+    name: str
+    type: str
+
+
+@dataclass(frozen=True)
+class NamedJoint:
+    name: str
+    role: str
+    """`door`, `drawer`, `knob` or `faucet`."""
+    serves: str
+    """The store that it closes, or the burner or basin that it controls."""
+
+
+@dataclass(frozen=True)
+class NamedRegion:
+    name: str
+    role: str
+    """`surface`, `shelf`, `drawer`, `basin` or `burner`."""
+    store: str = ""
+    """The closed storage that it belongs to, if any."""
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The names on the map. It holds no movable object."""
+
+    fixtures: tuple[NamedFixture, ...] = ()
+    joints: tuple[NamedJoint, ...] = ()
+    regions: tuple[NamedRegion, ...] = ()
+    stores: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Predicate:
+    """A word that subgoals may use."""
+
+    name: str
+    parameters: tuple[str, ...]
+    """The type of each argument, such as `object` or `surface`."""
+    meaning: str
+    """One line for a prompt."""
+    evidence: bool = False
+    """Whether it may be used to gather evidence."""
+
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    """A camera image with names and boxes drawn on it. A round's pictures, top to bottom, make its mosaic."""
+
+    caption: str
+    """The subgoal after which it was taken, or `start` or `now`. It is not drawn on the image."""
+    image: NDArray[np.uint8]
+    """Rows, columns, RGB."""
+    labels: tuple[str, ...] = ()
+    """The names drawn on it."""
+
+
+class Status(StrEnum):
+    """How a subgoal ended."""
+
+    DONE = "done"
+    FAILED = "failed"
+    REFUSED = "refused"
+    """It never reached the planner."""
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """A subgoal, and what came of it."""
+
+    phase: str
+    """`evidence` or `task`."""
+    subgoal: str
+    status: Status
+    reason: str = ""
+    blockers: tuple[str, ...] = ()
+    """What was in the way."""
+
+
+@dataclass(frozen=True)
+class EvidenceState:
+    history: tuple[Attempt, ...] = ()
+    """Every subgoal so far, in order, with those that failed or were refused. The loop writes it."""
+    summary: str = ""
+    """The observed facts. The model rewrites this and the findings each round."""
+    findings: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Need:
+    """An object that the goal calls for."""
+
+    name: str
+    """One word or snake_case phrase, by which the literals and bindings refer to it."""
+    kinds: tuple[str, ...] = ()
+    """The known kinds that would do: several only where the goal allows a stand-in, none if no known kind is it."""
+    optional: bool = False
+
+
+@dataclass(frozen=True)
+class Requirements:
+    needs: tuple[Need, ...] = ()
+    literals: tuple[str, ...] = ()
+    """What must hold at the end, over the names of the needs and the map. One about an optional need is optional."""
+    fixtures: tuple[str, ...] = ()
+    """The fixtures that the goal calls for, by name or type, whether or not the map has them."""
+
+
+@dataclass(frozen=True)
+class Binding:
+    """A need, and the label of the seen object that meets it."""
+
+    need: str
+    label: str
+
+
+@dataclass(frozen=True, eq=False)
+class Exchange:
+    """One call of a model, for the record."""
+
+    purpose: str
+    """A word for a file name, such as `assess` or `repair`."""
+    prompt: str
+    reply: str
+    images: tuple[NDArray[np.uint8], ...] = ()
+    """As they were sent: rows, columns, RGB."""
+    input_tokens: int = 0
+    output_tokens: int = 0
+
+
+@dataclass(frozen=True, eq=False)
+class RequirementsRequest:
+    goal: str
+    layout: Layout
+    predicates: tuple[Predicate, ...]
+    kinds: tuple[str, ...]
+    """Every kind whose shape the robot knows. This says nothing about what the scene holds."""
+    feedback: tuple[str, ...] = ()
+    """Why the last reply was sent back."""
+
+
+@dataclass(frozen=True, eq=False)
+class Situation:
+    """The request of every call but the first."""
+
+    goal: str
+    layout: Layout
+    predicates: tuple[Predicate, ...]
+    """Those that this call may use."""
+    pictures: tuple[Picture, ...]
+    evidence: EvidenceState = EvidenceState()
+    round: int = 0
+    """The round being judged, from 1; 0 outside the gate."""
+    rounds: int = 0
+    """How many rounds the model gets in all; 0 with no gate, when it may name objects that it has not seen."""
+    objects: tuple[str, ...] = ()
+    """The labels of the objects seen so far. Given for task subgoals, and wherever there are requirements."""
+    holding: str = ""
+    requirements: Requirements | None = None
+    """Only under the audited gate."""
+    bindings: tuple[Binding, ...] = ()
+    """Those that the audit has accepted."""
+    feedback: tuple[str, ...] = ()
+    """Why the last verdict was overruled or the last list sent back. What failed or was refused is in the history."""
+
+
+class Verdict(StrEnum):
+    READY = "ready_to_plan"
+    MORE = "need_more_evidence"
+    HALT = "halt"
+    INCONCLUSIVE = "inconclusive"
+    """Only a gate gives this, never a model."""
+
+
+@dataclass(frozen=True, eq=False)
+class RequirementsReply:
+    requirements: Requirements
+    exchanges: tuple[Exchange, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Proposal:
+    """Subgoals, in order."""
+
+    subgoals: tuple[str, ...] = ()
+    give_up: bool = False
+    """For task subgoals only: something required is not there."""
+    reason: str = ""
+    missing: tuple[str, ...] = ()
+    exchanges: tuple[Exchange, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Assessment:
+    verdict: Verdict
+    reason: str = ""
+    summary: str = ""
+    findings: tuple[str, ...] = ()
+    subgoals: tuple[str, ...] = ()
+    """The next evidence subgoals."""
+    bindings: tuple[Binding, ...] = ()
+    missing: tuple[str, ...] = ()
+    """What the goal requires and has not been found."""
+    exchanges: tuple[Exchange, ...] = ()
+
+
+class Reasoner(Protocol):
+    """A model. It keeps nothing between calls, and raises `ModelError` when it has no usable reply."""
+
+    def requirements(self, request: RequirementsRequest) -> RequirementsReply:
+        """Turn the goal into requirements, before anything moves."""
+
+    def propose(self, situation: Situation) -> Proposal:
+        """Give the first round's evidence subgoals."""
+
+    def assess(self, situation: Situation) -> Assessment:
+        """Rewrite the evidence state from a round's pictures, and judge it."""
+
+    def plan_task(self, situation: Situation) -> Proposal:
+        """Give the task subgoals that remain, or give up."""
