@@ -4,8 +4,10 @@ from .errors import ProblemError, UnsupportedFeatureError
 from .generators import from_fn, from_gen_fn, from_list_fn, from_list_gen_fn, from_test
 from .problem import DEBUG, TOTAL_COST, And, Equal, Exists, ForAll, Imply, Not, Or, Output, PDDLProblem
 from .search.best_first import BestFirstSearch
+from .search.fast_downward import FastDownward
 from .solution import Action, Failure, Solution
 from .solving import solve
+from .validation import validate
 
 __all__ = [
     "DEBUG",
@@ -16,6 +18,7 @@ __all__ = [
     "Equal",
     "Exists",
     "Failure",
+    "FastDownward",
     "ForAll",
     "Imply",
     "Not",
@@ -31,4 +34,5 @@ __all__ = [
     "from_list_gen_fn",
     "from_test",
     "solve",
+    "validate",
 ]

@@ -44,7 +44,7 @@ class Binder:
         self._knowledge = knowledge
         self._choices: dict[tuple[Request, Instance], int] = {}
         self._blames: Counter[Request | None] = Counter()
-        self._reached = 0
+        self._met: set[Request] = set()
         self._sweeping = self._sweep()
         self.turns = 0
         self.plan: BoundPlan | None = None
@@ -52,8 +52,17 @@ class Binder:
 
     @property
     def obstacle(self) -> Request | None:
-        """The first request that has never been met."""
-        return self._requests[min(self._reached, len(self._requests) - 1)] if self._requests else None
+        """Of the requests that have never been met, the one that has failed most."""
+        unmet = [request for request in self._requests if request not in self._met] or self._requests[-1:]
+        return max(unmet, key=self._blames.__getitem__, default=None)
+
+    @property
+    def refuted_by_known_values(self) -> bool:
+        """Whether a plain test of known values failed, which only corrects the search's picture of the problem."""
+        obstacle = self.obstacle
+        if not self.refuted or obstacle is None:
+            return False
+        return not (obstacle.suppliers or obstacle.outputs or obstacle.ban.assumption.stream.fluents)
 
     @property
     def bans(self) -> list[Ban]:
@@ -95,7 +104,7 @@ class Binder:
 
     def _assign(self, values: dict[int, int], instances: dict[Request, Instance]) -> Request | None:
         """Give each request its chosen result, and return the first that has none."""
-        for index, request in enumerate(self._requests):
+        for request in self._order():
             instance = instances[request] = self._instance(request, values)
             if not instance.results:
                 self._extend(instance)
@@ -103,8 +112,16 @@ class Binder:
             if not results:
                 return request
             values.update(zip(request.outputs, results[self._choices.get((request, instance), 0)], strict=True))
-            self._reached = max(self._reached, index + 1)
+            self._met.add(request)
         return None
+
+    def _order(self) -> Sequence[Request]:
+        """Fluent requests that have failed go before the others, whose results would be wasted if they fail again."""
+        fluent = [request for request in self._requests if request.ban.assumption.stream.fluents]
+        if any(supplier in fluent for request in fluent for supplier in request.suppliers):
+            return self._requests
+        fluent.sort(key=self._blames.__getitem__, reverse=True)
+        return [*self._requests[: len(self._requests) - len(fluent)], *fluent]
 
     def _extend(self, instance: Instance) -> bool:
         return any(not instance.exhausted and self._knowledge.call(instance) for _ in range(_CALLS_IN_A_ROW))
@@ -135,7 +152,6 @@ class Binder:
     ) -> Generator[bool, None, tuple[set[Request], bool]]:
         """Return the requests whose values caused the failure, and whether a greater `width` might mend it."""
         self._knowledge.budget.poll()
-        self._reached = max(self._reached, index)
         if index == len(self._requests):
             return set() if self._accept(values) else set(self._samplers), False
         request = self._requests[index]
@@ -146,6 +162,7 @@ class Binder:
             if tried < min(len(results), width):
                 values.update(zip(request.outputs, results[tried], strict=True))
                 tried += 1
+                self._met.add(request)
                 culprits, cut = yield from self._descend(index + 1, values, width)
                 if request not in culprits:
                     return culprits, cut

@@ -1,14 +1,13 @@
 """The incremental algorithm: call every stream up to a complexity, search, and raise the complexity."""
 
 import math
-from itertools import count
 
 from .binding import Binder, BoundPlan
 from .knowledge import Knowledge
-from .limits import LimitError
-from .optimism import Ban, Optimism
+from .limits import Budget, LimitError
+from .optimism import Optimism
 from .search.grounding import goal_possible
-from .search.task import TaskSearch
+from .search.task import Outcome, Task, TaskSearch
 from .skeleton import build_skeleton
 
 
@@ -20,24 +19,28 @@ def solve_incrementally(knowledge: Knowledge, search: TaskSearch) -> BoundPlan |
     budget = knowledge.budget
     optimism = Optimism(knowledge, [stream for stream in knowledge.streams if stream.fluents])
     binders: list[Binder] = []
-    for complexity in count():
+    complexity = 0
+    while complexity <= budget.max_complexity:
         budget.iterate()
         while due := [i for i in knowledge.open_instances() if i.level + i.calls < complexity]:
             for instance in due:
                 knowledge.call(instance)
+        sampled = not knowledge.open_instances()
         optimism.rebase(math.inf)
         optimism.deepen()
         waiting = [binder for binder in binders if not binder.refuted]
+        searched = False
         # Bounded, or the countless ways around one failing fluent stream would starve the sampling.
-        more = True
         for _ in range(complexity + 1):
-            if budget.skeletons >= budget.max_skeletons:
+            if budget.skeletons >= budget.max_skeletons or budget.states_left <= 0:
                 break
-            fresh = _propose(knowledge, search, optimism, [ban for binder in binders for ban in binder.bans])
-            if fresh is None:
-                more = False
+            outlook = optimism.outlook([ban for binder in binders for ban in binder.bans])
+            outcome = _search(outlook.task, search, budget, last=sampled)
+            if outcome.plan is None:
+                searched = not outcome.gave_up
                 break
-            binders.append(fresh)
+            budget.skeletons += 1
+            binders.append(fresh := Binder(build_skeleton(outcome.plan, outlook), knowledge))
             fresh.take_turn()
             if fresh.plan is not None:
                 return fresh.plan
@@ -46,22 +49,20 @@ def solve_incrementally(knowledge: Knowledge, search: TaskSearch) -> BoundPlan |
             if binder.plan is not None:
                 return binder.plan
         if all(binder.refuted for binder in binders):
+            if searched and sampled and not waiting:
+                return None
             if budget.skeletons >= budget.max_skeletons:
                 raise LimitError("max_skeletons")
-            if not more and not waiting and not knowledge.open_instances():
-                return None
-        if complexity >= budget.max_complexity:
-            break
+            if budget.states_left <= 0:
+                raise LimitError("max_states")
+        complexity += 1
     raise LimitError("max_complexity")
 
 
-def _propose(knowledge: Knowledge, search: TaskSearch, optimism: Optimism, bans: list[Ban]) -> Binder | None:
-    outlook = optimism.outlook(bans)
-    if not goal_possible(outlook.task):
-        return None
-    knowledge.budget.searches += 1
-    plan = search.search(outlook.task, math.inf, knowledge.budget.poll).plan
-    if plan is None:
-        return None
-    knowledge.budget.skeletons += 1
-    return Binder(build_skeleton(plan, outlook), knowledge)
+def _search(task: Task, search: TaskSearch, budget: Budget, last: bool) -> Outcome:
+    if not goal_possible(task):
+        return Outcome(None)
+    outcome = search.search(task, budget.states_left if last else budget.states_left / 2, budget.poll)
+    budget.searches += 1
+    budget.states += outcome.visited
+    return outcome

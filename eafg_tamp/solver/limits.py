@@ -21,13 +21,20 @@ class Budget:
     max_skeletons: float
     max_iterations: float
     max_complexity: float
+    max_states: float
     max_time: float
     cancelled: Callable[[], bool] | None
     evaluations: int = 0
     skeletons: int = 0
     iterations: int = 0
     searches: int = 0
+    states: int = 0
     started: float = field(default_factory=time.monotonic)
+
+    @property
+    def states_left(self) -> float:
+        """What remains of `max_states`."""
+        return self.max_states - self.states
 
     def poll(self) -> None:
         """Stop if the caller has cancelled or the time is up."""

@@ -58,6 +58,10 @@ class Optimism:
         """Start again at level 0, from the real facts of at most `complexity`."""
         levels = self._knowledge.levels
         self._base = list(self._knowledge.closure([fact for fact in levels if levels[fact] <= complexity]))
+        self.restart()
+
+    def restart(self) -> None:
+        """Go back to level 0."""
         self._facts = Relations(self._base)
         self._active: dict[Assumption, None] = {}
         self._stamps: dict[Stream, int] = {}
@@ -76,6 +80,12 @@ class Optimism:
             pass
         self.level += not self.saturated
         return not self.saturated
+
+    def saturate(self, max_level: float, max_assumptions: float) -> bool:
+        """Deepen within these bounds, and say whether that reached the end. Streams that recurse have none."""
+        while not self.saturated and self.level < max_level and len(self) < max_assumptions:
+            self.deepen()
+        return self.saturated
 
     def _apply(self, streams: Iterable[Stream]) -> bool:
         fresh = []
@@ -101,8 +111,11 @@ class Optimism:
                 self._facts.add(fact)
         return bool(fresh)
 
-    def outlook(self, bans: Collection[Ban] = (), forget_failures: bool = False) -> Outlook:
-        """The task at this level, without what is banned or already refuted."""
+    def outlook(self, bans: Collection[Ban] = (), *, bold: bool = False, forget_failures: bool = False) -> Outlook:
+        """The task at this level, without what is banned or already refuted.
+
+        `bold` blames a fluent stream's failures in several states on the facts that those states share.
+        """
         banned = {ban.assumption for ban in bans if not ban.assumption.stream.fluents}
         facts = dict.fromkeys(self._base)
         assumed: dict[Fact, Assumption] = {}
@@ -125,7 +138,14 @@ class Optimism:
         for assumption, state in bans:
             for fact in assumption.gives if assumption.stream.fluents else ():
                 if assumed.get(fact) is assumption:
-                    vetoes.setdefault(fact, []).append(Veto(assumption.stream.fluents, state))
+                    changing = tuple(
+                        name for name in assumption.stream.fluents if name in self._knowledge.domain.fluents
+                    )
+                    veto = Veto(changing, tuple(held for held in state if held[0] in changing))
+                    vetoes.setdefault(fact, []).append(veto)
+        for known in vetoes.values() if bold else ():
+            if len(known) > 1:
+                known[:] = [Veto((), tuple(fact for fact in known[0].facts if all(fact in v.facts for v in known)))]
         knowledge, relations = self._knowledge, Relations(facts)
         task = Task(knowledge.domain, relations, knowledge.goal, partial(knowledge.cost, facts=relations), vetoes)
         return Outlook(task, assumed, denied)

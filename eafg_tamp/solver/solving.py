@@ -29,6 +29,7 @@ def solve(
     max_skeletons: float = math.inf,
     max_iterations: float = math.inf,
     max_complexity: float = math.inf,
+    max_states: float = 200_000,
     max_time: float = math.inf,
     cancelled: Callable[[], bool] | None = None,
     unit_costs: bool = False,
@@ -43,7 +44,9 @@ def solve(
         max_evaluations: Stream calls in all. With an endless stream, this is the limit to set.
         max_skeletons: Candidate plans. Once there are so many, the remaining calls go to those.
         max_iterations: Passes of the main loop.
-        max_complexity: The longest chain of streams; when sampling without a skeleton, repeated calls count too.
+        max_complexity: Streams chained on known values in one skeleton. When sampling without a skeleton, the length
+            of a value's whole chain plus its repeated calls.
+        max_states: States and optimistic stream results that the searches may consider, in all.
         max_time: Seconds on the wall clock. A backstop: unlike the counts, it makes a run depend on the machine.
         cancelled: Polled between stream calls and during search; True ends the run.
         unit_costs: Make every action cost 1.
@@ -54,7 +57,7 @@ def solve(
         raise UnsupportedFeatureError(f"the option {', '.join(refused)}")
     if algorithm not in ("adaptive", "incremental"):
         raise UnsupportedFeatureError(f"the algorithm {algorithm!r}; choose 'adaptive' or 'incremental'")
-    budget = Budget(max_evaluations, max_skeletons, max_iterations, max_complexity, max_time, cancelled)
+    budget = Budget(max_evaluations, max_skeletons, max_iterations, max_complexity, max_states, max_time, cancelled)
     knowledge = Knowledge(PDDLProblem(*problem), unit_costs, budget)
     search = search or BestFirstSearch()
     try:
@@ -69,8 +72,7 @@ def solve(
 def _initial_outlook(knowledge: Knowledge) -> tuple[Outlook, bool]:
     """The task if every stream succeeded, and whether that is all of it: streams that recurse are cut short."""
     optimism = Optimism(knowledge, knowledge.streams)
-    while optimism.level < _DIAGNOSIS_LEVELS and len(optimism) < _DIAGNOSIS_ASSUMPTIONS and optimism.deepen():
-        pass
+    optimism.saturate(_DIAGNOSIS_LEVELS, _DIAGNOSIS_ASSUMPTIONS)
     return optimism.outlook(forget_failures=True), optimism.saturated
 
 

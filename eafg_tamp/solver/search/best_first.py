@@ -31,13 +31,15 @@ class BestFirstSearch:
         if relaxation.goal is None:
             return Outcome(None)
         space = _Space(grounding, relaxation, relaxation.goal)
-        for visited, state in enumerate(space.cheapest_first() if self.optimal else space.promising_first()):
+        visited = 0
+        for state in space.cheapest_first() if self.optimal else space.promising_first():
+            visited += 1
             if relaxation.goal.holds(state):
-                return Outcome([operator.step for operator in space.shortened(space.path(state))])
+                return Outcome([operator.step for operator in space.shortened(space.path(state))], visited=visited)
             if visited >= effort:
-                return Outcome(None, gave_up=True)
+                return Outcome(None, gave_up=True, visited=visited)
             poll()
-        return Outcome(None)
+        return Outcome(None, visited=visited)
 
 
 class _Space:

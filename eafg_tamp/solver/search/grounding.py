@@ -115,7 +115,7 @@ class Grounding:
             return None if truth else TRUE
         if predicate in self._domain.fluents or predicate in self._recursive:
             return Condition(self._bit(fact), 0, ()) if truth else Condition(0, self._bit(fact), ())
-        if vetoes := self.task.vetoes.get(fact):
+        if self.task.vetoes and (vetoes := self.task.vetoes.get(fact)):
             return (_all if truth else _any)(self._vetoed(veto, not truth) for veto in vetoes)
         return TRUE if truth or fact in self._doubtful else None
 
@@ -125,9 +125,9 @@ class Grounding:
         return _any(bodies) if truth else _all(bodies)
 
     def _vetoed(self, veto: Veto, truth: bool) -> Condition | None:
-        predicates = [predicate for predicate in veto.predicates if predicate in self._domain.fluents]
-        facts = [(predicate, row) for predicate in predicates for row in self._reachable.rows(predicate)]
-        facts += [fact for fact in veto.facts if fact[0] in predicates and fact not in self._reachable.facts]
+        facts = dict.fromkeys(
+            [*veto.facts, *((name, row) for name in veto.predicates for row in self._reachable.rows(name))]
+        )
         return (_all if truth else _any)(self._literal(fact, (fact in veto.facts) == truth) for fact in facts)
 
     def cost(self, schema: Schema, binding: Binding) -> float:

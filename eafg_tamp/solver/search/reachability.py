@@ -29,7 +29,8 @@ def factorise(schema: Schema, domain: Domain, tracked: frozenset[str] = frozense
         if effect.adds or effect.atom[0] in tracked:
             decisive.update(effect.atom[1], *(literal.terms for literal in literals_of(effect.condition)))
     parameters: set[Term] = set(schema.parameters)
-    groups = [decisive & parameters, *({name} for name in schema.parameters if name not in decisive)]
+    groups = [decisive & parameters]
+    groups += [{name} for name in schema.parameters if name not in decisive]
     for _, terms in guards:
         linked = [group for group in groups if not group.isdisjoint(terms)]
         for group in linked[1:]:

@@ -1,7 +1,7 @@
 """The FF heuristic: the cost of a plan for the task without deletions, found by additive costs."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from heapq import heappop, heappush
 from itertools import product
 from typing import NamedTuple
@@ -19,12 +19,24 @@ STEP_COST = 1e-6
 _START, _GOAL = 0, 1
 
 
-class _Family(NamedTuple):
-    """An action's independent other parameters: for each factor its cases, and how to put the arguments in order."""
+class _Family:
+    """An action's other parameters: the cases of each factor, and the function that puts all arguments in order."""
 
-    schema: Schema
-    others: list[list[tuple[Row, Condition]]]
-    arrange: Callable[[Row], Row]
+    def __init__(
+        self, schema: Schema, others: list[list[tuple[Row, Condition]]], arrange: Callable[[Row], Row]
+    ) -> None:
+        self.schema = schema
+        self.arrange = arrange
+        self._others = others
+        self._state = -1
+        self._rows: list[Row] = [()]
+
+    def rows(self, state: int) -> list[Row]:
+        # All the action's moves ask about one state in a row.
+        if state != self._state and self._others:
+            options = ([row for row, case in cases if case.holds(state)] for cases in self._others)
+            self._state, self._rows = state, [sum(rows, ()) for rows in product(*options)]
+        return self._rows
 
 
 class Move(NamedTuple):
@@ -35,11 +47,10 @@ class Move(NamedTuple):
     condition: Condition
     cost: float
 
-    def steps(self, state: int) -> Iterator[Step]:
+    def steps(self, state: int) -> list[Step]:
         """The ways to bind the other parameters in `state`."""
-        schema, others, arrange = self.family
-        for rows in product(*([row for row, case in cases if case.holds(state)] for cases in others)):
-            yield Step(schema, arrange(sum(rows, self.row)))
+        family = self.family
+        return [Step(family.schema, family.arrange(self.row + rest)) for rest in family.rows(state)]
 
 
 class Estimate(NamedTuple):

@@ -19,7 +19,7 @@ class Step(NamedTuple):
 
 
 class Veto(NamedTuple):
-    """The states in which the facts of `predicates` are exactly `facts`."""
+    """The states in which all of `facts` hold, and no other fact of `predicates`."""
 
     predicates: tuple[str, ...]
     facts: tuple[Fact, ...]
@@ -45,10 +45,11 @@ class Task:
 
 
 class Outcome(NamedTuple):
-    """A plan, or None. `gave_up` means that there may be one all the same."""
+    """A plan, or None. `gave_up` means that there may be one all the same. `visited` counts states."""
 
     plan: Sequence[Step] | None
     gave_up: bool = False
+    visited: int = 0
 
 
 class TaskSearch(Protocol):
