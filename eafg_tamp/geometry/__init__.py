@@ -1,0 +1,1 @@
+"""Compiled kinematics, collision checking, path search and sight lines."""

@@ -1,0 +1,78 @@
+"""Convex solids, packed into arrays for the compiled checks."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from eafg_core.world.solids import Solid
+from eafg_core.world.transforms import Array, Transform, apply
+from eafg_tamp.geometry.kinematics import Indices
+
+
+@dataclass(frozen=True, eq=False)
+class Hulls:
+    """Some convex hulls in one frame."""
+
+    points: Array
+    counts: Indices
+    """How many rows of `points` each hull has."""
+
+    @staticmethod
+    def of(solids: Sequence[Solid]) -> "Hulls":
+        points = np.vstack([np.zeros((0, 3)), *(solid.vertices for solid in solids)])
+        return Hulls(points, np.array([len(solid.vertices) for solid in solids], dtype=np.int64))
+
+    @staticmethod
+    def join(parts: Sequence["Hulls"]) -> "Hulls":
+        parts = parts or [NO_HULLS]
+        return Hulls(np.vstack([part.points for part in parts]), np.concatenate([part.counts for part in parts]))
+
+    def at(self, pose: Transform) -> "Hulls":
+        return Hulls(apply(pose, self.points), self.counts)
+
+    @cached_property
+    def starts(self) -> Indices:
+        """Each hull's first row, and then the number of rows."""
+        return np.concatenate([[0], np.cumsum(self.counts)]).astype(np.int64)
+
+    @cached_property
+    def boxes(self) -> Array:
+        """For each hull, the middle and the half extents of the box around it."""
+        if not len(self.counts):
+            return np.zeros((0, 6))
+        low, high = (extreme.reduceat(self.points, self.starts[:-1]) for extreme in (np.minimum, np.maximum))
+        return np.hstack([(low + high) / 2, (high - low) / 2])
+
+
+NO_HULLS = Hulls.of([])
+
+
+class Body(NamedTuple):
+    """The robot's hulls, each in the frame that it moves with, and those of its load."""
+
+    points: Array
+    starts: Indices
+    boxes: Array
+    frame: Indices
+    margin: Array
+    """The room that each hull needs from obstacles; negative to leave the hull out."""
+    pairs: Indices
+    """The pairs of its own hulls that must not meet."""
+    pair_margin: Array
+    first_load: int
+    """The hulls from this one on are the load's."""
+
+
+class Obstacles(NamedTuple):
+    """Hulls in the world frame."""
+
+    points: Array
+    starts: Indices
+    boxes: Array
+    padding: Array
+    """For each hull, what is added to the margin of the robot and to that of its load. Far below 0, it is ignored."""
+    owner: Indices
+    """For a hull that could be got out of the way, its owner's number. For the others, -1."""

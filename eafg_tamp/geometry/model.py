@@ -1,0 +1,187 @@
+"""A robot's description, turned into the arrays that the compiled code reads."""
+
+import math
+from dataclasses import replace
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from eafg_core.world.robot import RobotDescription
+from eafg_core.world.state import RobotState
+from eafg_core.world.transforms import Array, Transform, invert
+from eafg_tamp.geometry.collision import free_rows
+from eafg_tamp.geometry.hulls import NO_HULLS, Body, Hulls, Obstacles
+from eafg_tamp.geometry.kinematics import ARM, BASE, FINGERS, TORSO, Chain, blank_poses, forward
+
+NO_OBSTACLES = Obstacles(NO_HULLS.points, NO_HULLS.starts, NO_HULLS.boxes, np.zeros((0, 2)), NO_HULLS.counts)
+STRICT = np.zeros(0, np.int64)
+"""As `touched`: every obstacle counts."""
+_SELF_MARGIN = 0.008
+_TRUNK, _ARM, _HAND, _LOAD = range(4)
+
+
+class Margins(NamedTuple):
+    """The room that each part of the robot keeps from obstacles. Negative leaves the part out of the check."""
+
+    trunk: float
+    arm: float
+    hand: float
+    load: float
+    itself: bool = True
+    """Whether the arm and its load are checked against the robot too."""
+
+
+class RobotModel:
+    """See `kinematics` for the layout of a configuration."""
+
+    def __init__(self, description: RobotDescription) -> None:
+        self.description = description
+        spec = description.spec
+        joints = [description.joints[name] for name in description.driven]
+        self.speeds = np.array([spec.base.speed / math.sqrt(2)] * 2 + [spec.base.turn_rate] + [j.velocity for j in joints])
+        limits = [(-math.inf, math.inf)] * 3 + [(j.lower, j.upper) for j in joints] + [(0.0, spec.gripper.width)]
+        self.chain, self._mounts = _chain(description, np.array(limits).T.copy())
+        self.endless = np.isinf(self.chain.limits[1]) & (np.arange(len(limits)) >= 2)
+        """The coordinates that repeat with each turn."""
+        self.rest = self.configuration(description.at_rest((0.0, 0.0, 0.0)))
+
+        self._links = [link for link, solids in description.solids.items() for _ in solids]
+        self._hulls = Hulls.of([s.at(self._mounts[link][1]) for link, ss in description.solids.items() for s in ss])
+        self._frames = np.array([self._mounts[link][0] for link in self._links], dtype=np.int64)
+        first_arm = self.chain.tool - len(spec.arm.joints)
+        in_hand = np.isin(self._links, description.hand)
+        in_arm = (self._frames >= first_arm) & (self._frames < self.chain.tool)
+        self._parts = np.where(in_hand, _HAND, np.where(in_arm, _ARM, _TRUNK))
+        self._pairs, self._pair_margins = self._own_pairs()
+        self._hands: dict[tuple[float, bool], Hulls] = {}
+        self.shoulder = self.poses(self.rest)[first_arm, :3, 3] - [0.0, 0.0, self.rest[TORSO]]
+        """The arm's first joint in the base's frame, with the torso at 0."""
+
+    def configuration(self, state: RobotState) -> Array:
+        return np.array([*state.base, *(state.joints[name] for name in self.description.driven), state.width])
+
+    def state(self, q: Array) -> RobotState:
+        x, y, heading = q[BASE].tolist()
+        joints = dict(zip(self.description.driven, q[TORSO:FINGERS].tolist(), strict=True))
+        return RobotState((x, y, heading), joints, float(q[FINGERS]))
+
+    def poses(self, q: Array) -> Array:
+        """The world pose of each frame of the chain."""
+        poses = blank_poses(self.chain)
+        forward(self.chain, q, poses, len(self.chain.parent))
+        return poses
+
+    def tool(self, q: Array) -> Transform:
+        return self.poses(q)[self.chain.tool]
+
+    def camera(self, q: Array) -> Transform:
+        """The optical frame in the world."""
+        frame, mount = self._mounts[self.description.spec.camera.link]
+        return self.poses(q)[frame] @ mount @ self.description.camera_mount
+
+    def near(self, q: Array, reference: Array) -> Array:
+        """The same pose as `q`, with whole turns added so that it is nearest to `reference`."""
+        return q + self.endless * math.tau * np.round((reference - q) / math.tau)
+
+    def levers(self, load: Hulls) -> Array:
+        """For each coordinate, the most that a point of the arm or its load moves for each unit of it."""
+        poses, tool, count = self.poses(self.rest), self.chain.tool, len(self.rest[ARM])
+        links = np.linalg.norm(np.diff(poses[tool - count : tool + 1, :3, 3], axis=0), axis=1)
+        beyond = float(np.linalg.norm(load.points, axis=1).max(initial=0.04))
+        arm = np.cumsum(links[::-1])[::-1] + beyond
+        # The last joint turns the hand about its own axis.
+        arm[-1] = max(beyond, 0.1)
+        return np.concatenate([[1.0, 1.0, 0.6 + beyond, 1.0], arm, [0.3, 0.3, 0.5]])
+
+    def hand(self, opening: float, *, pads: bool = False) -> Hulls:
+        """The hand, or only its pads, in the tool's frame."""
+        if (opening, pads) not in self._hands:
+            robot = self.description
+            poses = robot.link_poses(replace(self.state(self.rest), width=opening))
+            inward = invert(poses[robot.spec.gripper.tool])
+            links = robot.spec.gripper.pads if pads else robot.hand
+            solids = [solid.at(inward @ poses[link]) for link in links for solid in robot.solids.get(link, ())]
+            self._hands[opening, pads] = Hulls.of(solids)
+        return self._hands[opening, pads]
+
+    def body(self, margins: Margins, load: Hulls = NO_HULLS) -> Body:
+        """The robot for a collision check, with a load that is given in the tool's frame."""
+        own, added = len(self._frames), len(load.counts)
+        hulls = Hulls.join([self._hulls, load])
+        frames = np.concatenate([self._frames, np.full(added, self.chain.tool)])
+        parts = np.concatenate([self._parts, np.full(added, _LOAD)])
+        others = np.flatnonzero(self._parts != _HAND)
+        crossed = np.column_stack([np.tile(others, added), np.repeat(np.arange(own, own + added), len(others))])
+        pairs = np.vstack([self._pairs, crossed])
+        gaps = np.concatenate([self._pair_margins, np.full(len(crossed), 1.5 * _SELF_MARGIN)])
+        kept = len(pairs) if margins.itself else 0
+        room = np.array(margins[:4])[parts]
+        return Body(hulls.points, hulls.starts, hulls.boxes, frames, room, pairs[:kept], gaps[:kept], own)
+
+    def _own_pairs(self) -> tuple[Array, Array]:
+        """The pairs of hulls that can meet, and their margins: smaller for those that are close at rest."""
+        pairs, gaps = [], []
+        hulls, ignored = self._hulls, np.full(len(self._links), -1.0)
+        for i, j in combinations(range(len(self._links)), 2):
+            harmless = frozenset((self._links[i], self._links[j])) in self.description.harmless
+            if harmless or self._frames[i] == self._frames[j] or self._parts[i] == self._parts[j] == _HAND:
+                continue
+            for gap in (_SELF_MARGIN, _SELF_MARGIN / 2, 0.001):
+                pair = np.array([[i, j]], dtype=np.int64)
+                body = Body(hulls.points, hulls.starts, hulls.boxes, self._frames, ignored, pair, np.array([gap]), 0)
+                if free_rows(self.chain, body, NO_OBSTACLES, self.rest[None], STRICT):
+                    break
+            pairs.append((i, j))
+            gaps.append(gap)
+        return np.array(pairs), np.array(gaps)
+
+
+def rigid(hulls: Hulls, margin: float, *, load: bool = False) -> Body:
+    """Hulls on their own, for `free_poses`: a hand, or with `load` an object."""
+    count = len(hulls.counts)
+    frames, margins, pairs = np.zeros(count, np.int64), np.full(count, margin), np.zeros((0, 2), np.int64)
+    return Body(hulls.points, hulls.starts, hulls.boxes, frames, margins, pairs, np.zeros(0), 0 if load else count)
+
+
+def _chain(robot: RobotDescription, limits: Array) -> tuple[Chain, dict[str, tuple[int, Transform]]]:
+    """The chain, and for each link the frame that it moves with and its pose there."""
+    spec = robot.spec
+    drives = {name: (3 + i, 1.0, 0.0) for i, name in enumerate(robot.driven)}
+    closed = robot.finger_position(0.0)
+    drives[spec.gripper.joint] = (limits.shape[1] - 1, robot.finger_position(1.0) - closed, closed)
+    still = robot.positions(robot.at_rest((0.0, 0.0, 0.0)))
+    by_child = {joint.child: joint for joint in robot.joints.values()}
+    mounts = {robot.root: (0, np.eye(4))}
+    frames: list[tuple[int, Transform, tuple[float, ...]]] = [(0, np.eye(4), (0, 0, 0, 0))]
+
+    def mount(link: str) -> tuple[int, Transform]:
+        if link not in mounts:
+            joint = by_child[link]
+            parent, pose = mount(joint.parent)
+            source, scale, offset = joint.mimic or (joint.name, 1.0, 0.0)
+            if source in drives:
+                index, rate, zero = drives[source]
+                turn = _z_along(joint.axis)
+                drive = (index, rate * scale, zero * scale + offset, joint.type == "prismatic")
+                frames.append((parent, pose @ joint.origin @ turn, drive))
+                mounts[link] = (len(frames) - 1, turn.T)
+            else:
+                mounts[link] = (parent, pose @ joint.pose(still.get(joint.name, 0.0)))
+        return mounts[link]
+
+    frames.append((*mount(spec.gripper.tool), (0, 0, 0, 0)))
+    tool = len(frames) - 1
+    for link in (spec.camera.link, *robot.solids):
+        mount(link)
+    parents, origins, rows = zip(*frames, strict=True)
+    return Chain(np.array(parents), np.array(origins), np.array(rows, dtype=float), limits, tool), mounts
+
+
+def _z_along(axis: Array) -> Transform:
+    turn = np.eye(4)
+    z = axis / np.linalg.norm(axis)
+    x = np.cross(np.eye(3)[np.argmin(np.abs(z))], z)
+    x /= np.linalg.norm(x)
+    turn[:3, :3] = np.column_stack([x, np.cross(z, x), z])
+    return turn
