@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eafg_core.world.map import Region
-from eafg_core.world.transforms import Array, apply
+from eafg_core.world.transforms import Array, apply, upright
 
 Mask: TypeAlias = NDArray[np.bool_]
 
@@ -69,6 +69,16 @@ class Grid:
     def centres(self, region: Region) -> Array:
         """The middle of each cell in the world, with the region where it is now."""
         return apply(region.pose, self.own_centres)
+
+    def turned(self, angle: float) -> "Grid":
+        """A round region's grid with all that it holds turned about the middle."""
+        source = self.cells_of(apply(upright(0.0, 0.0, 0.0, -angle), self.own_centres.reshape(-1, 3)))
+        centres = self.own_centres
+        outside = np.hypot(centres[..., 0], centres[..., 1]) > self.cell[0] * len(centres) / 2
+        free, taken, beside = (
+            mask.ravel()[source].reshape(mask.shape) for mask in (self.free, self.taken, self.beside)
+        )
+        return Grid(self.cell, free, taken | outside, beside, apply(upright(0.0, 0.0, 0.0, angle), self.strays))
 
     def cells_of(self, points: Array) -> NDArray[np.intp]:
         """The flat index of the cell nearest to each point of the region's frame."""

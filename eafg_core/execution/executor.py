@@ -1,0 +1,162 @@
+"""Running a plan's steps on a robot, and checking each by what the robot senses."""
+
+import math
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+
+import numpy as np
+
+from eafg_core.errors import Cancelled, InputError
+from eafg_core.perception.frame import Frame
+from eafg_core.ports import Arm, Execution, Robot
+from eafg_core.world.plans import Capture, Drive, Follow, Grip, Plan, Setback
+from eafg_core.world.robot import RobotDescription
+from eafg_core.world.state import RobotState
+from eafg_core.world.transforms import Array, wrap
+
+_METRES, _RADIANS = 0.01, 0.02
+"""How far from its end a motion may stop."""
+_START = 3.0
+"""A motion may start this many times as far from its first waypoint."""
+_GRASP, _OPENING, _EMPTY = 0.015, 0.005, 0.002
+"""Finger widths: the error allowed on an object and in the air, and the width of a hand that holds nothing."""
+
+
+class DirectArm:
+    """Sends the arm's segments to the robot as they were planned."""
+
+    def __init__(self, robot: Robot) -> None:
+        self._robot = robot
+
+    def move(self, segment: Follow) -> None:
+        self._robot.follow(segment.trajectory)
+
+
+class StepExecutor:
+    """Runs steps until one fails. `cancelled` is also polled from another thread while the robot moves."""
+
+    def __init__(
+        self,
+        robot: Robot,
+        description: RobotDescription,
+        arm: Arm | None = None,
+        cancelled: Callable[[], bool] = lambda: False,
+    ) -> None:
+        self._robot, self._description, self._cancelled = robot, description, cancelled
+        self._arm = arm or DirectArm(robot)
+        self._grasped: float | None = None
+
+    def execute(self, plan: Plan) -> Execution:
+        commands = [step.command for step in plan.steps if not isinstance(step.command, Capture)]
+        if len(commands) < len(plan.steps):
+            raise InputError("the executor takes no Capture: split the plan there, and call observe()")
+        seconds, state = 0.0, self._robot.state()
+        with self._stoppable():
+            for done, command in enumerate(commands):
+                self._check_cancelled()
+                state, spent, fault = (
+                    self._grip(command, state) if isinstance(command, Grip) else self._move(command, state)
+                )
+                # A motion that was stopped on purpose is no setback.
+                self._check_cancelled()
+                seconds += spent
+                if fault:
+                    return Execution(done, state, Setback(plan.steps[done].action, fault), seconds)
+        return Execution(len(commands), state, None, seconds)
+
+    def observe(self) -> Frame:
+        self._check_cancelled()
+        return self._robot.capture()
+
+    def _check_cancelled(self) -> None:
+        if self._cancelled():
+            self._robot.stop()
+            raise Cancelled("the run was cancelled")
+
+    @contextmanager
+    def _stoppable(self) -> Iterator[None]:
+        """Stop the robot as soon as the run is cancelled, or anything is raised."""
+        over = threading.Event()
+
+        def watch() -> None:
+            while not over.wait(0.05):
+                if self._cancelled():
+                    self._robot.stop()
+
+        watcher = threading.Thread(target=watch, daemon=True)
+        watcher.start()
+        try:
+            yield
+        except BaseException:
+            self._robot.stop()
+            raise
+        finally:
+            over.set()
+            watcher.join()
+
+    def _grip(self, grip: Grip, before: RobotState) -> tuple[RobotState, float, str]:
+        self._robot.grip(grip.width)
+        state = self._robot.state()
+        seconds = abs(state.width - before.width) / self._description.spec.gripper.speed
+        if grip.expected is None:
+            self._grasped = None
+            return state, seconds, "" if abs(state.width - grip.width) <= _OPENING else "stalled"
+        self._grasped = state.width if _holds(state, grip.expected) else None
+        return state, seconds, "slipped" if self._grasped is None else ""
+
+    def _move(self, command: Follow | Drive, before: RobotState) -> tuple[RobotState, float, str]:
+        if isinstance(command, Drive):
+            names: Sequence[str] = ()
+            positions, base = np.empty((len(command.path), 0)), command.path
+            seconds = float(self._description.drive_times(base)[-1])
+        else:
+            trajectory = command.trajectory
+            names, positions, seconds = trajectory.joints, trajectory.positions, float(trajectory.times[-1])
+            base = np.array([before.base]) if trajectory.base is None else trajectory.base
+        # A driver takes angles as they come, and would spin a whole turn to reach the same one.
+        positions = positions + [self._turns(name, before, at) for name, at in zip(names, positions[0], strict=True)]
+        base = base + np.array([0.0, 0.0, _whole_turns(before.base[2] - base[0, 2])])
+        if self._error(before, names, positions[0], base[0]) > _START:
+            return before, 0.0, "stalled"
+        if isinstance(command, Drive):
+            self._robot.drive(base)
+        else:
+            trajectory = replace(trajectory, positions=positions, base=None if trajectory.base is None else base)
+            if self._moves_arm(names, positions):
+                self._arm.move(replace(command, trajectory=trajectory))
+            else:
+                self._robot.follow(trajectory)
+        state = self._robot.state()
+        if self._grasped is not None and not _holds(state, self._grasped):
+            self._grasped = None
+            return state, seconds, "slipped"
+        return state, seconds, "" if self._error(state, names, positions[-1], base[-1]) <= 1.0 else "stalled"
+
+    def _moves_arm(self, names: Sequence[str], positions: Array) -> bool:
+        arm = self._description.spec.arm.joints
+        return any(name in arm and np.ptp(column) > 0 for name, column in zip(names, positions.T, strict=True))
+
+    def _turns(self, name: str, state: RobotState, position: float) -> float:
+        """The whole turns by which a continuous joint stands beyond a position."""
+        endless = self._description.joints[name].type == "continuous"
+        return _whole_turns(state.joints[name] - position) if endless else 0.0
+
+    def _error(self, state: RobotState, names: Sequence[str], positions: Array, base: Array) -> float:
+        """How far the robot is from a waypoint, in tolerances. It is infinite when a reading is not a number."""
+        errors = [math.dist(state.base[:2], base[:2]) / _METRES, abs(wrap(state.base[2] - base[2])) / _RADIANS]
+        for name, position in zip(names, positions, strict=True):
+            kind, error = self._description.joints[name].type, state.joints[name] - position
+            errors.append(
+                abs(wrap(error) if kind == "continuous" else error) / (_METRES if kind == "prismatic" else _RADIANS)
+            )
+        return max(errors) if math.isfinite(sum(errors)) else math.inf
+
+
+def _holds(state: RobotState, width: float) -> bool:
+    return state.width > _EMPTY and abs(state.width - width) <= _GRASP
+
+
+def _whole_turns(angle: float) -> float:
+    return float(np.round(angle / math.tau)) * math.tau

@@ -1,0 +1,100 @@
+"""Between a depth image and points of the world."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from eafg_core.compiled import compiled
+from eafg_core.perception.frame import Frame
+from eafg_core.world.transforms import Array, Transform, apply, invert
+
+
+def lens_of(frame: Frame) -> Array:
+    """fx, fy, cx and cy."""
+    lens = frame.intrinsics
+    return np.array([lens.fx, lens.fy, lens.cx, lens.cy], dtype=np.float64)
+
+
+def rays(frame: Frame, rows: NDArray[np.intp], columns: NDArray[np.intp]) -> Array:
+    """For each pixel, the step in the world that adds a metre of depth."""
+    lens = frame.intrinsics
+    own = np.column_stack([(columns - lens.cx) / lens.fx, (rows - lens.cy) / lens.fy, np.ones(len(rows))])
+    return own @ frame.pose[:3, :3].T
+
+
+def points_at(frame: Frame, rows: NDArray[np.intp], columns: NDArray[np.intp]) -> Array:
+    """What those pixels show, in the world."""
+    return frame.pose[:3, 3] + rays(frame, rows, columns) * frame.depth[rows, columns, None]
+
+
+def project(frame: Frame, points: Array) -> Array:
+    """Rows (column, row, depth) for points of the world."""
+    own, lens = apply(invert(frame.pose), points), lens_of(frame)
+    return np.column_stack([own[:, :2] / np.maximum(own[:, 2:], 1e-6) * lens[:2] + lens[2:], own[:, 2]])
+
+
+def space_behind(frame: Frame, points: Array, pose: Transform) -> Array:
+    """How far the camera sees past each point of the frame `pose`: negative when it is hidden or out of view."""
+    return _space_behind(frame.depth, lens_of(frame), np.array(points, order="C"), invert(frame.pose) @ pose)
+
+
+def points_within(frame: Frame, named: NDArray[np.bool_], bounds: Array) -> tuple[Array, NDArray[np.uint16]]:
+    """The depth points in any of some boxes (least and greatest corners), with their label values.
+
+    Pixels whose label value is true in `named` are left out.
+    """
+    labels = np.zeros(frame.depth.shape, dtype=np.uint16) if frame.labels is None else frame.labels
+    return _points_within(frame.depth, labels, named, lens_of(frame), np.ascontiguousarray(frame.pose), bounds)
+
+
+@compiled
+def _space_behind(depth: NDArray[np.float32], lens: Array, points: Array, inward: Transform) -> Array:
+    space = np.full(len(points), -np.inf)
+    for i in range(len(points)):
+        a, b, c = points[i, 0], points[i, 1], points[i, 2]
+        z = inward[2, 0] * a + inward[2, 1] * b + inward[2, 2] * c + inward[2, 3]
+        if z < 0.01:
+            continue
+        u = math.floor((inward[0, 0] * a + inward[0, 1] * b + inward[0, 2] * c + inward[0, 3]) / z * lens[0] + lens[2])
+        v = math.floor((inward[1, 0] * a + inward[1, 1] * b + inward[1, 2] * c + inward[1, 3]) / z * lens[1] + lens[3])
+        if 0 <= u < depth.shape[1] - 1 and 0 <= v < depth.shape[0] - 1:
+            # The nearest of the four readings around it, so that nothing is seen through an edge.
+            around = (depth[v, u], depth[v, u + 1], depth[v + 1, u], depth[v + 1, u + 1])
+            if math.isfinite(around[0] + around[1] + around[2] + around[3]):
+                space[i] = min(around) - z
+    return space
+
+
+@compiled
+def _points_within(
+    depth: NDArray[np.float32],
+    labels: NDArray[np.uint16],
+    named: NDArray[np.bool_],
+    lens: Array,
+    pose: Transform,
+    bounds: Array,
+) -> tuple[Array, NDArray[np.uint16]]:
+    points, values, count = np.empty((depth.size, 3)), np.empty(depth.size, dtype=np.uint16), 0
+    lowest = np.inf
+    for box in bounds:
+        lowest = min(lowest, box[0, 2])
+    for v in range(depth.shape[0]):
+        down = (v - lens[3]) / lens[1]
+        for u in range(depth.shape[1]):
+            c, value = depth[v, u], labels[v, u]
+            if not c > 0 or (value < len(named) and named[value]):
+                continue
+            a, b = (u - lens[2]) / lens[0] * c, down * c
+            z = pose[2, 0] * a + pose[2, 1] * b + pose[2, 2] * c + pose[2, 3]
+            if z < lowest:
+                continue
+            x = pose[0, 0] * a + pose[0, 1] * b + pose[0, 2] * c + pose[0, 3]
+            y = pose[1, 0] * a + pose[1, 1] * b + pose[1, 2] * c + pose[1, 3]
+            for n in range(len(bounds)):
+                across = bounds[n, 0, 0] <= x <= bounds[n, 1, 0] and bounds[n, 0, 1] <= y <= bounds[n, 1, 1]
+                if across and bounds[n, 0, 2] <= z <= bounds[n, 1, 2]:
+                    points[count, 0], points[count, 1], points[count, 2], values[count] = x, y, z, value
+                    count += 1
+                    break
+    return points[:count].copy(), values[:count].copy()

@@ -1,0 +1,181 @@
+"""Taking a frame into the belief. No object enters it in any other way."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from eafg_core.perception.coverage import Coverage
+from eafg_core.perception.depth import space_behind
+from eafg_core.perception.frame import Detection, Detections, Frame
+from eafg_core.perception.grid import Mask
+from eafg_core.perception.shapes import shape_of
+from eafg_core.perception.sight import covered, loose_points
+from eafg_core.world.belief import Belief, Sighting
+from eafg_core.world.kinds import Kind
+from eafg_core.world.map import Map
+from eafg_core.world.robot import RobotDescription
+from eafg_core.world.state import Item, WorldState, centre, region_of, riders, with_joint
+from eafg_core.world.transforms import Array, Transform, apply, invert, shift, tilt_of, upright, wrap, yaw_of
+
+_GOOD, _POOR, _HEAVIEST = 0.5, 0.25, 4.0
+"""Weights: enough to overrule the belief, too little to touch a good pose, and the most that is kept."""
+_NOISE = 0.005
+_SURPRISING = 0.006
+_CLEAR_TURN, _CLEAR_SLIDE = math.radians(3), 0.015
+_CORRECTION = 0.05
+"""A container that is re-posed by less than this was misjudged, not moved."""
+
+
+def perceive(
+    world_map: Map,
+    robot: RobotDescription,
+    belief: Belief,
+    coverage: Coverage,
+    frame: Frame,
+    detections: Detections,
+    index: int,
+) -> tuple[Belief, Coverage]:
+    """The belief and the coverage after the run's frame number `index`."""
+    world = _with_joints(world_map, belief.world, detections.joints)
+    carried = {world.held.name, *riders(world_map, world, world.held.name)} if world.held else set()
+    found = {each.item.name: each for each in detections.objects if each.item.kind in world_map.kinds}
+    sightings = dict(belief.sightings)
+    # Containers first, since the rest may ride on them.
+    for name, detection in sorted(found.items(), key=lambda pair: world_map.kinds[pair[1].item.kind].cavity is None):
+        before = sightings.get(name, Sighting(index, index, 1.0 if name in world.items else 0.0))
+        weight = before.weight
+        if name not in carried:
+            item, weight = _fused(world_map, world, frame, detection, weight)
+            world = _with_item(world_map, world, item, set(found))
+        sightings[name] = Sighting(before.first_frame, index, weight)
+    # Where it is put down, an object's pose rests on the grasp, and no longer on all those views.
+    sightings |= {n: replace(s, weight=min(s.weight, 1.0)) for n, s in sightings.items() if n in carried}
+
+    loose = loose_points(world_map, robot, world, frame)
+    unseen = [name for name in world.items if name not in found and name not in carried]
+    if gone := {name for name in unseen if _is_gone(world_map, world, name, frame, loose)}:
+        gone |= {rider for name in gone for rider in riders(world_map, world, name) if rider not in found}
+        world = _without(world, gone)
+        sightings = {name: sighting for name, sighting in sightings.items() if name not in gone}
+        loose = loose_points(world_map, robot, world, frame)
+    coverage = covered(world_map, world, _turned_back(belief.world, world, coverage), frame, loose)
+    return Belief(world, frame.robot, sightings), coverage
+
+
+def surprises(world_map: Map, belief: Belief, assumed: Sequence[Item]) -> tuple[str, ...]:
+    """The names of those objects that are gone, or more than 6 mm from where a plan took them to be."""
+    items = belief.world.items
+    return tuple(
+        item.name
+        for item in assumed
+        if item.name not in items
+        or world_map.kinds[item.kind].displacement(items[item.name].pose, item.pose) > _SURPRISING
+    )
+
+
+def _with_joints(world_map: Map, world: WorldState, measured: Mapping[str, float]) -> WorldState:
+    for name, position in measured.items():
+        if abs(position - world.joints[name]) > (_CLEAR_SLIDE if world_map.joints[name].slides else _CLEAR_TURN):
+            world = with_joint(world_map, world, name, position)
+    return world
+
+
+def _fused(world_map: Map, world: WorldState, frame: Frame, detection: Detection, weight: float) -> tuple[Item, float]:
+    """The object as it is now believed, and the weight of that pose."""
+    seen = _seated(world_map, world, detection.item)
+    kind, believed = world_map.kinds[seen.kind], world.items.get(seen.name)
+    if believed is None or believed.kind != seen.kind:
+        return seen, detection.weight
+    seen = replace(seen, pose=kind.aligned(seen.pose, believed.pose))
+    if _strays_from_container(world_map, world, seen):
+        return believed, weight
+    # Noise spoils both poses, and a light one is vague besides.
+    doubt = 0.01 * (1 - min(weight, 1.0)) + 0.01 * (1 - detection.weight)
+    if kind.displacement(seen.pose, believed.pose) <= 3.5 * _NOISE * math.sqrt(1 + 1 / max(weight, 1.0)) + doubt:
+        if detection.weight < _POOR and weight >= _GOOD:
+            return believed, weight
+        pose = _blend(believed.pose, seen.pose, detection.weight / max(weight + detection.weight, 1e-9))
+        return replace(seen, pose=pose), min(weight + detection.weight, _HEAVIEST)
+    if detection.weight >= min(_GOOD, weight) or _is_seen_through(kind, believed.pose, frame):
+        return seen, detection.weight
+    return believed, weight
+
+
+def _blend(a: Transform, b: Transform, share: float) -> Transform:
+    pose = a + (b - a) * share
+    left, _, right = np.linalg.svd(pose[:3, :3])
+    pose[:3, :3] = left @ right
+    return pose
+
+
+def _seated(world_map: Map, world: WorldState, item: Item) -> Item:
+    """A lid on the rim of the believed container under it, which the detector may have missed."""
+    for vessel in world.items.values():
+        cavity = world_map.kinds[vessel.kind].cavity
+        if cavity and vessel.name != item.name and world_map.kinds[item.kind].radius > cavity.radius:
+            x, y, z = apply(invert(vessel.pose), item.pose[:3, 3])
+            if math.hypot(x, y) <= cavity.radius and abs(z - cavity.rim) <= 0.03 and tilt_of(item.pose) < 0.3:
+                pose = upright(item.pose[0, 3], item.pose[1, 3], vessel.pose[2, 3] + cavity.rim, yaw_of(item.pose))
+                return replace(item, pose=pose)
+    return item
+
+
+def _strays_from_container(world_map: Map, world: WorldState, seen: Item) -> bool:
+    """Whether an object that is believed in a container was fitted just beyond its wall or its floor."""
+    home = region_of(world_map, world, seen.name)
+    if home is None or home.role != "container":
+        return False
+    place = region_of(world_map, replace(world, items={**world.items, seen.name: seen}), seen.name)
+    near = math.dist(centre(world_map, seen)[:2], home.pose[:2, 3]) <= home.size[0] / 2 + 0.02
+    return near and (place is None or place.name != home.name)
+
+
+def _with_item(world_map: Map, world: WorldState, item: Item, seen: set[str]) -> WorldState:
+    """The state with an object re-posed, and with it those of its riders that were not seen themselves."""
+    moved = {item.name: item}
+    if before := world.items.get(item.name):
+        step = item.pose[:3, 3] - before.pose[:3, 3]
+        slight = np.linalg.norm(step) < _CORRECTION
+        motion = shift(*step) if slight else item.pose @ invert(before.pose)
+        for rider in (world.items[name] for name in riders(world_map, world, item.name)):
+            if not (slight and rider.name in seen):
+                moved[rider.name] = replace(rider, pose=motion @ rider.pose)
+    return replace(world, items={**world.items, **moved})
+
+
+def _turned_back(before: WorldState, after: WorldState, coverage: Coverage) -> Coverage:
+    """Keep what was seen of a container in its place when the container's yaw, often hard to tell, is corrected."""
+    grids = dict(coverage.grids)
+    for name in grids.keys() & before.items.keys() & after.items.keys():
+        old, new, grid = before.items[name].pose, after.items[name].pose, grids[name]
+        turn = wrap(yaw_of(new) - yaw_of(old))
+        if abs(turn) > 0.1 and math.dist(old[:3, 3], new[:3, 3]) < _CORRECTION:
+            grids[name] = grid.turned(-turn)
+    return Coverage(grids)
+
+
+def _is_seen_through(kind: Kind, pose: Transform, frame: Frame) -> bool:
+    inner = np.vstack([(solid.vertices + solid.vertices.mean(axis=0)) / 2 for solid in kind.body])
+    return bool(np.mean(space_behind(frame, inner, pose) > 0.004) >= 0.6)
+
+
+def _is_gone(world_map: Map, world: WorldState, name: str, frame: Frame, loose: tuple[Array, Mask]) -> bool:
+    """Whether the frame shows that an object which it did not detect is not where it is believed to be."""
+    item, (points, labelled) = world.items[name], loose
+    kind = world_map.kinds[item.kind]
+    if not _is_seen_through(kind, item.pose, frame):
+        return False
+    if np.count_nonzero(shape_of(kind.solids).gaps(points[~labelled], 0.03, item.pose) <= 0.03) >= 10:
+        return False
+    home = region_of(world_map, world, name)
+    if home is None or home.role != "container":
+        return True
+    # It lies wherever it fell, so all of the container must show that it is not there.
+    rest = _without(world, {name})
+    return covered(world_map, rest, Coverage({}), frame, loose).cleared(world_map, rest, home.name, [item.kind])
+
+
+def _without(world: WorldState, names: set[str]) -> WorldState:
+    return replace(world, items={name: item for name, item in world.items.items() if name not in names})

@@ -1,0 +1,135 @@
+"""What one frame adds to the coverage: free space, and depth that nothing explains."""
+
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+
+from eafg_core.perception.coverage import Coverage
+from eafg_core.perception.depth import points_within, project, space_behind
+from eafg_core.perception.frame import Frame
+from eafg_core.perception.grid import Grid, Mask
+from eafg_core.perception.shapes import bulk_of, furniture_of, shape_of
+from eafg_core.world.map import Map, Region
+from eafg_core.world.robot import RobotDescription
+from eafg_core.world.state import Item, WorldState, regions
+from eafg_core.world.transforms import Array, apply, invert
+
+_ON_FURNITURE = 0.008
+_ON_MOVING = 0.02
+"""How far from a joint, the robot or a believed object a depth point may lie, and still be explained by it."""
+_BESIDE = 0.01
+_THROUGH = 0.002
+_CORNERS = np.array(list(product((-0.5, 0.5), (-0.5, 0.5), (0.0, 1.0))))
+
+
+def loose_points(world_map: Map, robot: RobotDescription, world: WorldState, frame: Frame) -> tuple[Array, Mask]:
+    """The depth points in the regions that are neither furniture, nor the robot, nor labelled as something believed.
+
+    The mask is true for those that are labelled as an object.
+    """
+    known = {*world_map.fixtures, *world_map.joints, *world.items}
+    named = np.array([False, *(label.name in known for label in frame.legend)])
+    corners = [apply(region.pose, _CORNERS * region.size) for region in regions(world_map, world).values()]
+    bounds = np.array([(each.min(axis=0), each.max(axis=0)) for each in corners]).reshape(-1, 2, 3)
+    points, values = points_within(frame, named, bounds)
+    keep = furniture_of(world_map).gaps(points, _ON_FURNITURE) > _ON_FURNITURE
+    labelled = np.isin(values[keep], [n + 1 for n, label in enumerate(frame.legend) if label.kind])
+    points = points[keep]
+    if len(points):
+        links = robot.link_poses(frame.robot)
+        # A drawer's bottom is as exact as furniture, and a flat object on it must show.
+        parts = [
+            (joint.solids, joint.pose(world.joints[name]), _ON_FURNITURE if joint.slides else _ON_MOVING)
+            for name, joint in world_map.joints.items()
+        ]
+        parts += [(solids, links[link], _ON_MOVING) for link, solids in robot.solids.items()]
+        for solids, pose, reach in parts:
+            keep = labelled | (shape_of(solids).gaps(points, reach, pose) > reach)
+            if not keep.all():
+                points, labelled = points[keep], labelled[keep]
+    return points, labelled
+
+
+def covered(world_map: Map, world: WorldState, coverage: Coverage, frame: Frame, loose: tuple[Array, Mask]) -> Coverage:
+    """The coverage after a frame. `world` is the belief with that frame in it, and `loose` its `loose_points`."""
+    grids = {}
+    for name, region in regions(world_map, world).items():
+        items = [item for item in world.items.values() if _is_near(world_map, item, region)]
+        before = coverage.grids.get(name) or Grid.blank(region)
+        grid = _with_objects(world_map, items, region, _with_free_space(frame, region, before))
+        strays = _strays(world_map, items, region, grid, frame, loose)
+        same = np.array_equal(strays, before.strays)
+        grids[name] = before if grid is before and same else replace(grid, strays=strays)
+    return Coverage(grids)
+
+
+def _is_near(world_map: Map, item: Item, region: Region) -> bool:
+    reach = float(np.linalg.norm(world_map.kinds[item.kind].size)) + _ON_MOVING
+    x, y, z = (item.pose[:3, 3] - region.pose[:3, 3]) @ region.pose[:3, :3]
+    across, along, high = region.size
+    return bool(abs(x) < across / 2 + reach and abs(y) < along / 2 + reach and -reach < z < high + reach)
+
+
+def _with_free_space(frame: Frame, region: Region, grid: Grid) -> Grid:
+    shown = (space_behind(frame, grid.own_centres.reshape(-1, 3), region.pose) > _THROUGH).reshape(grid.free.shape)
+    free = grid.free | (shown & ~grid.taken)
+    return grid if np.array_equal(free, grid.free) else replace(grid, free=free)
+
+
+def _with_objects(world_map: Map, items: list[Item], region: Region, grid: Grid) -> Grid:
+    others = [item for item in items if item.name != region.name]
+    cells = np.flatnonzero(~(grid.free | grid.taken))
+    if not others or not len(cells):
+        return grid
+    centres, inward = grid.own_centres.reshape(-1, 3)[cells], invert(region.pose)
+    gaps = np.min([bulk_of(world_map.kinds[i.kind]).gaps(centres, _BESIDE, inward @ i.pose) for i in others], axis=0)
+    taken, beside = grid.taken.copy(), grid.beside.copy()
+    # A believed pose is a few millimetres off, so only what lies that deep inside is surely taken.
+    taken.flat[cells[gaps <= -0.004]] = True
+    beside.flat[cells[gaps <= _BESIDE]] = True
+    if np.array_equal(taken, grid.taken) and np.array_equal(beside, grid.beside):
+        return grid
+    return replace(grid, taken=taken, beside=beside)
+
+
+def _strays(
+    world_map: Map, items: list[Item], region: Region, grid: Grid, frame: Frame, loose: tuple[Array, Mask]
+) -> Array:
+    """The earlier strays that still stand, and this frame's."""
+    inward, old = invert(region.pose), grid.strays
+    if len(old):
+        gone = space_behind(frame, old, region.pose) > 2 * _THROUGH
+        old = old[~gone & ~_shows_one_of(frame, apply(region.pose, old), items)]
+    new, labelled = loose
+    if len(new):
+        new = apply(inward, new)
+        inside = (np.abs(new - (0.0, 0.0, region.size[2] / 2)) <= np.array(region.size) / 2).all(axis=1)
+        if region.role == "container":
+            inside &= np.hypot(new[:, 0], new[:, 1]) <= region.size[0] / 2
+        new, labelled = new[inside], labelled[inside]
+    points, foreign = np.vstack([old, new]), np.concatenate([np.zeros(len(old), dtype=np.bool_), labelled])
+    if not len(points):
+        return points
+    keep = np.ones(len(points), dtype=np.bool_)
+    for item in items:
+        kind = world_map.kinds[item.kind]
+        # What is in a container is the business of its own grid.
+        shape = shape_of(kind.solids) if item.name == region.name else bulk_of(kind)
+        keep &= foreign | (shape.gaps(points, _ON_MOVING, inward @ item.pose) > _ON_MOVING)
+    points = points[keep]
+    return points[np.unique(grid.cells_of(points), return_index=True)[1]]
+
+
+def _shows_one_of(frame: Frame, points: Array, items: list[Item]) -> Mask:
+    """Whether the frame shows one of the objects at each point, whatever pose that is believed to have."""
+    if frame.labels is None:
+        return np.zeros(len(points), dtype=np.bool_)
+    names, (height, width) = {item.name for item in items}, frame.depth.shape
+    pixels = project(frame, points)
+    at = np.rint(pixels[:, 1::-1]).clip(-1, (height, width)).astype(np.intp)
+    rows, columns = at.clip(0, (height - 1, width - 1)).T
+    there = (
+        (rows == at[:, 0]) & (columns == at[:, 1]) & (np.abs(frame.depth[rows, columns] - pixels[:, 2]) < _ON_MOVING)
+    )
+    return there & np.isin(frame.labels[rows, columns], [n + 1 for n, x in enumerate(frame.legend) if x.name in names])
