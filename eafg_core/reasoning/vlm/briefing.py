@@ -1,0 +1,88 @@
+"""A request's facts as text for the prompts. What a user or a model wrote is quoted as JSON, so it stays data."""
+
+import json
+from collections.abc import Iterable, Sequence
+
+from eafg_core.reasoning.port import Attempt, Layout, Predicate, Situation
+from eafg_core.reasoning.vlm.prompts import Prompts
+
+
+def quote(value: object) -> str:
+    """One line of JSON. Any script stays readable; line breaks and invisible characters are escaped."""
+    return "".join(c if c.isprintable() else json.dumps(c)[1:-1] for c in json.dumps(value, ensure_ascii=False))
+
+
+def bullets(lines: Iterable[str]) -> str:
+    return "\n".join(f"- {line}" for line in lines) or "(none)"
+
+
+def layout_text(layout: Layout) -> str:
+    def regions(store: str) -> str:
+        return ", ".join(f"{region.name} ({region.role})" for region in layout.regions if region.store == store)
+
+    joints = (f"{joint.name} ({joint.role}{joint.serves and f' of {joint.serves}'})" for joint in layout.joints)
+    groups = {
+        "Fixtures": ", ".join(f.name if f.name == f.type else f"{f.name} ({f.type})" for f in layout.fixtures),
+        "Joints": ", ".join(joints),
+        "Open regions": regions(""),
+        "Closed stores, with their regions": "; ".join(f"{store}: {regions(store)}" for store in layout.stores),
+    }
+    return bullets(f"{title}: {names or 'none'}" for title, names in groups.items())
+
+
+def predicates_text(predicates: Sequence[Predicate]) -> str:
+    return bullets(f"{p.name}({', '.join(p.parameters)}): {p.meaning}" for p in predicates)
+
+
+def feedback_text(prompts: Prompts, reasons: Sequence[str]) -> str:
+    return prompts.fill("part_feedback", reasons=bullets(map(quote, reasons))) if reasons else ""
+
+
+def evidence_text(prompts: Prompts, situation: Situation) -> str:
+    if not situation.rounds:
+        return prompts.fill("part_no_evidence")
+    evidence = situation.evidence
+    summary = quote(evidence.summary) if evidence.summary else "(none)"
+    return prompts.fill("part_evidence", summary=summary, findings=bullets(map(quote, evidence.findings)))
+
+
+def situation_values(prompts: Prompts, situation: Situation) -> dict[str, str]:
+    """The placeholders that the prompts about a situation share."""
+    panels = bullets(
+        f"panel {number}, {quote(picture.caption)}" + (f", labels: {', '.join(picture.labels)}" * bool(picture.labels))
+        for number, picture in enumerate(situation.pictures, 1)
+    )
+    return {
+        "goal": quote(situation.goal),
+        "predicates": predicates_text(situation.predicates),
+        "pictures": prompts.fill("part_pictures", panels=panels) if situation.pictures else "",
+        "history": bullets(map(_attempt, situation.evidence.history)),
+        "objects": prompts.fill("part_objects", labels=", ".join(situation.objects)) if situation.objects else "",
+        "holding": situation.holding or "nothing",
+        "requirements": _requirements(prompts, situation),
+        "feedback": feedback_text(prompts, situation.feedback),
+        "round": str(situation.round),
+        "rounds": str(situation.rounds),
+    }
+
+
+def _attempt(attempt: Attempt) -> str:
+    line = f"{quote(attempt.subgoal)} ({attempt.phase}): {attempt.status.value}"
+    if attempt.reason:
+        line += f", {quote(attempt.reason)}"
+    return line + (f", in the way: {', '.join(attempt.blockers)}" if attempt.blockers else "")
+
+
+def _requirements(prompts: Prompts, situation: Situation) -> str:
+    if situation.requirements is None:
+        return ""
+    needs = (
+        f"{quote(need.name)}: {'optional' if need.optional else 'required'}, kinds {quote(list(need.kinds))}"
+        for need in situation.requirements.needs
+    )
+    return prompts.fill(
+        "part_requirements",
+        needs=bullets(needs),
+        literals=bullets(map(quote, situation.requirements.literals)),
+        bindings=bullets(f"{quote(binding.need)} is {quote(binding.label)}" for binding in situation.bindings),
+    )

@@ -1,0 +1,44 @@
+"""What a provider takes and gives, whatever its SDK."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+
+@dataclass(frozen=True)
+class Turn:
+    text: str
+    images: tuple[bytes, ...] = ()
+    """PNG files, shown before the text."""
+    by_model: bool = False
+
+
+@dataclass(frozen=True)
+class Chat:
+    name: str
+    """What is asked, in a word."""
+    system: str
+    turns: tuple[Turn, ...]
+    schema: Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Completion:
+    """What came back from one request."""
+
+    text: str = ""
+    input_tokens: int = 0
+    output_tokens: int = 0
+    """Reasoning included."""
+    fault: str = ""
+    """Why the text is no whole reply, and what to do about it."""
+    passing: bool = False
+    """Whether the same request may succeed later."""
+    wait: float | None = None
+    """The seconds that the server asked us to wait."""
+    timed_out: bool = False
+
+
+class Provider(Protocol):
+    def complete(self, chat: Chat) -> Completion:
+        """Send one request. A reply of an unforeseen shape may raise anything."""

@@ -1,0 +1,143 @@
+"""The `Reasoner` port on a vision-language model."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import TypeVar
+
+from eafg_core.errors import InputError
+from eafg_core.reasoning.port import (
+    Assessment,
+    Binding,
+    Exchange,
+    Layout,
+    Need,
+    Picture,
+    Proposal,
+    Requirements,
+    RequirementsReply,
+    RequirementsRequest,
+    Situation,
+    Verdict,
+)
+from eafg_core.reasoning.vlm import briefing, replies
+from eafg_core.reasoning.vlm.model import Model
+from eafg_core.reasoning.vlm.prompts import Prompts
+from eafg_core.reasoning.vlm.schemas import ANY_NAME, constrained, literal_pattern, one_of, schema_of
+from eafg_core.reasoning.vlm.settings import ModelSettings
+from eafg_core.reasoning.vlm.sheets import sheets
+
+R = TypeVar("R", bound=replies.Reply)
+
+
+class VlmReasoner:
+    """`model` is `openai:ID` or `gemini:ID`. Making one checks the key, the SDK and the prompts, and sends nothing.
+
+    A call raises `NoUsableReply` when the model fails, and `Cancelled` soon after `cancelled` turns true.
+    """
+
+    def __init__(
+        self,
+        model: str,
+        *,
+        base_url: str | None = None,
+        settings: ModelSettings | None = None,
+        prompts: Path | str | None = None,
+        cancelled: Callable[[], bool] = lambda: False,
+    ) -> None:
+        self._settings = settings or ModelSettings()
+        if self._settings.constrain and model.startswith("gemini:"):
+            raise InputError("Gemini's schemas cannot bound a reply's text: leave out --constrain")
+        self._prompts = Prompts(prompts)
+        self._model = Model(model, base_url, self._settings, self._prompts, cancelled)
+
+    def requirements(self, request: RequirementsRequest) -> RequirementsReply:
+        record: list[Exchange] = []
+        values = {
+            "goal": briefing.quote(request.goal),
+            "predicates": briefing.predicates_text(request.predicates),
+            "kinds": ", ".join(request.kinds) or "(none)",
+            "feedback": briefing.feedback_text(self._prompts, request.feedback),
+        }
+        patterns = {
+            "name": ANY_NAME,
+            "kinds": one_of(request.kinds),
+            "literals": literal_pattern(request.predicates, request.layout, ANY_NAME),
+        }
+        reply = self._ask("requirements", request.layout, values, (), replies.Required, patterns, record)
+        needs = tuple(Need(need.name.strip(), _tidy(need.kinds), need.optional) for need in reply.needs)
+        return RequirementsReply(Requirements(needs, _tidy(reply.literals), _tidy(reply.fixtures)), tuple(record))
+
+    def propose(self, situation: Situation) -> Proposal:
+        record: list[Exchange] = []
+        reply = self._ask_about("propose", situation, {}, replies.Proposed, record)
+        return Proposal(_tidy(reply.subgoals), reason=reply.reason, exchanges=tuple(record))
+
+    def assess(self, situation: Situation) -> Assessment:
+        record: list[Exchange] = []
+        audited = situation.requirements is not None
+        values = {
+            "evidence": briefing.evidence_text(self._prompts, situation),
+            "binding": self._prompts.fill("part_binding") if audited else "",
+        }
+        reply = self._ask_about("assess", situation, values, replies.Audited if audited else replies.Judged, record)
+        bound = reply.bindings if isinstance(reply, replies.Audited) else []
+        return Assessment(
+            Verdict(reply.verdict),
+            reason=reply.reason,
+            summary=reply.summary,
+            findings=_tidy(reply.findings),
+            subgoals=_tidy(reply.subgoals),
+            bindings=tuple(Binding(pair.need.strip(), pair.label.strip()) for pair in bound if pair.label.strip()),
+            missing=_tidy(reply.missing),
+            exchanges=tuple(record),
+        )
+
+    def plan_task(self, situation: Situation) -> Proposal:
+        """VLM-TAMP's two steps: a plan in plain language, then its translation into literals."""
+        record: list[Exchange] = []
+        values = {"evidence": briefing.evidence_text(self._prompts, situation)}
+        plan = self._ask_about("steps", situation, values, replies.Steps, record)
+        subgoals: tuple[str, ...] = ()
+        if not plan.give_up and (steps := _tidy(plan.steps)):
+            values = briefing.situation_values(self._prompts, situation)
+            values["steps"] = "\n".join(f"{number}. {briefing.quote(step)}" for number, step in enumerate(steps, 1))
+            patterns = _patterns(situation)
+            reply = self._ask("translate", situation.layout, values, (), replies.Translated, patterns, record)
+            subgoals = _tidy(reply.subgoals)
+        return Proposal(subgoals, plan.give_up, plan.reason, _tidy(plan.missing), tuple(record))
+
+    def _ask_about(
+        self, prompt: str, situation: Situation, values: dict[str, str], shape: type[R], record: list[Exchange]
+    ) -> R:
+        values = briefing.situation_values(self._prompts, situation) | values
+        return self._ask(prompt, situation.layout, values, situation.pictures, shape, _patterns(situation), record)
+
+    def _ask(
+        self,
+        prompt: str,
+        layout: Layout,
+        values: Mapping[str, str],
+        pictures: Sequence[Picture],
+        shape: type[R],
+        patterns: Mapping[str, str],
+        record: list[Exchange],
+    ) -> R:
+        system = self._prompts.fill("system", layout=briefing.layout_text(layout))
+        images = sheets(pictures, self._settings.max_images, self._settings.image_size)
+        schema = constrained(schema_of(shape), patterns) if self._settings.constrain else schema_of(shape)
+        return self._model.ask(prompt, system, self._prompts.fill(prompt, **values), images, shape, schema, record)
+
+
+def _patterns(situation: Situation) -> dict[str, str]:
+    """What `constrain` holds each field to. With no gate, a subgoal may name an object that has not been seen."""
+    seen = one_of((*situation.objects, *(label for picture in situation.pictures for label in picture.labels)))
+    needs = situation.requirements.needs if situation.requirements else ()
+    return {
+        "subgoals": literal_pattern(situation.predicates, situation.layout, seen if situation.rounds else ANY_NAME),
+        "need": one_of(need.name for need in needs),
+        "label": seen,
+    }
+
+
+def _tidy(texts: Iterable[str]) -> tuple[str, ...]:
+    return tuple(text.strip() for text in texts if text.strip())

@@ -1,0 +1,82 @@
+"""The shapes of a model's replies. A model writes fields in order, so grounds come before conclusions."""
+
+import re
+from typing import Literal, TypeVar
+
+import pydantic
+
+_THOUGHT = re.compile(r"\A\s*<think>.*?</think>", re.DOTALL)
+_FENCE = re.compile(r"```(?:json)?(.*)```", re.DOTALL | re.IGNORECASE)
+_MOST_PROBLEMS = 5
+
+
+class Reply(pydantic.BaseModel):
+    # Strict, so that "no" or 0 is never bent into a decision.
+    model_config = pydantic.ConfigDict(strict=True, frozen=True)
+
+
+class Needed(Reply):
+    name: str
+    kinds: list[str]
+    optional: bool
+
+
+class Bound(Reply):
+    need: str
+    label: str
+
+
+class Required(Reply):
+    needs: list[Needed]
+    fixtures: list[str]
+    literals: list[str]
+
+
+class Proposed(Reply):
+    reason: str
+    subgoals: list[str]
+
+
+class Judged(Reply):
+    summary: str
+    findings: list[str]
+    missing: list[str]
+    reason: str
+    verdict: Literal["ready_to_plan", "need_more_evidence", "halt"]
+    subgoals: list[str]
+
+
+class Audited(Judged):
+    bindings: list[Bound]
+
+
+class Steps(Reply):
+    reason: str
+    missing: list[str]
+    give_up: bool
+    steps: list[str]
+
+
+class Translated(Reply):
+    subgoals: list[str] = pydantic.Field(min_length=1)
+
+
+class Misfit(ValueError):
+    """A reply is not of the shape that was asked for."""
+
+
+R = TypeVar("R", bound=Reply)
+
+
+def parse(shape: type[R], text: str) -> R:
+    """The reply must be the JSON alone, but for a thought before it or a fence around it. Prose may quote anything."""
+    text = _THOUGHT.sub("", text).strip()
+    if fenced := _FENCE.fullmatch(text):
+        text = fenced[1]
+    try:
+        return shape.model_validate_json(text)
+    except pydantic.ValidationError as error:
+        problems = (
+            f"{'.'.join(map(str, e['loc'])) or 'the reply'}: {e['msg']}" for e in error.errors()[:_MOST_PROBLEMS]
+        )
+        raise Misfit("; ".join(problems)) from None
