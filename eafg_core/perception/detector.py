@@ -22,7 +22,7 @@ _SLIDING, _TURNING = np.eye(6)[2], np.eye(6)[5]
 
 
 class LabelDetector:
-    """Finds the objects of a map's kinds and the positions of its doors and drawers. It keeps nothing between frames."""
+    """Finds the objects of a map's kinds and the positions of its doors and drawers. It keeps no state."""
 
     def __init__(self, world_map: Map) -> None:
         self._map = world_map

@@ -89,7 +89,7 @@ class Grid:
 
 @lru_cache(maxsize=128)
 def _centres(shape: tuple[int, int, int], cell: tuple[float, float, float]) -> Array:
-    index = np.stack(np.indices(shape), axis=-1)
+    index = np.stack(tuple(np.indices(shape)), axis=-1)
     centres = (index + 0.5 - (shape[0] / 2, shape[1] / 2, 0.0)) * cell
     centres.flags.writeable = False
     return centres
