@@ -10,7 +10,7 @@ from eafg_core.perception.coverage import Coverage
 from eafg_core.perception.depth import space_behind
 from eafg_core.perception.frame import Detection, Detections, Frame
 from eafg_core.perception.grid import Mask
-from eafg_core.perception.shapes import shape_of
+from eafg_core.perception.shapes import overhang, shape_of
 from eafg_core.perception.sight import covered, loose_points
 from eafg_core.world.belief import Belief, Sighting
 from eafg_core.world.kinds import Kind
@@ -98,7 +98,9 @@ def _fused(world_map: Map, world: WorldState, frame: Frame, detection: Detection
             return believed, weight
         pose = _blend(believed.pose, seen.pose, detection.weight / max(weight + detection.weight, 1e-9))
         return replace(seen, pose=pose), min(weight + detection.weight, _HEAVIEST)
-    if detection.weight >= min(_GOOD, weight) or _is_seen_through(kind, believed.pose, frame):
+    if tilt_of(seen.pose) > 0.05 and overhang(kind, seen.pose, believed.pose) <= _NOISE:
+        return believed, weight
+    if detection.weight >= min(_GOOD, 1.5 * weight) or _is_seen_through(kind, believed.pose, frame):
         return seen, detection.weight
     return believed, weight
 

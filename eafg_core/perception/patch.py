@@ -24,8 +24,10 @@ class Patch:
     pixels: int
     pitch: float
     """The metres that a pixel spans at the object."""
+    pool: Array
+    """Points on the object, in the world."""
     points: Array
-    """On the object, in the world. Any first few are spread over all that shows."""
+    """Some of the pool. Any first few are spread over all that shows."""
     empty: Array
     """Points just past its outline that the camera sees through."""
     rays: Array
@@ -78,7 +80,7 @@ def patch_of(frame: Frame, value: int, box: Box, span: float) -> Patch | None:
     stride = max(1, min(round(math.sqrt(depth.size / _RAYS)), int(math.sqrt(pixels / 80))))
     rows, columns = (index * stride for index in np.nonzero(depth[::stride, ::stride]))
     beams, depths = rays(frame, rows + top, columns + left), depth[rows, columns].astype(np.float64)
-    return Patch(eye, pixels, pitch, points[spread(points, _POINTS)], empty, beams, depths, own[rows, columns])
+    return Patch(eye, pixels, pitch, points, points[spread(points, _POINTS)], empty, beams, depths, own[rows, columns])
 
 
 def _valid(depth: NDArray[np.float32]) -> NDArray[np.bool_]:

@@ -8,15 +8,17 @@ import numpy as np
 
 from eafg_core.perception.fitting import SCALE, cast, misfit, refine
 from eafg_core.perception.patch import Patch
-from eafg_core.perception.shapes import Shape, shape_of
+from eafg_core.perception.shapes import Shape, overhang, shape_of
 from eafg_core.world.kinds import Kind
 from eafg_core.world.transforms import Array, Transform, apply, rotation, shift, transform, upright
 
 _STANDING = np.array([1.0, 1.0, 0.0, 0.0, 0.0, 1.0])
 _LEVEL = np.array([1.0, 1.0, 1.0, 0.0, 0.0, 1.0])
 _LOOSE = np.ones(6)
+_LATTICE = (np.indices((12, 12)).reshape(2, -1).T + 0.5) / 12
 _ROUGH = 30
 """How many points a first try takes."""
+_OUTER = 16
 _SOUND = 0.12
 """A fit with less discord than this needs no more freedom."""
 _SEATED = 0.016
@@ -42,10 +44,16 @@ def fit(kind: Kind, patch: Patch, supports: Sequence[float]) -> tuple[Transform,
             break
     if best[0][0] > 2 * _SOUND:
         best = _better(best, _fits(kind, shape, patch, _tipped_starts(kind, patch), _LOOSE))
+    if kind.symmetry and kind.size[:2].max() < 1.6 * kind.size[:2].min() and _is_level(best[0][1]):
+        best = _spun(kind, shape, patch, best[0][1], free)
     weight, pose = _weight(kind, shape, patch, best), best[0][1]
-    if floor is not None and pose[2, 2] > 0.9999 and abs(pose[2, 3] - floor) <= _SEATED:
+    if floor is not None and _is_level(pose) and abs(pose[2, 3] - floor) <= _SEATED:
         pose[2, 3] = floor
     return pose, weight
+
+
+def _is_level(pose: Transform) -> bool:
+    return bool(pose[2, 2] > 0.9999)
 
 
 def _better(
@@ -106,6 +114,28 @@ def _fits(
     return sorted(((patch.discord(shape, pose), pose) for pose in fine), key=lambda pair: pair[0])
 
 
+def _spun(kind: Kind, shape: Shape, patch: Patch, pose: Transform, free: Array) -> list[tuple[float, Transform]]:
+    """As `_fits`, for a nearly round shape. Only its outermost points, on a handle say, tell its yaw."""
+    reach = np.linalg.norm(patch.pool[:, :2] - pose[:2, 3], axis=1)
+    outer = patch.pool[np.argsort(np.where(reach < kind.radius + 0.005, -reach, 0.0))[:_OUTER]]
+    turn = math.tau / kind.symmetry
+    yaws = np.linspace(0.0, turn, math.ceil(turn * kind.radius / 0.01), endpoint=False)
+    poses = [pose @ upright(0.0, 0.0, 0.0, yaw) for yaw in yaws]
+    losses = np.array([misfit(shape, each, patch.eye, outer) for each in poses])
+    likely = np.flatnonzero(losses <= losses.min() + 0.05)
+    tried = {int(losses.argmin()), *likely[:: math.ceil(len(likely) / 6)].tolist()}
+    points = np.vstack([patch.points[:_ROUGH], outer])
+    fine = [refine(shape, poses[n], patch.eye, points, patch.empty, free, 4, SCALE) for n in sorted(tried)]
+
+    def scored(each: Transform) -> tuple[float, Transform]:
+        return patch.discord(shape, each) + 0.2 * misfit(shape, each, patch.eye, outer), each
+
+    fits = sorted(map(scored, fine), key=lambda pair: pair[0])
+    # A handle that hides behind the body could be a little to either side.
+    fits += [scored(fits[0][1] @ upright(0.0, 0.0, 0.0, step / kind.radius)) for step in (-0.015, 0.015)]
+    return sorted(fits, key=lambda pair: pair[0])
+
+
 def _apart(kind: Kind, a: Transform, b: Transform) -> float:
     corners = _corners(kind)
     return float(np.linalg.norm(apply(kind.aligned(a, b), corners) - apply(b, corners), axis=1).max())
@@ -122,7 +152,8 @@ def _weight(kind: Kind, shape: Shape, patch: Patch, fits: list[tuple[float, Tran
     near = min(1.0, 0.003 / patch.pitch) ** 2
     whole = min(1.0, _share_showing(kind, shape, patch, pose) / 0.8) ** 1.5
     sound = 1 / (1 + (discord / (2 * _SOUND)) ** 2)
-    rivals = [other for other, rival in fits[1:] if _apart(kind, rival, pose) > 0.01]
+    apart = _apart if _is_level(pose) else overhang
+    rivals = [other for other, rival in fits[1:] if apart(kind, rival, pose) > 0.01]
     alone = min([1.0, *(0.2 + (other - discord) / (discord + 0.02) for other in rivals)])
     return float(max(0.01, near * whole * sound * alone * min(1.0, patch.pixels / 150)))
 
@@ -138,6 +169,3 @@ def _share_showing(kind: Kind, shape: Shape, patch: Patch, pose: Transform) -> f
     beams = ahead + (low + _LATTICE * (high - low)) @ sideways
     area = np.isfinite(cast(shape, pose, patch.eye, beams)).mean() * np.prod(high - low) * depths.mean() ** 2
     return float(patch.pixels * patch.pitch**2 / max(area, 1e-9))
-
-
-_LATTICE = (np.indices((12, 12)).reshape(2, -1).T + 0.5) / 12

@@ -53,6 +53,11 @@ def furniture_of(world_map: Map) -> Shape:
     return shape_of(tuple(solid for fixture in world_map.fixtures.values() for solid in fixture.solids))
 
 
+def overhang(kind: Kind, a: Transform, b: Transform) -> float:
+    """How far an object at one pose sticks out of itself at another. A tipped object has many poses that look alike."""
+    return float(shape_of(kind.solids).gaps(kind.vertices, np.inf, invert(a) @ b).max())
+
+
 @compiled
 def _gaps(
     planes: Array, starts: NDArray[np.int64], bounds: Array, points: Array, inward: Transform, reach: float
