@@ -1,5 +1,6 @@
 """Google's Gemini API."""
 
+import os
 from dataclasses import replace
 from typing import Any
 
@@ -27,8 +28,7 @@ class GeminiProvider:
             api_key=endpoint.key or "none",
             http_options=types.HttpOptions(
                 base_url=endpoint.url,
-                # The SDK adds a version to the URL unless told that it has one.
-                api_version="" if endpoint.url.rstrip("/").endswith(("/v1", "/v1beta", "/v1alpha")) else None,
+                api_version=_api_version(endpoint.url),
                 headers=dict(endpoint.headers),
                 timeout=max(1, round(settings.timeout * 1000)),
                 extra_body=dict(settings.extra) or None,
@@ -94,6 +94,13 @@ class GeminiProvider:
         if reason != "STOP":
             return replace(completion, fault=faults.unfinished(self._endpoint, reason))
         return completion if completion.text.strip() else replace(completion, fault=faults.EMPTY, passing=True)
+
+
+def _api_version(url: str) -> str | None:
+    """What the SDK is to add to the URL. Its own default, v1, lacks some models, such as the `-latest` aliases."""
+    if url.rstrip("/").endswith(("/v1", "/v1beta", "/v1alpha")):
+        return ""
+    return None if os.environ.get("GOOGLE_GENAI_API_VERSION") else "v1beta"
 
 
 def _content(turn: Turn) -> types.Content:
