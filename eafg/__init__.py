@@ -1,1 +1,28 @@
-"""The front door: a robot that looks before it plans."""
+"""EAFG: a robot that looks before it plans. `eafg.run("make chicken soup")` runs one episode."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from eafg.result import Result
+    from eafg.running import run
+    from eafg_core.episode.outcome import Outcome
+    from eafg_core.errors import InputError
+    from eafg_core.reasoning.vlm import ModelSettings
+
+__all__ = ["InputError", "ModelSettings", "Outcome", "Result", "run"]
+
+_HOMES = {
+    "InputError": "eafg_core.errors",
+    "ModelSettings": "eafg_core.reasoning.vlm",
+    "Outcome": "eafg_core.episode.outcome",
+    "Result": "eafg.result",
+    "run": "eafg.running",
+}
+
+
+def __getattr__(name: str) -> object:
+    # The command line must set its signals and thread counts before NumPy loads.
+    if name not in _HOMES:
+        raise AttributeError(f"module 'eafg' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)

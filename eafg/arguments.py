@@ -1,0 +1,87 @@
+"""The command line's grammar."""
+
+import argparse
+import json
+from importlib import metadata
+from typing import Any, NoReturn
+
+from eafg_core.errors import InputError
+
+MODEL_SETTINGS = (
+    "timeout",
+    "retries",
+    "temperature",
+    "reasoning_effort",
+    "max_images",
+    "image_size",
+    "max_tokens",
+    "constrain",
+    "extra",
+)
+_EXITS = "exit status: 0 completed, 1 failed, 2 bad input, 3 halted, 4 inconclusive, 130 cancelled"
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message} (see {self.prog} --help)")
+
+
+def parser() -> argparse.ArgumentParser:
+    """An option that is not given is left out of the result, so that the defaults are those of `eafg.run`."""
+    top = _Parser(prog="eafg", description="A robot that looks before it plans.", allow_abbrev=False)
+    top.add_argument("--version", action="version", version=f"eafg {_version()}")
+    run = top.add_subparsers(dest="command", required=True, metavar="COMMAND").add_parser(
+        "run",
+        help="pursue a goal in a simulated scene",
+        description="Look for what a goal needs, and then do it or say what is missing.",
+        epilog=_EXITS,
+        argument_default=argparse.SUPPRESS,
+        allow_abbrev=False,
+    )
+    add = run.add_argument
+    add("goal", metavar="GOAL", help='in quotes, such as "make chicken soup"')
+    add("--scene", metavar="NAME|FILE", help="kitchen (the default), pantry, random or a scene file")
+    add("--robot", metavar="NAME|FILE", help="pr2 (the default) or a robot file")
+    add("--model", metavar="MODEL", help="offline (the default: rules, not a VLM), openai:ID or gemini:ID")
+    add("--base-url", metavar="URL", help="the model's server, such as http://localhost:8000/v1")
+    add("--gate", choices=("audited", "paper", "off"), help="audited (the default), the paper's, or its baseline")
+    add("--sim", choices=("pybullet",), help="the simulator")
+    add("--solver", choices=("builtin",), help="the PDDLStream solver")
+    add("--seed", type=int, metavar="N", help="fixes the scene's layout and all sampling (default 0)")
+    add("--out", metavar="DIR", help="the run's folder, new or empty (default: a new one under ./runs)")
+    add("--json", action="store_true", help="print the result, and nothing else, to standard output")
+    add("--gui", action="store_true", help="watch in a window")
+
+    add = run.add_argument_group("ablations").add_argument
+    add("--rounds", type=int, metavar="N", help="the model's rounds of evidence (default 5)")
+    add("--no-mosaic", dest="mosaic", action="store_false", help="show the model only a round's last image")
+    add("--no-findings", dest="findings", action="store_false", help="retain no findings between rounds")
+    add("--no-labels", dest="labels", action="store_false", help="draw no names or boxes on the images")
+
+    add = run.add_argument_group("for openai:ID and gemini:ID").add_argument
+    add("--prompts", metavar="DIR", help="a folder of prompts to use in place of the bundled ones")
+    add("--model-timeout", dest="timeout", type=float, metavar="SECONDS", help="for one request")
+    add("--model-retries", dest="retries", type=int, metavar="N", help="after a passing fault")
+    add("--temperature", type=float, metavar="T", help="sent only when given")
+    add("--reasoning-effort", metavar="LEVEL", help="sent only when given")
+    add("--max-images", type=int, metavar="N", help="in one request")
+    add("--image-size", type=int, metavar="PIXELS", help="the longest edge of an image")
+    add("--max-tokens", type=int, metavar="N", help="in one reply")
+    add("--constrain", action="store_true", help="hold a small local model to short replies and valid literals")
+    add("--model-extra", dest="extra", type=_json, metavar="JSON", help="fields merged into each request")
+    return top
+
+
+def _json(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError) as error:
+        # The text itself stays out of the message, since it may hold a key.
+        raise argparse.ArgumentTypeError(f"not JSON: {error}") from None
+
+
+def _version() -> str:
+    try:
+        return metadata.version("eafg")
+    except metadata.PackageNotFoundError:
+        return "(not installed)"

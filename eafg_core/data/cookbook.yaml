@@ -1,0 +1,34 @@
+# What the `offline` reasoner knows. It holds no fact about any kitchen.
+
+# Each thing, with the kinds that it may be and the other words for it. `out` marks what is seldom put away.
+things:
+  chicken: {kinds: [chicken_leg], words: [chicken leg, drumstick, chicken drumstick]}
+  carrot: {kinds: [carrot]}
+  onion: {kinds: [onion]}
+  potato: {kinds: [potato]}
+  tomato: {kinds: [tomato]}
+  salt: {kinds: [salt_shaker], words: [salt shaker], seasoning: true}
+  pepper: {kinds: [pepper_shaker], words: [pepper shaker, black pepper], seasoning: true}
+  milk: {kinds: [milk_carton], words: [milk carton, carton of milk]}
+  cereal: {kinds: [cereal_box], words: [cereal box, box of cereal]}
+  mug: {kinds: [mug], words: [cup], out: true}
+  pot: {kinds: [pot], words: [saucepan, cooking pot], out: true}
+  lid: {kinds: [pot_lid], words: [pot lid], out: true}
+
+# A dish is made in a vessel: the ingredients go in, then the seasoning, and then the steps follow in order.
+dishes:
+  soup:
+    words: [broth, stew]
+    vessel: pot
+    seasoning: [salt, pepper]  # used when they are found, unless the goal says otherwise
+    steps: [filled, heated]
+    implied: [water]  # words for what the steps bring anyway
+
+# Other words for what a map may hold.
+places:
+  refrigerator: fridge
+  cupboard: cabinet
+  countertop: counter
+  worktop: counter
+  hob: stove
+  tap: faucet

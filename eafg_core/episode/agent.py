@@ -1,0 +1,92 @@
+"""All the state of an episode, and the two things done with it: try a subgoal, and brief the model."""
+
+from dataclasses import replace
+
+from eafg_core import events
+from eafg_core.episode.album import Album
+from eafg_core.episode.options import Options
+from eafg_core.episode.pursuit import Pursuit
+from eafg_core.episode.senses import Senses
+from eafg_core.episode.wiring import Wiring
+from eafg_core.evidence.bindings import bind, kinds_of, unmet
+from eafg_core.evidence.layout import layout_of
+from eafg_core.evidence.requirements import lacking_fixtures
+from eafg_core.evidence.vocabulary import Refusal, Vocabulary
+from eafg_core.reasoning.port import Attempt, Binding, EvidenceState, Requirements, Situation, Status
+from eafg_core.world.literals import Literal
+from eafg_core.world.map import Map
+from eafg_core.world.robot import RobotDescription
+
+
+class Agent:
+    def __init__(self, goal: str, world_map: Map, robot: RobotDescription, options: Options, wiring: Wiring) -> None:
+        self.goal, self.map, self.options, self.wiring = goal, world_map, options, wiring
+        self._album = Album(options)
+        self.senses = Senses(world_map, robot, wiring, self._album)
+        self._pursuit = Pursuit(world_map, options, wiring, self.senses)
+        self.evidence = EvidenceState()
+        self.requirements: Requirements | None = None
+        self.accepted: tuple[Binding, ...] = ()
+        """The bindings of the gate's last decision."""
+
+    def look_first(self) -> None:
+        self.senses.look()
+        self._album.file("start", look=True)
+
+    def vocabulary(self) -> Vocabulary:
+        return Vocabulary.of(self.map, self.senses.world, self.options.predicates)
+
+    def bindings(self) -> tuple[Binding, ...]:
+        """The gate's bindings, and those that what has been seen since then bears out."""
+        return bind(self.requirements.needs, self.senses.world, self.accepted) if self.requirements else ()
+
+    def sought(self) -> tuple[str, ...] | None:
+        """The kinds still to find: any, when there are no requirements to tell; None when no look could help."""
+        if self.requirements is None:
+            return ()
+        if lacking_fixtures(self.map, self.requirements):
+            return None
+        return kinds_of(unmet(self.requirements.needs, self.bindings())) or None
+
+    def attempt(self, phase: str, text: str) -> Attempt:
+        """Check a subgoal, and pursue it if it may be pursued."""
+        subgoal = self.vocabulary().read(text, evidence=phase == "evidence")
+        if isinstance(subgoal, Refusal):
+            return self.refuse(phase, text, subgoal)
+        self.wiring.emit(events.SubgoalBegun(phase, str(subgoal)))
+        # A look that is itself part of the task is not over just because all that is needed has been found.
+        sought = (lambda: ()) if phase == "task" else self.sought
+        ending = self._pursuit.pursue(subgoal, sought, evidence=phase == "evidence")
+        self._album.file(
+            str(subgoal), look=phase != "tidy" and (self.is_look(subgoal) or ending.status is Status.FAILED)
+        )
+        return self._record(Attempt(phase, str(subgoal), ending.status, ending.reason, ending.blockers))
+
+    def refuse(self, phase: str, text: str, refusal: Refusal) -> Attempt:
+        return self._record(Attempt(phase, text, Status.REFUSED, refusal.reason))
+
+    def is_look(self, subgoal: Literal) -> bool:
+        return any(p.evidence and p.name == subgoal.predicate for p in self.options.predicates)
+
+    def situation(self, phase: str, number: int = 0, feedback: tuple[str, ...] = ()) -> Situation:
+        """What the model is shown now. It uses up the pictures kept since the last time."""
+        world, options = self.senses.world, self.options
+        return Situation(
+            self.goal,
+            layout_of(self.map),
+            tuple(p for p in options.predicates if p.evidence or phase == "task"),
+            self._album.take(),
+            self.evidence if options.findings else replace(self.evidence, findings=()),
+            round=number,
+            rounds=options.rounds if self.wiring.ports.gate else 0,
+            objects=tuple(sorted(world.items)) if phase == "task" or self.requirements else (),
+            holding=world.held.name if world.held else "",
+            requirements=self.requirements,
+            bindings=self.bindings(),
+            feedback=feedback,
+        )
+
+    def _record(self, attempt: Attempt) -> Attempt:
+        self.evidence = replace(self.evidence, history=(*self.evidence.history, attempt))
+        self.wiring.emit(events.SubgoalEnded(attempt))
+        return attempt

@@ -1,0 +1,50 @@
+"""Which frames the model is shown: one for each look, and any other in which something shows for the first time."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from eafg_core.episode.options import Options
+from eafg_core.perception.frame import Box, Frame
+from eafg_core.perception.pictures import annotate
+from eafg_core.reasoning.port import Picture
+
+
+class _Shot(NamedTuple):
+    frame: Frame
+    boxes: Sequence[Box]
+    gain: float
+
+
+class Album:
+    def __init__(self, options: Options) -> None:
+        self._options = options
+        self._pictures: list[Picture] = []
+        self._news: list[_Shot] = []
+        self._best: _Shot | None = None
+        self._latest: _Shot | None = None
+
+    def offer(self, frame: Frame, boxes: Sequence[Box], *, news: bool, gain: float) -> None:
+        """Consider a frame: whether it shows a new object, and how much space it was the first to show."""
+        self._latest = _Shot(frame, boxes, gain)
+        if news:
+            self._news.append(self._latest)
+        if self._best is None or gain >= self._best.gain:
+            self._best = self._latest
+
+    def file(self, caption: str, *, look: bool) -> None:
+        """Keep the frames offered since the last call that had news, or failing that, for a look, the best."""
+        kept = self._news or ([self._best] if look and self._best else [])
+        self._pictures += [self._picture(caption, shot) for shot in kept]
+        self._news, self._best = [], None
+
+    def take(self) -> tuple[Picture, ...]:
+        """The pictures kept since the last call, or failing that, the latest frame."""
+        pictures, self._pictures = self._pictures, []
+        if not pictures and self._latest:
+            pictures = [self._picture("now", self._latest)]
+        return tuple(pictures if self._options.mosaic else pictures[-1:])
+
+    def _picture(self, caption: str, shot: _Shot) -> Picture:
+        if not self._options.labels:
+            return Picture(caption, shot.frame.colour)
+        return Picture(caption, annotate(shot.frame, shot.boxes), tuple(sorted({box.name for box in shot.boxes})))

@@ -1,0 +1,51 @@
+"""What a goal needs: settled with the model before anything moves, and accounted for at the end."""
+
+from collections.abc import Sequence
+
+from eafg_core import events
+from eafg_core.episode.agent import Agent
+from eafg_core.errors import ModelError
+from eafg_core.evidence.bindings import kinds_of
+from eafg_core.evidence.layout import layout_of
+from eafg_core.evidence.places import uncleared
+from eafg_core.evidence.requirements import lacking_fixtures, review
+from eafg_core.evidence.words import words_of
+from eafg_core.reasoning.port import Need, Requirements, RequirementsRequest
+
+SEND_BACKS = 2
+"""How often a faulty reply goes back to the model."""
+
+
+def settle_requirements(agent: Agent) -> Requirements:
+    """Ask for the goal's requirements until they are sound. They never change after this."""
+    world_map, predicates = agent.map, agent.options.predicates
+    faults: list[str] = []
+    for tries in range(SEND_BACKS + 1):
+        request = RequirementsRequest(
+            agent.goal, layout_of(world_map), predicates, tuple(sorted(world_map.kinds)), tuple(faults)
+        )
+        given = agent.wiring.requirements(request)
+        requirements, faults = review(world_map, predicates, given)
+        if not tries:
+            # A fixture that is only misnamed must not cause a halt.
+            lacking = [name for name in lacking_fixtures(world_map, requirements) if name in given.fixtures]
+            faults += [
+                f"the map has no {name}: use the map's name for it, or keep it if it has none" for name in lacking
+            ]
+        if not faults:
+            agent.wiring.emit(events.RequirementsFrozen(requirements))
+            return requirements
+        agent.wiring.emit(events.SentBack(tuple(faults)))
+    raise ModelError(f"its requirements were still faulty after {SEND_BACKS + 1} tries: {'; '.join(faults)}")
+
+
+def unsearched(agent: Agent, missing: Sequence[str]) -> tuple[str, ...]:
+    """The regions in which something that is missing could still rest unseen."""
+    if agent.requirements:
+        needs = [need for need in agent.requirements.needs if need.name in missing]
+    else:
+        kinds = agent.map.kinds
+        needs = [Need(name, tuple(k for k in kinds if {*words_of(name)} <= {*words_of(k)})) for name in missing]
+    if not needs:
+        return ()
+    return tuple(r.name for r in uncleared(agent.map, agent.senses.world, agent.senses.coverage, kinds_of(needs)))

@@ -1,0 +1,114 @@
+"""The pursuit of one subgoal: plan, execute, look, plan again, and try again after a fault."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from eafg_core.episode.options import Options
+from eafg_core.episode.senses import Senses
+from eafg_core.episode.wiring import Wiring
+from eafg_core.evidence.places import uncleared
+from eafg_core.evidence.words import listed
+from eafg_core.perception.fusion import surprises
+from eafg_core.ports import PlanRequest
+from eafg_core.reasoning.port import Status
+from eafg_core.world.literals import Literal
+from eafg_core.world.map import Map
+from eafg_core.world.plans import Capture, Cause, Plan, Setback, Step, Unsolved
+from eafg_core.world.state import regions_named
+
+SEARCHES = 3
+"""Tries for a planner that runs out of budget."""
+REPLANS = 8
+"""After surprises, and after plans that only get nearer."""
+VIEWS_OF_A_REGION = 6
+RETRIES = 8
+"""After slips and stalls, when the loop recovers at all."""
+
+Sought = Callable[[], tuple[str, ...] | None]
+"""The kinds that are still missing: an empty tuple for any kind, and None when there is nothing left to find."""
+
+
+@dataclass(frozen=True)
+class Ending:
+    status: Status
+    reason: str = ""
+    blockers: tuple[str, ...] = ()
+
+
+class Pursuit:
+    def __init__(self, world_map: Map, options: Options, wiring: Wiring, senses: Senses) -> None:
+        self._map, self._options, self._wiring, self._senses = world_map, options, wiring, senses
+        self._setbacks: list[Setback] = []
+        self._requests = 0
+
+    def pursue(self, subgoal: Literal, sought: Sought, *, evidence: bool) -> Ending:
+        """Go on until the subgoal is believed true, or one of the budgets is spent."""
+        spent: Counter[str] = Counter()
+        while not self._achieved(subgoal, sought()):
+            if spent["plans"] > self._most_plans(subgoal):
+                return Ending(Status.FAILED, f"it still did not hold after {spent['plans']} plans")
+            plan = self._plan(subgoal, sought() or (), evidence)
+            if isinstance(plan, Unsolved):
+                spent["searches"] += 1
+                if plan.cause is Cause.NOTHING_TO_REVEAL and subgoal.predicate == "inspected":
+                    return Ending(Status.DONE, plan.message, plan.blockers)
+                if plan.cause is not Cause.OUT_OF_BUDGET or spent["searches"] >= SEARCHES:
+                    return Ending(Status.FAILED, plan.message, plan.blockers)
+            elif setback := self._follow(plan):
+                self._setbacks.append(setback)
+                self._senses.look()
+                spent["retries"] += 1
+                if not self._options.audit or spent["retries"] > RETRIES:
+                    return Ending(Status.FAILED, f"{setback.action} {setback.reason}")
+            else:
+                spent["plans"] += 1
+        return Ending(Status.DONE)
+
+    def _achieved(self, subgoal: Literal, sought: tuple[str, ...] | None) -> bool:
+        senses = self._senses
+        if subgoal.predicate != "inspected":
+            return subgoal in senses.facts()
+        return sought is None or not uncleared(self._map, senses.world, senses.coverage, sought, subgoal.args[0])
+
+    def _most_plans(self, subgoal: Literal) -> int:
+        if subgoal.predicate != "inspected":
+            return REPLANS
+        return REPLANS + VIEWS_OF_A_REGION * len(regions_named(self._map, self._senses.world, subgoal.args[0]))
+
+    def _plan(self, subgoal: Literal, sought: tuple[str, ...], evidence: bool) -> Plan | Unsolved:
+        senses = self._senses
+        if lost := [name for name in subgoal.args if not self._is_known(name)]:
+            return Unsolved(Cause.PRECONDITION, f"{listed(lost)} is no longer where it was seen")
+        request = PlanRequest(
+            self._map,
+            senses.belief,
+            senses.coverage,
+            subgoal,
+            self._options.seed,
+            self._requests,
+            tuple(self._setbacks),
+            evidence,
+            sought,
+        )
+        self._requests += 1
+        return self._wiring.plan(request)
+
+    def _is_known(self, name: str) -> bool:
+        known = (self._senses.world.items, self._map.regions, self._map.joints, self._map.fixtures)
+        return any(name in names for names in known)
+
+    def _follow(self, plan: Plan) -> Setback | None:
+        """Run a plan until it ends, a step fails, or a frame belies what the rest of it assumes."""
+        motions: list[Step] = []
+        for step in plan.steps:
+            if not isinstance(step.command, Capture):
+                motions.append(step)
+                continue
+            if setback := self._senses.act(motions):
+                return setback
+            motions = []
+            self._senses.look()
+            if surprises(self._map, self._senses.belief, step.command.assumed):
+                return None
+        return self._senses.act(motions)

@@ -1,0 +1,57 @@
+"""The robot's belief and coverage, kept up to date from what it sees and does."""
+
+import time
+from collections.abc import Sequence
+
+from eafg_core import events
+from eafg_core.episode.album import Album
+from eafg_core.episode.wiring import Wiring
+from eafg_core.perception.coverage import Coverage
+from eafg_core.perception.fusion import perceive
+from eafg_core.world.belief import Belief
+from eafg_core.world.facts import facts
+from eafg_core.world.literals import Literal
+from eafg_core.world.map import Map
+from eafg_core.world.plans import Plan, Setback, Step
+from eafg_core.world.robot import RobotDescription
+from eafg_core.world.state import WorldState
+
+
+class Senses:
+    def __init__(self, world_map: Map, robot: RobotDescription, wiring: Wiring, album: Album) -> None:
+        self._map, self._robot, self._wiring, self._album = world_map, robot, wiring, album
+        self._frames = 0
+        # The first frame brings the robot's real state, before anything reads it.
+        self.belief = Belief(WorldState.closed(world_map), robot.at_rest((0.0, 0.0, 0.0)))
+        self.coverage = Coverage.empty(world_map)
+
+    @property
+    def world(self) -> WorldState:
+        return self.belief.world
+
+    def facts(self) -> frozenset[Literal]:
+        return facts(self._map, self.world)
+
+    def look(self) -> None:
+        """Take a frame, and learn from it."""
+        index, known, before = self._frames, set(self.world.items), self.coverage
+        frame, detections = self._wiring.look(index)
+        start = time.perf_counter()
+        self._frames += 1
+        self.belief, self.coverage = perceive(self._map, self._robot, self.belief, before, frame, detections, index)
+        new = tuple(sorted(set(self.world.items) - known))
+        gain = sum(self.coverage.share_seen(name) - before.share_seen(name) for name in self.coverage.grids)
+        self._album.offer(frame, detections.boxes, news=bool(new), gain=gain)
+        self._wiring.emit(events.Perceived(time.perf_counter() - start, index, new))
+
+    def act(self, steps: Sequence[Step]) -> Setback | None:
+        """Run steps, none of them a capture, and believe the effects of those that succeed."""
+        if not steps:
+            return None
+        execution = self._wiring.execute(Plan(tuple(steps)))
+        for step in steps[: execution.done]:
+            self.belief = self.belief.after(self._map, step.effect)
+        self.belief = self.belief.measured(self._map, execution.state, self._robot.tool_pose(execution.state))
+        if execution.setback is None and execution.done < len(steps):
+            return Setback(steps[execution.done].action, "stalled")
+        return execution.setback

@@ -1,0 +1,60 @@
+"""What the audited loop puts right of its own accord. A failure here never fails the task."""
+
+from collections.abc import Collection
+
+from eafg_core.episode.agent import Agent
+from eafg_core.evidence.places import uncleared
+from eafg_core.reasoning.port import Attempt, Status
+from eafg_core.world.literals import Literal, literal
+from eafg_core.world.state import regions_named
+
+_TRIES = 2
+
+
+def after_look(agent: Agent, before: Collection[Literal]) -> None:
+    """Put back what was lifted, and close the stores that hold nothing needed and have no more to show."""
+    senses, sought = agent.senses, agent.sought()
+    if held := senses.world.held:
+        places = sorted(fact for fact in before if fact.predicate in ("on", "in") and fact.args[0] == held.name)
+        if places:
+            _attempt(agent, places[-1])
+    unsearched = {r.store for r in uncleared(agent.map, senses.world, senses.coverage, sought)} if sought else set()
+    close_stores(agent, {binding.label for binding in agent.bindings()} | unsearched)
+
+
+def close_stores(agent: Agent, needed: Collection[str]) -> None:
+    """Close each store unless it, or one of its doors, shelves or contents, is named in `needed`."""
+    now = agent.senses.facts()
+    for store in agent.map.stores:
+        shelves = regions_named(agent.map, agent.senses.world, store)
+        doors = dict.fromkeys(door for shelf in shelves for door in shelf.doors)
+        inside = [fact.args[0] for fact in now if fact.predicate == "in" and fact.args[1] == store]
+        if not any(name in needed for name in (store, *doors, *inside, *(shelf.name for shelf in shelves))):
+            for door in doors:
+                _attempt(agent, literal("closed", door))
+
+
+def clear_way(agent: Agent, failure: Attempt) -> bool:
+    """Close the open doors that stood in a subgoal's way, and tell whether any was closed."""
+    joints = agent.map.joints
+    doors = [name for name in failure.blockers if name in joints and not joints[name].is_switch]
+    return [_attempt(agent, literal("closed", door)) for door in doors].count(True) > 0
+
+
+def before_leaving(agent: Agent, kept: Collection[Literal]) -> None:
+    """Turn off the water and close every door, as far as that leaves the literals in `kept` true."""
+    if any(goal.predicate == "holding" and goal in agent.senses.facts() for goal in kept):
+        return
+    for name, joint in sorted(agent.map.joints.items(), key=lambda entry: entry[1].role != "faucet"):
+        if joint.role == "faucet" and literal("turned_on", name) not in kept:
+            _attempt(agent, literal("turned_off", name))
+        elif not joint.is_switch and literal("opened", name) not in kept:
+            _attempt(agent, literal("closed", name))
+
+
+def _attempt(agent: Agent, subgoal: Literal) -> bool:
+    """Whether the subgoal was made true just now."""
+    failures = [past for past in agent.evidence.history if past.subgoal == str(subgoal) and past.status != Status.DONE]
+    if subgoal in agent.senses.facts() or len(failures) >= _TRIES:
+        return False
+    return agent.attempt("tidy", str(subgoal)).status is Status.DONE

@@ -1,0 +1,105 @@
+"""The predicates that subgoals may use, and the check that stands between a model's text and the planner."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from eafg_core.errors import InputError
+from eafg_core.evidence.words import listed, spelt_as
+from eafg_core.reasoning.port import Predicate
+from eafg_core.world.literals import Literal
+from eafg_core.world.map import Map
+from eafg_core.world.state import WorldState
+
+PREDICATES = (
+    Predicate("opened", ("door",), "the door or drawer is open", evidence=True),
+    Predicate("closed", ("door",), "the door or drawer is shut", evidence=True),
+    Predicate(
+        "inspected",
+        ("place",),
+        "the robot has looked all over a store, a region or a container's inside; for this it opens doors, and lifts "
+        "and puts back lids and whatever blocks the view",
+        evidence=True,
+    ),
+    Predicate("holding", ("object",), "the object is in the hand"),
+    Predicate("on", ("object", "surface"), "the object rests on a region, or a lid on a container"),
+    Predicate("in", ("object", "space"), "the object is in a store, a basin or a container"),
+    Predicate("sprinkled", ("shaker", "container"), "the container has been seasoned from the shaker"),
+    Predicate("filled", ("container",), "the container has been filled with water at a basin, and the faucet is off"),
+    Predicate("turned_on", ("switch",), "the knob or faucet is on"),
+    Predicate("turned_off", ("switch",), "the knob or faucet is off"),
+    Predicate("heated", ("container",), "the container stands on a burner whose knob is on"),
+)
+"""A parameter's type is `door`, `switch`, `place`, `surface`, `space`, `object`, `container` or a trait of a kind."""
+
+_OF_THE_MAP = ("door", "switch", "place", "surface", "space")
+
+
+@dataclass(frozen=True)
+class Refusal:
+    reason: str
+
+
+@dataclass(frozen=True, eq=False)
+class Vocabulary:
+    """All that a subgoal may say, given the objects that are known."""
+
+    map: Map
+    objects: Mapping[str, str]
+    """The kind of each. One of an unknown kind passes for any type of object."""
+    predicates: Sequence[Predicate] = PREDICATES
+
+    @staticmethod
+    def of(world_map: Map, world: WorldState, predicates: Sequence[Predicate] = PREDICATES) -> "Vocabulary":
+        return Vocabulary(world_map, {name: item.kind for name, item in world.items.items()}, predicates)
+
+    def read(self, text: str, *, evidence: bool = False) -> Literal | Refusal:
+        """The subgoal that a text states. With `evidence`, one that would advance the task is refused."""
+        try:
+            written = Literal.parse(text)
+        except InputError as error:
+            return Refusal(str(error))
+        allowed = listed(p.name for p in self.predicates if p.evidence or not evidence)
+        predicate = next((p for p in self.predicates if p.name == written.predicate), None)
+        if predicate is None:
+            return Refusal(f"there is no predicate {written.predicate}; use {allowed}")
+        if evidence and not predicate.evidence:
+            return Refusal(f"{predicate.name} would advance the task; evidence is gathered with {allowed} only")
+        if len(written.args) != len(predicate.parameters):
+            return Refusal(f"the form is {Literal(predicate.name, predicate.parameters)}")
+        known = self._names()
+        subgoal = Literal(predicate.name, tuple(spelt_as(arg, known) for arg in written.args))
+        for name, parameter in zip(subgoal.args, predicate.parameters, strict=True):
+            valid = self.of_type(parameter)
+            if parameter == "surface" and subgoal.args[0] in self.of_type("lid"):
+                valid += self.of_type("container")
+            if name not in known and parameter not in _OF_THE_MAP:
+                return Refusal(f"{name} has not been seen")
+            if name not in valid:
+                fault = f"is no {parameter}" if name in known else "is not on the map and has not been seen"
+                return Refusal(f"{name} {fault}; {predicate.name} can take {listed(valid)} there")
+        if len(set(subgoal.args)) < len(subgoal.args):
+            return Refusal("it names one thing twice")
+        return subgoal
+
+    def of_type(self, parameter: str) -> list[str]:
+        """The names that an argument of that type may take."""
+        regions, kinds = self.map.regions, self.map.kinds
+        match parameter:
+            case "door" | "switch":
+                return [name for name, joint in self.map.joints.items() if joint.is_switch == (parameter == "switch")]
+            case "surface":
+                return list(regions)
+            case "space":
+                hollow = [name for name, region in regions.items() if region.role not in ("surface", "burner")]
+                return [*self.map.stores, *hollow, *self.of_type("container")]
+            case "place":
+                owners = [region.owner for region in regions.values()]
+                return list(dict.fromkeys([*owners, *regions, *self.of_type("container")]))
+            case "object":
+                return list(self.objects)
+            case "container":
+                return [name for name, kind in self.objects.items() if kind not in kinds or kinds[kind].cavity]
+        return [name for name, kind in self.objects.items() if kind not in kinds or parameter in kinds[kind].traits]
+
+    def _names(self) -> list[str]:
+        return [*self.objects, *self.map.regions, *self.map.joints, *self.map.fixtures]

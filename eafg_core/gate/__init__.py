@@ -1,0 +1,1 @@
+"""Feasibility gates: the port, the paper's gate and the audited one."""

@@ -1,0 +1,64 @@
+"""The `Gate` port. A gate keeps nothing between calls: all that it needs is in the request."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+from eafg_core.perception.coverage import Coverage
+from eafg_core.reasoning.port import Binding, EvidenceState, Exchange, Predicate, Situation, Verdict
+from eafg_core.world.belief import Belief
+from eafg_core.world.map import Map
+
+
+@dataclass(frozen=True, eq=False)
+class GateRequest:
+    situation: Situation
+    """What the model may be shown: the goal, the round, the requirements, the evidence state and the mosaic."""
+    map: Map
+    belief: Belief
+    coverage: Coverage
+    predicates: tuple[Predicate, ...]
+    """All of them, the task's too."""
+
+
+@dataclass(frozen=True)
+class Searched:
+    """How far a region was searched for one need."""
+
+    region: str
+    share_seen: float
+    cleared: bool
+
+
+@dataclass(frozen=True)
+class Ground:
+    """What a verdict rests on, for one need: the frame where it was seen, or every region where it was not."""
+
+    need: str
+    optional: bool
+    label: str = ""
+    """Empty when nothing seen meets the need."""
+    frame: int = -1
+    regions: tuple[Searched, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Decision:
+    verdict: Verdict
+    reason: str
+    evidence: EvidenceState
+    model_verdict: Verdict
+    """What the model said. Where that differs from `verdict`, the gate did not follow it."""
+    subgoals: tuple[str, ...] = ()
+    """The next round's."""
+    missing: tuple[str, ...] = ()
+    """What is required and has not been found."""
+    bindings: tuple[Binding, ...] = ()
+    grounds: tuple[Ground, ...] = ()
+    feedback: tuple[str, ...] = ()
+    """For the model's next call."""
+    exchanges: tuple[Exchange, ...] = ()
+
+
+class Gate(Protocol):
+    def check(self, request: GateRequest) -> Decision:
+        """Judge a round's evidence."""

@@ -1,0 +1,40 @@
+"""The cookbook file: things, dishes and the words for them."""
+
+from pathlib import Path
+
+from eafg_core.evidence.words import words_of
+from eafg_core.files import DATA, Spec, read_yaml, validate
+
+
+class Thing(Spec):
+    kinds: tuple[str, ...] = ()
+    words: tuple[str, ...] = ()
+    seasoning: bool = False
+    """Whether it is sprinkled, and not put in."""
+    out: bool = False
+    """Whether it is more likely to stand in the open than in a store."""
+
+
+class Dish(Spec):
+    vessel: str
+    words: tuple[str, ...] = ()
+    seasoning: tuple[str, ...] = ()
+    steps: tuple[str, ...] = ()
+    """Predicates about the vessel."""
+    implied: tuple[str, ...] = ()
+
+
+class Cookbook(Spec):
+    things: dict[str, Thing]
+    dishes: dict[str, Dish]
+    places: dict[str, str]
+
+    def thing_called(self, words: tuple[str, ...]) -> str | None:
+        return next((name for name, thing in self.things.items() if words in map(words_of, (name, *thing.words))), None)
+
+    def dish_called(self, word: str) -> Dish | None:
+        return next((dish for name, dish in self.dishes.items() if (word,) in map(words_of, (name, *dish.words))), None)
+
+
+def load_cookbook(path: Path = DATA / "cookbook.yaml") -> Cookbook:
+    return validate(Cookbook, read_yaml(path), path)
