@@ -1,1 +1,17 @@
-"""Task and motion planning."""
+"""Task and motion planning. `eafg_tamp.solver` stands on its own."""
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from eafg_tamp.manipulation.planner import TampPlanner
+
+__all__ = ["TampPlanner"]
+
+
+def __getattr__(name: str) -> object:
+    # Imported on demand, so that users of the solver alone do not wait for numba.
+    if name == "TampPlanner":
+        from eafg_tamp.manipulation.planner import TampPlanner
+
+        return TampPlanner
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

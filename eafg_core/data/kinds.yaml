@@ -74,9 +74,9 @@ cereal_box:
   traits: [upright]
   symmetry: 2
   parts:
-    - {box: [0.06, 0.2, 0.24], colour: [0.98, 0.78, 0.1]}
-    - {box: [0.0606, 0.17, 0.04], at: [0, 0, 0.195], colour: [0.8, 0.12, 0.1], paint: true}
-    - {cylinder: [0.11, 0.0606], at: [0, 0, 0.09], rpy: [0, 90, 0], colour: [0.97, 0.95, 0.88], paint: true}
+    - {box: [0.06, 0.2, 0.21], colour: [0.98, 0.78, 0.1]}
+    - {box: [0.0606, 0.17, 0.04], at: [0, 0, 0.175], colour: [0.8, 0.12, 0.1], paint: true}
+    - {cylinder: [0.11, 0.0606], at: [0, 0, 0.08], rpy: [0, 90, 0], colour: [0.97, 0.95, 0.88], paint: true}
 mug:
   mass: 0.25
   traits: [upright]

@@ -76,3 +76,9 @@ class Obstacles(NamedTuple):
     """For each hull, what is added to the margin of the robot and to that of its load. Far below 0, it is ignored."""
     owner: Indices
     """For a hull that could be got out of the way, its owner's number. For the others, -1."""
+
+
+def alone(hulls: Hulls) -> Obstacles:
+    """Hulls as the only obstacles."""
+    count = len(hulls.counts)
+    return Obstacles(hulls.points, hulls.starts, hulls.boxes, np.zeros((count, 2)), np.full(count, -1))

@@ -39,7 +39,9 @@ class RobotModel:
         self.description = description
         spec = description.spec
         joints = [description.joints[name] for name in description.driven]
-        self.speeds = np.array([spec.base.speed / math.sqrt(2)] * 2 + [spec.base.turn_rate] + [j.velocity for j in joints])
+        self.speeds = np.array(
+            [spec.base.speed / math.sqrt(2)] * 2 + [spec.base.turn_rate] + [j.velocity for j in joints]
+        )
         limits = [(-math.inf, math.inf)] * 3 + [(j.lower, j.upper) for j in joints] + [(0.0, spec.gripper.width)]
         self.chain, self._mounts = _chain(description, np.array(limits).T.copy())
         self.endless = np.isinf(self.chain.limits[1]) & (np.arange(len(limits)) >= 2)

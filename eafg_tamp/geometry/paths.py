@@ -1,6 +1,7 @@
 """Path search in joint space: RRT-Connect, then shortcuts."""
 
 import math
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -167,6 +168,6 @@ def find_path(
             if not len(path):
                 return None
             path = shorten(search, path, rng)
-        if all(line_is_free(proof, a, b) for a, b in zip(path, path[1:], strict=False)):
+        if all(line_is_free(proof, a, b) for a, b in pairwise(path)):
             return path
     return None

@@ -1,5 +1,7 @@
 """Giving a path its times, within the speed and acceleration limits."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from eafg_core.world.transforms import Array
@@ -10,7 +12,7 @@ _RAMP_ROWS = 6
 def timed_corners(path: Array, speeds: Array, acceleration: float) -> tuple[Array, Array]:
     """Rows and times for a path of straight lines, which comes to rest at each corner."""
     rows, times = [path[:1]], [np.zeros(1)]
-    for a, b in zip(path, path[1:], strict=False):
+    for a, b in pairwise(path):
         line = a + np.linspace(0.0, 1.0, 2 * _RAMP_ROWS + 1)[:, None] * (b - a)
         rows.append(line[1:])
         times.append(times[-1][-1] + timed_curve(line, speeds, acceleration)[1:])

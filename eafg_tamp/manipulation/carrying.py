@@ -1,0 +1,76 @@
+"""How the arm holds itself while the base drives: folded, with its load clear of the robot and upright if need be."""
+
+import math
+from functools import lru_cache
+
+import numpy as np
+
+from eafg_core.randomness import keyed
+from eafg_core.world.kinds import Kind
+from eafg_core.world.transforms import Array, apply, invert, upright
+from eafg_tamp.geometry.collision import free_rows
+from eafg_tamp.geometry.kinematics import ARM, FINGERS, TORSO, solve
+from eafg_tamp.geometry.model import NO_OBSTACLES, STRICT, Margins, RobotModel
+from eafg_tamp.manipulation.values import Carry, Grasp, Hand
+from eafg_tamp.manipulation.workspace import hulls_of
+
+_ITSELF = Margins(-1.0, -1.0, -1.0, -1.0)
+_TRIES = 250
+
+
+def holding(kind: Kind, grasp: Grasp) -> Hand:
+    up = grasp.matrix[:3, 2].copy() if kind.traits & {"upright", "lid"} else None
+    return Hand(grasp.width, hulls_of(kind).at(grasp.matrix), up)
+
+
+def empty_handed(model: RobotModel) -> Carry:
+    return Carry(Hand(float(model.rest[FINGERS])), model.rest)
+
+
+def carrying(model: RobotModel, kind: Kind, grasp: Grasp) -> Carry | None:
+    """The same for the same grasp, so that the next plan starts where this one ends. None when there is no way."""
+    arm = _arm(model, kind, grasp.matrix.tobytes())
+    if arm is None:
+        return None
+    q = model.rest.copy()
+    q[ARM], q[FINGERS] = arm, grasp.width
+    return Carry(holding(kind, grasp), q)
+
+
+def random_arm(model: RobotModel, rng: np.random.Generator, count: int) -> Array:
+    """Rows of positions for the arm's joints."""
+    low, high = np.nan_to_num(model.chain.limits[:, ARM], neginf=-math.pi, posinf=math.pi)
+    return rng.uniform(low, high, (count, len(low)))
+
+
+@lru_cache(maxsize=256)
+def _arm(model: RobotModel, kind: Kind, grasp: bytes) -> Array | None:
+    held = np.frombuffer(grasp).reshape(4, 4)
+    hand = holding(kind, Grasp(held, 0.0))
+    body = model.body(_ITSELF, hand.load)
+    # Room to spare, so that a path can leave this pose in any direction.
+    body = body._replace(pair_margin=body.pair_margin * np.where(body.pairs[:, 1] >= body.first_load, 2.5, 1.0))
+    if hand.up is None and free_rows(model.chain, body, NO_OBSTACLES, model.rest[None], STRICT):
+        return model.rest[ARM]
+    rng, best, least = keyed(0, "carry"), None, math.inf
+    shoulder = model.shoulder + np.array([0.0, 0.0, model.rest[TORSO]])
+    places = shoulder + rng.uniform((0.25, -0.25, -0.15), (0.6, 0.15, 0.15), (_TRIES, 3))
+    for place, yaw, seed in zip(places, rng.uniform(0, math.tau, _TRIES), random_arm(model, rng, _TRIES), strict=True):
+        tool = upright(0.0, 0.0, 0.0, yaw) @ invert(held)
+        tool[:3, 3] = place
+        for start in (model.rest[ARM], seed):
+            q = model.rest.copy()
+            q[ARM] = start
+            if solve(model.chain, q, tool, 48) and free_rows(model.chain, body, NO_OBSTACLES, q[None], STRICT):
+                if (bulk := _bulk(model, q, apply(tool, hand.load.points))) < least:
+                    best, least = q[ARM], bulk
+                break
+    return best
+
+
+def _bulk(model: RobotModel, q: Array, load: Array) -> float:
+    """Lower is better: little sticks out, the load rides high enough to pass over counters, no joint is at a limit."""
+    joints = model.poses(q)[: model.chain.tool + 1, :3, 3]
+    reach = np.abs(np.vstack([joints, load])[:, :2]).max(axis=0)
+    slack = np.minimum(q - model.chain.limits[0], model.chain.limits[1] - q)[ARM]
+    return float(reach[0] + 0.7 * reach[1] - 0.5 * load[:, 2].min() + 0.3 * np.maximum(0.15 - slack, 0.0).sum())

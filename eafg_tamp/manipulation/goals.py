@@ -1,0 +1,170 @@
+"""From a subgoal to the tasks that would achieve it, or get nearer to it."""
+
+import math
+from collections.abc import Callable, Iterator, Mapping
+from typing import TypeAlias
+
+from eafg_core.world.map import Joint, Region
+from eafg_core.world.plans import Cause, Unsolved
+from eafg_core.world.state import cover_of, regions_named
+from eafg_tamp.manipulation.grasps import grasps_of
+from eafg_tamp.manipulation.inspection import opening, revealing
+from eafg_tamp.manipulation.tasks import Fact, Task, ends_of, is_jammed
+from eafg_tamp.manipulation.workspace import Workspace
+from eafg_tamp.solver import And, Exists, Or
+
+Goal: TypeAlias = Callable[..., Iterator[Task]]
+"""Takes the workspace and a subgoal's arguments, and gives tasks to try in turn."""
+
+
+class Impossible(Exception):
+    """A subgoal is ruled out before any search."""
+
+    def __init__(self, message: str, cause: Cause = Cause.PRECONDITION, blockers: tuple[str, ...] = ()) -> None:
+        self.unsolved = Unsolved(cause, message, blockers)
+
+
+def _opened(workspace: Workspace, name: str) -> Iterator[Task]:
+    _joint(workspace, name, switch=False)
+    yield opening(workspace, [name], name)
+
+
+def _closed(workspace: Workspace, name: str) -> Iterator[Task]:
+    _joint(workspace, name, switch=False)
+    yield Task(("At", name, ends_of(workspace, name)[0]), (name,))
+
+
+def _switched(end: int) -> Goal:
+    def tasks(workspace: Workspace, name: str) -> Iterator[Task]:
+        _joint(workspace, name, switch=True)
+        yield Task(("At", name, ends_of(workspace, name)[end]), (name,))
+
+    return tasks
+
+
+def _inspected(workspace: Workspace, name: str) -> Iterator[Task]:
+    places = _places(workspace, name)
+    yield from revealing(workspace, places, workspace.request.sought)
+    _reachable(workspace, places)
+    raise Impossible(f"no view and no move of an object would show more of {name}", Cause.NOTHING_TO_REVEAL)
+
+
+def _holding(workspace: Workspace, name: str) -> Iterator[Task]:
+    _portable(workspace, name)
+    yield Task(Exists(["?g"], ("Holding", name, "?g")), (name,))
+
+
+def _located(workspace: Workspace, name: str, place: str) -> Iterator[Task]:
+    _portable(workspace, name)
+    if place in workspace.world.items:
+        kind, cavity = workspace.kind(name), workspace.kind(_container(workspace, place)).cavity
+        covers = "lid" in kind.traits
+        if name == place or covers != (workspace.request.subgoal.predicate == "on"):
+            raise Impossible(f"only a lid goes on {place}, and only other objects go in it")
+        if cavity and (kind.radius > cavity.radius) != covers:
+            raise Impossible(f"{name} does not fit {place}")
+        yield Task(("Given", name, place), (name,), containers=(place,), facts=(("MeantFor", name, place),))
+        return
+    places = _places(workspace, place)
+    _reachable(workspace, places)
+    comfortable = workspace.model.shoulder[2] + workspace.q[3]
+    for region in sorted(places, key=lambda region: abs(region.pose[2, 3] - comfortable)):
+        yield Task(("On", name, region.name), (name,), ((name, region.name),))
+
+
+def _sprinkled(workspace: Workspace, name: str, container: str) -> Iterator[Task]:
+    _portable(workspace, name)
+    if "shaker" not in workspace.kind(name).traits:
+        raise Impossible(f"{name} is not a shaker")
+    goal = ("Sprinkled", name, _container(workspace, container))
+    yield Task(goal, (name,), containers=(container,), facts=(("Seasons", name, container),))
+
+
+def _served(role: str, *, leave_on: bool) -> Goal:
+    """Bring a container to a basin or a burner, and turn that on."""
+
+    def tasks(workspace: Workspace, name: str) -> Iterator[Task]:
+        _container(workspace, name)
+        places = [region for region in workspace.regions.values() if region.role == role]
+        if not places:
+            raise Impossible(f"there is no {role}")
+        working = [region for region in places if not is_jammed(workspace, region.control)]
+        if not working:
+            stuck = tuple(region.control for region in places)
+            raise Impossible(f"{' and '.join(stuck)} will not turn", Cause.BLOCKED, stuck)
+        options: list[Fact] = []
+        facts: list[Fact] = []
+        pose = workspace.poses.get(name)
+        for region in working:
+            off, on = ends_of(workspace, region.control)
+            done = ("On", name, region.name) if leave_on else ("At", region.control, off)
+            lit = leave_on and workspace.world.joints[region.control] == on
+            options.append(done if lit else And(("Served", name, region.name), done))
+            facts.append(("Feeds", region.control, on, region.name, name))
+            if pose and pose.region == region.name and math.dist(pose.matrix[:2, 3], region.spot_in_world[:2]) < 0.06:
+                facts.append(("Supported", name, pose, region.name))
+        lid = None if leave_on else cover_of(workspace.map, workspace.world, name)
+        yield Task(
+            Or(*options),
+            (name, *(region.control for region in working)),
+            tuple((name, region.name) for region in working),
+            in_the_way=tuple((lid, region.control) for region in working if lid),
+            facts=tuple(facts),
+        )
+
+    return tasks
+
+
+GOALS: Mapping[str, tuple[int, Goal]] = {
+    "opened": (1, _opened),
+    "closed": (1, _closed),
+    "turned_on": (1, _switched(1)),
+    "turned_off": (1, _switched(0)),
+    "inspected": (1, _inspected),
+    "holding": (1, _holding),
+    "on": (2, _located),
+    "in": (2, _located),
+    "sprinkled": (2, _sprinkled),
+    "filled": (1, _served("basin", leave_on=False)),
+    "heated": (1, _served("burner", leave_on=True)),
+}
+"""By predicate: how many arguments it takes, and its tasks."""
+
+
+def _joint(workspace: Workspace, name: str, *, switch: bool) -> Joint:
+    joint = workspace.map.joints.get(name)
+    if joint is None or joint.is_switch != switch:
+        raise Impossible(f"{name} is not a {'knob or a faucet' if switch else 'door or a drawer'}")
+    if is_jammed(workspace, name):
+        raise Impossible(f"{name} will not {'turn' if switch else 'move'}", Cause.BLOCKED, (name,))
+    return joint
+
+
+def _places(workspace: Workspace, name: str) -> list[Region]:
+    if not (places := regions_named(workspace.map, workspace.world, name)):
+        raise Impossible(f"{name} is not a known place")
+    return places
+
+
+def _reachable(workspace: Workspace, places: list[Region]) -> None:
+    doors = tuple(dict.fromkeys(door for region in places for door in region.doors))
+    if doors and all(is_jammed(workspace, door) for door in doors):
+        raise Impossible(f"{' and '.join(doors)} will not move", Cause.BLOCKED, doors)
+
+
+def _seen(workspace: Workspace, name: str) -> None:
+    if name not in workspace.world.items:
+        raise Impossible(f"{name} has not been seen")
+
+
+def _portable(workspace: Workspace, name: str) -> None:
+    _seen(workspace, name)
+    if not grasps_of(workspace.model, workspace.kind(name)):
+        raise Impossible(f"the gripper has no grasp of {name}")
+
+
+def _container(workspace: Workspace, name: str) -> str:
+    _seen(workspace, name)
+    if workspace.kind(name).cavity is None:
+        raise Impossible(f"{name} is not a container")
+    return name

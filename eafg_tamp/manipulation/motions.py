@@ -1,0 +1,151 @@
+"""Paths through free space, for the arm and the base, in the state where they will run."""
+
+import math
+
+import numpy as np
+
+from eafg_core.world.plans import Capture, Grip
+from eafg_core.world.state import centre
+from eafg_core.world.transforms import Array
+from eafg_tamp.geometry.hulls import Obstacles
+from eafg_tamp.geometry.kinematics import ARM, BASE, FINGERS, HEAD, TORSO, track
+from eafg_tamp.geometry.model import Margins
+from eafg_tamp.geometry.paths import Space, find_path
+from eafg_tamp.manipulation.gaze import aimed, glance
+from eafg_tamp.manipulation.stances import Check, Checks, End
+from eafg_tamp.manipulation.strokes import CLOSE, FREE, Reach, backwards, line, upwards
+from eafg_tamp.manipulation.values import Carry, Hand, Layout, Motion, Piece, Stance
+from eafg_tamp.manipulation.workspace import Workspace
+
+_ARM_SAMPLES = 500
+_BASE_SAMPLES = 300
+_SHRINKING = (1.0, 0.6, 0.3, 0.1)
+"""Shares of the margins, for leaving a pose that a new frame has shown to be tight."""
+
+
+def perform(workspace: Workspace, reach: Reach, layout: Layout) -> tuple[Piece, ...] | None:
+    """A whole action from the carrying pose and back to it, or None when it cannot be done in this layout."""
+    stroke, model = reach.stroke, workspace.model
+    tally, touched = workspace.ledger.tally("paths", stroke.action), workspace.untouched()
+    checks = Checks.of(workspace, stroke, layout)
+    if not checks.allow(reach, touched):
+        return None
+    if touched.any():
+        tally.note(workspace.blockers(touched))
+        return None
+    start, pieces = stroke.before.at(reach.start), list[Piece]()
+    if stroke.watched:
+        looking = aimed(model, start, centre(workspace.map, stroke.watched[0]))
+        if not (look := glance(checks.approach.folded, start, looking, Capture(stroke.watched))):
+            return None
+        pieces += look
+    unfold = _to_carry(workspace, checks.approach, reach.approach[-1])
+    fold = None if unfold is None else _to_carry(workspace, checks.retreat, reach.retreat[-1])
+    if unfold is None or fold is None:
+        return None
+    if stroke.approach.hand.width != stroke.before.hand.width:
+        pieces.append(Piece(Grip(stroke.approach.hand.width)))
+    pieces += [Piece(Motion(unfold[::-1])), Piece(Motion(reach.approach[::-1], True)), *stroke.first]
+    if stroke.work:
+        pieces.append(Piece(Motion(reach.work, True, stroke.work.pace), stroke.effect))
+    pieces += [*stroke.then, Piece(Motion(reach.retreat, True)), Piece(Motion(fold))]
+    if stroke.retreat.hand.width != stroke.after.hand.width:
+        pieces.append(Piece(Grip(stroke.after.hand.width)))
+    tally.succeeded = True
+    return tuple(pieces)
+
+
+def drive(workspace: Workspace, carry: Carry, start: Stance, goal: Stance, layout: Layout) -> tuple[Piece, ...] | None:
+    """From one stance to another with the arm folded. The torso moves at one end, where there is room."""
+    model, a = workspace.model, carry.at(start)
+    b = model.near(carry.at(goal), a)
+    if np.allclose(a, b, atol=1e-9):
+        return ()
+    obstacles = _leavable(workspace, workspace.obstacles(layout), carry.hand, a)
+    if not Check(model.chain, model.body(FREE, carry.hand.load), obstacles).passes(b[None]):
+        return None
+    for height in sorted({a[TORSO], b[TORSO]}, reverse=True):
+        leave, arrive = a.copy(), b.copy()
+        leave[TORSO] = arrive[TORSO] = height
+        ends = np.vstack([np.linspace(a, leave, 25), np.linspace(arrive, b, 25)])
+        if not (check := _widest(workspace, FREE._replace(itself=False), carry.hand, obstacles, ends)):
+            continue
+        bounds = np.array([leave, leave])
+        bounds[0, :2] = np.maximum(workspace.floor[0], np.minimum(a[:2], b[:2]) - 1.3)
+        bounds[1, :2] = np.minimum(workspace.floor[1], np.maximum(a[:2], b[:2]) + 1.3)
+        bounds[:, 2] = min(a[2], b[2]) - 1.0, max(a[2], b[2]) + 1.0
+        space = Space(*check, model.levers(carry.hand.load), np.zeros(3), 0.05)
+        path = find_path(space, leave, arrive, bounds, workspace.rng("drive"), _BASE_SAMPLES)
+        if path is not None:
+            return tuple(Piece(Motion(rows)) for rows in (np.array([a, leave]), path, np.array([arrive, b])))
+    return None
+
+
+def recover(workspace: Workspace, carry: Carry) -> tuple[Piece, ...] | None:
+    """From wherever the last plan left the robot to the carrying pose."""
+    model, q = workspace.model, workspace.q.copy()
+    q[HEAD] = carry.q[HEAD]
+    pieces = [Piece(Motion(np.array([workspace.q, q])))]
+    goal = model.near(carry.at(workspace.stance), q)
+    obstacles = _leavable(workspace, workspace.obstacles(workspace.layout), carry.hand, q)
+    if np.abs(goal[ARM] - q[ARM]).max() > 0.02:
+        if not workspace.world.held:
+            openings = [np.append(q[:FINGERS], width) for width in np.linspace(carry.hand.width, q[FINGERS], 6)]
+            snug = Check(model.chain, model.body(_scaled(CLOSE, 0.3)), obstacles)
+            q = next((row for row in openings if snug.passes(row[None])), openings[0])
+            pieces.append(Piece(Grip(float(q[FINGERS]))))
+        backing = _backing_out(workspace, carry.hand, obstacles, q)
+        goal[FINGERS] = q[FINGERS]
+        check = _widest(workspace, FREE, carry.hand, obstacles, np.array([backing[-1], goal]))
+        path = _arm_path(workspace, check, carry.hand, backing[-1], goal, 4 * _ARM_SAMPLES) if check else None
+        if path is None:
+            return None
+        pieces += [Piece(Motion(backing, True)), Piece(Motion(path))]
+    if not workspace.world.held and abs(q[FINGERS] - carry.hand.width) > 0.002:
+        pieces.append(Piece(Grip(carry.hand.width)))
+    return tuple(pieces)
+
+
+def _backing_out(workspace: Workspace, hand: Hand, obstacles: Obstacles, q: Array) -> Array:
+    """An empty hand draws back, and a full one lifts, as far as there is room."""
+    model = workspace.model
+    poses = line(model.tool(q), upwards(0.04)) if len(hand.load.counts) else backwards(model.tool(q), 0.14)
+    rows = np.vstack([q, track(model.chain, q, poses, np.tile(q[BASE], (len(poses), 1)))])
+    # The first rows may still be as close to the target as the failed step left them.
+    check = Check(model.chain, model.body(_scaled(CLOSE, 0.3), hand.load), obstacles)
+    spared = 0 if check.passes(q[None]) else min(5, len(rows))
+    return rows[: spared + check.count(rows[spared:])]
+
+
+def _to_carry(workspace: Workspace, end: End, q: Array) -> Array | None:
+    goal = workspace.model.near(end.carry.at(Stance(q[:4])), q)
+    goal[FINGERS] = q[FINGERS]
+    return _arm_path(workspace, end.outer, end.leg.hand, q, goal, _ARM_SAMPLES)
+
+
+def _arm_path(workspace: Workspace, check: Check, hand: Hand, start: Array, goal: Array, samples: int) -> Array | None:
+    model, middle = workspace.model, (start + goal) / 2
+    bounds = np.array([start, start])
+    around = np.array([middle - math.pi, middle + math.pi])
+    bounds[:, ARM] = np.where(model.endless, around, model.chain.limits)[:, ARM]
+    space = Space(*check, model.levers(hand.load), np.zeros(3) if hand.up is None else hand.up, 0.06)
+    return find_path(space, start, goal, bounds, workspace.rng("arm"), samples)
+
+
+def _scaled(margins: Margins, share: float) -> Margins:
+    trunk, arm, hand, load = (margin * share for margin in margins[:4])
+    return Margins(trunk, arm, hand, load, margins.itself)
+
+
+def _widest(workspace: Workspace, margins: Margins, hand: Hand, obstacles: Obstacles, rows: Array) -> Check | None:
+    """The check with the widest margins that the rows pass."""
+    model = workspace.model
+    checks = (Check(model.chain, model.body(_scaled(margins, share), hand.load), obstacles) for share in _SHRINKING)
+    return next((check for check in checks if check.passes(rows)), None)
+
+
+def _leavable(workspace: Workspace, obstacles: Obstacles, hand: Hand, q: Array) -> Obstacles:
+    """Unseen cells that the robot is already in cannot keep it from leaving."""
+    model, touched = workspace.model, workspace.untouched()
+    Check(model.chain, model.body(_scaled(FREE, _SHRINKING[-1]), hand.load), obstacles).count(q[None], touched)
+    return workspace.without(obstacles, touched)

@@ -1,0 +1,163 @@
+"""The `Planner` port: one subgoal at a time, with more things made movable at each try."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+from eafg_core.errors import Cancelled
+from eafg_core.ports import PlanRequest
+from eafg_core.world.facts import facts
+from eafg_core.world.literals import literal
+from eafg_core.world.plans import Cause, Plan, Unsolved
+from eafg_core.world.robot import RobotDescription
+from eafg_tamp.geometry.model import RobotModel
+from eafg_tamp.manipulation.carrying import carrying, empty_handed
+from eafg_tamp.manipulation.goals import GOALS, Impossible
+from eafg_tamp.manipulation.inspection import opening, revealing
+from eafg_tamp.manipulation.ledger import Blocker, Tally
+from eafg_tamp.manipulation.motions import recover
+from eafg_tamp.manipulation.skills import SKILLS
+from eafg_tamp.manipulation.skills.skill import Performance
+from eafg_tamp.manipulation.steps import steps_of
+from eafg_tamp.manipulation.tasks import Task, enclosures, is_jammed, problem_of, shut_doors, surfaces_near
+from eafg_tamp.manipulation.workspace import Workspace
+from eafg_tamp.solver import Solution, solve
+
+_TRIES = 3
+_SKELETONS = 12
+_STREAM_CALLS = 160
+_STATES = 20_000
+
+Outcome = tuple[list[Performance], bool] | Unsolved
+"""The actions and whether they achieve the subgoal, or why there are none."""
+
+
+class TampPlanner:
+    """Task and motion planning for one robot. It keeps nothing between requests but caches."""
+
+    def __init__(self, robot: RobotDescription, cancelled: Callable[[], bool] = lambda: False) -> None:
+        self._model, self._cancelled = RobotModel(robot), cancelled
+
+    def plan(self, request: PlanRequest) -> Plan | Unsolved:
+        """A plan that achieves the subgoal or gets nearer to it, or why there is none."""
+        subgoal, workspace = request.subgoal, Workspace(self._model, request)
+        if subgoal in facts(request.map, request.belief.world):
+            return Plan(())
+        if subgoal.predicate not in GOALS or len(subgoal.args) != GOALS[subgoal.predicate][0]:
+            return Unsolved(Cause.PRECONDITION, f"no action achieves {subgoal}")
+        held = workspace.world.held
+        carry = empty_handed(self._model)
+        if held and workspace.grasp:
+            carry = carrying(self._model, workspace.kind(held.name), workspace.grasp) or carry
+        if (folding := recover(workspace, carry)) is None:
+            return Unsolved(Cause.BLOCKED, "the arm has no free path back to its carrying pose")
+        outcome = self._first(workspace, GOALS[subgoal.predicate][1](workspace, *subgoal.args))
+        if isinstance(outcome, Unsolved):
+            return outcome
+        actions = [(literal("move", "arm"), folding), *((done.action, done.pieces) for done in outcome[0])]
+        return Plan(tuple(steps_of(self._model, workspace.q, actions)), outcome[1])
+
+    def _first(self, workspace: Workspace, tasks: Iterator[Task], *, nested: bool = False) -> Outcome:
+        """The outcome of the first task that can be done, or else why the first could not."""
+        failures = []
+        try:
+            for task in tasks:
+                if not isinstance(outcome := self._attempt(workspace, task, nested), Unsolved):
+                    return outcome
+                failures.append(outcome)
+        except Impossible as impossible:
+            failures.append(impossible.unsolved)
+        return failures[0] if failures else Unsolved(Cause.NOTHING_TO_REVEAL, "no view would show more")
+
+    def _attempt(self, workspace: Workspace, task: Task, nested: bool) -> Outcome:
+        """Three tries. Between them the robot looks where unseen cells were in the way, or frees what else was."""
+        if not nested and not isinstance(
+            outcome := self._first(workspace, _groundwork(workspace, task), nested=True), Unsolved
+        ):
+            return outcome[0], False
+        looked_for: set[str] = set()
+        for _ in range(_TRIES):
+            solution = self._solve(workspace, task)
+            if solution.plan is not None:
+                return [action.args[-1] for action in solution.plan], task.complete
+            failures = workspace.ledger.failures()
+            unsolved = _explained(workspace, solution, failures)
+            if unsolved.cause is Cause.PRECONDITION:
+                break
+            for tally, blockers in _remedies(workspace, task, failures):
+                unseen = [blocker.name for blocker in blockers if blocker.unseen]
+                if unseen and not looked_for.issuperset(unseen) and not (nested and looked_for):
+                    looked_for.update(unseen)
+                    looks = _looks(workspace, unseen, task if nested else None)
+                    if not isinstance(outcome := self._first(workspace, looks, nested=True), Unsolved):
+                        return outcome[0], False
+                if things := [(blocker.name, tally.action.args[-1]) for blocker in blockers if not blocker.unseen]:
+                    task = replace(task, in_the_way=(*task.in_the_way, *things))
+                    break
+        return unsolved
+
+    def _solve(self, workspace: Workspace, task: Task) -> Solution:
+        skills = [skill for skill in SKILLS if skill.evidence or not workspace.request.evidence]
+        solution = solve(
+            problem_of(workspace, task, skills),
+            max_evaluations=_STREAM_CALLS,
+            max_skeletons=_SKELETONS,
+            max_states=_STATES,
+            cancelled=self._cancelled,
+        )
+        if self._cancelled():
+            raise Cancelled("planning was cancelled")
+        return solution
+
+
+def _groundwork(workspace: Workspace, task: Task) -> Iterator[Task]:
+    """What must come before a task can be planned: a drawer pulled out, or a first look where something will go."""
+    coverage = workspace.request.coverage
+    objects = [name for name in (*task.things, *task.containers) if name in workspace.world.items]
+    targets = [workspace.regions[place] for _, place in task.places]
+    for region in (*targets, *(outer for name in objects for outer in enclosures(workspace, name))):
+        if region.role == "drawer" and (doors := shut_doors(workspace, region)):
+            yield opening(workspace, doors, region.name)
+    if targets and not any(coverage.glimpsed(region.name) for region in targets):
+        yield from revealing(workspace, targets, None)
+    if held := workspace.world.held:
+        objects.append(held.name)
+    surfaces = surfaces_near(workspace, objects[0]) if objects else []
+    if surfaces and not any(coverage.glimpsed(region.name) for region in surfaces):
+        yield from revealing(workspace, surfaces[:1], None)
+
+
+def _looks(workspace: Workspace, names: Sequence[str], under_way: Task | None) -> Iterator[Task]:
+    """Looks at the regions whose unseen cells were in the way. For the sake of another look, only plain views."""
+    for name in names:
+        for task in revealing(workspace, [workspace.regions[name]], None, restore=False):
+            lifts_lid = workspace.regions[name].role == "container"
+            if not task.things or (under_way is None and (lifts_lid or task.things[0] in workspace.map.joints)):
+                yield task
+
+
+def _remedies(
+    workspace: Workspace, task: Task, failures: Sequence[Tally]
+) -> Iterator[tuple[Tally, tuple[Blocker, ...]]]:
+    """The sets of blockers that are worth getting out of the way, each with the action that they spoilt."""
+    for tally in failures:
+        subject = tally.action.args[-1]
+        for blockers in tally.remedies():
+            things = [blocker.name for blocker in blockers if not blocker.unseen]
+            if not any(name in tally.action.args or is_jammed(workspace, name) for name in things) and not (
+                things and all((name, subject) in task.in_the_way for name in things)
+            ):
+                yield tally, blockers
+
+
+def _explained(workspace: Workspace, solution: Solution, failures: Sequence[Tally]) -> Unsolved:
+    subgoal = workspace.request.subgoal
+    for tally in failures:
+        if remedies := tally.remedies():
+            message = f"{tally.action} is blocked by {' and '.join(map(str, remedies[0]))}"
+            return Unsolved(Cause.BLOCKED, message, tuple(blocker.name for blocker in remedies[0]))
+    if failures:
+        return Unsolved(Cause.OUT_OF_REACH, f"no pose of the robot was found for {failures[0].action}")
+    if solution.failure and solution.failure.kind == "unreachable":
+        allowed = " that may gather evidence" if workspace.request.evidence else ""
+        return Unsolved(Cause.PRECONDITION, f"no sequence of actions{allowed} achieves {subgoal}")
+    return Unsolved(Cause.OUT_OF_BUDGET, f"no plan for {subgoal} was found in {_STREAM_CALLS} samples")

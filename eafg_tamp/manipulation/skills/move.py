@@ -1,0 +1,34 @@
+"""Driving, and the arm's paths to and from a stroke."""
+
+from collections.abc import Iterator
+
+from eafg_core.world.literals import literal
+from eafg_tamp.manipulation.carrying import carrying, empty_handed
+from eafg_tamp.manipulation.motions import drive, perform
+from eafg_tamp.manipulation.skills.skill import Fluents, Performance, Streams
+from eafg_tamp.manipulation.strokes import Reach
+from eafg_tamp.manipulation.values import Carry, Stance
+from eafg_tamp.manipulation.workspace import Workspace
+from eafg_tamp.solver import from_gen_fn
+
+
+def carry_in(workspace: Workspace, fluents: Fluents) -> Carry | None:
+    """The carrying pose in a state of the plan."""
+    for _, name, grasp in (fact for fact in fluents if fact[0] == "holding"):
+        return carrying(workspace.model, workspace.kind(name), grasp)
+    return empty_handed(workspace.model)
+
+
+def streams(workspace: Workspace) -> Streams:
+    def base_path(goal: Stance, fluents: Fluents) -> Iterator[tuple[Performance]]:
+        start, carry = next(fact[1] for fact in fluents if fact[0] == "atstance"), carry_in(workspace, fluents)
+        tally = workspace.ledger.tally("paths", action := literal("move", "base"))
+        if carry and (pieces := drive(workspace, carry, start, goal, workspace.layout_in(fluents))) is not None:
+            tally.succeeded = True
+            yield (Performance(action, pieces),)
+
+    def arm_paths(reach: Reach, fluents: Fluents) -> Iterator[tuple[Performance]]:
+        if pieces := perform(workspace, reach, workspace.layout_in(fluents)):
+            yield (Performance(reach.stroke.action, pieces),)
+
+    return {"plan-base-path": from_gen_fn(base_path), "plan-arm-paths": from_gen_fn(arm_paths)}

@@ -1,0 +1,85 @@
+"""Sliding an object along its shelf with the closed fingers."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from eafg_core.world.literals import literal
+from eafg_core.world.plans import Effect
+from eafg_core.world.state import Item
+from eafg_core.world.transforms import Array, apply, invert, shift, transform
+from eafg_tamp.geometry.collision import free_poses
+from eafg_tamp.geometry.hulls import alone
+from eafg_tamp.geometry.model import STRICT, rigid
+from eafg_tamp.manipulation.carrying import empty_handed
+from eafg_tamp.manipulation.skills.skill import Streams
+from eafg_tamp.manipulation.stances import reaches
+from eafg_tamp.manipulation.strokes import Leg, Reach, Stroke, backwards, line
+from eafg_tamp.manipulation.values import Hand, Pose, Stance
+from eafg_tamp.manipulation.workspace import Workspace, hulls_of
+from eafg_tamp.solver import from_gen_fn
+
+_RUN_UP = 0.016
+"""Between the fingers and the object, before and after the push."""
+_PACE = 0.06
+_LEAST_SHARE = 0.5
+"""Of its own width, the least that an object is worth sliding."""
+
+
+def streams(workspace: Workspace) -> Streams:
+    def slides(name: str, pose: Pose) -> Iterator[tuple[Pose, Stance, Reach] | None]:
+        moves = [move for side in (-1.0, 1.0) if (move := _room(workspace, name, pose, side)) is not None]
+
+        def draw(rng: np.random.Generator) -> Stroke | None:
+            return _push(workspace, name, pose, moves[rng.integers(len(moves))], rng) if moves else None
+
+        for reach in reaches(workspace, draw, stances=150, patience=20):
+            aside = reach and reach.stroke.retreat.layout[name]
+            yield (aside, reach.start, reach) if reach and isinstance(aside, Pose) else None
+
+    return {"solve-slide": from_gen_fn(slides)}
+
+
+def _room(workspace: Workspace, name: str, pose: Pose, side: float) -> Array | None:
+    """The move to one side that takes the object off its place, or as much of that as there is room for."""
+    kind, region = workspace.kind(name), workspace.regions[pose.region]
+    across = side * apply(invert(region.pose) @ pose.matrix, kind.vertices)[:, 0]
+    width, direction = float(np.ptp(across)), side * region.pose[:3, 0]
+    path = line(pose.matrix, direction * max(0.0, min(width + 0.03, region.size[0] / 2 - across.max() - 0.02)))
+    obstacles = workspace.obstacles({**workspace.fixed, name: None}, (region.owner,))
+    body, touched = rigid(hulls_of(kind), 0.015, load=True), workspace.untouched()
+    free = free_poses(body, obstacles, path, STRICT)
+    move = path[free - 1, :3, 3] - pose.matrix[:3, 3] if free else np.zeros(3)
+    if np.linalg.norm(move) >= _LEAST_SHARE * width:
+        return move
+    if len(path) and free_poses(body, obstacles, path, touched) == len(path) and touched.any():
+        workspace.ledger.tally("reach", literal("slide", name)).note(workspace.blockers(touched))
+    return None
+
+
+def _push(workspace: Workspace, name: str, pose: Pose, move: Array, rng: np.random.Generator) -> Stroke:
+    kind, region, empty = workspace.kind(name), workspace.regions[pose.region], empty_handed(workspace.model)
+    direction, inward = move / np.linalg.norm(move), region.pose[:3, 1]
+    # The hand is turned toward the object, with one finger over the other, so that only the fingertips touch.
+    ahead = inward + direction * rng.uniform(0.25, 0.6)
+    tool = transform(rpy=(math.pi / 2, rng.uniform(0.0, 0.35), math.atan2(ahead[1], ahead[0])))
+    tool[:3, 3] = pose.matrix[:3, 3] - direction * (kind.radius + 0.08) - inward * 0.01
+    tool[2, 3] += rng.uniform(0.065, max(0.075, kind.size[2] / 2))
+    shape, closing_in = hulls_of(kind).at(pose.matrix), np.arange(0.0, kind.radius + 0.08, 0.001)
+    path = np.array([shift(*direction * distance) @ tool for distance in closing_in])
+    contact = path[free_poses(rigid(workspace.model.hand(0.0), 0.0), alone(shape), path, STRICT) - 1]
+    anchor, aside = shift(*-direction * _RUN_UP) @ contact, Pose(shift(*move) @ pose.matrix, pose.region)
+    poses, closed = line(anchor, direction * _RUN_UP + move, -direction * _RUN_UP), Hand(0.0)
+    pushing = Hand(0.0, shape.at(invert(contact)))
+    return Stroke(
+        literal("slide", name),
+        anchor,
+        empty,
+        empty,
+        Leg(closed, backwards(anchor, 0.2), 5, {name: pose}),
+        Leg(closed, backwards(poses[-1], 0.2), 5, {name: aside}),
+        Leg(pushing, poses, layout={name: None}, load_ignores=(region.owner,), pace=_PACE),
+        effect=Effect(puts=Item(name, kind.name, aside.matrix)),
+        watched=(Item(name, kind.name, pose.matrix),),
+    )

@@ -1,0 +1,47 @@
+"""From pieces to the timed steps of a plan."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from eafg_core.world.literals import Literal
+from eafg_core.world.plans import Drive, Follow, Step, Trajectory
+from eafg_core.world.transforms import Array
+from eafg_tamp.geometry.kinematics import ARM, BASE, FINGERS, HEAD, TORSO
+from eafg_tamp.geometry.model import RobotModel
+from eafg_tamp.geometry.timing import timed_corners, timed_curve
+from eafg_tamp.manipulation.values import Motion, Piece
+
+_STILL = 1e-6
+
+
+def steps_of(model: RobotModel, start: Array, actions: Iterable[tuple[Literal, Iterable[Piece]]]) -> Iterator[Step]:
+    """Each motion takes up the whole turns at which the one before it ended. Those that go nowhere are left out."""
+    q = start
+    for action, pieces in actions:
+        for piece in pieces:
+            if not isinstance(motion := piece.command, Motion):
+                yield Step(action, motion, piece.effect)
+            elif np.ptp(motion.rows[:, :FINGERS], axis=0).max() > _STILL:
+                rows = motion.rows + (model.near(motion.rows[0], q) - motion.rows[0])
+                yield Step(action, _command(model, motion, rows), piece.effect)
+                q = rows[-1]
+
+
+def _command(model: RobotModel, motion: Motion, rows: Array) -> Follow | Drive:
+    moving, index = np.ptp(rows, axis=0) > _STILL, np.arange(rows.shape[1])
+    groups = [np.atleast_1d(index[group]) for group in (TORSO, ARM, HEAD)]
+    columns = [column for group in groups if moving[group].any() for column in group.tolist()]
+    if not columns and not motion.constrained:
+        return Drive(rows[:, BASE].copy())
+    columns = columns or index[ARM].tolist()
+    acceleration = model.description.spec.arm.acceleration
+    if motion.constrained:
+        times = timed_curve(rows[:, :FINGERS], model.speeds, acceleration)
+        travel = np.linalg.norm(np.diff([model.tool(q)[:3, 3] for q in rows], axis=0), axis=1)
+        times = np.concatenate([[0.0], np.cumsum(np.maximum(np.diff(times), travel / motion.pace))])
+    else:
+        rows, times = timed_corners(rows[:, :FINGERS], model.speeds, acceleration)
+    joints = tuple(model.description.driven[column - TORSO] for column in columns)
+    base = rows[:, BASE].copy() if moving[BASE].any() else None
+    return Follow(Trajectory(joints, rows[:, columns].copy(), times, base), motion.constrained)

@@ -1,0 +1,141 @@
+"""The believed world as the samplers of one planning problem see it."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+from functools import cache, lru_cache
+from typing import Any
+
+import numpy as np
+
+from eafg_core.ports import PlanRequest
+from eafg_core.randomness import keyed
+from eafg_core.world.kinds import Kind
+from eafg_core.world.map import Fixture, Joint
+from eafg_core.world.state import region_of, regions, riders
+from eafg_core.world.transforms import Array, Transform, invert
+from eafg_tamp.geometry.hulls import Hulls, Obstacles
+from eafg_tamp.geometry.kinematics import Indices
+from eafg_tamp.geometry.model import RobotModel
+from eafg_tamp.manipulation.ledger import Blocker, Ledger
+from eafg_tamp.manipulation.unseen import unseen_boxes
+from eafg_tamp.manipulation.values import Grasp, Layout, Pose, Stance
+
+_DOUBT = 0.003
+"""Added to the margin around an object, whose pose is an estimate."""
+_IGNORED = -1.0
+_BASE_RADIUS = 0.35
+
+
+@lru_cache(maxsize=256)
+def hulls_of(thing: Kind | Joint | Fixture) -> Hulls:
+    """The solids that collide, in the thing's own frame."""
+    return Hulls.of([solid for solid in thing.solids if not solid.paint])
+
+
+class Workspace:
+    def __init__(self, model: RobotModel, request: PlanRequest) -> None:
+        self.model, self.request = model, request
+        self.map, self.world = request.map, request.belief.world
+        self.regions = regions(self.map, self.world)
+        self.q = model.configuration(request.belief.robot)
+        self.stance = Stance(self.q[:4])
+        self.grasp = Grasp(self.world.held.grasp, float(self.q[-1])) if self.world.held else None
+        self.poses = {name: self._pose(name) for name in self.world.items if not self.world.is_held(name)}
+        self.ledger = Ledger()
+        self.fixed: Layout = {}
+        """What stays where it is in this problem, and the doors that will be open."""
+        self.hard: Collection[str] = ()
+        """What is no use getting out of the way."""
+        self._blockers = [Blocker(name) for name in (*self.map.joints, *self.world.items)]
+        self._blockers += [Blocker(name, unseen=True) for name in self.regions]
+        self._draws = 0
+        self._hulls = cache(self._placed)
+        self._obstacles: dict[Any, Obstacles] = {}
+        self.settle((), {})
+
+    def settle(self, changing: Collection[str], assumed: Layout) -> None:
+        """Begin a problem in which the `changing` things may move, and stances are chosen as if `assumed`."""
+        carried = [name for name in self.world.items if name in changing or self.world.is_held(name)]
+        gone = {*changing, *(rider for name in carried for rider in riders(self.map, self.world, name))}
+        self.fixed = {name: value for name, value in self.layout.items() if name not in gone} | dict(assumed)
+        self.hard, self.ledger = tuple(assumed), Ledger()
+
+    @property
+    def layout(self) -> Layout:
+        """How things stand now, but for what is in the hand."""
+        along = riders(self.map, self.world, self.world.held.name) if self.world.held else []
+        return {**self.world.joints, **{name: pose for name, pose in self.poses.items() if name not in along}}
+
+    def layout_in(self, fluents: Iterable[tuple[Any, ...]]) -> Layout:
+        """How things stand in a state of the plan."""
+        return {**self.fixed, **{fact[1]: fact[2] for fact in fluents if fact[0] == "at"}}
+
+    def kind(self, name: str) -> Kind:
+        return self.map.kinds[self.world.items[name].kind]
+
+    def rng(self, *purpose: str) -> np.random.Generator:
+        """A generator that no other call shares."""
+        self._draws += 1
+        return keyed(self.request.seed, "plan", self.request.attempt, self._draws, *purpose)
+
+    @property
+    def floor(self) -> Array:
+        """The least and the greatest x and y of the base's middle."""
+        return np.reshape(self.map.bounds, (2, 2)) + np.array([[_BASE_RADIUS], [-_BASE_RADIUS]])
+
+    def obstacles(self, layout: Layout, load_ignores: Collection[str] = (), *, unseen: bool = True) -> Obstacles:
+        """The fixtures, the things of a layout and the unseen cells. The load may meet those in `load_ignores`."""
+        present = tuple((name, value) for name, value in layout.items() if value is not None)
+        key = (present, tuple(load_ignores), unseen, tuple(self.hard))
+        if key not in self._obstacles:
+            parts = [(name, hulls_of(fixture), 0.0, -1) for name, fixture in self.map.fixtures.items()]
+            for name, value in present:
+                owner = -1 if name in self.hard else self._blockers.index(Blocker(name))
+                parts.append((name, self._hulls(name, value), _DOUBT if isinstance(value, Pose) else 0.0, owner))
+            for name, region in self.regions.items() if unseen else ():
+                # A container's cells go with the container, and a drawer's with the drawer.
+                carrier = {"container": name, "drawer": "".join(region.doors)}.get(region.role)
+                where = layout.get(carrier) if carrier else 0.0
+                if where is not None and name in self.request.coverage.grids:
+                    owner = self._blockers.index(Blocker(name, unseen=True))
+                    parts.append((name, self._hulls(name, where, True), -0.003, owner))
+            hulls, counts = Hulls.join([part[1] for part in parts]), [len(part[1].counts) for part in parts]
+            padding = [(pad, _IGNORED if name in load_ignores else min(pad, 0.0)) for name, _, pad, _ in parts]
+            boxes, owners = np.vstack([part[1].boxes for part in parts]), np.array([part[3] for part in parts])
+            self._obstacles[key] = Obstacles(
+                hulls.points, hulls.starts, boxes, np.repeat(padding, counts, axis=0), np.repeat(owners, counts)
+            )
+        return self._obstacles[key]
+
+    def untouched(self) -> Indices:
+        """Room for a collision check to note the blockers that it meets."""
+        return np.zeros(len(self._blockers), np.int64)
+
+    def blockers(self, touched: Indices) -> list[Blocker]:
+        return [self._blockers[i] for i in np.flatnonzero(touched)]
+
+    def without(self, obstacles: Obstacles, touched: Indices) -> Obstacles:
+        """The obstacles but for the unseen cells that were touched."""
+        numbers = [i for i in np.flatnonzero(touched) if self._blockers[i].unseen]
+        dropped = np.isin(obstacles.owner, numbers)[:, None]
+        return obstacles._replace(padding=np.where(dropped, _IGNORED, obstacles.padding))
+
+    def _pose(self, name: str) -> Pose:
+        region = region_of(self.map, self.world, name)
+        return Pose(self.world.items[name].pose, region.name if region else "")
+
+    def _placed(self, name: str, value: Pose | float, unseen: bool = False) -> Hulls:
+        if unseen:
+            return unseen_boxes(self.request.coverage.grids[name]).at(self._region_pose(name, value))
+        if isinstance(value, Pose):
+            return hulls_of(self.kind(name)).at(value.matrix)
+        return hulls_of(self.map.joints[name]).at(self.map.joints[name].pose(value))
+
+    def _region_pose(self, name: str, value: Pose | float) -> Transform:
+        region = self.regions[name]
+        if isinstance(value, Pose):
+            return value.matrix @ invert(self.world.items[name].pose) @ region.pose
+        if region.role == "drawer":
+            joints = {**self.world.joints, region.doors[0]: value}
+            return regions(self.map, replace(self.world, joints=joints))[name].pose
+        return region.pose
