@@ -26,7 +26,7 @@ class Impossible(Exception):
 
 def _opened(workspace: Workspace, name: str) -> Iterator[Task]:
     _joint(workspace, name, switch=False)
-    yield opening(workspace, [name], name)
+    yield opening(workspace, [name])
 
 
 def _closed(workspace: Workspace, name: str) -> Iterator[Task]:

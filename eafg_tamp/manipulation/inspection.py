@@ -22,7 +22,7 @@ _SHADOW = 0.35
 """How far from an object the cells that it hides can be."""
 
 
-def opening(workspace: Workspace, doors: Sequence[str], place: str) -> Task:
+def opening(workspace: Workspace, doors: Sequence[str]) -> Task:
     """Open doors, and take the best view of what they closed off."""
     world = workspace.world
     for door in doors:
@@ -34,6 +34,7 @@ def opening(workspace: Workspace, doors: Sequence[str], place: str) -> Task:
     goal = [("At", door, world.joints[door]) for door in doors]
     if not views:
         return Task(And(*goal), tuple(doors))
+    place = inside[0].store
     shut = [("Obstructs", d, position, place) for d in doors for position in (workspace.world.joints[d], 0.0)]
     return Task(And(*goal, ("Looked", place)), tuple(doors), facts=(("Worth", place, tuple(views)), *shut))
 
@@ -48,7 +49,7 @@ def revealing(
     left = [region for region in places if len(cells_of(workspace, workspace.world, [region.name], kinds))]
     around = [outer for region in left for outer in enclosures(workspace, region.name)]
     if doors := list(dict.fromkeys(door for region in around for door in shut_doors(workspace, region))):
-        yield replace(opening(workspace, doors, left[0].name), complete=False)
+        yield replace(opening(workspace, doors), complete=False)
     if not left:
         return
     cells = cells_of(workspace, workspace.world, [region.name for region in left], kinds)

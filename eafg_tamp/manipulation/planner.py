@@ -116,7 +116,7 @@ def _groundwork(workspace: Workspace, task: Task) -> Iterator[Task]:
     targets = [workspace.regions[place] for _, place in task.places]
     for region in (*targets, *(outer for name in objects for outer in enclosures(workspace, name))):
         if region.role == "drawer" and (doors := shut_doors(workspace, region)):
-            yield opening(workspace, doors, region.name)
+            yield opening(workspace, doors)
     if targets and not any(coverage.glimpsed(region.name) for region in targets):
         yield from revealing(workspace, targets, None)
     if held := workspace.world.held:
