@@ -3,7 +3,6 @@
 import base64
 import json
 import logging
-import socket
 import sys
 import traceback
 from email.utils import formatdate
@@ -11,7 +10,7 @@ from email.utils import formatdate
 import cv2
 import numpy as np
 import pytest
-from vlm_loopback import FAILURES, HALT, KEY, VARIABLES, VENDORS, Answer, error, says, serving, situation
+from vlm_loopback import FAILURES, HALT, KEY, VARIABLES, VENDORS, Answer, error, refusing, says, serving, situation
 
 from eafg_core.errors import Cancelled, InputError, ModelError
 from eafg_core.reasoning.port import Verdict
@@ -154,9 +153,7 @@ def test_a_timeout_is_retried_once(vendor):
 
 @both
 def test_a_refused_connection_names_the_server(vendor):
-    with socket.socket() as bound:
-        bound.bind(("127.0.0.1", 0))
-        url = f"http://127.0.0.1:{bound.getsockname()[1]}/v1"
+    with refusing() as url:
         message = str(failure(vendor, url, retries=1))
     assert url in message and "server is running" in message
 

@@ -29,7 +29,7 @@ from eafg_core.reasoning.vlm.sheets import sheets
 STEPS = {"reason": "r", "missing": [], "give_up": False, "steps": ["Put the jar on the bench."]}
 SUBGOALS = {"subgoals": ["on(jar, bench)"]}
 REQUIRED = {
-    "needs": [{"name": "vase", "kinds": ["jar"], "optional": False}],
+    "needs": [{"name": "vase", "kinds": ["jar"], "required": True}],
     "fixtures": [],
     "literals": ["on(vase, bench)"],
 }
@@ -45,7 +45,7 @@ def call(method, request, *script, vendor="openai", **options):
 @pytest.mark.parametrize("vendor", VENDORS)
 def test_each_call_of_the_port_gives_what_the_model_said(vendor):
     request = RequirementsRequest("trae un jarrón", LAYOUT, PREDICATES, ("jar", "urn"), ("say where",))
-    reply, _ = call("requirements", request, REQUIRED, vendor=vendor)
+    reply, _ = call("requirements", request, {name: 2 * items for name, items in REQUIRED.items()}, vendor=vendor)
     assert reply.requirements == REQUIREMENTS
     assert all(text in reply.exchanges[0].prompt for text in ("trae un jarrón", "jar, urn", "say where", "locker_door"))
     reply, _ = call("propose", situation(), {"reason": "r", "subgoals": [" inspected(locker)", ""]}, vendor=vendor)

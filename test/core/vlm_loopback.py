@@ -1,6 +1,7 @@
 """A loopback server that speaks both vendors' wire formats, and the requests that the model tests share."""
 
 import json
+import socket
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -146,3 +147,11 @@ def serving(*answers: Answer) -> Iterator[Server]:
         finally:
             closing.set()
             server.shutdown()
+
+
+@contextmanager
+def refusing() -> Iterator[str]:
+    """The address of a port of our own on which nothing listens."""
+    with socket.socket() as bound:
+        bound.bind(("127.0.0.1", 0))
+        yield f"http://127.0.0.1:{bound.getsockname()[1]}/v1"

@@ -27,6 +27,7 @@ from eafg_core.reasoning.vlm.settings import ModelSettings
 from eafg_core.reasoning.vlm.sheets import sheets
 
 R = TypeVar("R", bound=replies.Reply)
+T = TypeVar("T")
 
 
 class VlmReasoner:
@@ -61,11 +62,14 @@ class VlmReasoner:
         patterns = {
             "name": ANY_NAME,
             "kinds": one_of(request.kinds),
-            "literals": literal_pattern(request.predicates, request.layout, ANY_NAME),
+            "fixtures": one_of(fixture.name for fixture in request.layout.fixtures),
+            # A pattern cannot refer to the names that the reply gives its needs, so kinds stand for them.
+            "literals": literal_pattern(request.predicates, request.layout, one_of(request.kinds)),
         }
         reply = self._ask("requirements", request.layout, values, (), replies.Required, patterns, record)
-        needs = tuple(Need(need.name.strip(), _tidy(need.kinds), need.optional) for need in reply.needs)
-        return RequirementsReply(Requirements(needs, _tidy(reply.literals), _tidy(reply.fixtures)), tuple(record))
+        needs = _once(Need(need.name.strip(), _once(_tidy(need.kinds)), not need.required) for need in reply.needs)
+        requirements = Requirements(needs, _once(_tidy(reply.literals)), _once(_tidy(reply.fixtures)))
+        return RequirementsReply(requirements, tuple(record))
 
     def propose(self, situation: Situation) -> Proposal:
         record: list[Exchange] = []
@@ -141,3 +145,8 @@ def _patterns(situation: Situation) -> dict[str, str]:
 
 def _tidy(texts: Iterable[str]) -> tuple[str, ...]:
     return tuple(text.strip() for text in texts if text.strip())
+
+
+def _once(items: Iterable[T]) -> tuple[T, ...]:
+    """Models repeat themselves, and an exact repeat is not worth sending a reply back for."""
+    return tuple(dict.fromkeys(items))

@@ -18,7 +18,8 @@ class Reply(pydantic.BaseModel):
 class Needed(Reply):
     name: str
     kinds: list[str]
-    optional: bool
+    required: bool
+    """Not `optional`: a model that says yes to everything should demand too much, rather than drop a need."""
 
 
 class Bound(Reply):
