@@ -23,6 +23,8 @@ _EXITS = "exit status: 0 completed, 1 failed, 2 bad input, 3 halted, 4 inconclus
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
+        if message.startswith("unrecognized arguments: ") and " -" not in message:
+            message += "; a goal of several words goes in quotes"
         raise InputError(f"{message} (see {self.prog} --help)")
 
 

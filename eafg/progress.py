@@ -33,7 +33,7 @@ def _lines(event: events.Event) -> Iterator[str]:
         case events.SubgoalsAsked(phase=phase):
             yield f"asking for {phase} subgoals"
         case events.SentBack(faults=faults, instead=instead):
-            yield f"the model's reply is faulty: {'; '.join(faults)}"
+            yield f"sent back to the model: {'; '.join(faults)}"
             if instead:
                 yield f"going on with the audit's own list: {', '.join(instead)}"
         case events.SubgoalBegun(phase=phase, subgoal=subgoal):

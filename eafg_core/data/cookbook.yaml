@@ -7,6 +7,7 @@ things:
   onion: {kinds: [onion]}
   potato: {kinds: [potato]}
   tomato: {kinds: [tomato]}
+  vegetable: {kinds: [carrot, onion, potato, tomato], words: [veg]}
   salt: {kinds: [salt_shaker], words: [salt shaker], seasoning: true}
   pepper: {kinds: [pepper_shaker], words: [pepper shaker, black pepper], seasoning: true}
   milk: {kinds: [milk_carton], words: [milk carton, carton of milk]}
@@ -32,3 +33,7 @@ places:
   worktop: counter
   hob: stove
   tap: faucet
+
+# Words that change nothing.
+filler: [a, an, the, some, my, it, please, also, too, back, simple, plain, nice, good, hot, warm, fresh, tasty,
+  delicious, homemade, quick, little]

@@ -27,16 +27,27 @@ def settle_requirements(agent: Agent) -> Requirements:
         given = agent.wiring.requirements(request)
         requirements, faults = review(world_map, predicates, given)
         if not tries:
-            # A fixture that is only misnamed must not cause a halt.
-            lacking = [name for name in lacking_fixtures(world_map, requirements) if name in given.fixtures]
-            faults += [
-                f"the map has no {name}: use the map's name for it, or keep it if it has none" for name in lacking
-            ]
+            faults += _doubts(agent, requirements)
         if not faults:
             agent.wiring.emit(events.RequirementsFrozen(requirements))
             return requirements
         agent.wiring.emit(events.SentBack(tuple(faults)))
     raise ModelError(f"its requirements were still faulty after {SEND_BACKS + 1} tries: {'; '.join(faults)}")
+
+
+def _doubts(agent: Agent, requirements: Requirements) -> list[str]:
+    """What would end in a halt though it may be only a slip of the model's. It is asked once whether it means it."""
+    lacking = [name for name in lacking_fixtures(agent.map, requirements) if name in requirements.fixtures]
+    strange = [need.name for need in requirements.needs if not need.optional and not need.kinds]
+    said = set(words_of(agent.goal))
+    return [
+        *(f"the map has no {name}: use the map's name for it, or keep it if there is none" for name in lacking),
+        *(
+            f"{name} is of no known kind: keep it only if it is a movable object that the goal itself asks for"
+            for name in strange
+            if not said.intersection(words_of(name))
+        ),
+    ]
 
 
 def unsearched(agent: Agent, missing: Sequence[str]) -> tuple[str, ...]:

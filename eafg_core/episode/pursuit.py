@@ -51,10 +51,11 @@ class Pursuit:
             plan = self._plan(subgoal, sought() or (), evidence)
             if isinstance(plan, Unsolved):
                 spent["searches"] += 1
+                why = plan.message or plan.cause.value
                 if plan.cause is Cause.NOTHING_TO_REVEAL and subgoal.predicate == "inspected":
-                    return Ending(Status.DONE, plan.message, plan.blockers)
+                    return Ending(Status.DONE, why, plan.blockers)
                 if plan.cause is not Cause.OUT_OF_BUDGET or spent["searches"] >= SEARCHES:
-                    return Ending(Status.FAILED, plan.message, plan.blockers)
+                    return Ending(Status.FAILED, why, plan.blockers)
             elif setback := self._follow(plan):
                 self._setbacks.append(setback)
                 self._senses.look()

@@ -21,6 +21,7 @@ class Senses:
     def __init__(self, world_map: Map, robot: RobotDescription, wiring: Wiring, album: Album) -> None:
         self._map, self._robot, self._wiring, self._album = world_map, robot, wiring, album
         self._frames = 0
+        self._facts: tuple[WorldState, frozenset[Literal]] | None = None
         # The first frame brings the robot's real state, before anything reads it.
         self.belief = Belief(WorldState.closed(world_map), robot.at_rest((0.0, 0.0, 0.0)))
         self.coverage = Coverage.empty(world_map)
@@ -30,7 +31,9 @@ class Senses:
         return self.belief.world
 
     def facts(self) -> frozenset[Literal]:
-        return facts(self._map, self.world)
+        if self._facts is None or self._facts[0] is not self.world:
+            self._facts = self.world, facts(self._map, self.world)
+        return self._facts[1]
 
     def look(self) -> None:
         """Take a frame, and learn from it."""

@@ -11,7 +11,7 @@ from eafg_core.evidence.requirements import goals_of, lacking_fixtures
 from eafg_core.evidence.vocabulary import Refusal, Vocabulary
 from eafg_core.evidence.words import listed
 from eafg_core.gate.port import GateRequest, Ground, Searched
-from eafg_core.reasoning.port import Attempt, Binding, Need, Requirements, Verdict
+from eafg_core.reasoning.port import Attempt, Binding, Need, Requirements, Status, Verdict
 from eafg_core.world.facts import facts
 from eafg_core.world.state import regions
 
@@ -88,7 +88,10 @@ class Audit:
         )
 
     def _tries(self, place: str) -> list[Attempt]:
-        return [tried for tried in self.request.situation.evidence.history if tried.subgoal == f"inspected({place})"]
+        """The looks at a place that fell short of clearing it. Only those have a reason."""
+        history = self.request.situation.evidence.history
+        looks = [past for past in history if past.subgoal == f"inspected({place})" and past.status != Status.REFUSED]
+        return [look for look in looks if look.reason]
 
     def _doubles(self, need: Need) -> list[str]:
         """The seen objects that might meet a need, though nothing has bound them to it. They forbid a halt."""
@@ -99,8 +102,8 @@ class Audit:
     def _doubts(self) -> str:
         doubts = []
         for place in self._places(self._required):
-            why = next((tried.reason for tried in reversed(self._tries(place)) if tried.reason), "")
-            doubts.append(f"{place} could not be seen in full" + (f" ({why.rstrip('.')})" if why else ""))
+            why = "".join(f" ({look.reason.rstrip('.')})" for look in self._tries(place)[-1:])
+            doubts.append(f"{place} could not be seen in full{why}")
         doubts += [f"{label} may or may not be one" for need in self._required for label in self._doubles(need)]
         return f"No {listed(need.name for need in self._required)} was found, but {listed(doubts)}."
 

@@ -28,6 +28,11 @@ class Cookbook(Spec):
     things: dict[str, Thing]
     dishes: dict[str, Dish]
     places: dict[str, str]
+    filler: frozenset[str]
+
+    def telling(self, text: str) -> tuple[str, ...]:
+        """The words of a text that tell something."""
+        return tuple(word for word in words_of(text) if word not in self.filler)
 
     def thing_called(self, words: tuple[str, ...]) -> str | None:
         return next((name for name, thing in self.things.items() if words in map(words_of, (name, *thing.words))), None)

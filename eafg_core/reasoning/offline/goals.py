@@ -1,5 +1,6 @@
 """From the words of a goal to a recipe. What fits none of the few forms that are known is not guessed at."""
 
+import itertools
 import re
 from dataclasses import dataclass
 
@@ -10,30 +11,25 @@ from eafg_core.reasoning.port import Layout, NamedRegion
 from eafg_core.world.literals import Literal, literal
 
 _POLITE = r"(?:(?:please|can you|could you|would you) )*"
-_COOK = re.compile(_POLITE + r"(?:(?:make|cook|prepare|i want|i would like|i d like|let s make) )?(?:(?:me|us) )?(.*)")
-_FETCH = re.compile(_POLITE + r"(?:put|place|move|bring|set|take|carry|store) (.+?) (on|onto|in|into|inside|to) (.+)")
-_FILLER = {"a", "an", "the", "some", "please", "also", "my", "too", "simple", "plain", "nice", "hot", "fresh", "it"}
-_JOINS = {"and", "plus", "but", "of", "seasoned"}
+_COOK = re.compile(
+    _POLITE
+    + r"((?:make|cook|prepare|i want|i would like|i d like|let s make) )?(?:me |us )?(?:a (?:bowl|pot) of )?(.*)"
+)
+_FETCH = re.compile(
+    _POLITE + r"(?:put|place|move|bring|set|take|carry|store|fetch|get) (.+?) (?:(?:from|out of) .+? )?"
+    r"(?:and (?:put|place) (?:it|them) )?(on|onto|in|into|inside|to) (.+)"
+)
+_REWORDED = (
+    (r"^please and | and please$| for (?:me|us|lunch|dinner)\b", " "),
+    (r"\b(?:season(?: it)?|seasoned) with\b", "with"),
+    (r"(\w+) free (.*)", r"\2 without \1"),
+    (r"(\b(?:without|no) \w+(?: and \w+)*(?: and)?) n?or\b", r"\1 and"),
+)
+_JOINS = {"and", "plus", "but", "of"}
 _ADDS = {"with", "using", "from", "add"}
 _DROPS = {"without", "no", "not", "except"}
 _COUNTS = {"one": 1, "two": 2, "three": 3, "1": 1, "2": 2, "3": 3}
-_BEYOND = {
-    "or",
-    "if",
-    "then",
-    "instead",
-    "unless",
-    "only",
-    "don",
-    "never",
-    "nor",
-    "in",
-    "on",
-    "to",
-    "for",
-    "put",
-    "make",
-}
+_BEYOND = {"or", "if", "then", "instead", "unless", "only", "never", "nor", "in", "on", "to", "for", "put", "make"}
 """Words that give a sentence a structure which these rules would get wrong."""
 _LONGEST_NAME = 3
 
@@ -61,12 +57,13 @@ class Recipe:
 def understand(goal: str, layout: Layout, cookbook: Cookbook) -> Recipe:
     """The recipe for a goal, or an `InputError` that says what can be asked for."""
     text = " ".join(re.findall(r"[^\W_]+", re.sub(r"[,;&+]", " and ", goal.casefold())))
-    text = re.sub(r"^please and | and please$", " ", text).strip()
+    for pattern, plainer in _REWORDED:
+        text = " ".join(re.sub(pattern, plainer, text).split())
     recipe = None
     if fetch := _FETCH.fullmatch(text):
-        recipe = _fetch(words_of(fetch[1]), fetch[2], words_of(fetch[3]), layout, cookbook)
+        recipe = _fetch(cookbook.telling(fetch[1]), fetch[2], cookbook.telling(fetch[3]), layout, cookbook)
     elif cook := _COOK.fullmatch(text):
-        recipe = _dish(words_of(cook[1]), cookbook)
+        recipe = _dish(cookbook.telling(cook[2]), cookbook, has_verb=bool(cook[1]))
     if recipe is None:
         raise InputError(
             f"the offline reasoner does not understand {goal!r}. It is a set of rules, not a VLM, and knows two forms: "
@@ -76,14 +73,17 @@ def understand(goal: str, layout: Layout, cookbook: Cookbook) -> Recipe:
     return recipe
 
 
-def _dish(words: _Words, cookbook: Cookbook) -> Recipe | None:
+def _dish(words: _Words, cookbook: Cookbook, *, has_verb: bool) -> Recipe | None:
     found = [(index, dish) for index, word in enumerate(words) if (dish := cookbook.dish_called(word))]
-    if len(found) != 1 or _BEYOND.intersection(words):
+    if len(found) != 1:
         return None
     index, dish = found[0]
     before, after = words[:index], words[index + 1 :]
-    lead = next((word for word in after if word not in {*_FILLER, "and", "but"}), "with")
-    if lead not in {*_ADDS, *_DROPS, "of", "seasoned"}:
+    after = after[:-2] if after[-2:] == ("in", dish.vessel) else after
+    lead = next((word for word in after if word not in ("and", "but")), "with")
+    if _BEYOND.intersection(before + after) or lead not in {*_ADDS, *_DROPS, "of"}:
+        return None
+    if not has_verb and not cookbook.thing_called(words[:1]):
         return None
     clauses: dict[bool, list[str]] = {True: [], False: []}
     for phrase in (before, after):
@@ -93,7 +93,7 @@ def _dish(words: _Words, cookbook: Cookbook) -> Recipe | None:
             clauses[wanted].append("and" if word in _ADDS | _DROPS else word)
         clauses = {sign: [*said, "and"] for sign, said in clauses.items()}
     named, dropped = (_parts(tuple(clauses[sign]), cookbook) for sign in (True, False))
-    if named is None or dropped is None:
+    if not named or dropped is None:
         return None
     return _cooked(dish, named, {part.name for part in dropped}, cookbook)
 
@@ -111,7 +111,7 @@ def _cooked(dish: Dish, named: list[Part], dropped: set[str], cookbook: Cookbook
 
 
 def _fetch(what: _Words, relation: str, where: _Words, layout: Layout, cookbook: Cookbook) -> Recipe | None:
-    where = tuple(cookbook.places.get(word, word) for word in where if word not in {*_FILLER, "of"})
+    where = tuple(cookbook.places.get(word, word) for word in where if word not in ("top", "of"))
     parts = _parts(what, cookbook, qualified=True)
     if not parts or not 0 < len(where) <= _LONGEST_NAME + 1:
         return None
@@ -152,7 +152,7 @@ def _place(words: _Words, relation: str, layout: Layout) -> tuple[str, str]:
 
 def _parts(words: _Words, cookbook: Cookbook, *, qualified: bool = False) -> list[Part] | None:
     """The things in a list such as `onion and two carrot`. Words that the cookbook lacks name a thing of their own."""
-    text = f" {' '.join(word for word in words if word not in _FILLER)} "
+    text = f" {' '.join(words)} "
     for name, thing in cookbook.things.items():
         for phrase in thing.words:
             text = text.replace(f" {' '.join(words_of(phrase))} ", f" {name} ")
@@ -161,13 +161,13 @@ def _parts(words: _Words, cookbook: Cookbook, *, qualified: bool = False) -> lis
         item = tuple(phrase.split())
         count, item = (_COUNTS[item[0]], item[1:]) if item and item[0] in _COUNTS else (1, item)
         known = [cookbook.thing_called((word,)) for word in item]
-        if all(known):
-            named = [(name, cookbook.things[name]) for name in known if name]
-        elif len(item) > _LONGEST_NAME or any(word.isdigit() for word in item[:1]):
+        heads = list(itertools.takewhile(bool, known)) if all(known) or not qualified else []
+        named, rest = [(name, cookbook.things[name]) for name in heads if name], item[len(heads) :]
+        if len(rest) > _LONGEST_NAME or any(word.isdigit() for word in rest[:1]):
             return None
-        else:
+        if rest:
             # A "red mug" is a mug, but a "sweet potato" is no potato: only a fetch takes the last word for the kind.
-            named = [("_".join(item), cookbook.things[known[-1]] if qualified and known[-1] else Thing())]
+            named.append(("_".join(rest), cookbook.things[known[-1]] if qualified and known[-1] else Thing()))
         for name, thing in named:
             for number in range(1, count + 1):
                 label = name if number == 1 else f"{name}_{number}"

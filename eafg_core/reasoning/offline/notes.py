@@ -30,7 +30,7 @@ def matches(situation: Situation, parts: Sequence[Part], labels: Iterable[str], 
     """The label that stands for each part that has been seen. What the audit has bound comes first."""
     names = {part.name for part in parts}
     found = {binding.need: binding.label for binding in situation.bindings if binding.need in names}
-    for part in parts:
+    for part in sorted(parts, key=lambda part: len(part.thing.kinds)):
         fitting = [label for label in labels if label not in found.values() and _stands_for(label, part, cookbook)]
         if fitting:
             found.setdefault(part.name, min(fitting, key=lambda label: (len(label), label)))
@@ -43,4 +43,5 @@ def _stands_for(label: str, part: Part, cookbook: Cookbook) -> bool:
     if cookbook.thing_called(wanted) is None:
         return set(wanted) <= set(words)
     endings = (cookbook.thing_called(words[start:]) for start in range(len(words)))
-    return next((name for name in endings if name), None) == cookbook.thing_called(wanted)
+    thing = next((cookbook.things[name] for name in endings if name), None)
+    return thing is not None and set(thing.kinds) <= set(part.thing.kinds)
