@@ -70,19 +70,23 @@ class TampPlanner:
 
     def _attempt(self, workspace: Workspace, task: Task, nested: bool) -> Outcome:
         """Three tries. Between them the robot looks where unseen cells were in the way, or frees what else was."""
-        if not nested and not isinstance(
-            outcome := self._first(workspace, _groundwork(workspace, task), nested=True), Unsolved
-        ):
-            return outcome[0], False
+        if drawers := _shut_drawers(workspace, task):
+            # What is in a drawer is planned for where it will be, so the drawer comes out first.
+            return self._attempt(workspace, replace(opening(workspace, drawers[:1]), complete=False), nested)
+        if not nested:
+            outcome = self._first(workspace, _first_looks(workspace, task), nested=True)
+            if not isinstance(outcome, Unsolved):
+                return outcome[0], False
         looked_for: set[str] = set()
+        reasons: list[Unsolved] = []
         for _ in range(_TRIES):
             solution = self._solve(workspace, task)
             if solution.plan is not None:
                 return [action.args[-1] for action in solution.plan], task.complete
             failures = workspace.ledger.failures()
-            unsolved = _explained(workspace, solution, failures)
-            if unsolved.cause is Cause.PRECONDITION:
-                break
+            reasons.append(_explained(workspace, solution, failures))
+            if reasons[-1].cause is Cause.PRECONDITION:
+                return reasons[0]
             for tally, blockers in _remedies(workspace, task, failures):
                 unseen = [blocker.name for blocker in blockers if blocker.unseen]
                 if unseen and not looked_for.issuperset(unseen) and not (nested and looked_for):
@@ -93,7 +97,11 @@ class TampPlanner:
                 if things := [(blocker.name, tally.action.args[-1]) for blocker in blockers if not blocker.unseen]:
                     task = replace(task, in_the_way=(*task.in_the_way, *things))
                     break
-        return unsolved
+        held = workspace.world.held
+        if held and held.name in task.things and (plan := self._solve(workspace, Task(("HandEmpty",))).plan):
+            # The grasp may be what fails. The next request picks the object up afresh.
+            return [action.args[-1] for action in plan], False
+        return reasons[-1]
 
     def _solve(self, workspace: Workspace, task: Task) -> Solution:
         skills = [skill for skill in SKILLS if skill.evidence or not workspace.request.evidence]
@@ -109,14 +117,17 @@ class TampPlanner:
         return solution
 
 
-def _groundwork(workspace: Workspace, task: Task) -> Iterator[Task]:
-    """What must come before a task can be planned: a drawer pulled out, or a first look where something will go."""
+def _shut_drawers(workspace: Workspace, task: Task) -> list[str]:
+    names = [*task.things, *task.containers, *(place for _, place in task.places)]
+    around = [region for name in names if name not in workspace.map.joints for region in enclosures(workspace, name)]
+    return [door for region in around if region.role == "drawer" for door in shut_doors(workspace, region)]
+
+
+def _first_looks(workspace: Workspace, task: Task) -> Iterator[Task]:
+    """Looks at where something will be put, if that has not been seen at all."""
     coverage = workspace.request.coverage
     objects = [name for name in (*task.things, *task.containers) if name in workspace.world.items]
     targets = [workspace.regions[place] for _, place in task.places]
-    for region in (*targets, *(outer for name in objects for outer in enclosures(workspace, name))):
-        if region.role == "drawer" and (doors := shut_doors(workspace, region)):
-            yield opening(workspace, doors)
     if targets and not any(coverage.glimpsed(region.name) for region in targets):
         yield from revealing(workspace, targets, None)
     if held := workspace.world.held:
@@ -141,11 +152,11 @@ def _remedies(
     """The sets of blockers that are worth getting out of the way, each with the action that they spoilt."""
     for tally in failures:
         subject = tally.action.args[-1]
+        around = [region.name for region in enclosures(workspace, subject)] if subject in workspace.poses else []
         for blockers in tally.remedies():
             things = [blocker.name for blocker in blockers if not blocker.unseen]
-            if not any(name in tally.action.args or is_jammed(workspace, name) for name in things) and not (
-                things and all((name, subject) in task.in_the_way for name in things)
-            ):
+            stuck = [n for n in things if n in around or is_jammed(workspace, n) or (subject, n) in task.in_the_way]
+            if not stuck and not (things and all((name, subject) in task.in_the_way for name in things)):
                 yield tally, blockers
 
 

@@ -57,11 +57,11 @@ class Checks(NamedTuple):
         model = workspace.model
 
         def close(leg: Leg) -> Check:
-            obstacles = workspace.obstacles({**layout, **leg.layout}, leg.load_ignores)
+            obstacles = workspace.obstacles(layout, leg.layout, leg.load_ignores)
             return Check(model.chain, model.body(leg.margins, leg.hand.load), obstacles)
 
         def end(leg: Leg, carry: Carry) -> End:
-            obstacles = workspace.obstacles({**layout, **leg.layout})
+            obstacles = workspace.obstacles(layout, leg.layout)
             outer, folded = (Check(model.chain, model.body(FREE, h.load), obstacles) for h in (leg.hand, carry.hand))
             return End(leg, carry, close(leg), outer, folded)
 
@@ -87,9 +87,11 @@ def reaches(
     while failures < patience and (stroke := draw(rng)):
         tally = workspace.ledger.tally("reach", stroke.action)
         reach = _search(workspace, stroke, candidates(workspace, stroke, rng, stances), rng, tally)
-        failures = 0 if reach else failures + 1
+        # When only blockers spoil the samples, more of them will tell nothing new.
+        blocked = not tally.succeeded and tally.near_misses.total() >= 4 * _ENOUGH_NEAR_MISSES
+        failures = 0 if reach else failures + (4 if blocked else 1)
         tally.succeeded |= reach is not None
-        if reach or failures % 2 == 0:
+        if reach or blocked or failures % 2 == 0:
             yield reach
 
 

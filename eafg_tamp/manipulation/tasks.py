@@ -17,7 +17,7 @@ Fact: TypeAlias = tuple[Any, ...]
 
 _STALLS = 2
 """A joint that has stalled this often is taken to be jammed."""
-_PLACES_TO_STOW = 2
+_PLACES_TO_STOW = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,7 +76,7 @@ def problem_of(workspace: Workspace, task: Task, skills: Sequence[Skill]) -> PDD
     closers = list(_closers(workspace, [*things, *task.containers, *(place for _, place in task.places)]))
     things = list(dict.fromkeys([*things, *(thing for thing, _ in closers)]))
     opened: Layout = {door: ends_of(workspace, door)[1] for door, _ in closers if door in workspace.map.joints}
-    workspace.settle(things, opened)
+    workspace.settle(things, opened, [thing for thing, _ in (*closers, *task.in_the_way)])
     standing = workspace.layout
     init: list[Fact] = [("AtStance", workspace.stance), ("CanMove",), *task.facts]
     init += (
@@ -121,6 +121,8 @@ def _joint_facts(workspace: Workspace, joint: Joint) -> Iterator[Fact]:
 def _object_facts(workspace: Workspace, task: Task, name: str) -> Iterator[Fact]:
     yield "Movable", name
     pose, blocks = workspace.poses.get(name), any(thing == name for thing, _ in task.in_the_way)
+    if pose:
+        yield "Start", name, pose
     if pose and blocks and pose.region and workspace.regions[pose.region].role in ("shelf", "surface"):
         yield "Slidable", name, pose
     seen = [r for r in surfaces_near(workspace, name) if workspace.request.coverage.glimpsed(r.name)]

@@ -44,21 +44,25 @@ class Workspace:
         self.ledger = Ledger()
         self.fixed: Layout = {}
         """What stays where it is in this problem, and the doors that will be open."""
-        self.hard: Collection[str] = ()
-        """What is no use getting out of the way."""
+        self.staying: Layout = {}
+        """As `fixed`, with the objects that may move but are in nobody's way."""
+        self._assumed: tuple[str, ...] = ()
         self._blockers = [Blocker(name) for name in (*self.map.joints, *self.world.items)]
         self._blockers += [Blocker(name, unseen=True) for name in self.regions]
         self._draws = 0
         self._hulls = cache(self._placed)
         self._obstacles: dict[Any, Obstacles] = {}
-        self.settle((), {})
+        self.settle((), {}, ())
 
-    def settle(self, changing: Collection[str], assumed: Layout) -> None:
+    def settle(self, changing: Collection[str], assumed: Layout, leaving: Collection[str]) -> None:
         """Begin a problem in which the `changing` things may move, and stances are chosen as if `assumed`."""
         carried = [name for name in self.world.items if name in changing or self.world.is_held(name)]
         gone = {*changing, *(rider for name in carried for rider in riders(self.map, self.world, name))}
+        trays = [r.name for r in self.regions.values() if r.role == "drawer" and r.doors[0] in changing]
+        gone |= {name for name, pose in self.poses.items() if pose.region in trays}
         self.fixed = {name: value for name, value in self.layout.items() if name not in gone} | dict(assumed)
-        self.hard, self.ledger = tuple(assumed), Ledger()
+        self.staying = self.fixed | {name: self.poses.get(name) for name in carried if name not in leaving}
+        self._assumed, self.ledger = tuple(assumed), Ledger()
 
     @property
     def layout(self) -> Layout:
@@ -83,16 +87,20 @@ class Workspace:
         """The least and the greatest x and y of the base's middle."""
         return np.reshape(self.map.bounds, (2, 2)) + np.array([[_BASE_RADIUS], [-_BASE_RADIUS]])
 
-    def obstacles(self, layout: Layout, load_ignores: Collection[str] = (), *, unseen: bool = True) -> Obstacles:
-        """The fixtures, the things of a layout and the unseen cells. The load may meet those in `load_ignores`."""
+    def obstacles(self, layout: Layout, own: Layout | None = None, load_ignores: Collection[str] = ()) -> Obstacles:
+        """The fixtures, the things of a layout and the unseen cells. The load may meet those in `load_ignores`.
+
+        `own` changes the layout by what an action works on, which it is no use getting out of the way.
+        """
+        layout, hard = {**layout, **(own or {})}, (*self._assumed, *(own or {}))
         present = tuple((name, value) for name, value in layout.items() if value is not None)
-        key = (present, tuple(load_ignores), unseen, tuple(self.hard))
+        key = (present, tuple(load_ignores), hard)
         if key not in self._obstacles:
             parts = [(name, hulls_of(fixture), 0.0, -1) for name, fixture in self.map.fixtures.items()]
             for name, value in present:
-                owner = -1 if name in self.hard else self._blockers.index(Blocker(name))
+                owner = -1 if name in hard else self._blockers.index(Blocker(name))
                 parts.append((name, self._hulls(name, value), _DOUBT if isinstance(value, Pose) else 0.0, owner))
-            for name, region in self.regions.items() if unseen else ():
+            for name, region in self.regions.items():
                 # A container's cells go with the container, and a drawer's with the drawer.
                 carrier = {"container": name, "drawer": "".join(region.doors)}.get(region.role)
                 where = layout.get(carrier) if carrier else 0.0

@@ -1,4 +1,4 @@
-(:predicates (Pick ?o ?p ?g ?q ?k))
+(:predicates (Start ?o ?p) (Pick ?o ?p ?g ?q ?k))
 
 (:action pick
   :parameters (?o ?p ?g ?q ?k ?t)
@@ -10,5 +10,5 @@
   :outputs (?g) :certified (Grasp ?o ?g))
 
 (:stream solve-pick
-  :inputs (?o ?p ?g) :domain (and (Pose ?o ?p) (Grasp ?o ?g))
+  :inputs (?o ?p ?g) :domain (and (Start ?o ?p) (Grasp ?o ?g))
   :outputs (?q ?k) :certified (and (Stance ?q) (Reach ?k) (Pick ?o ?p ?g ?q ?k)))

@@ -51,7 +51,7 @@ def hand_fits(workspace: Workspace, name: str, pose: Pose, grasp: Grasp, touched
     tool = pose.matrix @ invert(grasp.matrix)
     hand = rigid(workspace.model.hand(empty_handed(workspace.model).hand.width), CLOSE.hand)
     path = np.concatenate([tool[None], backwards(tool, 0.05)])
-    return free_poses(hand, workspace.obstacles({**workspace.fixed, name: None}), path, touched) == len(path)
+    return free_poses(hand, workspace.obstacles(workspace.staying, {name: None}), path, touched) == len(path)
 
 
 def streams(workspace: Workspace) -> Streams:
@@ -104,4 +104,9 @@ def _promising_first(workspace: Workspace, name: str, pose: Pose | None) -> list
             inward = region.pose[:3, 1]
             costs[i] += abs(pitch - wanted) + (math.cos(pitch) - tool[:3, 0] @ inward)
             costs[i] += 4.0 * (tool[:3, 3] - pose.matrix[:3, 3]) @ inward
+    # What follows the pick may need another pitch, so each grasp makes the next of its pitch less urgent.
+    pitches = np.array([round(grasp.matrix[0, 2], 2) for grasp in grasps])
+    for pitch in np.unique(pitches):
+        alike = np.flatnonzero(pitches == pitch)
+        costs[alike[np.argsort(costs[alike])]] += 0.25 * np.arange(len(alike))
     return [grasps[i] for i in np.argsort(costs)]

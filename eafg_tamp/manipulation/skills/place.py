@@ -48,7 +48,7 @@ def streams(workspace: Workspace) -> Streams:
     def placements(name: str, place: str, grasp: Grasp) -> Iterator[tuple[Pose]]:
         kind, region, rng = workspace.kind(name), workspace.regions[place], workspace.rng("placement")
         tally = workspace.ledger.tally("reach", literal("place", name, place))
-        obstacles = workspace.obstacles({**workspace.fixed, name: None}, (region.owner, *region.doors))
+        obstacles = workspace.obstacles(workspace.staying, {name: None}, (region.owner, *region.doors))
         for _ in range(_PLACEMENTS):
             for draw in range(_DRAWS):
                 # Room for a hand around the object is wanted, and given up only when there is none.

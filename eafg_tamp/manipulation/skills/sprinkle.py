@@ -37,7 +37,10 @@ def streams(workspace: Workspace) -> Streams:
             tips = np.array([facing @ middle @ rotation(axis, angle) @ invert(middle) for angle in _ANGLES])
             holes = apply(tips[-1], np.array([0.0, 0.0, kind.size[2]]))
             over = np.array([*rng.uniform(-0.25, 0.25, 2) * cavity.radius, cavity.rim + rng.uniform(0.06, 0.16)])
-            tools = shift(*(apply(pose.matrix, over) - holes)) @ tips @ held
+            # It starts low, since a hand that points down cannot reach high, and rises as it tips.
+            start = np.array([0.0, 0.0, cavity.rim + rng.uniform(-0.05, 0.06)])
+            way = np.linspace(apply(pose.matrix, start), apply(pose.matrix, over) - holes, len(tips))
+            tools = np.array([shift(*point) for point in way]) @ tips @ held
             still = Leg(carry.hand, layout={container: pose}, margins=FREE)
             return Stroke(
                 literal("sprinkle", name, container),
