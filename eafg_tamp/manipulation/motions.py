@@ -17,7 +17,7 @@ from eafg_tamp.manipulation.strokes import CLOSE, FREE, Reach, backwards, line, 
 from eafg_tamp.manipulation.values import Carry, Hand, Layout, Motion, Piece, Stance
 from eafg_tamp.manipulation.workspace import Workspace
 
-_ARM_SAMPLES = 500
+_ARM_SAMPLES = 1200
 _BASE_SAMPLES = 300
 _SHRINKING = (1.0, 0.6, 0.3, 0.1)
 """Shares of the margins, for leaving a pose that a new frame has shown to be tight."""

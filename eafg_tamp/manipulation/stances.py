@@ -83,10 +83,13 @@ def reaches(
     workspace: Workspace, draw: Callable[[np.random.Generator], Stroke | None], stances: int, patience: int
 ) -> Iterator[Reach | None]:
     """Reaches for strokes that are drawn anew each time. Gives up after `patience` failures in a row."""
-    rng, failures = workspace.rng("reach"), 0
+    rng, failures, found = workspace.rng("reach"), 0, False
     while failures < patience and (stroke := draw(rng)):
         tally = workspace.ledger.tally("reach", stroke.action)
-        reach = _search(workspace, stroke, candidates(workspace, stroke, rng, stances), rng, tally)
+        # Staying put is the quickest, but it is not offered twice.
+        choices = np.vstack([workspace.stance.values, candidates(workspace, stroke, rng, stances)])[found:]
+        reach = _search(workspace, stroke, choices, rng, tally)
+        found |= reach is not None
         # When only blockers spoil the samples, more of them will tell nothing new.
         blocked = not tally.succeeded and tally.near_misses.total() >= 4 * _ENOUGH_NEAR_MISSES
         failures = 0 if reach else failures + (4 if blocked else 1)
@@ -137,7 +140,7 @@ def candidates(workspace: Workspace, stroke: Stroke, rng: np.random.Generator, c
     )[np.hypot(distance, target[2] - z - torso) < span]
     stances = on_the_floor(workspace, stances)
     order = np.argsort(seconds_to(workspace, stances) + rng.uniform(0.0, 2.0, len(stances)))
-    return np.vstack([workspace.stance.values, stances[order]])
+    return stances[order]
 
 
 def _search(
