@@ -1,1 +1,5 @@
-"""The truth: scenes, the simulator and its judge."""
+"""The truth: scenes with their hidden contents, and the simulator that judges what a robot does in them."""
+
+from eafg_sim.scenes.scene import Scene, load_scene
+
+__all__ = ["Scene", "load_scene"]

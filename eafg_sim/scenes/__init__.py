@@ -1,0 +1,1 @@
+"""Scenes: a map, the objects that it hides, and the faults to inject."""

@@ -1,0 +1,115 @@
+"""Scene files that extend one another, merged into one."""
+
+import difflib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from eafg_core.errors import InputError, unknown
+from eafg_core.files import Keys, canonical, error_at, read_yaml
+from eafg_sim.scenes.random_kitchen import random_kitchen
+
+_DATA = Path(__file__).parent.parent / "data"
+_RANDOM = _DATA / "random"
+"""Stands for the generated scene, which has no file."""
+_LONGEST_CHAIN = 32
+_SECTIONS = ("fixtures", "kinds", "objects")
+_PLACES = {"in", "on", "behind"}
+_SHAPES = {"box", "cylinder", "ellipsoid", "mesh", "parts"}
+
+
+def merged_layers(source: str | Path, seed: int) -> tuple[dict[str, Any], list[Path]]:
+    """A scene's content with all that it extends, and the files that it came from, the outermost first."""
+    paths = [_find(source, Path())]
+    layers = [_read(paths[0], seed)]
+    while (base := layers[-1].pop("extends", None)) is not None:
+        try:
+            paths.append(_base(base, paths))
+        except InputError as error:
+            raise error_at(["extends"], error, paths[-1]) from error
+        layers.append(_read(paths[-1], seed))
+    content: dict[str, Any] = {}
+    for layer, path in zip(reversed(layers), reversed(paths), strict=True):
+        # A heading whose entries are all commented out removes nothing.
+        changes = {key: value for key, value in layer.items() if value is not None or key not in _SECTIONS}
+        content = _merged(content, changes, (), path)
+    return content, paths
+
+
+def _find(source: str | Path, folder: Path) -> Path:
+    bundled = {path.stem: path for path in (*_DATA.glob("*.yaml"), _RANDOM)}
+    if canonical(str(source)) in bundled:
+        return bundled[canonical(str(source))]
+    for written in (str(source), str(source).replace("\\", "/")):
+        try:
+            if (path := folder / Path(written).expanduser()).is_file():
+                return path
+        except (OSError, RuntimeError, ValueError):
+            continue
+    raise unknown("scene or file", str(source), bundled)
+
+
+def _base(name: object, paths: list[Path]) -> Path:
+    if not isinstance(name, str):
+        raise InputError("expected the name of one scene or file")
+    base = _find(name, paths[-1].parent)
+    if base.resolve() in [path.resolve() for path in paths]:
+        raise InputError("a cycle: " + " extends ".join(path.name for path in (*paths, base)))
+    if len(paths) >= _LONGEST_CHAIN:
+        raise InputError(f"more than {_LONGEST_CHAIN} files extend one another")
+    return base
+
+
+def _read(path: Path, seed: int) -> dict[str, Any]:
+    return random_kitchen(seed) if path == _RANDOM else _respelt(read_yaml(path), (), path)
+
+
+def _respelt(value: Any, keys: Keys, path: Path) -> Any:
+    """The value with its keys and names in their one spelling, and its meshes found from `path`."""
+    if isinstance(value, list):
+        return [_respelt(item, (*keys, index), path) for index, item in enumerate(value)]
+    if isinstance(value, dict):
+        found: dict[str, Any] = {}
+        for written, item in value.items():
+            if (key := canonical(written)) in found:
+                raise error_at((*keys, key), "this key is given twice, in two spellings", path)
+            found[key] = _respelt(item, (*keys, key), path)
+        return found
+    if not isinstance(value, str) or keys == ("extends",):
+        return value
+    return str(path.parent.absolute() / value.replace("\\", "/")) if keys[-1] == "mesh" else canonical(value)
+
+
+def _merged(base: Mapping[str, Any], changes: Mapping[str, Any], keys: tuple[str, ...], path: Path) -> dict[str, Any]:
+    result = {key: value for key, value in base.items() if key not in _superseded(base, changes, keys)}
+    for key, value in changes.items():
+        if value is None:
+            _refuse_misspelling(key, base, keys, path)
+            result.pop(key, None)
+        elif isinstance(value, dict):
+            # An object that moves goes last, so that those already there keep their spots.
+            old = result.pop(key, None) if keys == ("objects",) and _PLACES & set(value) else result.get(key)
+            result[key] = _merged(old if isinstance(old, dict) else {}, value, (*keys, key), path)
+        else:
+            result[key] = value
+    return result
+
+
+def _superseded(base: Mapping[str, Any], changes: Mapping[str, Any], keys: tuple[str, ...]) -> set[str]:
+    """The keys of an entry that lose their meaning by these changes."""
+    section = keys[0] if len(keys) == 2 else ""
+    given = {key for key, value in changes.items() if value is not None}
+    if section == "objects" and given & _PLACES:
+        return _PLACES | {"at", "side", "yaw"}
+    if section == "objects" and given & {"at", "side"}:
+        return {"at", "side"}
+    if section == "kinds" and given & _SHAPES:
+        return _SHAPES
+    if section == "fixtures" and "type" in given and changes["type"] != base.get("type"):
+        return set(base) - {"at", "yaw", "size"}
+    return set()
+
+
+def _refuse_misspelling(key: str, base: Mapping[str, Any], keys: tuple[str, ...], path: Path) -> None:
+    if key not in base and len(keys) == 1 and (nearest := difflib.get_close_matches(key, base, n=1, cutoff=0.85)):
+        raise error_at((*keys, key), f"there is nothing of this name to remove. Did you mean {nearest[0]!r}?", path)
