@@ -1,0 +1,76 @@
+import numpy as np
+import pytest
+
+from eafg_core.world.robot import load_robot
+from eafg_tamp.geometry.kinematics import ARM, BASE, level, solve, track
+from eafg_tamp.geometry.model import RobotModel
+from eafg_tamp.geometry.timing import timed_corners, timed_curve
+from eafg_tamp.manipulation.gaze import aimed
+from eafg_tamp.manipulation.strokes import line
+
+
+@pytest.fixture(scope="module")
+def model():
+    return RobotModel(load_robot("pr2"))
+
+
+def configurations(model, count, seed=0):
+    low, high = np.nan_to_num(model.chain.limits, neginf=-3.0, posinf=3.0)
+    return np.random.default_rng(seed).uniform(low, high, (count, len(low)))
+
+
+def test_the_compiled_chain_agrees_with_the_urdf(model):
+    for q in configurations(model, 20):
+        assert np.allclose(model.tool(q), model.description.tool_pose(model.state(q)))
+        assert np.allclose(model.camera(q), model.description.camera_pose(model.state(q)))
+
+
+def test_the_limits_are_the_soft_ones(model):
+    elbow = 3 + model.description.driven.index("l_elbow_flex_joint")
+    assert model.chain.limits[:, elbow].tolist() == [-2.1213, -0.15]
+
+
+def test_inverse_kinematics_reaches_most_poses_within_the_limits(model):
+    solved = 0
+    for goal, start in zip(configurations(model, 100), configurations(model, 100, seed=1), strict=True):
+        q, target = goal.copy(), model.tool(goal)
+        q[ARM] = start[ARM]
+        if solve(model.chain, q, target, 48):
+            solved += 1
+            assert np.allclose(model.description.tool_pose(model.state(q)), target, atol=1.1e-3)
+            assert (model.chain.limits[0] <= q).all() and (q <= model.chain.limits[1]).all()
+    assert solved >= 75
+
+
+def test_tracking_stops_where_the_arm_ends(model):
+    q = model.rest.copy()
+    q[ARM] = [0.6, 0.2, 1.0, -1.6, 0.0, -0.8, 0.0]
+    poses = line(model.tool(q), np.array([1.0, 0.0, 0.0]))
+    rows = track(model.chain, q, poses, np.tile(q[BASE], (len(poses), 1)))
+    assert 5 < len(rows) < len(poses)
+    assert np.allclose([model.tool(row) for row in rows], poses[: len(rows)], atol=1.1e-3)
+
+
+def test_levelling_stands_a_direction_upright(model):
+    q = model.rest.copy()
+    q[ARM] = [0.6, 0.2, 1.0, -1.6, 0.0, -0.8, 0.0]
+    up = model.tool(q)[:3, :3].T @ np.array([0.5, 0.0, np.sqrt(0.75)])
+    level(model.chain, q, up)
+    assert (model.tool(q)[:3, :3] @ up)[2] > 0.99
+
+
+def test_the_head_aims_the_camera_at_a_point(model):
+    target = np.array([0.8, -0.6, 0.9])
+    camera = model.camera(aimed(model, model.rest, target))
+    way = target - camera[:3, 3]
+    assert camera[:3, 2] @ way / np.linalg.norm(way) > np.cos(0.05)
+
+
+def test_timing_keeps_to_the_speed_and_acceleration_limits():
+    speeds = np.array([0.5, 2.0, 0.013])
+    corners = np.random.default_rng(0).uniform(-1, 1, (5, 3)) * [1.0, 2.0, 0.02]
+    curve = np.column_stack([np.sin(np.linspace(0, 3, 60)), np.linspace(0, 2, 60), np.zeros(60)])
+    for rows, times in (timed_corners(corners, speeds, 1.5), (curve, timed_curve(curve, speeds, 1.5))):
+        velocity = np.diff(rows, axis=0) / np.diff(times)[:, None]
+        assert (np.abs(velocity) <= speeds + 1e-9).all()
+        assert np.abs(np.diff(velocity, axis=0) / np.diff((times[1:] + times[:-1]) / 2)[:, None]).max() < 1.5 * 2.01
