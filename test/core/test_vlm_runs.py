@@ -1,0 +1,58 @@
+"""A model's failure through a whole run."""
+
+import json
+
+import pytest
+from vlm_loopback import FAILURES, KEY, VARIABLES, VENDORS, Answer, refusing, says, serving
+
+import eafg
+from eafg.cli import main
+from eafg_core.reasoning.vlm import ModelSettings
+
+GOAL = "make chicken soup"
+
+
+@pytest.fixture(autouse=True)
+def _no_keys(monkeypatch):
+    for name in VARIABLES:
+        monkeypatch.delenv(name, raising=False)
+
+
+def check_failed(vendor, url, gate, advice, folder, **settings):
+    settings = ModelSettings(retries=0, **settings)
+    result = eafg.run(GOAL, model=f"{vendor}:m", base_url=url, gate=gate, out=folder, model_settings=settings)
+    assert result.outcome == "failed" and advice in result.reason
+    assert json.loads((folder / "result.json").read_text())["outcome"] == "failed"
+    assert list(folder.glob("model/*/reply.txt"))
+    assert not [path for path in folder.rglob("*") if path.is_file() and KEY.encode() in path.read_bytes()]
+
+
+@pytest.mark.parametrize(("vendor", "name"), FAILURES)
+def test_no_failure_ends_as_halted_or_completed(vendor, name, tmp_path, monkeypatch):
+    monkeypatch.setenv("EAFG_API_KEY", KEY)
+    answer, advice, _ = FAILURES[vendor, name]
+    with serving(answer) as server:
+        check_failed(vendor, server.url, "audited", advice, tmp_path / "run")
+
+
+@pytest.mark.parametrize("vendor", VENDORS)
+@pytest.mark.parametrize("gate", ["paper", "off"])
+def test_a_garbled_reply_fails_under_the_other_gates_too(vendor, gate, tmp_path):
+    with serving(says(vendor, f"halt {KEY}")) as server:
+        url = server.url.replace("//", f"//me:{KEY}@")
+        check_failed(vendor, url, gate, "more capable model", tmp_path / "run")
+    assert len(list(tmp_path.glob("run/model/*"))) == 2
+
+
+@pytest.mark.parametrize("vendor", VENDORS)
+def test_a_silent_or_absent_server_fails_the_run(vendor, tmp_path):
+    with serving(Answer(hangs=True)) as server:
+        check_failed(vendor, server.url, "audited", "--model-timeout", tmp_path / "silent", timeout=0.2)
+    with refusing() as url:
+        check_failed(vendor, url, "audited", "server is running", tmp_path / "absent")
+
+
+@pytest.mark.parametrize("vendor", VENDORS)
+def test_a_missing_key_is_exit_2_with_no_folder(vendor, tmp_path, capsys):
+    assert main(["run", GOAL, "--model", f"{vendor}:m", "--out", str(tmp_path / "run")]) == 2
+    assert "_API_KEY" in capsys.readouterr().err and not list(tmp_path.iterdir())
