@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 
 from eafg_core import events
 from eafg_core.episode.album import Album
@@ -55,6 +56,9 @@ class Senses:
         for step in steps[: execution.done]:
             self.belief = self.belief.after(self._map, step.effect)
         self.belief = self.belief.measured(self._map, execution.state, self._robot.tool_pose(execution.state))
+        if execution.setback and execution.setback.reason == "slipped":
+            # What has dropped out of the hand is believed where it was lost, until a frame shows better.
+            self.belief = replace(self.belief, world=replace(self.world, held=None))
         if execution.setback is None and execution.done < len(steps):
             return Setback(steps[execution.done].action, "stalled")
         return execution.setback

@@ -6,6 +6,7 @@ from toy_world import S1, S2, S3, SOUP, USUAL, ToyWorld, toy_map
 
 from eafg_core import events
 from eafg_core.episode.outcome import Outcome
+from eafg_core.ports import Execution
 from eafg_core.randomness import keyed
 from eafg_core.reasoning.port import (
     Assessment,
@@ -18,6 +19,9 @@ from eafg_core.reasoning.port import (
     Verdict,
 )
 from eafg_core.world.literals import literal
+from eafg_core.world.plans import Effect, Grip, Plan, Setback, Step
+from eafg_core.world.state import Hold
+from eafg_core.world.transforms import invert
 
 BAD_MODELS = {
     "halt": lambda seed: stubborn(Verdict.HALT),
@@ -134,6 +138,24 @@ def test_slips_are_tried_again(seed):
     assert world.facts >= SOUP
     slips = [event for event in world.of(events.ExecutionAnswered) if event.execution.setback]
     assert len(world.of(events.PlanAsked)[-1].request.setbacks) == len(slips) > 0
+
+
+def test_an_object_that_drops_out_of_the_hand_is_no_longer_believed_held():
+    class Clumsy(ToyWorld):
+        def plan(self, request):
+            if self.planned()[-1] != "filled(pot)" or request.setbacks:
+                return super().plan(request)
+            grasp = invert(self.robot.tool_pose(self.pose)) @ request.belief.world.items["pot"].pose
+            return Plan((Step(literal("pick", "pot"), Grip(0), Effect(takes=Hold("pot", grasp))),) * 2)
+
+        def execute(self, plan):
+            if plan.steps[0].effect.takes:
+                return Execution(1, self.pose, Setback(plan.steps[1].action, "slipped"))
+            return super().execute(plan)
+
+    world = Clumsy()
+    assert world.run(S1).outcome is Outcome.COMPLETED
+    assert world.of(events.PlanAsked)[-1].request.belief.world.held is None
 
 
 def test_a_hand_that_always_slips_ends_the_run():
