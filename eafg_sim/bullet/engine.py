@@ -1,0 +1,120 @@
+"""Bullet's answers about the bodies: which overlap, and how far some can move before they touch others."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from eafg_core.world.transforms import Array
+from eafg_sim.bodies import Bodies, Body
+from eafg_sim.bullet.broadphase import Broadphase
+from eafg_sim.bullet.client import pybullet
+from eafg_sim.judge.collisions import GRAZE, Overlaps
+
+_MARGINS = 0.002
+"""Bullet puts a skin of 1 mm on each of two hulls."""
+_TOUCH = 0.0002
+"""The gap at which a cast ends. At no gap at all Bullet's normals are noisy."""
+_HORIZON = 0.2
+
+
+@dataclass(frozen=True, eq=False)
+class Hit:
+    distance: float
+    part: int
+    """The part that is met."""
+    normal: Array
+    """Out of that part."""
+
+
+class Engine:
+    """Each part is a collision shape, and is given its pose with each question. Bullet holds no other state."""
+
+    def __init__(self, bodies: Bodies, poses: Array, watched: NDArray[np.bool_]) -> None:
+        """`poses` is read anew at each question. `watched` says which pairs of parts can collide."""
+        self._bodies, self._poses, self._watched = bodies, poses, watched
+        self._owners: list[int] = bodies.owners.tolist()
+        self._client = pybullet.connect(pybullet.DIRECT)
+        self._shapes = [
+            pybullet.createCollisionShape(
+                pybullet.GEOM_MESH, vertices=solid.vertices.tolist(), physicsClientId=self._client
+            )
+            for _, solid in bodies.parts
+        ]
+        self._broadphase = Broadphase(bodies)
+        self._overlapping: set[tuple[int, int]] = set()
+
+    def close(self) -> None:
+        pybullet.disconnect(self._client)
+
+    def watch(self, watched: NDArray[np.bool_]) -> None:
+        self._watched = watched
+        self._overlapping = {pair for pair in self._overlapping if watched[pair]}
+        self._broadphase.forget()
+
+    def overlaps(self) -> Overlaps:
+        """The watched bodies that overlap by more than a graze, or did and have not parted since."""
+        self._broadphase.update(self._poses)
+        gaps = {}
+        for a, b, slot in self._broadphase.suspects(self._watched):
+            gaps[a, b] = self._gap(a, b)[0]
+            self._broadphase.remember(slot, gaps[a, b] + GRAZE)
+        for pair in self._overlapping - gaps.keys():
+            gaps[pair] = self._gap(*pair)[0]
+        self._overlapping = {pair for pair, gap in gaps.items() if gap < (0 if pair in self._overlapping else -GRAZE)}
+        found: dict[tuple[Body, Body], float] = {}
+        for a, b in sorted(self._overlapping):
+            bodies = self._bodies.parts[a][0], self._bodies.parts[b][0]
+            found[bodies] = max(found.get(bodies, 0.0), -gaps[a, b])
+        return found
+
+    def penetrates(self, movers: NDArray[np.bool_], obstacles: NDArray[np.bool_]) -> bool:
+        """Whether some of these parts overlap some of those by more than a graze."""
+        return any(self._gap(a, b)[0] < -GRAZE for a, b in self._near(movers, obstacles, np.zeros(3), np.zeros(3)))
+
+    def cast(
+        self, movers: NDArray[np.bool_], obstacles: NDArray[np.bool_], offset: Array, direction: Array, limit: float
+    ) -> list[Hit]:
+        """What parts meet first when they start at an offset from where they are and go at most `limit`.
+
+        All that is met within a graze of the first is given too, the nearest first.
+        """
+        hits = []
+        for a, b in self._near(movers, obstacles, offset, offset + direction * limit):
+            if hit := self._cast(a, b, offset, direction, limit):
+                hits.append(hit)
+                limit = min(limit, hit.distance + GRAZE)
+        return sorted((hit for hit in hits if hit.distance <= limit), key=lambda hit: hit.distance)
+
+    def _near(
+        self, movers: NDArray[np.bool_], obstacles: NDArray[np.bool_], start: Array, end: Array
+    ) -> list[list[int]]:
+        self._broadphase.update(self._poses)
+        boxes, mine, theirs = self._broadphase.boxes, np.flatnonzero(movers), np.flatnonzero(obstacles & ~movers)
+        low = boxes[mine, None, :3] + np.minimum(start, end) - GRAZE
+        high = boxes[mine, None, 3:] + np.maximum(start, end) + GRAZE
+        rows, columns = np.nonzero(((low <= boxes[theirs, 3:]) & (high >= boxes[theirs, :3])).all(axis=2))
+        return np.column_stack([mine[rows], theirs[columns]]).tolist()
+
+    def _cast(self, a: int, b: int, offset: Array, direction: Array, limit: float) -> Hit | None:
+        # Convex parts cannot meet before they cross the plane between their nearest points.
+        distance = 0.0
+        for _ in range(100):
+            gap, normal = self._gap(a, b, offset + direction * distance)
+            closing = 1.0 if normal is None else -float(direction @ normal)
+            if gap <= 2 * _TOUCH:
+                return Hit(distance, b, np.array(normal)) if closing > 0.05 else None
+            if closing <= 0 or (distance := distance + (gap - _TOUCH) / closing) > limit:
+                break
+        return None
+
+    def _gap(self, a: int, b: int, offset: Array | None = None) -> tuple[float, tuple[float, float, float] | None]:
+        """The distance between two parts, negative when they overlap, and the direction from b to a."""
+        placings = self._broadphase.placings
+        first, second = placings[self._owners[a]].tolist(), placings[self._owners[b]].tolist()
+        position = first[:3] if offset is None else (offset + first[:3]).tolist()
+        points = pybullet.getClosestPoints(
+            *(-1, -1, _HORIZON, -2, -2, self._shapes[a], self._shapes[b]),
+            *(position, second[:3], first[3:], second[3:], self._client),
+        )
+        return (points[0][8] + _MARGINS, points[0][7]) if points else (_HORIZON, None)

@@ -1,0 +1,1 @@
+"""The head camera: colour, depth and labels."""

@@ -1,0 +1,74 @@
+"""The frames of the head camera, with the faults of perception."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from eafg_core.perception.frame import Frame, Intrinsics, Label
+from eafg_core.randomness import keyed
+from eafg_core.world.robot import RobotDescription
+from eafg_core.world.state import RobotState, WorldState, centre, riders
+from eafg_core.world.transforms import Array
+from eafg_sim.bodies import Bodies, Body
+from eafg_sim.camera.raster import Renderer
+from eafg_sim.scenes.format import Faults
+
+_SEALED = 0.01
+"""The share of its travel within which a door lets nothing show."""
+
+
+class HeadCamera:
+    def __init__(self, bodies: Bodies, robot: RobotDescription, faults: Faults, seed: int) -> None:
+        self._bodies, self._faults, self._seed = bodies, faults, seed
+        self._spec, self._mount = robot.spec.camera, robot.camera_mount
+        width, height = self._spec.size
+        self._lens = Intrinsics(self._spec.focal, self._spec.focal, (width - 1) / 2, (height - 1) / 2)
+        # The head's collision hulls are fuller than the head, and would hang into the picture.
+        head = {robot.joints[robot.spec.head[0]].child}
+        for joint in robot.joints.values():
+            if joint.parent in head:
+                head.add(joint.child)
+        self._renderer = Renderer([() if b.role == "link" and b.name in head else b.solids for b in bodies.all])
+        self._count = 0
+
+    def capture(self, world: WorldState, poses: Array, state: RobotState) -> Frame:
+        self._count += 1
+        pose = poses[self._bodies.links[self._spec.link].index] @ self._mount
+        colour, depth, owners = self._renderer.render(
+            self._perturbed(world, poses), self._shown(world), pose, self._lens, self._spec.size
+        )
+        depth[(depth < self._spec.range[0]) | (depth > self._spec.range[1])] = 0
+        visible = np.zeros(len(self._bodies.all) + 1, dtype=np.bool_)
+        visible[owners] = True
+        named = sorted((b for b in self._bodies.all if visible[b.index] and self._is_labelled(b)), key=lambda b: b.name)
+        values = np.zeros(len(visible), dtype=np.uint16)
+        values[[body.index for body in named]] = np.arange(1, len(named) + 1)
+        legend = tuple(Label(body.name, body.kind) for body in named)
+        return Frame(colour, depth, self._lens, pose, state, values[owners], legend)
+
+    def _is_labelled(self, body: Body) -> bool:
+        if body.role != "object":
+            return body.role in ("fixture", "joint")
+        return keyed(self._seed, "missed", body.name, self._count).random() >= self._faults.missed_detections
+
+    def _perturbed(self, world: WorldState, poses: Array) -> Array:
+        if not self._faults.pose_noise:
+            return poses
+        carrier = {rider: name for name in world.items for rider in riders(self._bodies.map, world, name)}
+        poses = poses.copy()
+        for name, body in self._bodies.objects.items():
+            for _ in carrier:
+                name = carrier.get(name, name)
+            poses[body.index, :2, 3] += keyed(self._seed, "noise", name, self._count).normal(
+                0, self._faults.pose_noise, 2
+            )
+        return poses
+
+    def _shown(self, world: WorldState) -> NDArray[np.bool_]:
+        """All but the objects behind shut doors, which would otherwise show through the seams."""
+        world_map, shown = self._bodies.map, np.ones(len(self._bodies.all), dtype=np.bool_)
+        shut = {name for name, joint in world_map.joints.items() if world.joints[name] <= _SEALED * joint.travel}
+        sealed = [region for region in world_map.regions.values() if region.doors and shut.issuperset(region.doors)]
+        for name, item in world.items.items():
+            middle = centre(world_map, item)
+            shown[self._bodies.objects[name].index] = not any(region.contains(middle) for region in sealed)
+        return shown

@@ -1,0 +1,132 @@
+"""A robot in a scene, and the truth about what it has done."""
+
+from collections.abc import Callable
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from eafg_core.errors import DeviceError
+from eafg_core.perception.frame import Frame
+from eafg_core.ports import Robot
+from eafg_core.world.facts import facts
+from eafg_core.world.literals import Literal
+from eafg_core.world.plans import Trajectory
+from eafg_core.world.robot import RobotDescription
+from eafg_core.world.state import RobotState, WorldState
+from eafg_core.world.transforms import Array
+from eafg_sim.bullet.driver import Driver
+from eafg_sim.bullet.stage import Stage
+from eafg_sim.bullet.viewer import Viewer, require_display
+from eafg_sim.camera.head import HeadCamera
+from eafg_sim.judge.collisions import Contact
+from eafg_sim.judge.inspection import inspected
+from eafg_sim.scenes.scene import Scene
+
+
+@dataclass(frozen=True, eq=False)
+class Truth:
+    """For scoring only: nothing that decides may read it."""
+
+    facts: frozenset[Literal]
+    contacts: tuple[Contact, ...]
+    world: WorldState
+
+    @property
+    def collisions(self) -> int:
+        return len(self.contacts)
+
+
+class Simulation:
+    """Use it as a context manager. `seed` keys the faults."""
+
+    def __init__(self, scene: Scene, robot: RobotDescription, seed: int, gui: bool = False) -> None:
+        if gui:
+            require_display()
+        self._scene, self._description = scene, robot
+        self._inspected: set[Literal] = set()
+        with ExitStack() as stack:
+            self._stage = stack.enter_context(closing(Stage(scene, robot)))
+            self._camera = HeadCamera(self._stage.bodies, robot, scene.faults, seed)
+            self._window = stack.enter_context(closing(Viewer(self._stage.bodies, robot, window=True))) if gui else None
+            driver = Driver(self._stage, robot, scene.faults.slip, seed, self._play)
+            self._port = _Port(driver, self._stage.state, self._capture, self._redraw)
+            stack.callback(self._port._end)
+            self._redraw()
+            self._resources = stack.pop_all()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._resources.close()
+
+    @property
+    def robot(self) -> Robot:
+        return self._port
+
+    def truth(self) -> Truth:
+        world = self._stage.world
+        return Truth(facts(self._scene.map, world) | self._inspected, tuple(self._stage.tally.contacts), world)
+
+    def overview(self, size: tuple[int, int] = (1280, 720)) -> NDArray[np.uint8]:
+        """A picture of the scene and the robot from outside, of this width and height: rows, columns, RGB."""
+        with closing(Viewer(self._stage.bodies, self._description, window=False)) as viewer:
+            viewer.show(self._stage.state(), self._stage.poses)
+            return viewer.picture(*size)
+
+    def _capture(self) -> Frame:
+        stage = self._stage
+        frame = self._camera.capture(stage.world, stage.poses, stage.state())
+        self._inspected.update(list(inspected(self._scene.map, stage.world, frame, self._inspected)))
+        return frame
+
+    def _play(self, seconds: float) -> None:
+        if self._window and self._window.is_due(seconds):
+            self._redraw()
+
+    def _redraw(self) -> None:
+        if self._window:
+            self._window.show(self._stage.state(), self._stage.poses)
+
+
+class _Port:
+    """The `Robot` port and nothing more."""
+
+    def __init__(
+        self, driver: Driver, state: Callable[[], RobotState], capture: Callable[[], Frame], done: Callable[[], None]
+    ) -> None:
+        self._driver: Driver | None = driver
+        self._state, self._capture, self._done = state, capture, done
+
+    def state(self) -> RobotState:
+        return self._state()
+
+    def follow(self, trajectory: Trajectory) -> None:
+        self._running().follow(trajectory)
+        self._done()
+
+    def drive(self, path: Array) -> None:
+        self._running().drive(path)
+        self._done()
+
+    def grip(self, width: float) -> None:
+        self._running().grip(width)
+        self._done()
+
+    def capture(self) -> Frame:
+        return self._capture()
+
+    def stop(self) -> None:
+        if driver := self._driver:
+            driver.stop()
+
+    def _running(self) -> Driver:
+        if self._driver is None:
+            raise DeviceError("the simulation has ended")
+        return self._driver
+
+    def _end(self) -> None:
+        self._driver = None
