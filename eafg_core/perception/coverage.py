@@ -8,6 +8,7 @@ from functools import lru_cache
 import numpy as np
 
 from eafg_core.errors import unknown
+from eafg_core.perception.columns import inside
 from eafg_core.perception.grid import Grid, Mask
 from eafg_core.perception.hiding import resting_places
 from eafg_core.perception.shapes import furniture_of
@@ -50,16 +51,16 @@ class Coverage:
         sought = [world_map.kinds.get(name, _UNKNOWN_KIND) for name in kinds or world_map.kinds]
         headroom, pile = _room(world_map, world, region)
         fitting = frozenset(kind for kind in sought if _fits(kind, region, headroom))
-        lifts = math.ceil(pile / grid.cell[2])
-        if (fitting, lifts) not in grid.answers:
+        pile = math.ceil(pile / grid.step[2]) * grid.step[2]
+        if (fitting, pile) not in grid.answers:
             cells = grid.unexplained.copy()
             for kind in fitting:
-                if (kind, lifts) not in grid.answers:
-                    grid.answers[kind, lifts] = resting_places(grid, kind, lifts)
-                cells |= grid.answers[kind, lifts]
+                if (kind, pile) not in grid.answers:
+                    grid.answers[kind, pile] = resting_places(grid, kind, pile)
+                cells |= grid.answers[kind, pile]
             cells.flags.writeable = False
-            grid.answers[fitting, lifts] = cells
-        return grid.answers[fitting, lifts]
+            grid.answers[fitting, pile] = cells
+        return grid.answers[fitting, pile]
 
     def cleared(self, world_map: Map, world: WorldState, region_name: str, kinds: Sequence[str]) -> bool:
         """Whether the region can hold no object of those kinds but the believed ones."""
@@ -83,7 +84,8 @@ def _unseen(world_map: Map, region: Region) -> Grid:
         if other.store and not region.store:
             own = apply(invert(other.pose), centres) - (0.0, 0.0, other.size[2] / 2)
             taken |= (np.abs(own) <= np.array(other.size) / 2).all(axis=1)
-    return replace(grid, taken=taken.reshape(grid.taken.shape))
+    ruled_out = inside(furniture_of(world_map), invert(region.pose), 0.0, *grid.lattice)
+    return replace(grid, taken=taken.reshape(grid.taken.shape), ruled_out=ruled_out)
 
 
 def _room(world_map: Map, world: WorldState, region: Region) -> tuple[float, float]:

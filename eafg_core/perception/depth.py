@@ -34,6 +34,13 @@ def project(frame: Frame, points: Array) -> Array:
     return np.column_stack([own[:, :2] / np.maximum(own[:, 2:], 1e-6) * lens[:2] + lens[2:], own[:, 2]])
 
 
+def may_show(frame: Frame, corners: Array) -> bool:
+    """False when the hull of some points of the world is surely out of view."""
+    (x, y, z), (height, width), lens = apply(invert(frame.pose), corners).T, frame.depth.shape, frame.intrinsics
+    u, v = x * lens.fx + z * lens.cx, y * lens.fy + z * lens.cy
+    return bool(np.array([z, u, v, width * z - u, height * z - v]).max(axis=1).min() > 0)
+
+
 def space_behind(frame: Frame, points: Array, pose: Transform) -> Array:
     """How far the camera sees past each point of the frame `pose`: negative when it is hidden or out of view."""
     return _space_behind(frame.depth, lens_of(frame), np.array(points, order="C"), invert(frame.pose) @ pose)
@@ -49,20 +56,25 @@ def points_within(frame: Frame, named: NDArray[np.bool_], bounds: Array) -> tupl
 
 
 @compiled
+def seen_past(depth: NDArray[np.float32], lens: Array, x: float, y: float, z: float) -> float:
+    """How far the camera sees past a point of the optical frame."""
+    u, v = x / z * lens[0] + lens[2], y / z * lens[1] + lens[3]
+    if not (z > 0.01 and 0 <= u < depth.shape[1] - 1 and 0 <= v < depth.shape[0] - 1):
+        return -math.inf
+    # The nearest of the four readings around it, so that nothing is seen through an edge.
+    i, j = int(v), int(u)
+    a, b, c, d = depth[i, j], depth[i, j + 1], depth[i + 1, j], depth[i + 1, j + 1]
+    return min(a, b, c, d) - z if a + b + c + d < math.inf else -math.inf
+
+
+@compiled
 def _space_behind(depth: NDArray[np.float32], lens: Array, points: Array, inward: Transform) -> Array:
-    space = np.full(len(points), -np.inf)
+    space = np.empty(len(points))
     for i in range(len(points)):
         a, b, c = points[i, 0], points[i, 1], points[i, 2]
-        z = inward[2, 0] * a + inward[2, 1] * b + inward[2, 2] * c + inward[2, 3]
-        if z < 0.01:
-            continue
-        u = math.floor((inward[0, 0] * a + inward[0, 1] * b + inward[0, 2] * c + inward[0, 3]) / z * lens[0] + lens[2])
-        v = math.floor((inward[1, 0] * a + inward[1, 1] * b + inward[1, 2] * c + inward[1, 3]) / z * lens[1] + lens[3])
-        if 0 <= u < depth.shape[1] - 1 and 0 <= v < depth.shape[0] - 1:
-            # The nearest of the four readings around it, so that nothing is seen through an edge.
-            around = (depth[v, u], depth[v, u + 1], depth[v + 1, u], depth[v + 1, u + 1])
-            if math.isfinite(around[0] + around[1] + around[2] + around[3]):
-                space[i] = min(around) - z
+        x = inward[0, 0] * a + inward[0, 1] * b + inward[0, 2] * c + inward[0, 3]
+        y = inward[1, 0] * a + inward[1, 1] * b + inward[1, 2] * c + inward[1, 3]
+        space[i] = seen_past(depth, lens, x, y, inward[2, 0] * a + inward[2, 1] * b + inward[2, 2] * c + inward[2, 3])
     return space
 
 

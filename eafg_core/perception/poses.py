@@ -150,7 +150,8 @@ def _weight(kind: Kind, shape: Shape, patch: Patch, fits: list[tuple[float, Tran
     """Low when the object is far or mostly out of sight, when the fit is bad, or when another pose fits as well."""
     discord, pose = fits[0]
     near = min(1.0, 0.003 / patch.pitch) ** 2
-    whole = min(1.0, _share_showing(kind, shape, patch, pose) / 0.8) ** 1.5
+    # A lid or contents hide half of a container, and its pose is none the worse.
+    whole = min(1.0, _share_showing(kind, shape, patch, pose) / (0.45 if kind.cavity else 0.8)) ** 1.5
     sound = 1 / (1 + (discord / (2 * _SOUND)) ** 2)
     apart = _apart if _is_level(pose) else overhang
     rivals = [other for other, rival in fits[1:] if apart(kind, rival, pose) > 0.01]

@@ -5,8 +5,9 @@ from itertools import product
 
 import numpy as np
 
+from eafg_core.perception.columns import SPLIT, THROUGH, inside, with_free
 from eafg_core.perception.coverage import Coverage
-from eafg_core.perception.depth import points_within, project, space_behind
+from eafg_core.perception.depth import may_show, points_within, project, space_behind
 from eafg_core.perception.frame import Frame
 from eafg_core.perception.grid import Grid, Mask
 from eafg_core.perception.shapes import bulk_of, furniture_of, shape_of
@@ -19,7 +20,8 @@ _ON_FURNITURE = 0.008
 _ON_MOVING = 0.02
 """How far from a joint, the robot or a believed object a depth point may lie, and still be explained by it."""
 _BESIDE = 0.01
-_THROUGH = 0.002
+_SURELY_INSIDE = 0.008
+"""A believed pose can be this far off."""
 _CORNERS = np.array(list(product((-0.5, 0.5), (-0.5, 0.5), (0.0, 1.0))))
 
 
@@ -72,25 +74,37 @@ def _is_near(world_map: Map, item: Item, region: Region) -> bool:
 
 
 def _with_free_space(frame: Frame, region: Region, grid: Grid) -> Grid:
-    shown = (space_behind(frame, grid.own_centres.reshape(-1, 3), region.pose) > _THROUGH).reshape(grid.free.shape)
-    free = grid.free | (shown & ~grid.taken)
-    return grid if np.array_equal(free, grid.free) else replace(grid, free=free)
+    if not may_show(frame, apply(region.pose, _CORNERS * region.size)):
+        return grid
+    shown = (space_behind(frame, grid.own_centres.reshape(-1, 3), region.pose) > THROUGH).reshape(grid.free.shape)
+    free, ruled_out = grid.free | (shown & ~grid.taken), with_free(grid.ruled_out, *grid.lattice, region.pose, frame)
+    if np.array_equal(free, grid.free) and np.array_equal(ruled_out, grid.ruled_out):
+        return grid
+    return replace(grid, free=free, ruled_out=ruled_out)
 
 
 def _with_objects(world_map: Map, items: list[Item], region: Region, grid: Grid) -> Grid:
     others = [item for item in items if item.name != region.name]
-    cells = np.flatnonzero(~(grid.free | grid.taken))
-    if not others or not len(cells):
+    if not others:
         return grid
-    centres, inward = grid.own_centres.reshape(-1, 3)[cells], invert(region.pose)
-    gaps = np.min([bulk_of(world_map.kinds[i.kind]).gaps(centres, _BESIDE, inward @ i.pose) for i in others], axis=0)
-    taken, beside = grid.taken.copy(), grid.beside.copy()
-    # A believed pose is a few millimetres off, so only what lies that deep inside is surely taken.
-    taken.flat[cells[gaps <= -0.004]] = True
-    beside.flat[cells[gaps <= _BESIDE]] = True
-    if np.array_equal(taken, grid.taken) and np.array_equal(beside, grid.beside):
+    taken, ruled_out, inward, (xs, ys, step) = (
+        grid.taken.copy(),
+        grid.ruled_out.copy(),
+        invert(region.pose),
+        grid.lattice,
+    )
+    for item in others:
+        kind, pose = world_map.kinds[item.kind], inward @ item.pose
+        extent = apply(pose, kind.vertices)
+        low, high = extent.min(axis=0) - _BESIDE, extent.max(axis=0) + _BESIDE
+        i, j = (slice(*np.searchsorted(axis, (low[n], high[n]))) for n, axis in enumerate((xs, ys)))
+        ruled_out[i, j] |= inside(bulk_of(kind), pose, _SURELY_INSIDE, xs[i], ys[j], step)
+        near = np.s_[i.start // SPLIT[0] : i.stop // SPLIT[0] + 1, j.start // SPLIT[1] : j.stop // SPLIT[1] + 1]
+        left = ~(grid.free[near] | taken[near])
+        taken[near][left] = bulk_of(kind).gaps(grid.own_centres[near][left], _BESIDE, pose) <= _BESIDE
+    if np.array_equal(taken, grid.taken) and np.array_equal(ruled_out, grid.ruled_out):
         return grid
-    return replace(grid, taken=taken, beside=beside)
+    return replace(grid, taken=taken, ruled_out=ruled_out)
 
 
 def _strays(
@@ -99,26 +113,28 @@ def _strays(
     """The earlier strays that still stand, and this frame's."""
     inward, old = invert(region.pose), grid.strays
     if len(old):
-        gone = space_behind(frame, old, region.pose) > 2 * _THROUGH
-        old = old[~gone & ~_shows_one_of(frame, apply(region.pose, old), items)]
-    new, labelled = loose
-    if len(new):
-        new = apply(inward, new)
-        inside = (np.abs(new - (0.0, 0.0, region.size[2] / 2)) <= np.array(region.size) / 2).all(axis=1)
-        if region.role == "container":
-            inside &= np.hypot(new[:, 0], new[:, 1]) <= region.size[0] / 2
-        new, labelled = new[inside], labelled[inside]
-    points, foreign = np.vstack([old, new]), np.concatenate([np.zeros(len(old), dtype=np.bool_), labelled])
-    if not len(points):
-        return points
-    keep = np.ones(len(points), dtype=np.bool_)
-    for item in items:
-        kind = world_map.kinds[item.kind]
+        gone = space_behind(frame, old[:, :3], region.pose) > 2 * THROUGH
+        old = old[~gone & ~_shows_one_of(frame, apply(region.pose, old[:, :3]), items)]
+    new, labelled = apply(inward, loose[0]), loose[1]
+    within = (np.abs(new - (0.0, 0.0, region.size[2] / 2)) <= np.array(region.size) / 2).all(axis=1)
+    if region.role == "container":
+        within &= np.hypot(new[:, 0], new[:, 1]) <= region.size[0] / 2
+    new, labelled = np.column_stack([new[within], np.full(np.count_nonzero(within), _ON_MOVING)]), labelled[within]
+    showing = {label.name for label in frame.legend}
+    for item in items if len(old) or len(new) else ():
+        kind, pose = world_map.kinds[item.kind], inward @ item.pose
         # What is in a container is the business of its own grid.
         shape = shape_of(kind.solids) if item.name == region.name else bulk_of(kind)
-        keep &= foreign | (shape.gaps(points, _ON_MOVING, inward @ item.pose) > _ON_MOVING)
-    points = points[keep]
-    return points[np.unique(grid.cells_of(points), return_index=True)[1]]
+        old = old[shape.gaps(old[:, :3], _ON_MOVING, pose) > old[:, 3]]
+        gaps = shape.gaps(new[:, :3], _ON_MOVING, pose)
+        # An object whose label shows has its own pixels, so what is merely near it is something else.
+        own = (gaps <= (_ON_FURNITURE if item.name in showing else _ON_MOVING)) & ~labelled
+        if kind.cavity and item.name != region.name:
+            own |= gaps < 0
+        new[gaps <= _ON_MOVING, 3] = _ON_FURNITURE / 2
+        new, labelled = new[~own], labelled[~own]
+    strays = np.vstack([old, new])
+    return strays[np.unique(grid.cells_of(strays[:, :3]), return_index=True)[1]] if len(strays) else strays
 
 
 def _shows_one_of(frame: Frame, points: Array, items: list[Item]) -> Mask:
