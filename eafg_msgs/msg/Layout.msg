@@ -1,0 +1,6 @@
+# The names on the map.
+
+Named[] fixtures
+Named[] joints
+Named[] regions
+string[] stores  # The closed storage. A store's name stands for all its shelves.

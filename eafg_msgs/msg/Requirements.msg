@@ -1,0 +1,5 @@
+# What a goal calls for.
+
+Need[] needs
+string[] literals  # What must hold at the end, over the names of the needs and the map.
+string[] fixtures  # By name or type, whether or not the map has them.

@@ -1,0 +1,7 @@
+# What a model is shown when it is asked for a goal's requirements.
+
+string goal
+Layout layout
+Predicate[] predicates
+string[] kinds     # Every kind whose shape the robot knows.
+string[] feedback  # Why the last reply was sent back.

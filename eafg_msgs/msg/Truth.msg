@@ -1,0 +1,4 @@
+# A simulator's judgement.
+
+string[] facts     # The true state, as sorted literals.
+uint32 collisions  # How many there have been.
