@@ -10,6 +10,10 @@ _GRACE = 2.0
 """Seconds in which the run may end by itself. The robot stops at once, whatever else is slow to notice."""
 
 
+class _Interrupt(KeyboardInterrupt):
+    """Python kills itself at exit if a plain `KeyboardInterrupt` has passed through `exec`, caught or not."""
+
+
 class Interrupts:
     """Turns a signal into a cancel, and into a `KeyboardInterrupt` when the run is slow to end or has not begun."""
 
@@ -42,9 +46,9 @@ class Interrupts:
             return
         self.cancel.set()
         if not self._begun:
-            raise KeyboardInterrupt
+            raise _Interrupt
         signal.setitimer(signal.ITIMER_REAL, _GRACE)
 
     def _overdue(self, number: int, frame: FrameType | None) -> None:
         if not self._ended:
-            raise KeyboardInterrupt
+            raise _Interrupt

@@ -79,9 +79,10 @@ def run(
         folder, tally = RunFolder(None if out is None else Path(out), goal), Tally()
         files.callback(_close, folder)
         display = Progress([folder.log, sys.stderr] if progress else [folder.log])
+        audience: list[events.Listener] = [tally, display, folder, *listeners]
 
         def emit(event: events.Event) -> None:
-            for listener in (tally, display, folder, *listeners):
+            for listener in audience:
                 listener(event)
 
         def episode() -> Conclusion:

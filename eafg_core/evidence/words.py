@@ -17,10 +17,10 @@ def spelt_as(name: str, known: Iterable[str]) -> str:
     return next((other for other in names if _bare(other) == _bare(name)), name)
 
 
-def listed(names: Iterable[str]) -> str:
+def listed(names: Iterable[str], joined_by: str = "and") -> str:
     """Names for a sentence: `a, b and c`."""
     *first, last = list(names) or ["none"]
-    return f"{', '.join(first)} and {last}" if first else last
+    return f"{', '.join(first)} {joined_by} {last}" if first else last
 
 
 def _bare(name: str) -> str:

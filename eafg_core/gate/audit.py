@@ -42,9 +42,9 @@ class Audit:
             return Verdict.HALT, f"The goal needs {listed(fixtures)}, which the map does not have."
         # One thing that is surely absent settles it, wherever the others may be.
         if absent := [need.name for need in self._required if not self._places([need]) and not self._doubles(need)]:
-            return Verdict.HALT, f"There is no {listed(absent)}: every place that could hold any was cleared."
+            return Verdict.HALT, f"There is no {listed(absent, 'or')}: every place that could hold any was cleared."
         if self.looks:
-            sought = listed(need.name for need in self._required or self._unmet)
+            sought = listed((need.name for need in self._required or self._unmet), "or")
             return Verdict.MORE, f"No {sought} has been seen, and {listed(self.looks)} could still hold some."
         if self._required:
             return Verdict.INCONCLUSIVE, self._doubts()
@@ -100,12 +100,12 @@ class Audit:
         return [item.name for item in items if item.name not in taken and could_meet(need, item)]
 
     def _doubts(self) -> str:
-        doubts = []
-        for place in self._places(self._required):
-            why = "".join(f" ({look.reason.rstrip('.')})" for look in self._tries(place)[-1:])
-            doubts.append(f"{place} could not be seen in full{why}")
+        places = self._places(self._required)
+        failed = (look for place in places for look in self._tries(place)[-1:] if look.status is Status.FAILED)
+        why = "".join(f" ({look.reason.rstrip('.')})" for look in failed)
+        doubts = [f"{listed(places)} could not be seen in full{why}"] if places else []
         doubts += [f"{label} may or may not be one" for need in self._required for label in self._doubles(need)]
-        return f"No {listed(need.name for need in self._required)} was found, but {listed(doubts)}."
+        return f"No {listed((need.name for need in self._required), 'or')} was found, but {listed(doubts)}."
 
     def _obstacle(self) -> str:
         """Why the required literals cannot be reached symbolically, if they cannot."""

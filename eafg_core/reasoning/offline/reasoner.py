@@ -66,9 +66,9 @@ class OfflineReasoner:
         # An optional thing is not worth the last round, nor a place that keeps failing.
         worthwhile = situation.round < situation.rounds and any(failures(situation)[look] < TRIES for look in looks)
         if looks and (missing or worthwhile):
-            verdict, reason = Verdict.MORE, f"No {listed(part.name for part in reading.unseen)} has been seen yet."
+            verdict, reason = Verdict.MORE, f"Not yet seen: {listed(part.name for part in reading.unseen)}."
         elif missing:
-            verdict, reason = Verdict.HALT, f"No {listed(missing)} was found anywhere."
+            verdict, reason = Verdict.HALT, f"No {listed(missing, 'or')} was found anywhere."
         else:
             verdict, reason = Verdict.READY, "All that is required has been seen."
         return Assessment(
@@ -89,7 +89,7 @@ class OfflineReasoner:
         places = [] if situation.rounds or reading.recipe.absent else places_left(situation, named, reading.vessels)
         if places and failures(situation)[look_at(places[0])] < TRIES:
             return Proposal((look_at(places[0]),))
-        return Proposal(give_up=True, reason=f"No {listed(reading.missing)} was found.", missing=reading.missing)
+        return Proposal(give_up=True, reason=f"No {listed(reading.missing, 'or')} was found.", missing=reading.missing)
 
     def _recipe(self, goal: str, layout: Layout) -> Recipe:
         try:
