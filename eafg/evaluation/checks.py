@@ -1,0 +1,125 @@
+"""All that can be found wrong with a suite before its first run, and the settings by which it is known again."""
+
+import hashlib
+import json
+import re
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+from eafg.evaluation.format import Model, Scenario
+from eafg.evaluation.suite import Suite, beside, slug
+from eafg.parts import checked_goal, reasoner_for
+from eafg_core.errors import InputError, unknown
+from eafg_core.evidence.vocabulary import Refusal, Vocabulary
+from eafg_core.files import error_at, read_yaml
+from eafg_core.reasoning.vlm import ModelSettings, public_url
+from eafg_core.world.robot import load_robot
+from eafg_sim import Scene, load_scene
+from eafg_sim.scenes.layers import merged_layers
+
+Settings = dict[str, dict[str, Any]]
+"""For each entry of each axis, all that its runs depend on."""
+
+
+def checked_settings(suite: Suite) -> Settings:
+    """Raise `InputError` for what `eafg.run` would refuse, and for a fact that no run could make true."""
+    settings: Settings = {"suite": {"first_seed": suite.seeds.start, "version": _version()}}
+    for name, variant in suite.options.items():
+        with _blamed_on(suite, "options", name, "robot"):
+            load_robot(variant.robot)
+        file = Path(variant.robot)
+        robot = _digest(read_yaml(file)) if file.is_file() else variant.robot
+        settings[f"options {name}"] = variant.model_dump() | {"robot": robot}
+    for name, scenario in suite.scenarios.items():
+        with tempfile.TemporaryDirectory() as scratch, _blamed_on(suite, "scenarios", name, "scene", hide=scratch):
+            source = scene_of(suite, name, Path(scratch))
+            scene, content = load_scene(source, suite.seeds.start), merged_layers(source, suite.seeds.start)[0]
+        _check_success(suite, name, scenario, scene)
+        with _blamed_on(suite, "scenarios", name, "goal"):
+            goal = checked_goal(scenario.goal)
+            if any(model.model == "offline" for model in suite.models.values()):
+                reasoner_for("offline", goal, scene.map, None, None, None, lambda: False)
+        settings[f"scenario {name}"] = scenario.model_dump(mode="json") | {"goal": goal, "scene": _digest(content)}
+    for label, model in suite.models.items():
+        own = model_settings(model)
+        reasoner_for(model.model, goal, scene.map, model.base_url, own, model.prompts, lambda: False)
+        settings[f"model {slug(label)}"] = _model_record(model, own or ModelSettings())
+    return settings
+
+
+def scene_of(suite: Suite, name: str, folder: Path) -> str:
+    """What `eafg.run` takes for a scenario's scene. One that the suite spells out is written into `folder`."""
+    scene = suite.scenarios[name].scene
+    if isinstance(scene, str):
+        return beside(suite.path, scene)
+    folder.mkdir(exist_ok=True)
+    path = folder / f"{name}.yaml"
+    path.write_text(json.dumps(_anchored(scene, suite.path), indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
+    return str(path)
+
+
+def model_settings(model: Model) -> ModelSettings | None:
+    given = model.model_dump(exclude={"model", "name", "base_url", "prompts"}, exclude_none=True)
+    return ModelSettings(**given) if given else None
+
+
+def _anchored(value: Any, suite: Path, key: str = "") -> Any:
+    """A scene's content, with the files that it names found from the suite's folder."""
+    if isinstance(value, dict):
+        return {name: _anchored(item, suite, name.lower()) for name, item in value.items()}
+    if isinstance(value, list):
+        return [_anchored(item, suite) for item in value]
+    return beside(suite, value) if isinstance(value, str) and key in ("extends", "mesh") else value
+
+
+def _check_success(suite: Suite, name: str, scenario: Scenario, scene: Scene) -> None:
+    words = Vocabulary.of(scene.map, scene.world)
+    stated = [(("steps", step), fact) for step, fact in scenario.steps.items()]
+    for keys, fact in (*stated, *((("facts",), fact) for fact in scenario.facts)):
+        read = words.read(fact)
+        if isinstance(read, Refusal) or str(read) != fact:
+            why = read.reason if isinstance(read, Refusal) else f"write {read}"
+            why = why.replace("has not been seen", "is not in the scene")
+            raise error_at(["scenarios", name, *keys], f"{fact} can never hold: {why}", suite.path)
+    regions = [*scene.map.regions, *words.of_type("container")]
+    for region in scenario.uninspected:
+        if region not in regions:
+            raise error_at(["scenarios", name, "uninspected"], unknown("region", region, regions), suite.path)
+
+
+@contextmanager
+def _blamed_on(suite: Suite, *keys: str, hide: str = "\0") -> Iterator[None]:
+    """Give an error the line of the suite that caused it, in place of that of a scratch file under `hide`."""
+    try:
+        yield
+    except InputError as error:
+        message = re.sub(rf"^{re.escape(hide)}[^:]*: ", "", str(error))
+        raise error_at(keys, message, suite.path) from error
+
+
+def _model_record(model: Model, settings: ModelSettings) -> dict[str, Any]:
+    # The timeout and the retries change no answer, and raising them is how one gets past an outage.
+    record = {key: value for key, value in asdict(settings).items() if key not in ("timeout", "retries")}
+    prompts = sorted(Path(model.prompts).glob("*.md")) if model.prompts else []
+    return record | {
+        "model": model.model,
+        "base_url": model.base_url and public_url(model.base_url),
+        "extra": _digest(dict(settings.extra)),
+        "prompts": _digest({path.name: path.read_text(errors="replace").splitlines() for path in prompts}),
+    }
+
+
+def _digest(content: object) -> str:
+    return "sha256:" + hashlib.sha256(json.dumps(content, default=str).encode()).hexdigest()[:16]
+
+
+def _version() -> str:
+    try:
+        return metadata.version("eafg")
+    except metadata.PackageNotFoundError:
+        return ""

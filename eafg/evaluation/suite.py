@@ -1,0 +1,146 @@
+"""A suite: what its file says, narrowed or replaced by the command line."""
+
+import itertools
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from eafg.evaluation.format import MOST_RUNS, MOST_SEED, Model, Scenario, SuiteFile, Variant
+from eafg.evaluation.scores import METRICS
+from eafg_core.errors import InputError, unknown
+from eafg_core.files import error_at, read_yaml, validate
+
+DEFAULT = "default"
+"""The name of the options of a suite that has none."""
+_BUNDLED = Path(__file__).parent.parent / "data"
+
+
+@dataclass(frozen=True)
+class Condition:
+    """One row of the table, by the name of each axis's entry."""
+
+    scenario: str
+    gate: str
+    model: str
+    options: str = DEFAULT
+
+
+@dataclass(frozen=True)
+class Choices:
+    """What the command line says. What it leaves out stays as the file has it."""
+
+    scenarios: Sequence[str] = ()
+    gates: Sequence[str] = ()
+    models: Sequence[str] = ()
+    runs: int | None = None
+    first_seed: int | None = None
+    token_cap: int | None = None
+    model_keys: Mapping[str, Any] = field(default_factory=dict, repr=False)
+    """For every model but `offline`."""
+
+
+@dataclass(frozen=True)
+class Suite:
+    path: Path
+    scenarios: Mapping[str, Scenario]
+    gates: tuple[str, ...]
+    models: Mapping[str, Model]
+    options: Mapping[str, Variant]
+    seeds: range
+    token_cap: int | None
+    metrics: tuple[str, ...]
+
+    @property
+    def name(self) -> str:
+        return self.path.stem
+
+    @property
+    def conditions(self) -> list[Condition]:
+        return [Condition(*each) for each in itertools.product(self.scenarios, self.gates, self.models, self.options)]
+
+
+def load_suite(source: str | Path, choices: Choices | None = None) -> Suite:
+    """A bundled suite, or the one in a file."""
+    path, choices = _find(source), choices or Choices()
+    spec = validate(SuiteFile, read_yaml(path), path)
+    for metric in spec.metrics:
+        if metric not in METRICS:
+            raise error_at(["metrics"], unknown("metric", metric, METRICS), path)
+    own = [each.model_copy(update={"prompts": each.prompts and beside(path, each.prompts)}) for each in spec.models]
+    for axis, names in ("scenarios", spec.scenarios), ("options", spec.options), ("models", [m.label for m in own]):
+        if twice := _repeated(names):
+            raise error_at([axis], f"two entries are called {twice!r}; give each a name of its own", path)
+    first = _within("--first-seed", spec.first_seed if choices.first_seed is None else choices.first_seed, 0, MOST_SEED)
+    runs = _within("--runs", spec.runs if choices.runs is None else choices.runs, 1, MOST_RUNS)
+    options = spec.options or {DEFAULT: Variant()}
+    return Suite(
+        path,
+        {name: spec.scenarios[name] for name in _scenarios(spec.scenarios, choices.scenarios)},
+        tuple(dict.fromkeys(choices.gates or spec.gates or ["audited"])),
+        _models(own or [Model(model="offline")], choices),
+        {name: each.model_copy(update={"robot": beside(path, each.robot)}) for name, each in options.items()},
+        range(first, first + runs),
+        spec.token_cap if choices.token_cap is None else _within("--token-cap", choices.token_cap, 1, MOST_SEED),
+        spec.metrics or tuple(METRICS),
+    )
+
+
+def beside(suite: Path, name: str) -> str:
+    """The path of a file that a suite names, or the name itself when no such file lies there."""
+    try:
+        path = suite.parent.absolute() / Path(name.replace("\\", "/")).expanduser()
+        return str(path) if path.exists() and (path.is_dir() or path.suffix or "/" in name) else name
+    except (OSError, RuntimeError, ValueError):
+        return name
+
+
+def slug(name: str) -> str:
+    """A name as a part of a folder's name."""
+    return re.sub(r"[^\w.-]+", "-", name)[-80:].lstrip(".")
+
+
+def _find(source: str | Path) -> Path:
+    bundled = {path.stem: path for path in _BUNDLED.glob("*.yaml")}
+    if str(source).lower() in bundled:
+        return bundled[str(source).lower()]
+    try:
+        if (path := Path(source).expanduser()).is_file():
+            return path
+    except (OSError, RuntimeError, ValueError):
+        pass
+    raise unknown("suite or file", str(source), bundled)
+
+
+def _repeated(names: Iterable[str]) -> str:
+    """Some file systems do not tell letter cases apart."""
+    return next((name for name, count in Counter(slug(name).casefold() for name in names).items() if count > 1), "")
+
+
+def _within(flag: str, value: int, least: int, most: int) -> int:
+    if not least <= value <= most:
+        raise InputError(f"{flag} must be from {least} to {most}, not {value}")
+    return value
+
+
+def _scenarios(known: Mapping[str, Scenario], wanted: Sequence[str]) -> list[str]:
+    folded = [name.casefold() for name in wanted]
+    for name in wanted:
+        if name.casefold() not in map(str.casefold, known):
+            raise unknown("scenario", name, known)
+    return [name for name in known if not wanted or name.casefold() in folded]
+
+
+def _models(own: Sequence[Model], choices: Choices) -> dict[str, Model]:
+    by_label = {each.label: each for each in own}
+    chosen = [by_label.get(name) or Model(model=name) for name in dict.fromkeys(choices.models)] or own
+    if twice := _repeated(each.label for each in chosen):
+        raise InputError(f"two models would share the folder {twice!r}; name them in a suite file")
+    if choices.model_keys and all(each.model == "offline" for each in chosen):
+        raise InputError("a base URL, prompts and model settings need --model openai:ID or --model gemini:ID")
+    keys = dict(choices.model_keys)
+    if "prompts" in keys:
+        keys["prompts"] = str(Path(keys["prompts"]).absolute())
+    return {each.label: each if each.model == "offline" else each.model_copy(update=keys) for each in chosen}

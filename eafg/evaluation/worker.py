@@ -1,0 +1,81 @@
+"""What a worker process does. It imports the simulator and the planner once, and keeps them for all its runs."""
+
+import contextlib
+import gc
+import os
+import signal
+import threading
+import traceback
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from multiprocessing.connection import Connection
+from pathlib import Path
+from typing import Any
+
+import eafg
+from eafg.evaluation import tries
+from eafg_core.errors import InputError
+
+_POLL = 0.2
+
+
+@dataclass(frozen=True, eq=False)
+class Job:
+    folder: Path
+    """Of the first try."""
+    lease: Path
+    """The run is cancelled when this file goes."""
+    arguments: Mapping[str, Any] = field(repr=False)
+    """For `eafg.run`. A base URL among them may hold a key."""
+    run: Callable[..., object] | None = None
+    """In place of `eafg.run`."""
+
+
+def work(job: Job) -> str:
+    """Make one try, whose folder tells how it went. The answer is empty, or why it could not begin."""
+    try:
+        # Dask gives a job out again when its worker dies, even if that was after the run's end.
+        if not job.lease.exists() or tries.is_settled(job.folder):
+            return ""
+        return _try(job, tries.fresh_try(job.folder))
+    except OSError as error:
+        return f"cannot write {job.folder}: {error}"
+    finally:
+        gc.collect()
+
+
+def serve(pipe: Connection) -> None:
+    """The life of the one worker that needs no Dask."""
+    dask_setup(None)
+    with contextlib.suppress(EOFError, OSError):
+        while True:
+            pipe.send(work(pipe.recv()))
+
+
+def dask_setup(worker: object) -> None:
+    """Dask calls this in each local worker. Ctrl-C is the sweep's to handle, and standard output is for the table."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    os.dup2(2, 1)
+
+
+def _try(job: Job, folder: Path) -> str:
+    cancel = threading.Event()
+
+    def watch() -> None:
+        while not cancel.wait(_POLL):
+            if not job.lease.exists():
+                cancel.set()
+
+    threading.Thread(target=watch, name="lease", daemon=True).start()
+    try:
+        (job.run or eafg.run)(**job.arguments, out=folder, cancel=cancel)
+    except InputError as error:
+        with contextlib.suppress(OSError):
+            folder.rmdir()
+        return str(error)
+    except Exception:
+        if not cancel.is_set():
+            tries.record_crash(folder, traceback.format_exc())
+    finally:
+        cancel.set()
+    return ""
