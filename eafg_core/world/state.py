@@ -127,7 +127,9 @@ def riders(world_map: Map, state: WorldState, name: str) -> list[str]:
 
 def with_pose(world_map: Map, state: WorldState, name: str, pose: Transform) -> WorldState:
     """The state after an object is carried to `pose`, with its riders."""
-    return _carried(state, [name, *riders(world_map, state, name)], pose @ invert(state.items[name].pose))
+    carried = _carried(state, riders(world_map, state, name), pose @ invert(state.items[name].pose))
+    # Set, not composed: composing a pose with its own inverse again and again blows its rounding errors up.
+    return replace(carried, items={**carried.items, name: replace(state.items[name], pose=pose)})
 
 
 def with_joint(world_map: Map, state: WorldState, name: str, position: float) -> WorldState:

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 
 from eafg_core.world.literals import Literal
 
+_OFTEN = 24
+
 
 @dataclass(frozen=True, order=True)
 class Blocker:
@@ -49,3 +51,11 @@ class Ledger:
     def failures(self) -> list[Tally]:
         """What was tried and never succeeded, in the order first tried."""
         return [tally for tally in self._tallies.values() if not tally.succeeded]
+
+    def wants_a_look(self) -> bool:
+        """Whether some action keeps failing for no other reason than unseen cells."""
+        return any(
+            count >= _OFTEN and all(blocker.unseen for blocker in blockers)
+            for tally in self.failures()
+            for blockers, count in tally.near_misses.items()
+        )

@@ -80,7 +80,7 @@ class TampPlanner:
         looked_for: set[str] = set()
         reasons: list[Unsolved] = []
         for _ in range(_TRIES):
-            solution = self._solve(workspace, task)
+            solution = self._solve(workspace, task, hasty=not reasons)
             if solution.plan is not None:
                 return [action.args[-1] for action in solution.plan], task.complete
             failures = workspace.ledger.failures()
@@ -103,14 +103,15 @@ class TampPlanner:
             return [action.args[-1] for action in plan], False
         return reasons[-1]
 
-    def _solve(self, workspace: Workspace, task: Task) -> Solution:
+    def _solve(self, workspace: Workspace, task: Task, *, hasty: bool = False) -> Solution:
+        """With `hasty`, the search ends as soon as it is plain that the robot must look first."""
         skills = [skill for skill in SKILLS if skill.evidence or not workspace.request.evidence]
         solution = solve(
             problem_of(workspace, task, skills),
             max_evaluations=_STREAM_CALLS,
             max_skeletons=_SKELETONS,
             max_states=_STATES,
-            cancelled=self._cancelled,
+            cancelled=lambda: self._cancelled() or (hasty and workspace.ledger.wants_a_look()),
         )
         if self._cancelled():
             raise Cancelled("planning was cancelled")
