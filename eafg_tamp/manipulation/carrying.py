@@ -7,12 +7,13 @@ import numpy as np
 
 from eafg_core.randomness import keyed
 from eafg_core.world.kinds import Kind
+from eafg_core.world.solids import Solid
 from eafg_core.world.transforms import Array, apply, invert, upright
 from eafg_tamp.geometry.collision import free_rows
 from eafg_tamp.geometry.kinematics import ARM, FINGERS, TORSO, solve
 from eafg_tamp.geometry.model import NO_OBSTACLES, STRICT, Margins, RobotModel
-from eafg_tamp.manipulation.values import Carry, Grasp, Hand
-from eafg_tamp.manipulation.workspace import hulls_of
+from eafg_tamp.manipulation.values import Carry, Grasp, Hand, Stance
+from eafg_tamp.manipulation.workspace import Workspace, hulls_of
 
 _ITSELF = Margins(-1.0, -1.0, -1.0, -1.0)
 _TRIES = 250
@@ -34,7 +35,25 @@ def carrying(model: RobotModel, kind: Kind, grasp: Grasp) -> Carry | None:
         return None
     q = model.rest.copy()
     q[ARM], q[FINGERS] = arm, grasp.width
-    return Carry(holding(kind, grasp), q)
+    return Carry(holding(kind, grasp), q, tuple(solid.at(grasp.matrix) for solid in kind.body))
+
+
+def present_carry(workspace: Workspace) -> Carry:
+    """The carrying pose for what is in the hand now."""
+    model, held, grasp = workspace.model, workspace.world.held, workspace.grasp
+    if held is None or grasp is None:
+        return empty_handed(model)
+    kind = workspace.kind(held.name)
+    return carrying(model, kind, grasp) or Carry(holding(kind, grasp), workspace.q)
+
+
+def carried_solids(model: RobotModel, carry: Carry) -> list[Solid]:
+    """The robot below its head, and its load, with the base at the origin and the torso at rest."""
+    robot, q = model.description, carry.at(Stance(model.rest[:4]))
+    links, neck = robot.link_poses(model.state(q)), robot.joints[robot.spec.head[0]].child
+    own = [solid.at(links[link]) for link, solids in robot.solids.items() for solid in solids]
+    below = [solid for solid in own if solid.pose[2, 3] < links[neck][2, 3] - 0.05]
+    return below + [solid.at(model.tool(q)) for solid in carry.solids]
 
 
 def random_arm(model: RobotModel, rng: np.random.Generator, count: int) -> Array:

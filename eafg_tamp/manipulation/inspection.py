@@ -2,24 +2,29 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
 from eafg_core.world.map import Region
 from eafg_core.world.state import WorldState, cover_of, regions, riders, with_joint
 from eafg_core.world.transforms import Array
-from eafg_tamp.manipulation.tasks import Task, enclosures, ends_of, shut_doors
-from eafg_tamp.manipulation.views import View, best_views, cells_of
+from eafg_tamp.manipulation.carrying import carrying, empty_handed, present_carry
+from eafg_tamp.manipulation.skills.pick import promising_grasps
+from eafg_tamp.manipulation.tasks import Fact, Task, enclosures, ends_of, shut_doors
+from eafg_tamp.manipulation.views import Survey, View, points_of
 from eafg_tamp.manipulation.workspace import Workspace
 from eafg_tamp.solver import And, Equal, Not
 
 _GOOD_VIEW = 0.3
 """A view that shows this share of what is left is taken before anything is lifted."""
 _WORTH_A_LIFT = 0.3
-"""The share more than the best view's that moving an occluder must reveal."""
-_LEAST_VIEW = 0.02
+"""The share of what no plain view shows that moving an occluder must reveal."""
+_LEAST_VIEW = 0.03
+_VIEWS_IN_A_LIFT = 3
+_CHOICES = 12
 _SHADOW = 0.35
-"""How far from an object the cells that it hides can be."""
+"""How far from an object the points that it hides can be."""
 
 
 def opening(workspace: Workspace, doors: Sequence[str]) -> Task:
@@ -28,15 +33,13 @@ def opening(workspace: Workspace, doors: Sequence[str]) -> Task:
     for door in doors:
         world = with_joint(workspace.map, world, door, ends_of(workspace, door)[1])
     inside = [region for region in regions(workspace.map, world).values() if set(region.doors) & set(doors)]
-    cells = cells_of(workspace, world, [region.name for region in inside], None)
+    points = points_of(workspace, world, [region.name for region in inside], None)
     whole = np.vstack([workspace.request.coverage.grids[r.name].centres(r).reshape(-1, 3) for r in inside])
-    views = best_views(workspace, world, inside[0], cells if len(cells) > len(whole) / 4 else whole)
-    goal = [("At", door, world.joints[door]) for door in doors]
-    if not views:
-        return Task(And(*goal), tuple(doors))
-    place = inside[0].store
-    shut = [("Obstructs", d, position, place) for d in doors for position in (workspace.world.joints[d], 0.0)]
-    return Task(And(*goal, ("Looked", place)), tuple(doors), facts=(("Worth", place, tuple(views)), *shut))
+    points = points if len(points) > len(whole) / 4 else whole
+    views = Survey(workspace, world, inside[0], points, [empty_handed(workspace.model)]).best()
+    shut = [(door, position) for door in doors for position in (workspace.world.joints[door], 0.0)]
+    goal, facts = _looks(inside[0].store, [views] if views else [], shut)
+    return Task(And(*goal, *(("At", door, world.joints[door]) for door in doors)), tuple(doors), facts=facts)
 
 
 def revealing(
@@ -46,52 +49,82 @@ def revealing(
 
     With `restore`, what is lifted is put back.
     """
-    left = [region for region in places if len(cells_of(workspace, workspace.world, [region.name], kinds))]
+    world = workspace.world
+    unseen = {region: points_of(workspace, world, [region.name], kinds) for region in places}
+    left = [region for region in places if len(unseen[region])]
+    if not left:
+        return
     around = [outer for region in left for outer in enclosures(workspace, region.name)]
     if doors := list(dict.fromkeys(door for region in around for door in shut_doors(workspace, region))):
         yield replace(opening(workspace, doors), complete=False)
-    if not left:
+    if world.is_held(left[0].name):
+        yield Task(("HandEmpty",), complete=False)
         return
-    cells = cells_of(workspace, workspace.world, [region.name for region in left], kinds)
-    views = best_views(workspace, workspace.world, left[0], cells)
-    share = max((view.share for view in views), default=0.0)
+    views = Survey(workspace, world, left[0], np.vstack(list(unseen.values())), [present_carry(workspace)]).best()
+    goal, facts = _looks(left[0].name, [views], ())
+    look, share = Task(And(*goal), facts=facts, complete=False), views[0].share if views else 0.0
     if share >= _GOOD_VIEW:
-        yield _looking(left[0], views)
+        yield look
     for region in left:
-        yield from _uncovering(workspace, region, cells_of(workspace, workspace.world, [region.name], kinds), restore)
+        yield from _uncovering(workspace, region, unseen[region], restore)
     if _LEAST_VIEW <= share < _GOOD_VIEW:
-        yield _looking(left[0], views)
+        yield look
+    if (
+        world.held
+        and share < _LEAST_VIEW
+        and Survey(workspace, world, left[0], unseen[left[0]], [empty_handed(workspace.model)]).best()
+    ):
+        yield Task(("HandEmpty",), complete=False)
 
 
-def _looking(region: Region, views: Sequence[View]) -> Task:
-    good = tuple(view for view in views if view.share >= views[0].share / 3)
-    return Task(("Looked", region.name), facts=(("Worth", region.name, good),), complete=False)
+def _looks(
+    place: str, looks: Sequence[Sequence[View]], screens: Sequence[tuple[str, object]]
+) -> tuple[list[Fact], tuple[Fact, ...]]:
+    """The goal and the facts for some looks, each from one of its views, while the screens are not at those values."""
+    goal, facts = list[Fact](), list[Fact]()
+    for number, views in enumerate(looks):
+        good = tuple(view for view in views if view.share >= _LEAST_VIEW / 2)[:_CHOICES] or tuple(views[:1])
+        goal.append(("Looked", (place, number)))
+        facts += [("Worth", (place, number), good), *(("Obstructs", *screen, (place, number)) for screen in screens)]
+    return goal, tuple(facts)
 
 
-def _uncovering(workspace: Workspace, region: Region, cells: Array, restore: bool) -> Iterator[Task]:
-    def best(world: WorldState) -> tuple[float, list[View]]:
-        views = best_views(workspace, world, region, cells)
-        return max((view.share for view in views), default=0.0), views
-
-    occluders = _occluders(workspace, region, cells)
-    plain = best(workspace.world)[0] if occluders else 0.0
-    options = [(*best(_without(workspace, name)), name) for name in occluders]
-    for share, views, name in sorted(options, key=lambda option: -option[0]):
-        if share < plain + _WORTH_A_LIFT * (1 - plain) or (plain >= _GOOD_VIEW and region.role != "container"):
-            return
-        pose, look = workspace.poses[name], _looking(region, views)
-        lift = replace(look, things=(name,), facts=(*look.facts, ("Obstructs", name, pose, region.name)))
+def _uncovering(workspace: Workspace, region: Region, points: Array, restore: bool) -> Iterator[Task]:
+    if not (occluders := _occluders(workspace, region, points)):
+        return
+    views = Survey(workspace, workspace.world, region, points, [empty_handed(workspace.model)]).best()
+    plain = views[0].share if views else 0.0
+    options = [(name, _looks_without(workspace, name, region, points)) for name in occluders]
+    for name, looks in sorted(options, key=lambda option: -sum(views[0].share for views in option[1])):
+        if not looks or looks[0][0].share < plain + _WORTH_A_LIFT * (1 - plain):
+            continue
+        pose = workspace.poses[name]
+        goal, facts = _looks(region.name, looks, [(name, pose)])
         if restore:
-            home = ("Home", name, pose), ("Supported", name, pose, "home"), Equal(("Detour", name, "home"), 3)
-            lift = replace(lift, goal=And(look.goal, ("At", name, pose)), facts=(*lift.facts, *home))
-        yield lift
-        if region.role in ("shelf", "surface") and pose.region == region.name:
+            goal.append(("At", name, pose))
+            facts += ("Home", name, pose), ("Supported", name, pose, "home"), Equal(("Detour", name, "home"), 3)
+        yield Task(And(*goal), (name,), facts=facts, complete=False)
+        if region.role in ("shelf", "surface"):
             aside = And(Not(("At", name, pose)), ("HandEmpty",))
             yield Task(aside, (name,), facts=(("Slidable", name, pose),), complete=False)
 
 
-def _occluders(workspace: Workspace, region: Region, cells: Array) -> list[str]:
-    """A container's lid, or the objects that stand near the cells."""
+def _looks_without(workspace: Workspace, name: str, region: Region, points: Array) -> list[list[View]]:
+    """The looks to take while an object is in the hand, where it hides things too. Each adds to those before."""
+    model = workspace.model
+    carries = (carrying(model, workspace.kind(name), grasp) for grasp in promising_grasps(workspace, name))
+    likely = list(islice(filter(None, carries), 2)) or [empty_handed(model)]
+    survey, looks = Survey(workspace, _without(workspace, name), region, points, likely), list[list[View]]()
+    while len(looks) < _VIEWS_IN_A_LIFT:
+        views = survey.best([views[0] for views in looks])
+        if not views or views[0].share < _LEAST_VIEW:
+            break
+        looks.append(views)
+    return looks
+
+
+def _occluders(workspace: Workspace, region: Region, points: Array) -> list[str]:
+    """A container's lid, or the objects that stand near the points."""
     if region.role == "container":
         lid = cover_of(workspace.map, workspace.world, region.name)
         return [lid] if lid else []
@@ -101,10 +134,11 @@ def _occluders(workspace: Workspace, region: Region, cells: Array) -> list[str]:
         for name, pose in workspace.poses.items()
         if pose.region == region.name
         and name not in lids
-        and np.linalg.norm(cells[:, :2] - pose.matrix[:2, 3], axis=1).min() < _SHADOW
+        and np.linalg.norm(points[:, :2] - pose.matrix[:2, 3], axis=1).min() < _SHADOW
     ]
 
 
 def _without(workspace: Workspace, name: str) -> WorldState:
-    gone = (name, *riders(workspace.map, workspace.world, name))
-    return replace(workspace.world, items={key: item for key, item in workspace.world.items.items() if key not in gone})
+    world = workspace.world
+    gone = (name, *riders(workspace.map, world, name))
+    return replace(world, items={key: item for key, item in world.items.items() if key not in gone})

@@ -10,7 +10,7 @@ from eafg_core.world.literals import literal
 from eafg_core.world.plans import Cause, Plan, Unsolved
 from eafg_core.world.robot import RobotDescription
 from eafg_tamp.geometry.model import RobotModel
-from eafg_tamp.manipulation.carrying import carrying, empty_handed
+from eafg_tamp.manipulation.carrying import present_carry
 from eafg_tamp.manipulation.goals import GOALS, Impossible
 from eafg_tamp.manipulation.inspection import opening, revealing
 from eafg_tamp.manipulation.ledger import Blocker, Tally
@@ -44,11 +44,7 @@ class TampPlanner:
             return Plan(())
         if subgoal.predicate not in GOALS or len(subgoal.args) != GOALS[subgoal.predicate][0]:
             return Unsolved(Cause.PRECONDITION, f"no action achieves {subgoal}")
-        held = workspace.world.held
-        carry = empty_handed(self._model)
-        if held and workspace.grasp:
-            carry = carrying(self._model, workspace.kind(held.name), workspace.grasp) or carry
-        if (folding := recover(workspace, carry)) is None:
+        if (folding := recover(workspace, present_carry(workspace))) is None:
             return Unsolved(Cause.BLOCKED, "the arm has no free path back to its carrying pose")
         outcome = self._first(workspace, GOALS[subgoal.predicate][1](workspace, *subgoal.args))
         if isinstance(outcome, Unsolved):
@@ -91,7 +87,7 @@ class TampPlanner:
                 unseen = [blocker.name for blocker in blockers if blocker.unseen]
                 if unseen and not looked_for.issuperset(unseen) and not (nested and looked_for):
                     looked_for.update(unseen)
-                    looks = _looks(workspace, unseen, task if nested else None)
+                    looks = _looks(workspace, unseen, plain=nested)
                     if not isinstance(outcome := self._first(workspace, looks, nested=True), Unsolved):
                         return outcome[0], False
                 if things := [(blocker.name, tally.action.args[-1]) for blocker in blockers if not blocker.unseen]:
@@ -138,12 +134,11 @@ def _first_looks(workspace: Workspace, task: Task) -> Iterator[Task]:
         yield from revealing(workspace, surfaces[:1], None)
 
 
-def _looks(workspace: Workspace, names: Sequence[str], under_way: Task | None) -> Iterator[Task]:
-    """Looks at the regions whose unseen cells were in the way. For the sake of another look, only plain views."""
+def _looks(workspace: Workspace, names: Sequence[str], *, plain: bool) -> Iterator[Task]:
+    """Looks at the regions whose unseen cells were in the way. With `plain`, only those that move nothing."""
     for name in names:
         for task in revealing(workspace, [workspace.regions[name]], None, restore=False):
-            lifts_lid = workspace.regions[name].role == "container"
-            if not task.things or (under_way is None and (lifts_lid or task.things[0] in workspace.map.joints)):
+            if not (plain and task.things):
                 yield task
 
 
@@ -153,7 +148,12 @@ def _remedies(
     """The sets of blockers that are worth getting out of the way, each with the action that they spoilt."""
     for tally in failures:
         subject = tally.action.args[-1]
-        around = [region.name for region in enclosures(workspace, subject)] if subject in workspace.poses else []
+        placed = subject in workspace.poses or subject in workspace.regions
+        around = (
+            [name for region in enclosures(workspace, subject) for name in (region.name, *region.doors)]
+            if placed
+            else []
+        )
         for blockers in tally.remedies():
             things = [blocker.name for blocker in blockers if not blocker.unseen]
             stuck = [n for n in things if n in around or is_jammed(workspace, n) or (subject, n) in task.in_the_way]

@@ -159,6 +159,8 @@ def _search(
             q, touched = folded.copy(), at_rest.copy() if near_misses < _ENOUGH_NEAR_MISSES else STRICT
             q[ARM] = start
             if solve(model.chain, q, anchor, 48) and (reach := _complete(stroke, checks, q, rng, touched)):
+                if len(on_the_floor(workspace, reach.work)) < len(reach.work):
+                    continue
                 if not touched.any():
                     return reach
                 tally.note(workspace.blockers(touched))

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import TypeAlias
 
 from eafg_core.world.plans import Capture, Effect, Grip
+from eafg_core.world.solids import Solid
 from eafg_core.world.transforms import Array, Transform
 from eafg_tamp.geometry.hulls import NO_HULLS, Hulls
 
@@ -50,6 +51,8 @@ class Carry:
 
     hand: Hand
     q: Array
+    solids: tuple[Solid, ...] = ()
+    """The load's, in the tool's frame."""
 
     def at(self, stance: Stance) -> Array:
         q = self.q.copy()

@@ -2,27 +2,31 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
+from eafg_core.perception.grid import Mask
 from eafg_core.world.map import Region
 from eafg_core.world.state import WorldState, regions, solids_by_name
 from eafg_core.world.transforms import Array, apply, invert, upright
 from eafg_tamp.geometry.kinematics import BASE, TORSO
 from eafg_tamp.geometry.sight import Screens, in_sight
-from eafg_tamp.manipulation.carrying import empty_handed
+from eafg_tamp.manipulation.carrying import carried_solids
 from eafg_tamp.manipulation.gaze import aimed
 from eafg_tamp.manipulation.stances import Check, on_the_floor, seconds_to, torso_levels
 from eafg_tamp.manipulation.strokes import FREE
-from eafg_tamp.manipulation.values import Stance
+from eafg_tamp.manipulation.values import Carry, Stance
 from eafg_tamp.manipulation.workspace import Workspace
 
-_CELLS = 300
-_STANCES = 260
-_VIEWS = 70
-_WORTH_OF_A_SECOND = 0.006
-"""The share of the cells that a view must show more, to be worth a second more of travel."""
+_POINTS = 250
+_DRAWS = 240
+_VIEWS = 50
+_NUDGES = 24
+_WORTH_OF_A_SECOND = 0.004
+"""The share more that a view must show, to be worth a second more of travel."""
+_SHORT = 0.012
+"""Sight lines end this far before their point, since the wall beside it is no screen."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,84 +34,121 @@ class View:
     stance: Stance
     target: Array
     """The point that the camera is aimed at."""
-    share: float
-    """Of the wanted cells, the share that it should show."""
+    shows: Mask
+    """Which of the survey's points it should show."""
+
+    @property
+    def share(self) -> float:
+        return float(self.shows.mean())
 
 
-def cells_of(workspace: Workspace, world: WorldState, names: Sequence[str], kinds: Sequence[str] | None) -> Array:
-    """The middles of the regions' cells where those kinds could hide, or with None of all their unseen cells."""
+def points_of(workspace: Workspace, world: WorldState, names: Sequence[str], kinds: Sequence[str] | None) -> Array:
+    """Unseen points of the regions where those kinds could hide, or with None the middles of all unseen cells."""
     coverage, now = workspace.request.coverage, regions(workspace.map, world)
     found = [np.zeros((0, 3))]
     for name in names:
         grid = coverage.grids[name]
-        mask = ~grid.seen if kinds is None else coverage.hiding(workspace.map, workspace.world, name, kinds)
-        found.append(grid.centres(now[name])[mask])
+        if kinds is None:
+            found.append(grid.centres(now[name])[~grid.seen])
+        else:
+            cells = coverage.hiding(workspace.map, workspace.world, name, kinds)
+            found.append(apply(now[name].pose, grid.unseen_points(cells)))
     return np.vstack(found)
 
 
-def best_views(workspace: Workspace, world: WorldState, region: Region, cells: Array) -> list[View]:
-    """Views of cells in or near a region, the best first, with things standing as in `world`."""
-    model, rng, carry = workspace.model, workspace.rng("views"), empty_handed(workspace.model)
-    cells = cells[rng.permutation(len(cells))[:_CELLS]]
-    middle = cells.mean(axis=0)
-    layout = {name: world.joints.get(name, value) for name, value in workspace.layout.items() if name in _names(world)}
-    standing = Check(model.chain, model.body(FREE._replace(itself=False)), workspace.obstacles(layout))
-    stances = [s for s in _stances(workspace, region, middle, rng) if standing.passes(carry.at(Stance(s))[None])]
-    solids = solids_by_name(workspace.map, world)
-    held = solids.pop(world.held.name) if world.held else []
-    around = Screens.of([solid for group in solids.values() for solid in group])
-    # The robot's own folded arms hide what is at its feet.
-    links = model.description.link_poses(replace(model.state(model.rest), joints=workspace.request.belief.robot.joints))
-    own = [s.at(links[link]) for link, group in model.description.solids.items() for s in group]
-    own = [solid for solid in own if solid.vertices[:, 2].max() < model.shoulder[2] + workspace.q[TORSO] + 0.2]
-    itself = Screens.of(own + [s.at(invert(_footing(workspace.q, workspace.q))) for s in held])
-    views = []
-    for stance in stances[:_VIEWS]:
-        q = carry.at(Stance(stance))
-        eye, inward = model.camera(aimed(model, q, middle))[:3, 3].copy(), invert(_footing(q, workspace.q))
-        shown = cells[in_sight(around, eye, cells)]
-        shown = shown[in_sight(itself, apply(inward, eye), apply(inward, shown))]
-        if len(shown):
-            target, count = max(((aim, _framed(workspace, q, aim, shown)) for aim in _aims(shown)), key=lambda x: x[1])
-            views.append(View(Stance(stance), target, count / len(cells)))
-    seconds = seconds_to(workspace, np.reshape([view.stance.values for view in views], (-1, 4)))
-    best = max((view.share for view in views), default=0.0)
-    scores = [view.share - best * _WORTH_OF_A_SECOND * cost for view, cost in zip(views, seconds, strict=True)]
-    return [views[i] for i in np.argsort(scores)[::-1] if views[i].share > 0]
+class Survey:
+    """The views of some points in a region, with things standing as in `world` and the arm in one of `carries`."""
 
+    def __init__(
+        self, workspace: Workspace, world: WorldState, region: Region, points: Array, carries: Sequence[Carry]
+    ) -> None:
+        model = workspace.model
+        self._workspace, self._region, self._carries, self._rng = workspace, region, carries, workspace.rng("views")
+        self._points = points[self._rng.permutation(len(points))[:_POINTS]]
+        standing = {name: pose for name, pose in workspace.layout.items() if name in world.items} | dict(world.joints)
+        obstacles = workspace.obstacles(standing)
+        self._checks = [Check(model.chain, model.body(FREE, c.hand.load), obstacles) for c in carries]
+        solids = solids_by_name(workspace.map, world)
+        self._around = Screens.of([solid for name in solids if not world.is_held(name) for solid in solids[name]])
+        self._itself = Screens.of([solid for carry in carries for solid in carried_solids(model, carry)])
+        self._views = self._views_from(self._stances(), _VIEWS)
 
-def _names(world: WorldState) -> set[str]:
-    return {*world.joints, *world.items}
+    def best(self, done: Sequence[View] = ()) -> list[View]:
+        """The views that add to those `done`, the best first. What each `shows` is only what it adds."""
+        wanted = np.logical_not(np.any([np.zeros(len(self._points), bool), *(view.shows for view in done)], axis=0))
+        # The last few centimetres decide whether the floor behind a rim shows, so the best views are nudged about.
+        for spread in (0.15, 0.07, 0.03):
+            ranked = self._ranked(wanted)
+            if not ranked or (ranked[0].shows == wanted).all():
+                break
+            stances = np.array([ranked[i % min(3, len(ranked))].stance.values for i in range(2 * _NUDGES)])
+            stances[:, :2] += self._rng.normal(0.0, spread, (len(stances), 2))
+            stances[::4, TORSO] = self._workspace.model.chain.limits[1, TORSO]
+            self._views += self._views_from(stances, _NUDGES // 2)
+        return self._ranked(wanted)
 
+    def _ranked(self, wanted: Mask) -> list[View]:
+        views = [View(v.stance, v.target, v.shows & wanted) for v in self._views if (v.shows & wanted).any()]
+        shares = np.array([view.share for view in views])
+        seconds = seconds_to(self._workspace, np.reshape([view.stance.values for view in views], (-1, 4)))
+        return [views[i] for i in np.argsort(shares.max(initial=0.0) * _WORTH_OF_A_SECOND * seconds - shares)]
 
-def _footing(q: Array, reference: Array) -> Array:
-    """The base's pose, raised by as much as the torso is higher than in `reference`."""
-    x, y, heading = q[BASE]
-    return upright(x, y, q[TORSO] - reference[TORSO], heading)
+    def _stances(self) -> Array:
+        """The robot's own stance, then others on the side from which the region is open."""
+        workspace, rng, middle = self._workspace, self._rng, self._points.mean(axis=0)
+        spread = 1.1 if self._region.role == "shelf" else math.pi
+        fixture = min(workspace.map.fixtures.values(), key=lambda f: math.dist(f.pose[:2, 3], middle[:2]))
+        inward = self._region.pose if self._region.role != "container" else fixture.pose
+        square = math.atan2(inward[1, 1], inward[0, 1])
+        bearing, distance = square + rng.uniform(-spread, spread, _DRAWS), 0.4 + 1.7 * rng.random(_DRAWS) ** 1.7
+        # Beside furniture the base gets nearest when it is square to it.
+        heading = np.where(rng.random(_DRAWS) < 0.6, square + rng.choice([0, 0, -1, 1], _DRAWS) * math.pi / 2, bearing)
+        x, y = middle[0] - distance * np.cos(bearing), middle[1] - distance * np.sin(bearing)
+        drawn = np.column_stack([x, y, heading, torso_levels(workspace, rng, _DRAWS)])
+        pressed = [self._pressed(middle, square, aside) for aside in (0.0, -0.2, 0.2) if self._region.lip]
+        return np.vstack([workspace.stance.values, *pressed, drawn])
 
+    def _pressed(self, middle: Array, heading: float, aside: float) -> Array:
+        """As tall and as near as the robot can stand, to look down over a lip."""
+        top, facing = self._workspace.model.chain.limits[1, TORSO], upright(middle[0], middle[1], 0.0, heading)
+        near, far = 0.0, 1.5
+        while True:
+            distance = (near + far) / 2 if far - near > 0.002 else far
+            stance = Stance(np.array([*apply(facing, np.array([-distance, aside, 0.0]))[:2], heading, top]))
+            if distance == far:
+                return stance.values
+            near, far = (near, distance) if self._can_stand(stance) else (distance, far)
 
-def _stances(workspace: Workspace, region: Region, middle: Array, rng: np.random.Generator) -> Array:
-    """The robot's own stance, then others on the side from which the region is open."""
-    spread = 1.0 if region.role == "shelf" else math.pi
-    bearing = math.atan2(region.pose[1, 1], region.pose[0, 1]) + rng.uniform(-spread, spread, _STANCES)
-    distance = 0.45 + 1.65 * rng.random(_STANCES) ** 1.7
-    # Beside furniture the base gets nearest when it is square to it.
-    fixture = min(workspace.map.fixtures.values(), key=lambda f: math.dist(f.pose[:2, 3], middle[:2]))
-    square = math.atan2(fixture.pose[1, 1], fixture.pose[0, 1])
-    heading = np.where(rng.random(_STANCES) < 0.5, square, bearing)
-    x, y = middle[0] - distance * np.cos(bearing), middle[1] - distance * np.sin(bearing)
-    stances = np.column_stack([x, y, heading, torso_levels(workspace, rng, _STANCES)])
-    return np.vstack([workspace.stance.values, on_the_floor(workspace, stances)])
+    def _can_stand(self, stance: Stance) -> bool:
+        return all(check.passes(c.at(stance)[None]) for check, c in zip(self._checks, self._carries, strict=True))
 
+    def _views_from(self, stances: Array, most: int) -> list[View]:
+        views: list[View] = []
+        for stance in map(Stance, on_the_floor(self._workspace, stances)):
+            if len(views) < most and self._can_stand(stance):
+                views.append(self._view(stance))
+        return views
 
-def _aims(points: Array) -> tuple[Array, Array]:
-    return (points.min(axis=0) + points.max(axis=0)) / 2, np.median(points, axis=0)
+    def _view(self, stance: Stance) -> View:
+        model, q, points = self._workspace.model, self._carries[0].at(stance), self._points
+        # The camera swings as the head turns, so what it sees is worked out again for the final aim.
+        target, (x, y, heading) = points.mean(axis=0), q[BASE]
+        inward = invert(upright(x, y, q[TORSO] - model.rest[TORSO], heading))
+        for final in (False, True):
+            camera = model.camera(aimed(model, q, target))
+            eye = camera[:3, 3].copy()
+            ends = points + _SHORT * (eye - points) / np.linalg.norm(eye - points, axis=1, keepdims=True)
+            shows = in_sight(self._around, eye, ends) & in_sight(self._itself, apply(inward, eye), apply(inward, ends))
+            framed = shows & self._framed(camera)
+            if final or not shows.any() or (framed == shows).all():
+                break
+            target = np.median(points[shows], axis=0)
+        return View(stance, target, framed)
 
-
-def _framed(workspace: Workspace, q: Array, target: Array, points: Array) -> int:
-    """How many of the points fall within the image and the depth range."""
-    camera = workspace.model.description.spec.camera
-    x, y, z = apply(invert(workspace.model.camera(aimed(workspace.model, q, target))), points).T
-    half_width, half_height = (0.49 * pixels / camera.focal for pixels in camera.size)
-    in_range = (z > camera.range[0] + 0.05) & (z < camera.range[1])
-    return int(np.count_nonzero(in_range & (np.abs(x) < half_width * z) & (np.abs(y) < half_height * z)))
+    def _framed(self, pose: Array) -> Mask:
+        """Which points fall within the image and the depth range."""
+        camera = self._workspace.model.description.spec.camera
+        x, y, z = apply(invert(pose), self._points).T
+        half_width, half_height = (0.49 * pixels / camera.focal for pixels in camera.size)
+        in_range = (z > camera.range[0] + 0.02) & (z < camera.range[1])
+        return in_range & (np.abs(x) < half_width * z) & (np.abs(y) < half_height * z)

@@ -1,4 +1,4 @@
-; Taking a frame of a place ?x, from one of the views in ?views.
+; Taking the look ?x, a place and a number, from one of the views in ?views.
 (:predicates (Worth ?x ?views) (Viewpoint ?x ?q ?v) (View ?x ?v) (Gaze ?x ?v ?t) (Looked ?x))
 
 (:action look

@@ -18,14 +18,14 @@ from eafg_tamp.solver import from_gen_fn
 def streams(workspace: Workspace) -> Streams:
     model = workspace.model
 
-    def viewpoints(_place: str, views: Sequence[View]) -> Iterator[tuple[Stance, View]]:
+    def viewpoints(_look: tuple[str, int], views: Sequence[View]) -> Iterator[tuple[Stance, View]]:
         return ((view.stance, view) for view in views)
 
-    def gaze(place: str, view: View, fluents: Fluents) -> Iterator[tuple[Performance]]:
+    def gaze(look: tuple[str, int], view: View, fluents: Fluents) -> Iterator[tuple[Performance]]:
         if carry := carry_in(workspace, fluents):
             obstacles, q = workspace.obstacles(workspace.layout_in(fluents)), carry.at(view.stance)
             check = Check(model.chain, model.body(CLOSE, carry.hand.load), obstacles)
             if pieces := glance(check, q, aimed(model, q, view.target), Capture()):
-                yield (Performance(literal("look", place), pieces),)
+                yield (Performance(literal("look", look[0]), pieces),)
 
     return {"sample-viewpoint": from_gen_fn(viewpoints), "plan-gaze": from_gen_fn(gaze)}

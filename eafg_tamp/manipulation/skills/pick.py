@@ -60,7 +60,7 @@ def streams(workspace: Workspace) -> Streams:
     def grasps(name: str) -> Iterator[tuple[Grasp]]:
         kind, pose, given = workspace.kind(name), workspace.poses.get(name), 0
         tally = workspace.ledger.tally("reach", literal("pick", name))
-        for grasp in _promising_first(workspace, name, pose):
+        for grasp in promising_grasps(workspace, name):
             touched = workspace.untouched()
             if pose and not hand_fits(workspace, name, pose, grasp, touched):
                 continue
@@ -91,11 +91,11 @@ def streams(workspace: Workspace) -> Streams:
     return {"sample-grasp": from_gen_fn(grasps), "solve-pick": from_gen_fn(picks)}
 
 
-def _promising_first(workspace: Workspace, name: str, pose: Pose | None) -> list[Grasp]:
+def promising_grasps(workspace: Workspace, name: str) -> list[Grasp]:
     """In a random order that favours coming from the front, and from above the more the lower the object is."""
     grasps, rng = grasps_of(workspace.model, workspace.kind(name)), workspace.rng("grasps")
     costs = rng.gumbel(scale=0.2, size=len(grasps))
-    if pose and (region := workspace.regions.get(pose.region)):
+    if (pose := workspace.poses.get(name)) and (region := workspace.regions.get(pose.region)):
         shoulder = workspace.model.shoulder[2] + workspace.model.chain.limits[1, TORSO]
         for i, grasp in enumerate(grasps):
             tool = pose.matrix @ invert(grasp.matrix)
