@@ -17,13 +17,14 @@ from eafg_core.world.transforms import Array, Transform, invert
 
 Columns: TypeAlias = NDArray[np.int64]
 
-SPLIT = (2, 2, 4)
-"""The lattice's points along each side of a cell."""
+LAYERS_IN_CELL = 4
 LAYERS = 60
 THROUGH = 0.002
 """How far past a point the camera must see for it to be free."""
 _DENSE = 16
 """Above this many layers only tall things reach, and one layer in four is enough to rule them out."""
+TESTED = np.array([*range(_DENSE), *range(_DENSE, LAYERS, 4)])
+"""The layers that frames are tested on."""
 
 
 def inside(shape: Shape, pose: Transform, margin: float, xs: Array, ys: Array, step: float) -> Columns:

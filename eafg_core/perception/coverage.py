@@ -56,7 +56,7 @@ class Coverage:
             cells = grid.unexplained.copy()
             for kind in fitting:
                 if (kind, pile) not in grid.answers:
-                    grid.answers[kind, pile] = resting_places(grid, kind, pile)
+                    grid.answers[kind, pile] = resting_places(grid, kind, pile, region.role == "container")
                 cells |= grid.answers[kind, pile]
             cells.flags.writeable = False
             grid.answers[fitting, pile] = cells

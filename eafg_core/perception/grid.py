@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from eafg_core.perception.columns import SPLIT, Columns
+from eafg_core.perception.columns import LAYERS_IN_CELL, TESTED, Columns
 from eafg_core.world.map import Region
 from eafg_core.world.transforms import Array, apply, upright
 
@@ -39,7 +39,9 @@ class Grid:
         nx, ny, nz = (max(1, round(length / CELL)) for length in region.size)
         cell = (region.size[0] / nx, region.size[1] / ny, region.size[2] / nz)
         nothing = np.zeros((nx, ny, nz), dtype=np.bool_)
-        grid = Grid(cell, nothing, nothing, np.zeros((nx * SPLIT[0], ny * SPLIT[1]), dtype=np.int64))
+        # Behind a lip there is a strip that no view shows, and millimetres decide what fits in it.
+        split = 4 if region.lip else 2
+        grid = Grid(cell, nothing, nothing, np.zeros((nx * split, ny * split), dtype=np.int64))
         return grid.turned(0.0) if region.role == "container" else grid
 
     @cached_property
@@ -61,9 +63,14 @@ class Grid:
         return float(shown / (shown + left)) if left else 1.0
 
     @property
+    def split(self) -> int:
+        """The fine lattice's columns along a side of a cell."""
+        return len(self.ruled_out) // len(self.free)
+
+    @property
     def step(self) -> tuple[float, float, float]:
         """The spacing of the fine lattice."""
-        return self.cell[0] / SPLIT[0], self.cell[1] / SPLIT[1], self.cell[2] / SPLIT[2]
+        return self.cell[0] / self.split, self.cell[1] / self.split, self.cell[2] / LAYERS_IN_CELL
 
     @cached_property
     def lattice(self) -> tuple[Array, Array, float]:
@@ -79,6 +86,14 @@ class Grid:
     def centres(self, region: Region) -> Array:
         """The middle of each cell in the world, with the region where it is now."""
         return apply(region.pose, self.own_centres)
+
+    def unseen_points(self, cells: Mask) -> Array:
+        """The lattice's points in these cells that a view could still rule out, and the strays: in its own frame."""
+        (xs, ys, step), layers = self.lattice, TESTED[TESTED < cells.shape[2] * LAYERS_IN_CELL]
+        chosen = cells.repeat(self.split, axis=0).repeat(self.split, axis=1)[:, :, layers // LAYERS_IN_CELL]
+        i, j, k = np.nonzero(chosen & (self.ruled_out[..., None] >> layers & 1 == 0))
+        points = np.vstack([np.column_stack([xs[i], ys[j], (layers[k] + 0.5) * step]), self.strays[:, :3]])
+        return points if len(points) else self.own_centres[cells]
 
     def cells_of(self, points: Array) -> NDArray[np.intp]:
         """The flat index of the cell nearest to each point of the region's frame."""

@@ -5,7 +5,7 @@ from itertools import product
 
 import numpy as np
 
-from eafg_core.perception.columns import SPLIT, THROUGH, inside, with_free
+from eafg_core.perception.columns import THROUGH, inside, with_free
 from eafg_core.perception.coverage import Coverage
 from eafg_core.perception.depth import may_show, points_within, project, space_behind
 from eafg_core.perception.frame import Frame
@@ -99,7 +99,7 @@ def _with_objects(world_map: Map, items: list[Item], region: Region, grid: Grid)
         low, high = extent.min(axis=0) - _BESIDE, extent.max(axis=0) + _BESIDE
         i, j = (slice(*np.searchsorted(axis, (low[n], high[n]))) for n, axis in enumerate((xs, ys)))
         ruled_out[i, j] |= inside(bulk_of(kind), pose, _SURELY_INSIDE, xs[i], ys[j], step)
-        near = np.s_[i.start // SPLIT[0] : i.stop // SPLIT[0] + 1, j.start // SPLIT[1] : j.stop // SPLIT[1] + 1]
+        near = np.s_[i.start // grid.split : i.stop // grid.split + 1, j.start // grid.split : j.stop // grid.split + 1]
         left = ~(grid.free[near] | taken[near])
         taken[near][left] = bulk_of(kind).gaps(grid.own_centres[near][left], _BESIDE, pose) <= _BESIDE
     if np.array_equal(taken, grid.taken) and np.array_equal(ruled_out, grid.ruled_out):
