@@ -5,6 +5,7 @@ import json
 from importlib import metadata
 from typing import Any, NoReturn
 
+from eafg.evaluation.grammar import add_eval
 from eafg_core.errors import InputError
 
 MODEL_SETTINGS = (
@@ -32,7 +33,8 @@ def parser() -> argparse.ArgumentParser:
     """An option that is not given is left out of the result, so that the defaults are those of `eafg.run`."""
     top = _Parser(prog="eafg", description="A robot that looks before it plans.", allow_abbrev=False)
     top.add_argument("--version", action="version", version=f"eafg {_version()}")
-    run = top.add_subparsers(dest="command", required=True, metavar="COMMAND").add_parser(
+    commands = top.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    run = commands.add_parser(
         "run",
         help="pursue a goal in a simulated scene",
         description="Look for what a goal needs, and then do it or say what is missing.",
@@ -59,8 +61,13 @@ def parser() -> argparse.ArgumentParser:
     add("--no-mosaic", dest="mosaic", action="store_false", help="show the model only a round's last image")
     add("--no-findings", dest="findings", action="store_false", help="retain no findings between rounds")
     add("--no-labels", dest="labels", action="store_false", help="draw no names or boxes on the images")
+    _add_model_settings(run)
+    _add_model_settings(add_eval(commands))
+    return top
 
-    add = run.add_argument_group("for openai:ID and gemini:ID").add_argument
+
+def _add_model_settings(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument_group("for openai:ID and gemini:ID").add_argument
     add("--prompts", metavar="DIR", help="a folder of prompts to use in place of the bundled ones")
     add("--model-timeout", dest="timeout", type=float, metavar="SECONDS", help="for one request")
     add("--model-retries", dest="retries", type=int, metavar="N", help="after a passing fault")
@@ -71,7 +78,6 @@ def parser() -> argparse.ArgumentParser:
     add("--max-tokens", type=int, metavar="N", help="in one reply")
     add("--constrain", action="store_true", help="hold a small local model to short replies and valid literals")
     add("--model-extra", dest="extra", type=_json, metavar="JSON", help="fields merged into each request")
-    return top
 
 
 def _json(text: str) -> Any:

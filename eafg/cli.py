@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from importlib import import_module
 from typing import Any
 
 from eafg.arguments import MODEL_SETTINGS, parser
@@ -12,6 +13,10 @@ from eafg.interrupts import Interrupts
 from eafg.terminal import say
 from eafg_core.errors import InputError
 
+_COMMANDS = {
+    "eval": "eafg.evaluation.command",
+}
+"""The module of each command but `run`. It has `command(options, interrupts)`, which gives the exit status."""
 _THREAD_COUNTS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OPENCV_FOR_THREADS_NUM")
 
 
@@ -23,7 +28,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     interrupts = Interrupts()
     with interrupts.caught():
         try:
-            return _run(vars(parser().parse_args(argv)), interrupts)
+            options = vars(parser().parse_args(argv))
+            if module := _COMMANDS.get(options["command"]):
+                return int(import_module(module).command(options, interrupts))
+            return _run(options, interrupts)
         except InputError as error:
             say(sys.stderr, f"eafg: {error}")
             return 2

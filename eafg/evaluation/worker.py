@@ -8,11 +8,11 @@ import threading
 import traceback
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from importlib import import_module
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
 
-import eafg
 from eafg.evaluation import tries
 from eafg_core.errors import InputError
 
@@ -37,7 +37,9 @@ def work(job: Job) -> str:
         # Dask gives a job out again when its worker dies, even if that was after the run's end.
         if not job.lease.exists() or tries.is_settled(job.folder):
             return ""
-        return _try(job, tries.fresh_try(job.folder))
+        return _try(job.run or _real_run(), job, tries.fresh_try(job.folder))
+    except (ImportError, SyntaxError) as error:
+        return f"the worker's installation is broken: {error}"
     except OSError as error:
         return f"cannot write {job.folder}: {error}"
     finally:
@@ -58,7 +60,13 @@ def dask_setup(worker: object) -> None:
     os.dup2(2, 1)
 
 
-def _try(job: Job, folder: Path) -> str:
+def _real_run() -> Callable[..., object]:
+    # A run would import the planner by itself, and take a broken installation for its own crash.
+    import_module("eafg_tamp")
+    return import_module("eafg.running").run
+
+
+def _try(run: Callable[..., object], job: Job, folder: Path) -> str:
     cancel = threading.Event()
 
     def watch() -> None:
@@ -68,7 +76,7 @@ def _try(job: Job, folder: Path) -> str:
 
     threading.Thread(target=watch, name="lease", daemon=True).start()
     try:
-        (job.run or eafg.run)(**job.arguments, out=folder, cancel=cancel)
+        run(**job.arguments, out=folder, cancel=cancel)
     except InputError as error:
         with contextlib.suppress(OSError):
             folder.rmdir()
