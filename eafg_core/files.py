@@ -67,7 +67,7 @@ _Spec = TypeVar("_Spec", bound=Spec)
 
 def canonical(name: str) -> str:
     """The one spelling of a name: lower case, composed accents, and underscores for spaces."""
-    return "_".join(unicodedata.normalize("NFC", name).lower().split())
+    return "_".join(unicodedata.normalize("NFKC", name).lower().split())
 
 
 def read_yaml(path: Path) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 """Every rigid body of a simulation, and its convex parts, as tables that compiled code can read."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
@@ -81,12 +81,12 @@ class Bodies:
 
 
 def link_colour(robot: RobotDescription, link: str) -> tuple[float, float, float]:
-    return _DARK if link in robot.hand or link == robot.root else _LIGHT
+    return _DARK if link in robot.hand else _LIGHT
 
 
 def _painted(robot: RobotDescription, link: str) -> tuple[Solid, ...]:
     colour = link_colour(robot, link)
-    return tuple(Solid(s.shape, s.size, s.pose, colour, s.taper, s.points) for s in robot.solids.get(link, ()))
+    return tuple(replace(solid, colour=colour) for solid in robot.solids.get(link, ()))
 
 
 def _finger_links(robot: RobotDescription) -> list[str]:

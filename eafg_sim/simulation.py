@@ -40,12 +40,21 @@ class Truth:
 
 
 class Simulation:
-    """Use it as a context manager. `seed` keys the faults."""
+    """Use it as a context manager."""
 
-    def __init__(self, scene: Scene, robot: RobotDescription, seed: int, gui: bool = False) -> None:
+    def __init__(
+        self,
+        scene: Scene,
+        robot: RobotDescription,
+        seed: int,
+        gui: bool = False,
+        *,
+        on_sample: Callable[[RobotState], None] | None = None,
+    ) -> None:
+        """`seed` keys the faults. `on_sample` is called all along each motion, in the thread that asked for it."""
         if gui:
             require_display()
-        self._scene, self._description = scene, robot
+        self._scene, self._description, self._on_sample = scene, robot, on_sample
         self._inspected: set[Literal] = set()
         with ExitStack() as stack:
             self._stage = stack.enter_context(closing(Stage(scene, robot)))
@@ -84,6 +93,8 @@ class Simulation:
         return frame
 
     def _play(self, seconds: float) -> None:
+        if self._on_sample:
+            self._on_sample(self._stage.state())
         if self._window and self._window.is_due(seconds):
             self._redraw()
 

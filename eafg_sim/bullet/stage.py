@@ -8,7 +8,7 @@ import numpy as np
 from eafg_core.errors import InputError
 from eafg_core.world.robot import RobotDescription
 from eafg_core.world.state import Hold, RobotState, WorldState, riders
-from eafg_core.world.transforms import Array, Transform, invert, shift
+from eafg_core.world.transforms import Array, Transform, shift
 from eafg_sim.bodies import Bodies, Body
 from eafg_sim.bullet.engine import Engine
 from eafg_sim.bullet.falling import Fall
@@ -135,10 +135,13 @@ class Stage:
         self._engine.watch(self._colliding & ~(pairs | pairs.T))
 
     def _drop(self, name: str, along: list[str], through: tuple[Body, ...] = ()) -> None:
-        body, pose = self.bodies.objects[name], self.world.items[name].pose
+        body = self.bodies.objects[name]
         ignored = [*self.bodies.hand, *through, *(self.bodies.objects[rider] for rider in along)]
-        rest = Fall(self._engine, self.bodies, self.poses, body, ignored).resting_pose()
-        self._show(Load.of(self.world, [name, *along], np.eye(4)).carried(self.world, rest @ invert(pose)))
+        self._put(name, along, Fall(self._engine, self.bodies, self.poses, body, ignored).resting_pose())
+
+    def _put(self, name: str, along: list[str], pose: Transform) -> None:
+        aboard = Load.of(self.world, along, self.world.items[name].pose)
+        self._show(Load({**aboard.poses, name: np.eye(4)}).carried(self.world, pose))
 
     def _spill(self) -> None:
         held = self.world.held
@@ -160,6 +163,6 @@ class Stage:
             if hits and hits[0].distance > 0 and hits[0].normal @ direction > 0.5 and abs(hits[0].normal[2]) < 0.6:
                 along = riders(self._map, self.world, body.name)
                 slide = shift(*direction * (ahead - hits[0].distance))
-                self._show(Load.of(self.world, [body.name, *along], np.eye(4)).carried(self.world, slide))
+                self._put(body.name, along, slide @ self.world.items[body.name].pose)
                 self._drop(body.name, along)
         return self._engine.overlaps()

@@ -126,8 +126,6 @@ class Viewer:
 
     def _load_robot(self) -> tuple[int, dict[str, int]]:
         model = urdf.read_xml(self._robot.urdf_path)
-        for mesh in model.iter("mesh"):
-            mesh.set("filename", str(urdf.locate(mesh.attrib["filename"], self._robot.urdf_path.parent).absolute()))
         for link in model.findall("link"):
             # Without its inertial, a link is placed by its own frame.
             for unused in (*link.findall("collision"), *link.findall("inertial")):
@@ -139,7 +137,21 @@ class Viewer:
                 material = ElementTree.SubElement(visual, "material", name=f"paint of {link.attrib['name']}")
                 ElementTree.SubElement(material, "color", rgba=f"{red} {green} {blue} 1")
         with tempfile.TemporaryDirectory() as folder:
+            for number, mesh in enumerate(model.iter("mesh")):
+                source = urdf.locate(mesh.attrib["filename"], self._robot.urdf_path.parent).absolute()
+                mesh.set("filename", str(_with_normals(source, Path(folder) / f"{number}.stl")))
             ElementTree.ElementTree(model).write(path := Path(folder) / "robot.urdf")
             body = pybullet.loadURDF(str(path), useFixedBase=True, **self._on)
         joints = range(pybullet.getNumJoints(body, **self._on))
         return body, {pybullet.getJointInfo(body, index, **self._on)[1].decode(): index for index in joints}
+
+
+def _with_normals(mesh: Path, copy: Path) -> Path:
+    """An STL file with its normals worked out afresh: a mesh whose own are missing is drawn black."""
+    import trimesh  # takes half a second
+
+    if mesh.suffix.lower() != ".stl":
+        return mesh
+    loaded = trimesh.load_mesh(mesh)
+    trimesh.Trimesh(loaded.vertices, loaded.faces).export(copy)
+    return copy

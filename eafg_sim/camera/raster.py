@@ -16,9 +16,9 @@ from eafg_core.world.transforms import Array, Transform, invert
 _SKY: Colour = (0.9, 0.92, 0.95)
 _SUN = np.array([-0.35, -0.5, 0.79])
 """Towards the light."""
-_AMBIENT, _SUNLIGHT, _HEADLIGHT = 0.52, 0.2, 0.38
+_AMBIENT, _SUNLIGHT, _HEADLIGHT = 0.55, 0.2, 0.36
 _OUTLINE = 0.7
-"""How bright a pixel stays where one body ends in front of another."""
+"""How bright a pixel stays at a sharp edge, and where a body ends."""
 
 
 def triangles_of(solid: Solid) -> Array:
@@ -86,16 +86,20 @@ def _fill(
             for k in range(3):
                 j, m, n = (i + 1) % 3, (k + 1) % 3, (k + 2) % 3
                 edges[i, k] = corners[i, m] * corners[j, n] - corners[i, n] * corners[j, m]
-        for k in range(3):
-            normals[face, k] = edges[0, k] + edges[1, k] + edges[2, k]
         volume = edges[1, 0] * corners[0, 0] + edges[1, 1] * corners[0, 1] + edges[1, 2] * corners[0, 2]
         if volume > -1e-14 or max(corners[0, 2], corners[1, 2], corners[2, 2]) <= 0:
             continue
+        for k in range(3):
+            normals[face, k] = edges[0, k] + edges[1, k] + edges[2, k]
+        length = math.sqrt(normals[face, 0] ** 2 + normals[face, 1] ** 2 + normals[face, 2] ** 2)
+        for k in range(3):
+            normals[face, k] /= length
+        distance = volume / length
         top, bottom = ys[0], ys[-1]
         if min(corners[0, 2], corners[1, 2], corners[2, 2]) > 0:
             a, b, c = corners[0, 1] / corners[0, 2], corners[1, 1] / corners[1, 2], corners[2, 1] / corners[2, 2]
             top, bottom = min(max(top, min(a, b, c)), bottom), max(min(bottom, max(a, b, c)), top)
-        slope = normals[face, 0] / volume
+        slope = normals[face, 0] / distance
         for row in range(int((top - ys[0]) / pitch_y), min(int((bottom - ys[0]) / pitch_y) + 2, len(ys))):
             left, right = xs[0], xs[-1]
             for i in range(3):
@@ -108,7 +112,7 @@ def _fill(
                     right = -math.inf
             if left > right:
                 continue
-            offset = (normals[face, 1] * ys[row] + normals[face, 2]) / volume
+            offset = (normals[face, 1] * ys[row] + normals[face, 2]) / distance
             for column in range(math.ceil((left - xs[0]) / pitch_x - 1e-7), int((right - xs[0]) / pitch_x + 1e-7) + 1):
                 near = np.float32(slope * xs[column] + offset)
                 if near > nearness[row, column]:
@@ -129,7 +133,6 @@ def _shade(
 ) -> None:
     """Light each pixel. On the way, `faces` becomes the bodies and `nearness` the depth."""
     height, width = faces.shape
-    last, x, y, z, daylight = -1, 0.0, 0.0, 0.0, 0.0
     for row in range(height):
         for column in range(width):
             face, near = faces[row, column], nearness[row, column]
@@ -137,17 +140,15 @@ def _shade(
                 for k in range(3):
                     image[row, column, k] = int(255 * _SKY[k])
                 continue
-            if face != last:
-                length = math.sqrt(normals[face, 0] ** 2 + normals[face, 1] ** 2 + normals[face, 2] ** 2)
-                last, x, y, z = face, normals[face, 0] / length, normals[face, 1] / length, normals[face, 2] / length
-                daylight = _AMBIENT + _SUNLIGHT * (x * sun[0] + y * sun[1] + z * sun[2])
+            x, y, z = normals[face, 0], normals[face, 1], normals[face, 2]
             facing = -(x * xs[column] + y * ys[row] + z) / math.sqrt(xs[column] ** 2 + ys[row] ** 2 + 1)
-            light = daylight + _HEADLIGHT * facing + 0.06
+            light = _AMBIENT + _SUNLIGHT * (x * sun[0] + y * sun[1] + z * sun[2]) + _HEADLIGHT * facing
             for down, across in ((min(row + 1, height - 1), column), (row, min(column + 1, width - 1))):
                 other = faces[down, across]
-                if other != face and (
-                    other < 0 or owners[other] != owners[face] or abs(nearness[down, across] - near) > 0.04 * near
-                ):
+                if other == face:
+                    continue
+                ends = other < 0 or owners[other] != owners[face] or abs(nearness[down, across] - near) > 0.04 * near
+                if ends or x * normals[other, 0] + y * normals[other, 1] + z * normals[other, 2] < 0.1:
                     light *= _OUTLINE
                     break
             for k in range(3):

@@ -108,5 +108,5 @@ def _start(spec: SceneSpec, seed: int) -> tuple[float, float, float]:
     area, rng = spec.start, keyed(seed, "start")
     if min(area.x) < left or max(area.x) > right or min(area.y) < near or max(area.y) > far:
         raise SceneError("the robot must start on the floor", "start")
-    x, y, heading = (float(rng.uniform(*sorted(limits))) for limits in (area.x, area.y, area.heading))
+    x, y, heading = (rng.uniform(min(limits), max(limits)) for limits in (area.x, area.y, area.heading))
     return x, y, math.radians(heading)
