@@ -63,7 +63,8 @@ def _located(workspace: Workspace, name: str, place: str) -> Iterator[Task]:
             raise Impossible(f"only a lid goes on {place}, and only other objects go in it")
         if cavity and (kind.radius > cavity.radius) != covers:
             raise Impossible(f"{name} does not fit {place}")
-        yield Task(("Given", name, place), (name,), containers=(place,), facts=(("MeantFor", name, place),))
+        strays = () if covers else _strays(workspace, place, name)
+        yield Task(("Given", name, place), (name,), (), (place,), strays, (("MeantFor", name, place),))
         return
     places = _places(workspace, place)
     _reachable(workspace, places)
@@ -108,7 +109,7 @@ def _served(role: str, *, leave_on: bool) -> Goal:
             Or(*options),
             (name, *(region.control for region in working)),
             tuple((name, region.name) for region in working),
-            in_the_way=tuple((lid, region.control) for region in working if lid),
+            in_the_way=(*((lid, region.control) for region in working if lid), *_strays(workspace, name)),
             facts=tuple(facts),
         )
 
@@ -129,6 +130,12 @@ GOALS: Mapping[str, tuple[int, Goal]] = {
     "heated": (1, _served("burner", leave_on=True)),
 }
 """By predicate: how many arguments it takes, and its tasks."""
+
+
+def _strays(workspace: Workspace, container: str, but: str = "") -> tuple[tuple[str, str], ...]:
+    """A shaker in a container is taken out before it is buried, soaked or boiled."""
+    inside = [name for name, pose in workspace.poses.items() if pose.region == container and name != but]
+    return tuple((name, container) for name in inside if "shaker" in workspace.kind(name).traits)
 
 
 def _joint(workspace: Workspace, name: str, *, switch: bool) -> Joint:

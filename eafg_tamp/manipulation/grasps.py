@@ -36,8 +36,11 @@ def grasps_of(model: RobotModel, kind: Kind) -> tuple[Grasp, ...]:
             for tool in _aims(solid, heading) if room >= _LEAST_ROOM else ():
                 backed = _backed_off(tool, solid, hand, shape, room)
                 if backed is not None and hand.at(backed).points[:, 2].min() >= _ABOVE_SUPPORT:
-                    found.append(Grasp(invert(backed), _closed_width(model, backed, shape)))
-    return tuple(grasp for grasp in found if grasp.width > 0.004)
+                    closed = _closed_width(model, backed, shape)
+                    # A wider opening means that the pads have met some other part first.
+                    if 0.004 < closed <= width + 0.009:
+                        found.append(Grasp(invert(backed), closed))
+    return tuple(found)
 
 
 def _closings(solid: Solid) -> Iterator[tuple[float, float]]:

@@ -96,6 +96,9 @@ def _uncovering(workspace: Workspace, region: Region, points: Array, restore: bo
     plain = views[0].share if views else 0.0
     options = [(name, _looks_without(workspace, name, region, points)) for name in occluders]
     for name, looks in sorted(options, key=lambda option: -sum(views[0].share for views in option[1])):
+        # A container is awkward to lift, so any view that helps at all comes first.
+        if workspace.kind(name).cavity and plain >= 2 * _LEAST_VIEW:
+            continue
         if not looks or looks[0][0].share < plain + _WORTH_A_LIFT * (1 - plain):
             continue
         pose = workspace.poses[name]

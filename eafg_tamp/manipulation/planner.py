@@ -20,7 +20,7 @@ from eafg_tamp.manipulation.skills.skill import Performance
 from eafg_tamp.manipulation.steps import steps_of
 from eafg_tamp.manipulation.tasks import Task, enclosures, is_jammed, problem_of, shut_doors, surfaces_near
 from eafg_tamp.manipulation.workspace import Workspace
-from eafg_tamp.solver import Solution, solve
+from eafg_tamp.solver import And, Not, Solution, solve
 
 _TRIES = 3
 _SKELETONS = 12
@@ -93,10 +93,9 @@ class TampPlanner:
                 if things := [(blocker.name, tally.action.args[-1]) for blocker in blockers if not blocker.unseen]:
                     task = replace(task, in_the_way=(*task.in_the_way, *things))
                     break
-        held = workspace.world.held
-        if held and held.name in task.things and (plan := self._solve(workspace, Task(("HandEmpty",))).plan):
-            # The grasp may be what fails. The next request picks the object up afresh.
-            return [action.args[-1] for action in plan], False
+        for fallback in _fallbacks(workspace, task) if not nested else ():
+            if plan := self._solve(workspace, fallback).plan:
+                return [action.args[-1] for action in plan], False
         return reasons[-1]
 
     def _solve(self, workspace: Workspace, task: Task, *, hasty: bool = False) -> Solution:
@@ -140,6 +139,17 @@ def _looks(workspace: Workspace, names: Sequence[str], *, plain: bool) -> Iterat
         for task in revealing(workspace, [workspace.regions[name]], None, restore=False):
             if not (plain and task.things):
                 yield task
+
+
+def _fallbacks(workspace: Workspace, task: Task) -> Iterator[Task]:
+    """Steps after which a task that has failed may succeed."""
+    # What an obstacle hides can be seen only once it has gone.
+    if gone := {name: workspace.poses[name] for name, _ in task.in_the_way if name in workspace.poses}:
+        goal = And(("HandEmpty",), *(Not(("At", name, pose)) for name, pose in gone.items()))
+        yield Task(goal, in_the_way=task.in_the_way)
+    # The grasp may be what fails, and the next request picks the object up afresh.
+    if workspace.world.held and workspace.world.held.name in task.things:
+        yield Task(("HandEmpty",))
 
 
 def _remedies(

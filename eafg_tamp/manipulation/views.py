@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 
@@ -105,16 +106,18 @@ class Survey:
         heading = np.where(rng.random(_DRAWS) < 0.6, square + rng.choice([0, 0, -1, 1], _DRAWS) * math.pi / 2, bearing)
         x, y = middle[0] - distance * np.cos(bearing), middle[1] - distance * np.sin(bearing)
         drawn = np.column_stack([x, y, heading, torso_levels(workspace, rng, _DRAWS)])
-        pressed = [self._pressed(middle, square, aside) for aside in (0.0, -0.2, 0.2) if self._region.lip]
+        # A head behind the base's middle gets nearest when the robot backs up to the furniture.
+        ways = product((0.0, -0.15, 0.15), (0.0, math.pi)) if self._region.lip else ()
+        pressed = [self._pressed(middle, square, aside, turn) for aside, turn in ways]
         return np.vstack([workspace.stance.values, *pressed, drawn])
 
-    def _pressed(self, middle: Array, heading: float, aside: float) -> Array:
+    def _pressed(self, middle: Array, heading: float, aside: float, turn: float) -> Array:
         """As tall and as near as the robot can stand, to look down over a lip."""
         top, facing = self._workspace.model.chain.limits[1, TORSO], upright(middle[0], middle[1], 0.0, heading)
         near, far = 0.0, 1.5
         while True:
             distance = (near + far) / 2 if far - near > 0.002 else far
-            stance = Stance(np.array([*apply(facing, np.array([-distance, aside, 0.0]))[:2], heading, top]))
+            stance = Stance(np.array([*apply(facing, np.array([-distance, aside, 0.0]))[:2], heading + turn, top]))
             if distance == far:
                 return stance.values
             near, far = (near, distance) if self._can_stand(stance) else (distance, far)
