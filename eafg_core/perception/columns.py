@@ -25,6 +25,7 @@ _DENSE = 16
 """Above this many layers only tall things reach, and one layer in four is enough to rule them out."""
 TESTED = np.array([*range(_DENSE), *range(_DENSE, LAYERS, 4)])
 """The layers that frames are tested on."""
+_TESTED_BITS = int((1 << TESTED).sum())
 
 
 def inside(shape: Shape, pose: Transform, margin: float, xs: Array, ys: Array, step: float) -> Columns:
@@ -34,9 +35,20 @@ def inside(shape: Shape, pose: Transform, margin: float, xs: Array, ys: Array, s
     return _inside(planes, shape.starts, xs, ys, step)
 
 
-def with_free(columns: Columns, xs: Array, ys: Array, step: float, pose: Transform, frame: Frame) -> Columns:
-    """The columns of a region at `pose`, and those of their points that a frame sees through."""
-    return _with_free(columns, xs, ys, step, invert(frame.pose) @ pose, frame.depth, lens_of(frame))
+def with_free(
+    columns: Columns, worth: NDArray[np.bool_], xs: Array, ys: Array, step: float, pose: Transform, frame: Frame
+) -> Columns:
+    """The columns of a region at `pose`, with the points that a frame sees through in those that are `worth` it."""
+    return _with_free(
+        columns,
+        worth & (columns & _TESTED_BITS != _TESTED_BITS),
+        xs,
+        ys,
+        step,
+        invert(frame.pose) @ pose,
+        frame.depth,
+        lens_of(frame),
+    )
 
 
 @compiled
@@ -67,11 +79,20 @@ def _inside(planes: Array, starts: Columns, xs: Array, ys: Array, step: float) -
 
 @compiled
 def _with_free(
-    before: Columns, xs: Array, ys: Array, step: float, inward: Transform, depth: NDArray[np.float32], lens: Array
+    before: Columns,
+    worth: NDArray[np.bool_],
+    xs: Array,
+    ys: Array,
+    step: float,
+    inward: Transform,
+    depth: NDArray[np.float32],
+    lens: Array,
 ) -> Columns:
     columns = before.copy()
     for i in range(len(xs)):
         for j in range(len(ys)):
+            if not worth[i, j]:
+                continue
             x = inward[0, 0] * xs[i] + inward[0, 1] * ys[j] + inward[0, 3]
             y = inward[1, 0] * xs[i] + inward[1, 1] * ys[j] + inward[1, 3]
             z = inward[2, 0] * xs[i] + inward[2, 1] * ys[j] + inward[2, 3]

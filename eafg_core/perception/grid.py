@@ -89,7 +89,7 @@ class Grid:
 
     def unseen_points(self, cells: Mask) -> Array:
         """The lattice's points in these cells that a view could still rule out, and the strays: in its own frame."""
-        (xs, ys, step), layers = self.lattice, TESTED[TESTED < cells.shape[2] * LAYERS_IN_CELL]
+        (xs, ys, step), layers = self.lattice, TESTED[cells.shape[2] * LAYERS_IN_CELL > TESTED]
         chosen = cells.repeat(self.split, axis=0).repeat(self.split, axis=1)[:, :, layers // LAYERS_IN_CELL]
         i, j, k = np.nonzero(chosen & (self.ruled_out[..., None] >> layers & 1 == 0))
         points = np.vstack([np.column_stack([xs[i], ys[j], (layers[k] + 0.5) * step]), self.strays[:, :3]])

@@ -39,7 +39,7 @@ def resting_places(grid: Grid, kind: Kind, pile: float, is_round: bool) -> Mask:
     if not grid.ruled_out.any() and not grid.free.any():
         places[..., : math.ceil((kind.size[2] + pile) / grid.cell[2])] = True
     elif not grid.seen.all():
-        (xs, ys, step), (nx, ny, nz) = grid.lattice, places.shape
+        (xs, ys, step), (nx, ny, nz) = grid.lattice, grid.free.shape
         lifts = min(math.ceil(pile / step), LAYERS - 1)
         covered = _cover(grid.ruled_out, xs, ys, is_round, _stencils(kind, grid.step), lifts)
         covered = np.bitwise_or.reduce(covered.reshape(nx, grid.split, ny, grid.split), axis=(1, 3))

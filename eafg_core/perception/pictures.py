@@ -38,7 +38,11 @@ def annotate(frame: Frame, boxes: Sequence[Box]) -> Image:
         start = ((tag.left + tag.right) // 2, (tag.top + tag.bottom) // 2)
         end = anchor or (min(max(start[0], box.left), box.right), min(max(start[1], box.top), box.bottom))
         cv2.line(image, start, end, colour, 1 if quiet else 2, cv2.LINE_AA)
-        cv2.rectangle(image, (box.left - 2, box.top - 2), (box.right + 2, box.bottom + 2), colour, 1 if quiet else 2)
+        # A wall's box would only cut across everything else.
+        if not quiet or _area(box) < width * height / 8:
+            cv2.rectangle(
+                image, (box.left - 2, box.top - 2), (box.right + 2, box.bottom + 2), colour, 1 if quiet else 2
+            )
     for tag, scale, colour, ink in tags:
         cv2.rectangle(image, (tag.left, tag.top), (tag.right, tag.bottom), colour, cv2.FILLED)
         cv2.putText(image, tag.name, (tag.left + _PAD, tag.bottom - _PAD - 2), _FONT, scale, ink, 1, cv2.LINE_AA)

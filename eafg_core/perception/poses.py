@@ -19,6 +19,8 @@ _LATTICE = (np.indices((12, 12)).reshape(2, -1).T + 0.5) / 12
 _ROUGH = 30
 """How many points a first try takes."""
 _OUTER = 16
+_ROUNDISH = 1.6
+"""A shape is nearly round when its length is less than this many widths."""
 _SOUND = 0.12
 """A fit with less discord than this needs no more freedom."""
 _SEATED = 0.016
@@ -44,7 +46,7 @@ def fit(kind: Kind, patch: Patch, supports: Sequence[float]) -> tuple[Transform,
             break
     if best[0][0] > 2 * _SOUND:
         best = _better(best, _fits(kind, shape, patch, _tipped_starts(kind, patch), _LOOSE))
-    if kind.symmetry and kind.size[:2].max() < 1.6 * kind.size[:2].min() and _is_level(best[0][1]):
+    if kind.symmetry and kind.size[:2].max() < _ROUNDISH * kind.size[:2].min() and _is_level(best[0][1]):
         best = _spun(kind, shape, patch, best[0][1], free)
     weight, pose = _weight(kind, shape, patch, best), best[0][1]
     if floor is not None and _is_level(pose) and abs(pose[2, 3] - floor) <= _SEATED:
@@ -77,7 +79,15 @@ def _upright_starts(kind: Kind, patch: Patch, z: float) -> list[Transform]:
     first = math.atan2(along[1], along[0])
     count = max(3, 12 // kind.symmetry) if kind.symmetry else 1
     turns = np.arange(count) * math.tau / (count * max(1, kind.symmetry))
-    return [upright(x, y, z, first + turn) for turn in turns]
+    starts = [upright(x, y, z, first + turn) for turn in turns]
+    if kind.size[:2].max() < _ROUNDISH * kind.size[:2].min():
+        return starts
+    # Seen end on, a long object has its middle far behind what shows, so its near end is put at the points too.
+    away = np.array([x, y]) - patch.eye[:2]
+    away /= np.linalg.norm(away) + 1e-9
+    nearest = (patch.points[:, :2] @ away).min()
+    steps = [nearest - (apply(start, _corners(kind))[:, :2] @ away).min() for start in starts]
+    return starts + [shift(*away * step) @ start for start, step in zip(starts, steps, strict=True) if step > 0.02]
 
 
 def _tipped_starts(kind: Kind, patch: Patch) -> list[Transform]:

@@ -44,7 +44,8 @@ def bulk_of(kind: Kind) -> Shape:
     """All the space that an object takes up, with a container's inside."""
     if kind.cavity is None:
         return shape_of(kind.solids)
-    across, height = 2 * kind.cavity.radius + 0.004, kind.cavity.rim
+    # A vessel's wall is as thick as its bottom.
+    across, height = 2 * (kind.cavity.radius + kind.cavity.floor), kind.cavity.rim
     return shape_of((Solid("cylinder", (across, across, height), shift(z=height / 2)), *kind.solids))
 
 

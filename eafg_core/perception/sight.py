@@ -3,6 +3,7 @@
 from dataclasses import replace
 from itertools import product
 
+import cv2
 import numpy as np
 
 from eafg_core.perception.columns import THROUGH, inside, with_free
@@ -55,9 +56,11 @@ def loose_points(world_map: Map, robot: RobotDescription, world: WorldState, fra
 
 def covered(world_map: Map, world: WorldState, coverage: Coverage, frame: Frame, loose: tuple[Array, Mask]) -> Coverage:
     """The coverage after a frame. `world` is the belief with that frame in it, and `loose` its `loose_points`."""
-    grids = {}
+    grids, everything = {}, list(world.items.values())
+    places = np.array([item.pose[:3, 3] for item in everything]).reshape(-1, 3)
+    reaches = np.array([max(k.radius, k.size[2]) for k in (world_map.kinds[item.kind] for item in everything)])
     for name, region in regions(world_map, world).items():
-        items = [item for item in world.items.values() if _is_near(world_map, item, region)]
+        items = [everything[n] for n in np.flatnonzero(_beyond(region, places) <= 1.5 * reaches + _ON_MOVING)]
         before = coverage.grids.get(name) or Grid.blank(region)
         grid = _with_objects(world_map, items, region, _with_free_space(frame, region, before))
         strays = _strays(world_map, items, region, grid, frame, loose)
@@ -66,18 +69,23 @@ def covered(world_map: Map, world: WorldState, coverage: Coverage, frame: Frame,
     return Coverage(grids)
 
 
-def _is_near(world_map: Map, item: Item, region: Region) -> bool:
-    reach = float(np.linalg.norm(world_map.kinds[item.kind].size)) + _ON_MOVING
-    x, y, z = (item.pose[:3, 3] - region.pose[:3, 3]) @ region.pose[:3, :3]
-    across, along, high = region.size
-    return bool(abs(x) < across / 2 + reach and abs(y) < along / 2 + reach and -reach < z < high + reach)
+def _beyond(region: Region, points: Array) -> Array:
+    """How far points of the world lie beyond the sides of a region's box."""
+    own = (points - region.pose[:3, 3]) @ region.pose[:3, :3] - (0.0, 0.0, region.size[2] / 2)
+    return (np.abs(own) - np.array(region.size) / 2).max(axis=1)
 
 
 def _with_free_space(frame: Frame, region: Region, grid: Grid) -> Grid:
     if not may_show(frame, apply(region.pose, _CORNERS * region.size)):
         return grid
     shown = (space_behind(frame, grid.own_centres.reshape(-1, 3), region.pose) > THROUGH).reshape(grid.free.shape)
-    free, ruled_out = grid.free | (shown & ~grid.taken), with_free(grid.ruled_out, *grid.lattice, region.pose, frame)
+    if not shown.any():
+        return grid
+    # The fine lattice costs time, so it is tested only where a cell of the same column, or of the next, shows.
+    nearby = cv2.dilate(np.array(shown.any(axis=2), dtype=np.uint8), np.ones((3, 3), np.uint8)) > 0
+    worth = nearby.repeat(grid.split, axis=0).repeat(grid.split, axis=1)
+    ruled_out = with_free(grid.ruled_out, worth, *grid.lattice, region.pose, frame)
+    free = grid.free | (shown & ~grid.taken)
     if np.array_equal(free, grid.free) and np.array_equal(ruled_out, grid.ruled_out):
         return grid
     return replace(grid, free=free, ruled_out=ruled_out)
@@ -97,6 +105,8 @@ def _with_objects(world_map: Map, items: list[Item], region: Region, grid: Grid)
         kind, pose = world_map.kinds[item.kind], inward @ item.pose
         extent = apply(pose, kind.vertices)
         low, high = extent.min(axis=0) - _BESIDE, extent.max(axis=0) + _BESIDE
+        if high[2] < _BESIDE + 0.002 or low[2] > region.size[2]:
+            continue
         i, j = (slice(*np.searchsorted(axis, (low[n], high[n]))) for n, axis in enumerate((xs, ys)))
         ruled_out[i, j] |= inside(bulk_of(kind), pose, _SURELY_INSIDE, xs[i], ys[j], step)
         near = np.s_[i.start // grid.split : i.stop // grid.split + 1, j.start // grid.split : j.stop // grid.split + 1]
@@ -115,13 +125,15 @@ def _strays(
     if len(old):
         gone = space_behind(frame, old[:, :3], region.pose) > 2 * THROUGH
         old = old[~gone & ~_shows_one_of(frame, apply(region.pose, old[:, :3]), items)]
+    within = _beyond(region, loose[0]) <= 0
+    if not len(old) and not within.any():
+        return old
     new, labelled = apply(inward, loose[0]), loose[1]
-    within = (np.abs(new - (0.0, 0.0, region.size[2] / 2)) <= np.array(region.size) / 2).all(axis=1)
     if region.role == "container":
         within &= np.hypot(new[:, 0], new[:, 1]) <= region.size[0] / 2
     new, labelled = np.column_stack([new[within], np.full(np.count_nonzero(within), _ON_MOVING)]), labelled[within]
     showing = {label.name for label in frame.legend}
-    for item in items if len(old) or len(new) else ():
+    for item in items:
         kind, pose = world_map.kinds[item.kind], inward @ item.pose
         # What is in a container is the business of its own grid.
         shape = shape_of(kind.solids) if item.name == region.name else bulk_of(kind)
