@@ -5,6 +5,11 @@ string region               # A region of the map, or a container among the beli
 uint32[3] shape             # Cells along x, y and z.
 geometry_msgs/Vector3 cell  # A cell's size, m.
 uint8[] free                # Mask. Depth has shown free space through the cell's centre.
-uint8[] taken               # Mask. The centre is, or was, inside something known.
-uint8[] beside              # Mask. The centre is, or was, within a centimetre of a believed object.
-float64[] strays            # Depth points that nothing explains, as x, y, z, x, y, z and so on, m.
+uint8[] taken               # Mask. The centre is, or was, in furniture or in or beside a believed object.
+
+# A finer lattice decides what could hide. It has this many columns along each side of a cell, and four layers in one.
+uint32 split
+# A number for each column, with y changing fastest. Bit k is set when no unknown object is at layer k from the floor.
+int64[] ruled_out
+# Depth points that nothing explains. Four numbers each, in m: x, y, z, and how near an object must be to explain it.
+float64[] strays
