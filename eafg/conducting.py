@@ -1,0 +1,89 @@
+"""What surrounds an episode, in one process or across nodes: its folder, its progress and its result."""
+
+import contextlib
+import traceback
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import TextIO
+
+from eafg.folder import RunFolder
+from eafg.progress import Progress
+from eafg.result import Result, Tally, Truth
+from eafg_core import events
+from eafg_core.episode.loop import CANCELLED
+from eafg_core.episode.outcome import Conclusion, Outcome
+from eafg_core.reasoning.vlm import ModelSettings, public_url
+from eafg_core.world.robot import RobotDescription
+
+
+def conduct(
+    goal: str,
+    robot: RobotDescription,
+    record: Mapping[str, object],
+    out: Path | None,
+    *,
+    episode: Callable[[events.Listener], Conclusion],
+    truth: Callable[[], Truth | None],
+    streams: Sequence[TextIO],
+    listeners: Sequence[events.Listener],
+    cancelled: Callable[[], bool],
+) -> Result:
+    """Run an episode and leave its folder whole, however it ends. `record` becomes the result's `options`."""
+    with contextlib.ExitStack() as files:
+        folder, tally = RunFolder(out, goal), Tally()
+        files.callback(_close, folder)
+        display = Progress([folder.log, *streams])
+        audience: list[events.Listener] = [tally, display, folder, *listeners]
+
+        def emit(event: events.Event) -> None:
+            for listener in audience:
+                listener(event)
+
+        note = " (a set of rules, not a VLM)" if record["model"] == "offline" else ""
+        display.note('"{}" in {scene}, seed {seed}, gate {gate}, model {model}{}'.format(goal, note, **record))
+        conclusion = _come_what_may(lambda: episode(emit), emit, folder, cancelled)
+        result = tally.result(goal, conclusion, truth(), record, folder.path)
+        folder.write("result.json", result.to_json() + "\n")
+        display.note(f"{result.outcome}: {result.reason}")
+        display.note(f"record: {folder.path}")
+    return result
+
+
+def _come_what_may(
+    episode: Callable[[], Conclusion], emit: events.Listener, folder: RunFolder, cancelled: Callable[[], bool]
+) -> Conclusion:
+    """The episode's conclusion, even if it is interrupted or breaks. The executor has stopped the robot by then."""
+    try:
+        return episode()
+    except (KeyboardInterrupt, Exception) as error:
+        # An interrupt inside compiled code comes out as some other error.
+        if isinstance(error, KeyboardInterrupt) or cancelled():
+            conclusion = CANCELLED
+        else:
+            reason = f"The run broke, as error.txt shows: {type(error).__name__}: {error}"
+            conclusion = Conclusion(Outcome.FAILED, reason)
+            with contextlib.suppress(OSError):
+                folder.write("error.txt", traceback.format_exc())
+    # It may be a listener that broke, and the result must be written all the same.
+    with contextlib.suppress(Exception):
+        emit(events.Ended(conclusion))
+    return conclusion
+
+
+def model_record(base_url: str | None, prompts: str | Path | None, settings: ModelSettings | None) -> dict[str, object]:
+    """What a result's `options` say of the model."""
+    record: dict[str, object] = {}
+    if base_url is not None:
+        record["base_url"] = public_url(base_url)
+    if prompts is not None:
+        record["prompts"] = str(prompts)
+    if settings is not None:
+        # The value of an extra field may be a key.
+        record["model_settings"] = {**asdict(settings), "extra": sorted(settings.extra)}
+    return record
+
+
+def _close(folder: RunFolder) -> None:
+    with contextlib.suppress(OSError):
+        folder.log.close()
