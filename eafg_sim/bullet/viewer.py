@@ -27,6 +27,7 @@ from eafg_sim.camera.raster import triangles_of
 _PLAYBACK = 2.0
 """The robot's seconds that the window shows in one second."""
 _REFRESH = 1 / 30
+_LIGHT = (-2.0, -5.0, 6.0)
 _YAW, _PITCH, _FIELD = 18.0, -20.0, 35.0
 
 
@@ -51,6 +52,8 @@ class Viewer:
 
     def __init__(self, bodies: Bodies, robot: RobotDescription, *, window: bool) -> None:
         self._robot, self._owed, self._drawn_at = robot, 0.0, time.monotonic()
+        self._drawing = 0.0
+        """How long the last drawing took. A slow display is given fewer."""
         corners = np.vstack([s.vertices for b in bodies.fixtures.values() for s in b.solids])
         self._target = [*((corners.min(axis=0) + corners.max(axis=0))[:2] / 2 - (0.0, 0.8)), 0.8]
         self._distance = 2.0 + 0.7 * float(np.ptp(corners[:, :2], axis=0).max())
@@ -58,6 +61,7 @@ class Viewer:
             self._client = pybullet.connect(pybullet.GUI if window else pybullet.DIRECT)
             self._on = {"physicsClientId": self._client}
             pybullet.configureDebugVisualizer(pybullet.COV_ENABLE_GUI, 0, **self._on)
+            pybullet.configureDebugVisualizer(pybullet.COV_ENABLE_SHADOWS, 0, lightPosition=_LIGHT, **self._on)
             pybullet.configureDebugVisualizer(pybullet.COV_ENABLE_RENDERING, 0, **self._on)
             self._model, self._joints = self._load_robot()
             self._shapes = [
@@ -77,31 +81,32 @@ class Viewer:
     def is_due(self, seconds: float) -> bool:
         """Wait out a sample's time, and say whether to draw it."""
         self._owed += min(seconds / _PLAYBACK, 0.1)
-        if self._owed < _REFRESH:
+        if self._owed < max(_REFRESH, self._drawing):
             return False
         time.sleep(max(0.0, self._drawn_at + self._owed - time.monotonic()))
         self._owed, self._drawn_at = 0.0, time.monotonic()
         return True
 
     def show(self, state: RobotState, poses: Array) -> None:
+        began, positions = time.monotonic(), self._robot.positions(state)
+        joints, values = [self._joints[name] for name in positions], [[value] for value in positions.values()]
         try:
             self._put(self._model, poses[0])
-            for name, position in self._robot.positions(state).items():
-                pybullet.resetJointState(self._model, self._joints[name], position, **self._on)
+            pybullet.resetJointStatesMultiDof(self._model, joints, values, **self._on)
             changed = (poses != self._shown).any(axis=(1, 2))
             for index, shape in self._shapes:
                 if changed[index]:
                     self._put(shape, poses[index])
         except pybullet.error as error:
             raise Cancelled("the simulator's window was closed") from error
-        self._shown = poses.copy()
+        self._shown, self._drawing = poses.copy(), min(time.monotonic() - began, 1.0)
 
     def picture(self, width: int, height: int) -> NDArray[np.uint8]:
         """Rows, columns, RGB."""
         view = pybullet.computeViewMatrixFromYawPitchRoll(self._target, self._distance, _YAW, _PITCH, 0, 2)
         field = 2 * math.degrees(math.atan(math.tan(math.radians(_FIELD / 2)) * max(1.0, 16 / 9 * height / width)))
         lens = pybullet.computeProjectionMatrixFOV(field, width / height, 0.1, 200)
-        light = {"lightDirection": (-2, -5, 6), "lightAmbientCoeff": 0.65, "lightDiffuseCoeff": 0.4}
+        light = {"lightDirection": _LIGHT, "lightAmbientCoeff": 0.65, "lightDiffuseCoeff": 0.4}
         # Twice the size, and averaged, for smooth edges.
         pixels = pybullet.getCameraImage(2 * width, 2 * height, view, lens, lightSpecularCoeff=0, **light, **self._on)
         return np.reshape(pixels[2], (height, 2, width, 2, 4))[..., :3].mean(axis=(1, 3)).astype(np.uint8)
@@ -120,6 +125,7 @@ class Viewer:
             indices=list(range(3 * len(triangles))),
             normals=np.repeat(normals, 3, axis=0).tolist(),
             rgbaColor=(*colour, 1.0),
+            specularColor=(0.0, 0.0, 0.0),
             **self._on,
         )
         return pybullet.createMultiBody(0, -1, shape, **self._on)
