@@ -67,7 +67,10 @@ def test_what_has_a_lip_clears_from_close_beside_it(region, back, noise):
 
 
 def test_the_inside_of_a_closed_pot_blocks_the_pot_but_not_the_counter():
-    mind, world = Mind(), world_of(POT, Item("pot_lid", "pot_lid", POT.pose @ shift(z=0.16)))
+    mind, world = (
+        Mind(joints=CLOSED),
+        world_of(POT, Item("pot_lid", "pot_lid", POT.pose @ shift(z=0.16)), joints=CLOSED),
+    )
     for aside, back in ((0.0, 1.0), (1.7, 0.4), (-1.7, 0.4)):
         mind.look(world, POT.pose[:3, 3], aside, back)
     assert mind.cleared("right_counter", "carrot")
