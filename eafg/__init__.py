@@ -4,19 +4,22 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from eafg.replaying import Replay, replay
     from eafg.result import Result
     from eafg.running import run
     from eafg_core.episode.outcome import Outcome
     from eafg_core.errors import InputError
     from eafg_core.reasoning.vlm import ModelSettings
 
-__all__ = ["InputError", "ModelSettings", "Outcome", "Result", "run"]
+__all__ = ["InputError", "ModelSettings", "Outcome", "Replay", "Result", "replay", "run"]
 
 _HOMES = {
     "InputError": "eafg_core.errors",
     "ModelSettings": "eafg_core.reasoning.vlm",
     "Outcome": "eafg_core.episode.outcome",
+    "Replay": "eafg.replaying",
     "Result": "eafg.result",
+    "replay": "eafg.replaying",
     "run": "eafg.running",
 }
 

@@ -62,8 +62,28 @@ def parser() -> argparse.ArgumentParser:
     add("--no-findings", dest="findings", action="store_false", help="retain no findings between rounds")
     add("--no-labels", dest="labels", action="store_false", help="draw no names or boxes on the images")
     _add_model_settings(run)
+    _add_model_settings(_add_replay(commands))
     _add_model_settings(add_eval(commands))
     return top
+
+
+def _add_replay(commands: Any) -> argparse.ArgumentParser:
+    replay: argparse.ArgumentParser = commands.add_parser(
+        "replay",
+        help="judge a recorded run again",
+        description="Run perception, coverage and the gate again from a bag alone, and compare the verdicts.",
+        epilog="exit status: 0 the verdicts agree with the record, 1 they do not, 2 bad input, 130 cancelled",
+        argument_default=argparse.SUPPRESS,
+        allow_abbrev=False,
+    )
+    add = replay.add_argument
+    add("path", metavar="RUN|BAG", help="a run's folder, a bag's folder, or a .mcap or .db3 file")
+    add("--model", metavar="MODEL", help="ask this one in each recorded round: offline, openai:ID or gemini:ID")
+    add("--base-url", metavar="URL", help="the model's server, such as http://localhost:8000/v1")
+    add("--gate", choices=("audited", "paper"), help="let this one judge each recorded round")
+    add("--run", type=int, metavar="N", help="which of a bag's several runs, from 1")
+    add("--json", action="store_true", help="print the result, and nothing else, to standard output")
+    return replay
 
 
 def _add_model_settings(command: argparse.ArgumentParser) -> None:

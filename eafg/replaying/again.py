@@ -1,0 +1,145 @@
+"""`replay`: the episode loop with recorded ports."""
+
+import sys
+import threading
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from eafg.parts import gate_for, name_of, reasoner_for
+from eafg.replaying.hearing import Hearing, Parted
+from eafg.replaying.result import CUT_SHORT, Compared, Replay, result_of
+from eafg.result import Result, Tally
+from eafg.terminal import say
+from eafg_core import events
+from eafg_core.episode.agent import Agent
+from eafg_core.episode.loop import CANCELLED, run_episode
+from eafg_core.episode.needs import settle_requirements
+from eafg_core.episode.outcome import Conclusion, Outcome
+from eafg_core.episode.wiring import Ports, Wiring
+from eafg_core.errors import Cancelled, InputError, ModelError
+from eafg_core.evidence.words import listed
+from eafg_core.gate.audited import AuditedGate
+from eafg_core.gate.port import Decision, Gate
+from eafg_core.perception.detector import LabelDetector
+from eafg_core.reasoning.port import Reasoner, Requirements, Verdict
+from eafg_core.reasoning.vlm import ModelSettings
+from eafg_ros.bags import Record, open_record
+from eafg_ros.bags.playback import EndOfRecord, Playback
+
+
+def replay(
+    path: str | Path,
+    *,
+    model: str | Reasoner | None = None,
+    gate: str | Gate | None = None,
+    base_url: str | None = None,
+    prompts: str | Path | None = None,
+    model_settings: ModelSettings | None = None,
+    run: int | None = None,
+    progress: bool = False,
+    listeners: Sequence[events.Listener] = (),
+    cancel: threading.Event | None = None,
+) -> Replay:
+    """Run perception, coverage and the gate again on a run's folder or a bag, and compare the verdicts.
+
+    With `model` or `gate`, that one judges each recorded round instead. `run` picks one of a bag's several runs, from
+    1. Nothing is written and nothing moves. A bag that cannot be used raises `InputError`.
+    """
+    record, cancelled = open_record(path, run), (cancel or threading.Event()).is_set
+    playback, before = Playback(record), result_of(record)
+    if (model, gate) != (None, None) and not playback.decisions:
+        raise InputError(f"the run in {record.path} has no round of the gate to ask about again")
+    if model is None and (base_url, prompts, model_settings) != (None, None, None):
+        raise InputError("a base URL, prompts and model settings need --model openai:ID or --model gemini:ID")
+    if model is None and isinstance(gate, str) and record.settings.get("model") == "offline":
+        # What it said under one gate is not what it says under another, and it costs nothing to ask.
+        model = "offline"
+    asked = None
+    if model is not None:
+        asked = reasoner_for(model, record.goal, record.map, base_url, model_settings, prompts, cancelled)
+    judge = _judge(record, playback, gate, asked or playback.reasoner())
+    audits = isinstance(judge, AuditedGate) or (not isinstance(gate, str) and record.options.audit)
+    if audits and playback.decisions and not (asked or playback.frozen):
+        raise InputError("the audited gate needs the goal's requirements, which this run lacks: add --model")
+
+    tally, ports = Tally(), Ports(playback, None, playback, playback, LabelDetector(record.map))
+    hearing = Hearing(playback, judge or playback, retain=record.options.findings)
+
+    def emit(event: events.Event) -> None:
+        if isinstance(event, events.GateAnswered):
+            recorded, event = event.decision, replace(event, decision=hearing.decisions[event.round])
+        tally(event)
+        for listener in listeners:
+            listener(event)
+        if isinstance(event, events.GateAnswered):
+            for line in _lines(hearing.compared(event.round), event.decision) if progress else ():
+                say(sys.stderr, line)
+            if recorded.verdict is not Verdict.MORE and _first_difference(hearing.comparison()):
+                raise Parted
+
+    try:
+        if audits and asked:
+            hearing.requirements = _requirements(record, replace(ports, reasoner=asked), tally, cancelled)
+        elif audits:
+            hearing.requirements = playback.frozen
+        ports = replace(ports, gate=hearing if judge else None)
+        conclusion = run_episode(record.goal, record.map, record.robot, ports, record.options, emit, cancelled)
+    except (Parted, EndOfRecord):
+        conclusion = _where_it_stopped(hearing, before)
+    except (Cancelled, ModelError) as error:
+        conclusion = CANCELLED if cancelled() else Conclusion(Outcome.FAILED, f"The model failed: {error}")
+    changed = {what: name_of(part) for what, part in (("model", model), ("gate", gate)) if part is not None}
+    result = tally.result(record.goal, conclusion, before.truth, record.settings | changed, record.folder)
+    comparison = hearing.comparison()
+    return Replay(
+        **vars(replace(result, requirements=hearing.requirements)),
+        agrees=_first_difference(comparison) is None,
+        comparison=comparison,
+        recorded_outcome=before.outcome if record.whole else None,
+    )
+
+
+def _judge(record: Record, playback: Playback, gate: str | Gate | None, reasoner: Reasoner) -> Gate | None:
+    if gate == "off":
+        raise InputError("--gate off gives no verdicts to compare: use audited or paper")
+    if gate is not None:
+        return gate_for(gate, reasoner)
+    name = "audited" if record.options.audit else record.settings.get("gate", "paper" if playback.decisions else "off")
+    if name not in ("audited", "paper", "off"):
+        raise InputError(f"the run had the gate {name}, which is not one of ours: name a gate to replay it with")
+    return gate_for(name, reasoner)
+
+
+def _requirements(record: Record, ports: Ports, tally: Tally, cancelled: Callable[[], bool]) -> Requirements:
+    """The new model's, checked and sent back as in a run."""
+    wiring = Wiring(ports, tally, cancelled)
+    return settle_requirements(Agent(record.goal, record.map, record.robot, record.options, wiring))
+
+
+def _first_difference(comparison: Sequence[Compared]) -> Compared | None:
+    return next((each for each in comparison if each.replayed is not each.recorded), None)
+
+
+def _where_it_stopped(hearing: Hearing, before: Result) -> Conclusion:
+    parting = _first_difference(hearing.comparison())
+    if parting is None or parting.replayed is None:
+        if before.reason == CUT_SHORT.reason:
+            return CUT_SHORT
+        return Conclusion(Outcome.FAILED, f"The record holds no more, as the run ended there: {before.reason}")
+    decision = hearing.decisions[parting.round]
+    reason = f"The verdicts part in round {parting.round}: {parting.replayed}, where {parting.recorded} was recorded."
+    return Conclusion(
+        Outcome.HALTED if decision.verdict is Verdict.HALT else Outcome.INCONCLUSIVE, reason, decision.missing
+    )
+
+
+def _lines(compared: Compared, decision: Decision) -> list[str]:
+    same = compared.replayed is compared.recorded
+    verdict = (
+        f"{compared.replayed}, as recorded." if same else f"{compared.replayed}, but {compared.recorded} was recorded."
+    )
+    lines = [f"round {compared.round}: {verdict} {decision.reason}"]
+    if compared.unrecorded:
+        lines.append(f"    it wants looks that were never recorded: {listed(compared.unrecorded)}")
+    return lines

@@ -1,0 +1,168 @@
+"""The loop's ports, answered from a record. Nothing here moves a robot or calls a model."""
+
+from dataclasses import dataclass, field, replace
+from typing import TypeVar
+
+from eafg_core import events
+from eafg_core.errors import EafgError, ModelError
+from eafg_core.gate.port import Decision, GateRequest
+from eafg_core.perception.frame import Frame
+from eafg_core.ports import Execution, PlanRequest
+from eafg_core.reasoning.port import (
+    Assessment,
+    Proposal,
+    Requirements,
+    RequirementsReply,
+    RequirementsRequest,
+    Situation,
+)
+from eafg_core.world.literals import Literal, literal
+from eafg_core.world.plans import Capture, Cause, Plan, Step, Unsolved
+from eafg_ros.bags.record import Record
+
+_Event = TypeVar("_Event", bound=events.Event)
+_MODEL_ANSWERS = (events.RequirementsAnswered, events.SubgoalsAnswered, events.GateAnswered, events.ModelFailed)
+
+
+class EndOfRecord(EafgError):
+    """The loop asked for something that comes after the record's end."""
+
+
+@dataclass(frozen=True, eq=False)
+class _Planned(events.Event):
+    """A request for a plan, with its answer and what the robot did of it."""
+
+    subgoal: Literal
+    answer: Plan | Unsolved
+    done: list[Step] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class RecordedModel:
+    """A `Reasoner` for a gate, which says in each round what the model said then."""
+
+    decisions: dict[int, Decision]
+
+    def assess(self, situation: Situation) -> Assessment:
+        if situation.round not in self.decisions:
+            raise ModelError(f"the record has no answer for round {situation.round}")
+        said = self.decisions[situation.round]
+        summary, findings = said.evidence.summary, said.evidence.findings
+        return Assessment(
+            said.model_verdict, said.reason, summary, findings, said.subgoals, said.bindings, said.missing
+        )
+
+    def requirements(self, request: RequirementsRequest) -> RequirementsReply:
+        raise ModelError("the recorded model answers only a gate")
+
+    def propose(self, situation: Situation) -> Proposal:
+        raise ModelError("the recorded model answers only a gate")
+
+    plan_task = propose
+
+
+class Playback:
+    """A `Reasoner`, `Gate`, `Planner` and `Executor` in one, which leads a loop along the recorded route, once.
+
+    A loop that has come to believe otherwise may pass over recorded subgoals, or ask for others, which then fail.
+    """
+
+    def __init__(self, record: Record) -> None:
+        self.decisions: dict[int, Decision] = {}
+        """By round."""
+        self.frozen: Requirements | None = None
+        self.looks: list[tuple[int, str]] = []
+        """The evidence subgoals that were pursued, each with its round."""
+        self.unrecorded: list[str] = []
+        """The looks that the loop has asked for in vain."""
+        self._record, self._at = record, 0
+        self._tape: list[events.Event] = []
+        self._load()
+
+    def reasoner(self) -> RecordedModel:
+        """For a gate that is to judge the rounds again."""
+        return RecordedModel(self.decisions)
+
+    def requirements(self, request: RequirementsRequest) -> RequirementsReply:
+        return self._next(events.RequirementsAnswered).reply
+
+    def propose(self, situation: Situation) -> Proposal:
+        return self._next(events.SubgoalsAnswered).proposal
+
+    plan_task = propose
+
+    def assess(self, situation: Situation) -> Assessment:
+        return self.reasoner().assess(situation)
+
+    def check(self, request: GateRequest) -> Decision:
+        return self._next(events.GateAnswered).decision
+
+    def plan(self, request: PlanRequest) -> Plan | Unsolved:
+        """As much of the recorded plan as was run."""
+        for at in range(self._at, len(self._tape)):
+            event = self._tape[at]
+            if isinstance(event, _Planned) and event.subgoal == request.subgoal:
+                self._at = at + 1
+                return (
+                    replace(event.answer, steps=tuple(event.done)) if isinstance(event.answer, Plan) else event.answer
+                )
+            if isinstance(event, _MODEL_ANSWERS):
+                break
+        else:
+            if not any(isinstance(event, _Planned) for event in self._tape[self._at :]):
+                raise EndOfRecord
+        if request.evidence and str(request.subgoal) not in self.unrecorded:
+            self.unrecorded.append(str(request.subgoal))
+        return Unsolved(Cause.PRECONDITION, "the record holds no more motions for it")
+
+    def execute(self, plan: Plan) -> Execution:
+        return self._next(events.ExecutionAnswered).execution
+
+    def observe(self) -> Frame:
+        return self._record.frame(self._next(events.FrameAnswered).index)
+
+    def _next(self, kind: type[_Event]) -> _Event:
+        while self._at < len(self._tape):
+            event, self._at = self._tape[self._at], self._at + 1
+            if isinstance(event, kind):
+                return event
+            if isinstance(event, events.ModelFailed) and kind in _MODEL_ANSWERS:
+                raise ModelError(event.message)
+        raise EndOfRecord
+
+    def _load(self) -> None:
+        """Keep the answers, without the exchanges: a replay spends no tokens on them."""
+        subgoal = literal("")
+        done: list[Step] = []
+        for event in self._record.events(images=False):
+            match event:
+                case events.RequirementsAnswered():
+                    self._tape.append(replace(event, reply=replace(event.reply, exchanges=())))
+                case events.SubgoalsAnswered():
+                    self._tape.append(replace(event, proposal=replace(event.proposal, exchanges=())))
+                case events.GateAnswered():
+                    self.decisions[event.round] = replace(event.decision, exchanges=())
+                    self._tape.append(replace(event, decision=self.decisions[event.round]))
+                case events.ModelFailed() | events.FrameAnswered():
+                    self._tape.append(event)
+                case events.RequirementsFrozen():
+                    self.frozen = event.requirements
+                case events.SubgoalBegun(phase="evidence"):
+                    self.looks.append((len(self.decisions) + 1, event.subgoal))
+                case events.PlanAsked():
+                    subgoal = event.request.subgoal
+                case events.PlanAnswered():
+                    done = []
+                    self._tape.append(_Planned(subgoal, event.plan, done))
+                case events.ExecutionAsked():
+                    done.extend(event.plan.steps)
+                case events.FrameAsked():
+                    # It assumes nothing, since the record has settled already whether the plan went on.
+                    done.append(Step(subgoal, Capture()))
+                case events.ExecutionAnswered():
+                    self._tape.append(event)
+                    if event.execution.setback:
+                        # The look after a setback is the loop's own, and no part of the plan.
+                        done = []
+                case events.SubgoalEnded():
+                    done = []

@@ -1,0 +1,113 @@
+"""The listener that writes a run's bag."""
+
+import time
+from collections.abc import Callable, Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from eafg_core import events
+from eafg_core.errors import DeviceError
+from eafg_core.world.plans import Plan
+from eafg_core.world.robot import RobotDescription
+from eafg_core.world.transforms import Array
+from eafg_ros.bags.motion import row_of, sampled
+from eafg_ros.bags.puppet import Puppet
+from eafg_ros.bags.writing import BagWriter, serialised
+from eafg_ros.convert.basics import NANO
+from eafg_ros.convert.building import Fields
+from eafg_ros.convert.stream import Stream
+from eafg_ros.convert.topics import Topic
+
+
+class Recorder:
+    """Writes each event before it returns. `settings` are the result's `options`, and must hold no key.
+
+    When the bag cannot be written, it is cut back to its last whole event, `failure` says why, and a run that has not
+    ended yet gets one `DeviceError`.
+    """
+
+    def __init__(self, folder: Path, robot: RobotDescription, settings: Mapping[str, Any]) -> None:
+        self.failure = ""
+        self._folder, self._robot, self._stream = folder, robot, Stream(robot, settings)
+        self._bag: BagWriter | None = None
+        self._puppet: Puppet | None = None
+        # A KeyboardInterrupt comes to the main thread only, so here it cannot tear an event in two.
+        self._scribe = ThreadPoolExecutor(1, "recorder")
+        self._closed = False
+        self._epoch, self._stamp = time.time_ns() - time.monotonic_ns(), 0
+        self._plan = Plan(())
+        self._row: Array | None = None
+
+    def __call__(self, event: events.Event) -> None:
+        if not self._try(lambda: self._write(event)) and not isinstance(event, events.Ended):
+            raise DeviceError(self.failure)
+
+    def finish(self, result: Mapping[str, Any]) -> None:
+        """Add the content of `result.json`, and close."""
+        self._try(lambda: self._send(self._stream.result(result, self._tick())))
+        self.close()
+
+    def close(self) -> None:
+        self._try(lambda: self._bag.close() if self._bag else None)
+        self._closed = True
+        self._scribe.shutdown()
+
+    def __enter__(self) -> "Recorder":
+        return self
+
+    def __exit__(self, *raised: object) -> None:
+        self.close()
+
+    def _try(self, work: Callable[[], None]) -> bool:
+        """False when the bag has failed just now."""
+
+        def guarded() -> bool:
+            try:
+                if not self.failure:
+                    work()
+            except OSError as error:
+                self.failure = f"the bag cannot be written: {error.strerror or error}"
+                if self._bag:
+                    self._bag.abandon()
+                return False
+            return True
+
+        return self._closed or self._scribe.submit(guarded).result()
+
+    def _write(self, event: events.Event) -> None:
+        opening = []
+        if self._puppet is None:
+            self._puppet = Puppet(self._robot)
+            self._bag = BagWriter(self._folder)
+            opening = self._puppet.constants(self._tick())
+        if isinstance(event, events.ExecutionAnswered) and self._row is not None:
+            self._move(*sampled(self._robot, self._row, self._plan, event.execution))
+        self._tick()
+        if isinstance(event, events.ExecutionAsked):
+            self._plan = event.plan
+        elif isinstance(event, events.FrameAnswered):
+            self._move(np.zeros(1), row_of(self._robot, event.frame.robot)[None])
+        self._send([*opening, *self._stream.messages(event, self._stamp)])
+
+    def _tick(self) -> int:
+        """The bag's clock is the wall's, put forward by what a simulator saved on the motions."""
+        now = time.monotonic_ns()
+        self._stamp = max(self._stamp + 1, self._epoch + now)
+        self._epoch = self._stamp - now
+        return self._stamp
+
+    def _move(self, seconds: Array, rows: Array) -> None:
+        assert self._bag and self._puppet
+        stamps = self._stamp + (seconds * NANO).astype(np.int64)
+        for topic, stamp, data in self._puppet.moves(stamps, rows):
+            self._bag.write(topic, stamp, data)
+        self._stamp, self._row = int(stamps[-1]), rows[-1]
+
+    def _send(self, messages: Iterable[tuple[Topic, Fields]]) -> None:
+        if self._bag:
+            for topic, fields in messages:
+                self._bag.write(topic, self._stamp, serialised(topic, fields))
+            self._bag.checkpoint()
