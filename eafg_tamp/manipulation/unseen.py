@@ -16,10 +16,9 @@ _INSET = 0.004
 
 @lru_cache(maxsize=64)
 def unseen_boxes(grid: Grid) -> Hulls:
-    """In the region's frame. Objects rest on something, so unseen cells over free space hold nothing."""
+    """In the region's frame. Objects stand on the floor, so unseen cells over seen ones hold nothing."""
     nx, ny, nz = grid.seen.shape
-    unseen, open_space = ~grid.seen, grid.free & grid.seen
-    standing = (unseen & ~np.logical_or.accumulate(open_space, axis=2)) | grid.unexplained
+    standing = np.logical_and.accumulate(~grid.seen, axis=2) | grid.unexplained
     heights = (standing * np.arange(1, nz + 1)).max(axis=2)
     spans, below = [], 0
     for top in sorted({min(level, nz) for level in (1, 2, 4, 6, 9, 12, nz)}):

@@ -26,6 +26,8 @@ _VIEWS = 50
 _NUDGES = 24
 _WORTH_OF_A_SECOND = 0.004
 """The share more that a view must show, to be worth a second more of travel."""
+_FARTHEST = 2.8
+"""From farther off a pixel is too coarse to rule anything out."""
 _SHORT = 0.012
 """Sight lines end this far before their point, since the wall beside it is no screen."""
 
@@ -153,5 +155,5 @@ class Survey:
         camera = self._workspace.model.description.spec.camera
         x, y, z = apply(invert(pose), self._points).T
         half_width, half_height = (0.49 * pixels / camera.focal for pixels in camera.size)
-        in_range = (z > camera.range[0] + 0.02) & (z < camera.range[1])
+        in_range = (z > camera.range[0] + 0.02) & (z < min(camera.range[1], _FARTHEST))
         return in_range & (np.abs(x) < half_width * z) & (np.abs(y) < half_height * z)

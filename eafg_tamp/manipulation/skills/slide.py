@@ -48,7 +48,7 @@ def _room(workspace: Workspace, name: str, pose: Pose, side: float) -> Array | N
     width, direction = float(np.ptp(across)), side * region.pose[:3, 0]
     path = line(pose.matrix, direction * max(0.0, min(width + 0.03, region.size[0] / 2 - across.max() - 0.02)))
     obstacles = workspace.obstacles(workspace.staying, {name: None}, (region.owner,))
-    body, touched = rigid(hulls_of(kind), 0.015, load=True), workspace.untouched()
+    body, touched = rigid(hulls_of(kind), 0.006, load=True), workspace.untouched()
     free = free_poses(body, obstacles, path, STRICT)
     move = path[free - 1, :3, 3] - pose.matrix[:3, 3] if free else np.zeros(3)
     if np.linalg.norm(move) >= _LEAST_SHARE * width:
