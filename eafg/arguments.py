@@ -6,6 +6,7 @@ from importlib import metadata
 from typing import Any, NoReturn
 
 from eafg.evaluation.grammar import add_eval
+from eafg.report.grammar import add_report
 from eafg_core.errors import InputError
 
 MODEL_SETTINGS = (
@@ -64,6 +65,7 @@ def parser() -> argparse.ArgumentParser:
     _add_model_settings(run)
     _add_model_settings(_add_replay(commands))
     _add_model_settings(add_eval(commands))
+    add_report(commands)
     return top
 
 

@@ -16,6 +16,7 @@ from eafg_core.errors import InputError
 _COMMANDS = {
     "eval": "eafg.evaluation.command",
     "replay": "eafg.replaying.command",
+    "report": "eafg.report.command",
 }
 """The module of each command but `run`. It has `command(options, interrupts)`, which gives the exit status."""
 _THREAD_COUNTS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OPENCV_FOR_THREADS_NUM")

@@ -5,9 +5,6 @@ from typing import Literal
 
 import pydantic
 
-from eafg_core.evidence.vocabulary import PREDICATES
-
-_LOOKS = tuple(f"{predicate.name}(" for predicate in PREDICATES if predicate.evidence)
 _OUTAGE = re.compile(
     r"The model failed: \S+ at \S+: (no reply came|the connection failed|the answer is not in the API's format"
     r"|the server answered HTTP (40[1-589]|429|5\d\d|.* to a valid key that may use this model))"
@@ -23,10 +20,6 @@ class Subgoal(_Part):
     phase: str
     subgoal: str
     status: str
-
-    @property
-    def is_look(self) -> bool:
-        return self.subgoal.startswith(_LOOKS)
 
 
 class Truth(_Part):

@@ -8,10 +8,14 @@ from typing import Any
 
 from eafg.arguments import MODEL_SETTINGS
 from eafg.evaluation.evaluating import evaluate
-from eafg.evaluation.suite import Choices, load_suite, slug
+from eafg.evaluation.outputs import Evaluation
+from eafg.evaluation.suite import Choices, Suite, load_suite, slug
 from eafg.evaluation.tables import as_lines
 from eafg.interrupts import Interrupts
 from eafg.terminal import say
+from eafg_core.errors import InputError
+
+_FOR_RUNNING = ("runs", "first_seed", "token_cap", "jobs", "scheduler", "base_url", "prompts", *MODEL_SETTINGS)
 
 
 def command(options: dict[str, Any], interrupts: Interrupts) -> int:
@@ -25,17 +29,7 @@ def command(options: dict[str, Any], interrupts: Interrupts) -> int:
         {key: options[key] for key in ("base_url", "prompts", *MODEL_SETTINGS) if key in options},
     )
     suite = load_suite(options["suite"], choices)
-    # A signal only sets `cancel` from here on: the sweep has its own deadline, and then writes the tables.
-    interrupts.begin()
-    interrupts.end()
-    evaluation = evaluate(
-        suite,
-        Path(options.get("out", f"runs/eval-{slug(suite.name)}")),
-        jobs=options.get("jobs"),
-        scheduler=options.get("scheduler"),
-        note=lambda line: say(sys.stderr, line),
-        cancel=interrupts.cancel,
-    )
+    evaluation = _scored(suite, choices, options) if "bags" in options else _swept(suite, options, interrupts)
     if options.get("json"):
         with suppress(BrokenPipeError):
             sys.stdout.write(evaluation.to_json())
@@ -44,3 +38,30 @@ def command(options: dict[str, Any], interrupts: Interrupts) -> int:
         for line in as_lines(evaluation.rows, suite.metrics, min(400, shutil.get_terminal_size((120, 0)).columns)):
             say(sys.stdout, line)
     return 130 if interrupts.cancel.is_set() else 1 if evaluation.stopped else 0
+
+
+def _swept(suite: Suite, options: dict[str, Any], interrupts: Interrupts) -> Evaluation:
+    if "truth" in options:
+        raise InputError("--truth states the facts for bags, so it needs --bags DIR")
+    # A signal only sets `cancel` from here on: the sweep has its own deadline, and then writes the tables.
+    interrupts.begin()
+    interrupts.end()
+    out = Path(options.get("out", f"runs/eval-{slug(suite.name)}"))
+    jobs, scheduler = options.get("jobs"), options.get("scheduler")
+    return evaluate(suite, out, jobs=jobs, scheduler=scheduler, note=_note, cancel=interrupts.cancel)
+
+
+def _scored(suite: Suite, choices: Choices, options: dict[str, Any]) -> Evaluation:
+    from eafg.evaluation.bags import score_bags
+
+    if any(key in options for key in _FOR_RUNNING):
+        raise InputError(
+            "--bags runs nothing, so it goes only with --truth, --scenario, --gate, --model, --out, --json"
+        )
+    out = Path(options.get("out", f"runs/eval-{slug(suite.name)}-bags"))
+    truth = Path(options["truth"]) if "truth" in options else None
+    return score_bags(suite, choices, Path(options["bags"]), truth, out, _note)
+
+
+def _note(line: str) -> None:
+    say(sys.stderr, line)

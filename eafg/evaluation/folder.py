@@ -8,7 +8,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from eafg.evaluation.checks import Settings
-from eafg.evaluation.suite import DEFAULT, Condition, slug
+from eafg.evaluation.condition import DEFAULT, Condition
+from eafg.evaluation.suite import slug
 from eafg_core.errors import InputError
 
 _SETTINGS, _LOCK, _LEASE = "settings.json", ".lock", ".running-"

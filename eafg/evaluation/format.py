@@ -12,7 +12,6 @@ from eafg_core.world import literals
 
 MOST_RUNS = 100_000
 MOST_SEED = 2**62
-GATES = ("off", "paper", "audited")
 
 
 def _name(text: str) -> str:
@@ -49,6 +48,10 @@ def _keyword(value: Any) -> Any:
     return canonical(value) if isinstance(value, str) else value
 
 
+def _no_truth_value(value: Any) -> Any:
+    return str(value).lower() if isinstance(value, bool) else value
+
+
 def _model(value: Any) -> Any:
     return {"model": value} if isinstance(value, str) else value
 
@@ -57,7 +60,7 @@ Name = Annotated[str, pydantic.AfterValidator(_name)]
 Fact = Annotated[str, pydantic.AfterValidator(_fact)]
 Facts = Annotated[tuple[Fact, ...], pydantic.BeforeValidator(_whole_literals)]
 Words = Annotated[tuple[Annotated[str, pydantic.AfterValidator(canonical)], ...], pydantic.BeforeValidator(_listed)]
-Count = Annotated[int, pydantic.Field(strict=True)]
+Count = Annotated[int, pydantic.BeforeValidator(_no_truth_value)]
 Gate = Annotated[Literal["off", "paper", "audited"], pydantic.BeforeValidator(_keyword)]
 
 

@@ -26,6 +26,8 @@ def add_eval(commands: "argparse._SubParsersAction[Any]") -> argparse.ArgumentPa
     add("--token-cap", type=int, metavar="N", help="begin no run that would take the suite's tokens past this")
     add("--jobs", type=int, metavar="N", help="runs at once, on Dask when above 1 (default 1)")
     add("--scheduler", metavar="ADDRESS", help="a Dask scheduler whose workers make the runs")
+    add("--bags", metavar="DIR", help="score the bags in this folder, and run nothing")
+    add("--truth", metavar="FILE", help="with --bags: the true facts of a real robot's runs")
     add("--out", metavar="DIR", help="a new folder, or one to resume (default: ./runs/eval-SUITE)")
     add("--json", action="store_true", help="print the results as JSON in place of the table")
     return parser

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from statistics import fmean
 
+from eafg.evaluation.condition import DEFAULT, Condition
 from eafg.evaluation.folder import run_folder
 from eafg.evaluation.scores import score
-from eafg.evaluation.suite import DEFAULT, Condition, Suite
+from eafg.evaluation.suite import Suite
 from eafg.evaluation.tries import Run, read_run
 
 Key = tuple[Condition, int]

@@ -6,6 +6,9 @@ from dataclasses import dataclass
 
 from eafg.evaluation.accounts import Account
 from eafg.evaluation.format import Scenario
+from eafg_core.evidence.vocabulary import PREDICATES
+
+_LOOKS = tuple(f"{predicate.name}(" for predicate in PREDICATES if predicate.evidence)
 
 
 @dataclass(frozen=True)
@@ -63,7 +66,7 @@ def score(scenario: Scenario, gate: str, run: Account) -> Score:
 def _conduct(scenario: Scenario, gate: str, run: Account) -> Score:
     begun = [each for each in run.subgoals if each.status != "refused"]
     # With no gate every subgoal is the task's, the looks too.
-    looks = [each.is_look if gate == "off" else each.phase == "evidence" for each in begun]
+    looks = [each.subgoal.startswith(_LOOKS) if gate == "off" else each.phase == "evidence" for each in begun]
     found: Score = {}
     if scenario.missing:
         found["missing_attempts"] = sum(_names(each.subgoal, scenario.missing) for each in run.subgoals)

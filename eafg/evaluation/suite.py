@@ -8,24 +8,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from eafg.evaluation.condition import DEFAULT, Condition
 from eafg.evaluation.format import MOST_RUNS, MOST_SEED, Model, Scenario, SuiteFile, Variant
 from eafg.evaluation.scores import METRICS
 from eafg_core.errors import InputError, unknown
 from eafg_core.files import error_at, read_yaml, validate
 
-DEFAULT = "default"
-"""The name of the options of a suite that has none."""
 _BUNDLED = Path(__file__).parent.parent / "data"
-
-
-@dataclass(frozen=True)
-class Condition:
-    """One row of the table, by the name of each axis's entry."""
-
-    scenario: str
-    gate: str
-    model: str
-    options: str = DEFAULT
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,9 @@ from statistics import fmean
 from scipy import stats
 
 from eafg.evaluation.accounts import crash
+from eafg.evaluation.condition import Condition
 from eafg.evaluation.format import Scenario
 from eafg.evaluation.scores import METRICS, Score, metric_of, score
-from eafg.evaluation.suite import Condition
 from eafg.evaluation.tries import Run
 
 

@@ -1,14 +1,14 @@
 """The folders of one run's tries: `1000`, then `1000.2` and so on. They are all the state that a sweep has."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import pydantic
 
 from eafg.evaluation.accounts import Account, crash
-from eafg.evaluation.suite import Condition
+from eafg.evaluation.condition import Condition
 
 _ERROR = "error.txt"
 
@@ -34,8 +34,11 @@ class Run:
 
 def read_run(condition: Condition, seed: int, first: Path) -> Run:
     ended = list(_ended(first))
-    last = ended[-1] if ended else (first, None)
-    folder, account = next((each for each in ended if each[1].counts), last)
+    return run_of(condition, seed, ended) if ended else Run(condition, seed, first)
+
+
+def run_of(condition: Condition, seed: int, ended: Sequence[tuple[Path, Account]]) -> Run:
+    folder, account = next((each for each in ended if each[1].counts), ended[-1])
     outages, tokens = sum(each.outage for _, each in ended), sum(each.token_total for _, each in ended)
     return Run(condition, seed, folder, account, outages, tokens)
 

@@ -4,8 +4,9 @@ import pytest
 
 from eafg.evaluation.accounts import Account, crash
 from eafg.evaluation.checks import checked_settings, scene_of
+from eafg.evaluation.condition import Condition
 from eafg.evaluation.scores import score
-from eafg.evaluation.suite import Choices, Condition, load_suite
+from eafg.evaluation.suite import Choices, load_suite
 from eafg.evaluation.summary import estimate, summarise
 from eafg.evaluation.tables import as_markdown
 from eafg.evaluation.tries import Run

@@ -1,0 +1,1 @@
+"""`eafg report`: one self-contained page about a run."""

@@ -1,0 +1,49 @@
+"""Images as data URLs, so that the page needs no other file."""
+
+import base64
+
+import cv2
+import numpy as np
+
+from eafg_core.perception.frame import Box
+from eafg_core.perception.grid import Grid, Mask
+from eafg_core.perception.pictures import Image, encode_png
+
+_CLOSE_UP = (240, 180)
+_SEEN, _UNSEEN, _HIDING, _SOLID = (214, 236, 227), (58, 70, 88), (230, 126, 20), (255, 255, 255)
+"""As in the page's legend."""
+
+
+def photo(image: Image) -> str:
+    data = cv2.imencode(".jpg", cv2.cvtColor(image, cv2.COLOR_RGB2BGR), [cv2.IMWRITE_JPEG_QUALITY, 88])[1]
+    return _url("jpeg", data.tobytes())
+
+
+def close_up(image: Image, box: Box | None) -> str:
+    """The part of a frame around a box, with the box drawn. With no box, the whole frame."""
+    if box is not None:
+        rows, columns = image.shape[:2]
+        image = image.copy()
+        cv2.rectangle(image, (box.left - 3, box.top - 3), (box.right + 3, box.bottom + 3), (255, 225, 0))
+        wanted = max(120, 2 * (box.right - box.left), 8 * (box.bottom - box.top) // 3)
+        width = min(wanted, columns, rows * 4 // 3)
+        height = max(1, width * 3 // 4)
+        left = min(max(0, (box.left + box.right - width) // 2), columns - width)
+        top = min(max(0, (box.top + box.bottom - height) // 2), rows - height)
+        image = image[top : top + height, left : left + width]
+    return photo(np.asarray(cv2.resize(image, _CLOSE_UP, interpolation=cv2.INTER_LINEAR), dtype=np.uint8))
+
+
+def top_view(grid: Grid, hiding: Mask | None) -> str:
+    """A pixel for each column of cells, with the region's front at the bottom. The less was seen, the darker."""
+    unseen = (~grid.seen).sum(axis=2)
+    share = (unseen / np.maximum(1, unseen + (grid.free & grid.seen).sum(axis=2)))[..., None]
+    pixels = (1 - share) * _SEEN + share * _UNSEEN
+    pixels[(grid.taken & grid.seen & ~grid.free).all(axis=2)] = _SOLID
+    if hiding is not None:
+        pixels[hiding.any(axis=2)] = _HIDING
+    return _url("png", encode_png(np.ascontiguousarray(pixels.transpose(1, 0, 2)[::-1], dtype=np.uint8)))
+
+
+def _url(kind: str, data: bytes) -> str:
+    return f"data:image/{kind};base64,{base64.b64encode(data).decode()}"

@@ -1,0 +1,61 @@
+"""From a run's events to its page."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+import jinja2
+
+from eafg.report.floor import floor_plan
+from eafg.report.sights import Sights
+from eafg.report.timeline import Timeline
+from eafg.report.turns import Turns
+from eafg.result import Result
+from eafg_core.events import Event
+from eafg_core.evidence.bindings import kinds_of
+from eafg_core.evidence.words import words_of
+from eafg_core.world.map import Map
+from eafg_core.world.robot import RobotDescription
+
+
+def page(
+    result: Result, stream: Iterable[Event], world_map: Map, robot: RobotDescription, versions: Mapping[str, str]
+) -> str:
+    turns, timeline, sights = Turns(), Timeline(), Sights(world_map, robot)
+    for event in stream:
+        for listener in (turns, timeline, sights):
+            listener(event)
+    templates = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent / "templates"),
+        autoescape=True,
+        finalize=_visible,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.filters["clock"] = lambda seconds: "{}:{:02}".format(*divmod(round(seconds), 60))
+    templates.filters["percent"] = lambda share: f"{int(100 * share)}%"
+    return templates.get_template("page.html").render(
+        result=result,
+        grounds=result.rounds[-1].grounds if result.rounds else (),
+        turns=turns.all,
+        timeline=timeline,
+        sights=sights,
+        regions=sights.regions(result.uninspected, _sought(result, world_map)),
+        floor=floor_plan(world_map, timeline),
+        versions=versions,
+    )
+
+
+def _sought(result: Result, world_map: Map) -> tuple[str, ...]:
+    """The kinds of what is missing. With no requirements, only a kind's name can tell."""
+    if result.requirements:
+        return kinds_of([need for need in result.requirements.needs if need.name in result.missing])
+    kinds = {name: [k for k in world_map.kinds if {*words_of(name)} <= {*words_of(k)}] for name in result.missing}
+    return tuple(kind for name, known in kinds.items() for kind in known or [name])
+
+
+def _visible(value: object) -> object:
+    """Spell out control characters, which could reorder or hide the text around them. Markup is the templates' own."""
+    if not isinstance(value, str) or hasattr(value, "__html__") or value.isprintable():
+        return value
+    return "".join(c if c.isprintable() or c in "\n\t" else " " if c.isspace() else ascii(c)[1:-1] for c in value)
