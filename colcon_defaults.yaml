@@ -1,0 +1,7 @@
+# colcon does not look inside one package for another.
+build:
+  base-paths: [., eafg_msgs]
+test:
+  base-paths: [., eafg_msgs]
+list:
+  base-paths: [., eafg_msgs]

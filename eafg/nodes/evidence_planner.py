@@ -1,0 +1,118 @@
+"""Wires the `evidence_planner` node: the loop, the reasoner and the detector here, the other ports in their nodes."""
+
+import itertools
+import json
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from eafg.conducting import conduct, model_record
+from eafg.folder import check_unused
+from eafg.nodes.model import Model
+from eafg.parts import checked_goal
+from eafg.result import Result, Truth
+from eafg_core import events
+from eafg_core.episode.loop import CANCELLED, run_episode
+from eafg_core.episode.options import Options
+from eafg_core.episode.outcome import Conclusion, Outcome
+from eafg_core.episode.wiring import Ports
+from eafg_core.errors import Cancelled
+from eafg_core.perception.detector import LabelDetector
+from eafg_core.world.robot import load_robot
+from eafg_ros.clients.remote import Remote
+from eafg_ros.convert.requests import Code
+from eafg_ros.display.records import Records
+from eafg_ros.display.views import Views
+from eafg_ros.graph.host import Host
+from eafg_ros.graph.presence import NodeLost, Presence
+from eafg_ros.nodes.evidence_planner import EvidencePlannerNode
+from eafg_sim.scenes.scene import load_scene
+
+_RECORDED = ("scene", "robot", "model", "gate", "sim", "solver", "seed", "rounds", "mosaic", "findings", "labels")
+_CODES = {
+    Outcome.COMPLETED: Code.NONE,
+    Outcome.HALTED: Code.HALTED,
+    Outcome.INCONCLUSIVE: Code.INCONCLUSIVE,
+    Outcome.CANCELLED: Code.CANCELLED,
+}
+
+
+@contextmanager
+def wired(host: Host, values: Mapping[str, Any]) -> Iterator[None]:
+    presence = Presence(host, values["silence_timeout"])
+    node = EvidencePlannerNode(presence, _Runs(presence, values).pursue)
+    if values["goal"]:
+        node.begin_with(values["goal"], then_exit=values["exit_when_done"])
+    yield
+
+
+class _Runs:
+    def __init__(self, presence: Presence, values: Mapping[str, Any]) -> None:
+        self._values, self._model = values, Model.of(values)
+        ablations = (values[name] for name in ("rounds", "mosaic", "findings", "labels"))
+        self._options = Options(values["seed"], values["gate"] == "audited", *ablations)
+        self._map, self._robot = load_scene(values["scene"], values["seed"]).map, load_robot(values["robot"])
+        self._record = {name: values[name] for name in _RECORDED}
+        self._record |= model_record(self._model.base_url, self._model.prompts, self._model.settings)
+        self._numbers = itertools.count(1)
+        if values["out"]:
+            check_unused(Path(values["out"]))
+        gated, simulated = values["gate"] != "off", values["sim"] != "none"
+        self._remote = Remote(presence, values["controllers"], gated=gated, simulated=simulated)
+        self._records = Records(presence.host, self._robot, self._record)
+        self._views = Views(presence.host, self._map, self._robot)
+
+    def pursue(self, goal: str, tell: events.Listener, cancelled: Callable[[], bool]) -> tuple[Mapping[str, Any], Code]:
+        goal, remote = checked_goal(goal), self._remote
+        reasoner = self._model.reasoner(goal, self._map, cancelled)
+        ports = Ports(reasoner, remote.gate, remote.planner, remote.executor, LabelDetector(self._map))
+
+        def episode(emit: events.Listener) -> Conclusion:
+            try:
+                remote.gather(self._values["start_timeout"], cancelled)
+            except (Cancelled, NodeLost) as error:
+                conclusion = (
+                    CANCELLED if cancelled() else Conclusion(Outcome.FAILED, f"The run could not begin: {error}")
+                )
+                emit(events.Started(goal, self._map, self._options))
+                emit(events.Ended(conclusion))
+                return conclusion
+            return run_episode(goal, self._map, self._robot, ports, self._options, emit, cancelled)
+
+        def note(event: events.Event) -> None:
+            if isinstance(event, events.ModelFailed):
+                remote.fault = Code.MODEL_FAILED
+
+        def truth() -> Truth | None:
+            judged = remote.truth()
+            return Truth(*judged) if judged else None
+
+        result = conduct(
+            goal,
+            self._robot,
+            self._record,
+            self._out(),
+            episode=episode,
+            truth=truth,
+            streams=[sys.stderr],
+            listeners=[self._records, self._views, note, tell],
+            cancelled=cancelled,
+        )
+        document = json.loads(result.to_json())
+        self._records.finish(document)
+        return document, self._code(result)
+
+    def _out(self) -> Path | None:
+        if not self._values["out"]:
+            return None
+        out, number = Path(self._values["out"]).absolute(), next(self._numbers)
+        out = out if number == 1 else out.with_name(f"{out.name}-{number}")
+        check_unused(out)
+        return out
+
+    def _code(self, result: Result) -> Code:
+        if result.outcome is not Outcome.FAILED:
+            return _CODES[result.outcome]
+        return Code.INTERNAL_ERROR if (result.folder / "error.txt").exists() else self._remote.fault or Code.TASK_FAILED

@@ -1,0 +1,86 @@
+"""What the launch files share: arguments that mirror the nodes' parameters, and nodes that take them."""
+
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from ament_index_python.packages import get_package_share_directory
+from launch import LaunchDescription
+from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
+from launch_ros.actions import Node
+from launch_ros.parameter_descriptions import ParameterValue
+
+from eafg.nodes.parameters import PARAMETERS
+from eafg_ros.graph.parameters import Parameter
+
+_BAD_INPUT = 2
+_OWN = (
+    Parameter("namespace", "", "The namespace of every node, with its own clock and tf."),
+    Parameter("params_file", "", "A parameter file. It overrides config/eafg.yaml, and arguments override it."),
+    Parameter("rviz", False, "Start RViz with the bundled layout."),
+)
+
+
+class Launcher:
+    """Only the arguments that were given become parameters, so that the others come from the files."""
+
+    def __init__(self, given: Mapping[str, Any]) -> None:
+        self.given = given
+        self._config = Path(get_package_share_directory("eafg")) / "config"
+        if given.get("params_file") and not Path(given["params_file"]).is_file():
+            raise RuntimeError(f"there is no parameter file {given['params_file']}")
+
+    def node(self, name: str, *, simulated: bool, last: bool = False, **values: Any) -> Any:
+        """Bad parameters end the launch, and so does the exit of the `last` node. Other deaths fail only a goal."""
+        own = {parameter.name for parameter in PARAMETERS[name]}
+        values = {key: value for key, value in (*self.given.items(), *values.items()) if key in own}
+        files = [str(self._config / "eafg.yaml"), *filter(None, [self.given.get("params_file")])]
+        # Without a type, launch would read a goal such as "soup: hot" as YAML.
+        typed = {key: ParameterValue(value, value_type=type(value)) for key, value in values.items()}
+
+        def ended(event: Any, context: Any) -> list[Any]:
+            over = (last or event.returncode == _BAD_INPUT) and not context.is_shutdown
+            return [Shutdown(reason=f"{name} has ended")] if over else []
+
+        return self._node("eafg", name, simulated, [*files, *filter(None, [typed])], on_exit=ended, output="screen")
+
+    def rviz(self, *, simulated: bool) -> list[Any]:
+        if not self.given.get("rviz"):
+            return []
+        return [self._node("rviz2", "rviz2", simulated, [], arguments=["-d", str(self._config / "eafg.rviz")])]
+
+    def _node(self, package: str, name: str, simulated: bool, parameters: list[Any], **more: Any) -> Any:
+        return Node(
+            package=package,
+            executable=name,
+            namespace=self.given.get("namespace") or None,
+            parameters=[*parameters, {"use_sim_time": simulated}],
+            remappings=[("/clock", "clock"), ("/tf", "tf"), ("/tf_static", "tf_static")],
+            **more,
+        )
+
+
+def described(parameters: Sequence[Parameter], nodes: Callable[[Launcher], list[Any]]) -> Any:
+    """A launch description with an argument for each parameter."""
+    parameters, given = (*parameters, *_OWN), dict[str, Any]()
+
+    def read(context: Any) -> None:
+        texts = context.launch_configurations
+        given.update({each.name: each.parsed(texts[each.name]) for each in parameters if each.name in texts})
+
+    return LaunchDescription(
+        [
+            OpaqueFunction(function=read),
+            *map(_argument, parameters),
+            OpaqueFunction(function=lambda context: nodes(Launcher(given))),
+        ]
+    )
+
+
+def _argument(parameter: Parameter) -> Any:
+    default, choices = str(parameter.default), list(parameter.choices)
+    if isinstance(parameter.default, bool):
+        default, choices = default.lower(), ["true", "false", "True", "False"]
+    return DeclareLaunchArgument(
+        parameter.name, default_value=default, description=parameter.description, choices=choices or None
+    )

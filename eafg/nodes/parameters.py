@@ -1,0 +1,84 @@
+"""Every node's parameters. The launch files take their arguments from here too."""
+
+from eafg_ros.graph.parameters import Parameter
+
+SCENE = (
+    Parameter("scene", "kitchen", "kitchen, pantry, random or a scene file. Only the simulator reads its objects."),
+    Parameter("seed", 0, "Fixes the scene's layout and all sampling.", least=0),
+)
+ROBOT = Parameter("robot", "pr2", "pr2 or a robot file.")
+GATE = Parameter("gate", "audited", "The audited gate, the paper's, or its baseline.", ("audited", "paper", "off"))
+SERVED_GATE = Parameter(
+    "gate",
+    "audited",
+    "audited or paper. auto is audited for a request with requirements, and paper for others. off serves nothing.",
+    (*GATE.choices, "auto"),
+)
+MODEL = (
+    Parameter(
+        "model", "offline", "offline (rules, not a VLM), openai:ID or gemini:ID. Keys come from the environment."
+    ),
+    Parameter("base_url", "", "The model's server, such as http://localhost:8000/v1. It may hold no key."),
+    Parameter("prompts", "", "A folder of prompts to use in place of the bundled ones."),
+    Parameter("model_timeout", 180.0, "Seconds for one request to the model."),
+    Parameter("model_retries", 3, "How often a request is sent again after a passing fault."),
+    Parameter("temperature", -1.0, "The model's temperature. Not sent when negative."),
+    Parameter("reasoning_effort", "", "The model's reasoning effort. Not sent when empty."),
+    Parameter("max_images", 8, "The most images in one request."),
+    Parameter("image_size", 1024, "The longest edge of an image, in pixels."),
+    Parameter("max_tokens", 0, "The most tokens in one reply. Not sent when 0.", least=0),
+    Parameter("constrain", False, "Hold a small local model to short replies and valid literals."),
+    Parameter("model_extra", "", "A JSON object merged into each request. Any node can read it, so put no key in it."),
+)
+EPISODE = (
+    Parameter("goal", "", "A goal to pursue at once, such as 'make chicken soup'. When empty, wait for achieve_goal."),
+    Parameter(
+        "out", "", "The first run's folder, new or empty; later runs add -2, -3. By default, new ones in ./runs."
+    ),
+    Parameter("exit_when_done", False, "End the process once `goal` is over, with the exit status of `eafg run`."),
+    Parameter("rounds", 5, "The model's rounds of evidence."),
+    Parameter("mosaic", True, "Show the model all of a round's images, not only the last."),
+    Parameter("findings", True, "Retain findings between rounds."),
+    Parameter("labels", True, "Draw names and boxes on the model's images."),
+)
+SOLVER = Parameter("solver", "builtin", "The PDDLStream solver.", ("builtin",))
+SIMULATION = (
+    Parameter("sim", "pybullet", "The simulator, or none for a real robot.", ("pybullet", "none")),
+    Parameter("gui", False, "Watch in the simulator's own window."),
+    Parameter("real_time_factor", 0.0, "The most that motion may outrun real time. 0 is no limit.", least=0),
+)
+PATIENCE = (
+    Parameter("start_timeout", 30.0, "Seconds that a goal waits for a node that has not started.", least=0),
+    Parameter("silence_timeout", 4.0, "Seconds without a heartbeat after which a node counts as dead.", least=1),
+)
+CONTROLLERS = Parameter(
+    "controllers",
+    ("body_controller/follow_joint_trajectory",),
+    "The robot's FollowJointTrajectory actions. evidence_planner only cancels their goals, if the executor dies.",
+)
+DRIVERS = (
+    Parameter(
+        "controller_joints",
+        ("",),
+        "For each of `controllers`, its joints, with spaces between them. An empty entry stands for all the rest.",
+    ),
+    Parameter("gripper", "gripper_controller/gripper_cmd", "The GripperCommand action. It takes a joint position."),
+    Parameter("base_joints", ("base_x_joint", "base_y_joint", "base_yaw_joint"), "The base's x, y and heading."),
+    Parameter("odom_frame", "odom", "The frame that the base's joints count from. tf must place it in `map`."),
+    Parameter("camera_triggered", True, "Ask camera/trigger for each frame. Otherwise take the next of a stream."),
+    Parameter("camera_labelled", True, "Wait for a label image and its legend with each frame."),
+)
+REPLAY = (
+    Parameter("bag", "", "A run's folder, or a bag."),
+    Parameter("run", 0, "Which of a bag's runs, from 1. 0 is for a bag with only one.", least=0),
+    Parameter("exit_when_done", True, "End the process after the replay, with the exit status of `eafg replay`."),
+)
+
+PARAMETERS = {
+    "evidence_planner": (*SCENE, ROBOT, GATE, *MODEL, *EPISODE, SOLVER, SIMULATION[0], *PATIENCE, CONTROLLERS),
+    "feasibility_gate": (*SCENE, ROBOT, SERVED_GATE, *MODEL),
+    "tamp_server": (*SCENE, ROBOT, SOLVER),
+    "executor": (ROBOT, *PATIENCE, CONTROLLERS, *DRIVERS),
+    "simulator": (*SCENE, ROBOT, *SIMULATION),
+    "replayer": (*REPLAY, *PATIENCE),
+}

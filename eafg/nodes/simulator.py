@@ -1,0 +1,38 @@
+"""Wires the `simulator` node to PyBullet."""
+
+from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import Any
+
+from eafg_core.errors import InputError
+from eafg_core.world.robot import load_robot
+from eafg_ros.graph.host import Host
+from eafg_ros.nodes.simulator import SimulatorNode
+from eafg_ros.simulator.body import Body
+from eafg_sim import Simulation, load_scene
+
+
+@contextmanager
+def wired(host: Host, values: Mapping[str, Any]) -> Iterator[None]:
+    if values["sim"] == "none":
+        raise InputError("with sim set to none, leave the simulator out")
+    scene, description = load_scene(values["scene"], values["seed"]), load_robot(values["robot"])
+    body = Body(values["real_time_factor"])
+
+    def start() -> Simulation:
+        return Simulation(scene, description, values["seed"], values["gui"], on_sample=body.sampled)
+
+    def truth() -> tuple[list[str], int]:
+        judged = simulation.truth()
+        return sorted(map(str, judged.facts)), judged.collisions
+
+    # A window belongs to the thread that opened it.
+    with ThreadPoolExecutor(1) as thread:
+        simulation = thread.submit(start).result()
+        try:
+            body.place(simulation.robot)
+            SimulatorNode(host, description, simulation.robot, truth, body, thread)
+            yield
+        finally:
+            thread.submit(simulation.__exit__)

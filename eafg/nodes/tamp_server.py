@@ -1,0 +1,19 @@
+"""Wires the `tamp_server` node to the planner."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from eafg_core.world.robot import load_robot
+from eafg_ros.graph.host import Host
+from eafg_ros.graph.presence import Presence
+from eafg_ros.nodes.tamp_server import TampServerNode
+from eafg_sim.scenes.scene import load_scene
+from eafg_tamp import TampPlanner
+
+
+@contextmanager
+def wired(host: Host, values: Mapping[str, Any]) -> Iterator[None]:
+    world_map, robot = load_scene(values["scene"], values["seed"]).map, load_robot(values["robot"])
+    TampServerNode(Presence(host), lambda cancelled: TampPlanner(robot, cancelled=cancelled), robot, world_map)
+    yield

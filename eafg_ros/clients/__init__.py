@@ -1,0 +1,1 @@
+"""The ports of the loop and of the executor, as clients of other nodes."""

@@ -1,0 +1,124 @@
+"""The loop's gate, planner and executor, as clients of the nodes."""
+
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
+from typing import Any
+
+from action_msgs.srv import CancelGoal
+from eafg_msgs.action import ExecutePlan, PlanSubgoal
+from eafg_msgs.srv import CheckFeasibility, GetTruth, Observe
+
+from eafg_core.errors import Cancelled, DeviceError
+from eafg_core.gate.port import Decision, GateRequest
+from eafg_core.perception.frame import Frame
+from eafg_core.ports import Execution, PlanRequest
+from eafg_core.reasoning.vlm import NoUsableReply
+from eafg_core.world.plans import Plan, Unsolved
+from eafg_ros.convert import requests
+from eafg_ros.convert.building import build
+from eafg_ros.convert.frames import decode_frame
+from eafg_ros.convert.plans import encode_plan
+from eafg_ros.convert.reasoning import decode_exchanges
+from eafg_ros.convert.requests import Code
+from eafg_ros.graph.calls import Action, Heed, Service
+from eafg_ros.graph.presence import NodeLost, Peer, Presence
+
+Calling = Callable[[], AbstractContextManager[Heed]]
+"""Surrounds each call, and gives what to heed while it lasts."""
+
+_STOPPING = 2.5
+"""Seconds for the executor to confirm that the robot has stopped."""
+_FAULTS = (Code.BAD_INPUT, Code.BUSY, Code.DEVICE_FAILED, Code.INTERNAL_ERROR)
+
+
+class GateClient:
+    def __init__(self, presence: Presence, calling: Calling) -> None:
+        self._service, self._calling = (
+            Service(presence, CheckFeasibility, "check_feasibility", "feasibility_gate"),
+            calling,
+        )
+        self.peers = (self._service.peer,)
+
+    def check(self, request: GateRequest) -> Decision:
+        message = build(CheckFeasibility.Request, requests.encode_gate_request(request))
+        with self._calling() as heed:
+            response = _sound(self._service.call(message, heed), self._service.peer)
+        if response.error_code:
+            raise NoUsableReply(response.error_msg, decode_exchanges(response.exchanges))
+        return requests.decode_gate_response(response)
+
+
+class PlannerClient:
+    def __init__(self, presence: Presence, calling: Calling) -> None:
+        self._action, self._calling = Action(presence, PlanSubgoal, "plan_subgoal", "tamp_server"), calling
+        self.peers = (self._action.peer,)
+
+    def plan(self, request: PlanRequest) -> Plan | Unsolved:
+        goal = self._action.send(build(PlanSubgoal.Goal, requests.encode_plan_goal(request)))
+        with self._calling() as heed:
+            return requests.decode_plan_result(_sound(goal.result(heed), self._action.peer))
+
+
+class ExecutorClient:
+    """`controllers` are the robot's trajectory actions. It cancels their goals when the executor cannot."""
+
+    def __init__(self, presence: Presence, calling: Calling, controllers: Sequence[str]) -> None:
+        self._host, self._calling, node = presence.host, calling, presence.host.node
+        self._action = Action(presence, ExecutePlan, "execute_plan", "executor")
+        self._service = Service(presence, Observe, "observe", "executor")
+        self.peers = (self._action.peer, self._service.peer)
+        self._brakes = [
+            node.create_client(CancelGoal, f"{node.resolve_topic_name(name)}/_action/cancel_goal")
+            for name in controllers
+        ]
+
+    def execute(self, plan: Plan) -> Execution:
+        goal = self._action.send(build(ExecutePlan.Goal, {"plan": encode_plan(plan)}))
+        try:
+            with self._calling() as heed:
+                result = _sound(goal.result(heed), self._action.peer)
+        except (Cancelled, DeviceError):
+            if not (self._action.peer.is_alive() and goal.over.wait(_STOPPING)):
+                self._host.soon(self._brake)
+            raise
+        return requests.decode_execution_result(result)
+
+    def observe(self) -> Frame:
+        with self._calling() as heed:
+            return decode_frame(_sound(self._service.call(Observe.Request(), heed), self._service.peer).frame)
+
+    def _brake(self) -> None:
+        for client in self._brakes:
+            # A request that names no goal cancels them all.
+            client.call_async(CancelGoal.Request())
+
+
+class TruthClient:
+    """For scoring only."""
+
+    def __init__(self, presence: Presence) -> None:
+        self._service = Service(presence, GetTruth, "get_truth", "simulator")
+        self.peers = (self._service.peer,)
+
+    def truth(self, given_up: Callable[[], bool]) -> tuple[tuple[str, ...], int] | None:
+        """The facts and the count of collisions, unless the simulator is gone."""
+
+        def heed() -> None:
+            if given_up() or not self._service.peer.is_alive():
+                raise NodeLost("the simulator is gone")
+
+        try:
+            heed()
+            truth = _sound(self._service.call(GetTruth.Request(), heed), self._service.peer).truth
+        except DeviceError:
+            return None
+        return tuple(truth.facts), truth.collisions
+
+
+def _sound(reply: Any, peer: Peer) -> Any:
+    """The reply, unless it reports that the node could not do its work. Our own cancels never wait for one."""
+    if reply.error_code == Code.CANCELLED:
+        raise NodeLost(f"{peer} was told to stop: {reply.error_msg}")
+    if reply.error_code in _FAULTS:
+        raise DeviceError(f"{peer} reports: {reply.error_msg}")
+    return reply

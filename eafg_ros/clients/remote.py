@@ -1,0 +1,56 @@
+"""All the nodes that a run uses, watched together: the loss of any ends whatever call is under way."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+
+from eafg_core.errors import Cancelled, DeviceError
+from eafg_ros.clients.ports import ExecutorClient, GateClient, PlannerClient, TruthClient
+from eafg_ros.convert.requests import Code
+from eafg_ros.graph.calls import Heed
+from eafg_ros.graph.presence import NodeLost, Presence, Watch
+
+_LAST_WORD = 1.0
+"""Seconds that a closing node waits for the truth, from a simulator that is likely closing too."""
+
+
+class Remote:
+    def __init__(self, presence: Presence, controllers: Sequence[str], *, gated: bool, simulated: bool) -> None:
+        self._host = presence.host
+        self.gate = GateClient(presence, self._calling) if gated else None
+        self.planner = PlannerClient(presence, self._calling)
+        self.executor = ExecutorClient(presence, self._calling, controllers)
+        self._truth = TruthClient(presence) if simulated else None
+        clients = (self.gate, self.planner, self.executor, self._truth)
+        self._watch = Watch(peer for client in clients if client for peer in client.peers)
+        self._cancelled: Callable[[], bool] = lambda: False
+        self.fault: Code | None = None
+        """What has gone wrong in this run, if a node or a device has."""
+
+    def gather(self, timeout: float, cancelled: Callable[[], bool]) -> None:
+        """Begin a run, by waiting for its nodes."""
+        self._cancelled, self.fault = cancelled, None
+        with self._calling():
+            self._watch.gather(timeout, self._heed_cancel)
+
+    def truth(self) -> tuple[tuple[str, ...], int] | None:
+        deadline = time.monotonic() + _LAST_WORD
+        if self._truth is None:
+            return None
+        return self._truth.truth(lambda: self._host.closing.is_set() and time.monotonic() > deadline)
+
+    @contextmanager
+    def _calling(self) -> Iterator[Heed]:
+        try:
+            yield self._heed
+        except DeviceError as error:
+            self.fault = Code.NODE_FAILED if isinstance(error, NodeLost) else Code.DEVICE_FAILED
+            raise
+
+    def _heed(self) -> None:
+        self._heed_cancel()
+        self._watch.check()
+
+    def _heed_cancel(self) -> None:
+        if self._cancelled():
+            raise Cancelled("the run was cancelled")

@@ -1,0 +1,41 @@
+"""A run's events on topics, since Jazzy's recorder takes no actions."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from eafg_core import events
+from eafg_core.world.robot import RobotDescription
+from eafg_ros.convert import topics
+from eafg_ros.convert.building import Fields, build, message_class
+from eafg_ros.convert.stream import Stream
+from eafg_ros.graph.host import Host
+from eafg_ros.graph.qos import latched
+
+_EVENTS, _FRAMES = 4000, 32
+"""How many are kept for a subscriber that comes late, such as a recorder started beside the nodes."""
+
+
+class Records:
+    """A listener. `settings` are the result's `options`."""
+
+    def __init__(self, host: Host, robot: RobotDescription, settings: Mapping[str, Any]) -> None:
+        self._robot, self._settings, self._clock = robot, settings, host.node.get_clock()
+        self._stream = Stream(robot, settings)
+        self._publishers = {
+            topic: host.node.create_publisher(
+                message_class(topic.type), topic.name, latched(_EVENTS if topic == topics.EVENTS else _FRAMES)
+            )
+            for topic in topics.STREAM
+        }
+
+    def __call__(self, event: events.Event) -> None:
+        if isinstance(event, events.Started):
+            self._stream = Stream(self._robot, self._settings)
+        self._send(self._stream.messages(event, self._clock.now().nanoseconds))
+
+    def finish(self, result: Mapping[str, Any]) -> None:
+        self._send(self._stream.result(result, self._clock.now().nanoseconds))
+
+    def _send(self, messages: Iterable[tuple[topics.Topic, Fields]]) -> None:
+        for topic, fields in messages:
+            self._publishers[topic].publish(build(message_class(topic.type), fields))

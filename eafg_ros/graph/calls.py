@@ -1,0 +1,105 @@
+"""Calls of actions and services, from threads other than the one that spins.
+
+Every request is sent by the spinning thread: rclpy drops a reply that arrives before its sender has noted the request.
+"""
+
+import threading
+import time
+from collections.abc import Callable
+from typing import Any
+
+from action_msgs.msg import GoalStatus
+from rclpy.action import ActionClient
+
+from eafg_core.errors import DeviceError
+from eafg_ros.graph.presence import Peer, Presence
+
+Heed = Callable[[], None]
+"""Called again and again during a wait. It ends the wait by raising."""
+
+_POLL = 0.02
+_ACCEPTANCE = 60.0
+"""Seconds after which a goal that was neither accepted nor rejected counts as lost."""
+
+
+class Goal:
+    """A goal under way."""
+
+    def __init__(self, action: "Action", message: Any) -> None:
+        self._action, self._sent = action, time.monotonic()
+        self._handle: Any = None
+        self._result: Any = None
+        self._unwanted = False
+        self.over = threading.Event()
+        self.failed = False
+        """Whether it is over and did not succeed."""
+        action.host.soon(lambda: action.client.send_goal_async(message).add_done_callback(self._answered))
+
+    def result(self, heed: Heed) -> Any:
+        """Wait for the end. If the wait is broken off, the goal is cancelled."""
+        try:
+            while not self.over.wait(_POLL):
+                heed()
+                if self._handle is None and time.monotonic() - self._sent > _ACCEPTANCE:
+                    raise DeviceError(f"{self._action.peer} did not answer a goal")
+        except BaseException:
+            self.cancel()
+            raise
+        if self._result is None:
+            raise DeviceError(f"{self._action.peer} rejected a goal")
+        return self._result
+
+    def cancel(self) -> None:
+        self._action.host.soon(self._cancel)
+
+    def _cancel(self) -> None:
+        if self._handle and not self._unwanted and not self.over.is_set():
+            self._handle.cancel_goal_async()
+        self._unwanted = True
+
+    def _answered(self, future: Any) -> None:
+        self._handle = future.result()
+        if not self._handle.accepted:
+            self.failed = True
+            self.over.set()
+            return
+        self._handle.get_result_async().add_done_callback(self._ended)
+        if self._unwanted:
+            self._handle.cancel_goal_async()
+
+    def _ended(self, future: Any) -> None:
+        self._result = future.result().result
+        self.failed = future.result().status != GoalStatus.STATUS_SUCCEEDED
+        self.over.set()
+
+
+class Action:
+    def __init__(self, presence: Presence, kind: Any, name: str, role: str) -> None:
+        """`role` is what to call the server until it has told its name."""
+        self.host = presence.host
+        name = self.host.node.resolve_topic_name(name)
+        self.client = ActionClient(self.host.node, kind, name)
+        self.peer = Peer(presence, role, name, self.client.server_is_ready)
+
+    def send(self, message: Any) -> Goal:
+        return Goal(self, message)
+
+
+class Service:
+    def __init__(self, presence: Presence, kind: Any, name: str, role: str) -> None:
+        self._host = presence.host
+        self._client = self._host.node.create_client(kind, name)
+        self.peer = Peer(presence, role, self._host.node.resolve_service_name(name), self._client.service_is_ready)
+
+    def call(self, request: Any, heed: Heed) -> Any:
+        """The response. One that comes after the wait was broken off is dropped."""
+        over, responses = threading.Event(), []
+
+        def answered(future: Any) -> None:
+            responses.append(future.result())
+            over.set()
+
+        self._host.soon(lambda: self._client.call_async(request).add_done_callback(answered))
+        while not over.wait(_POLL):
+            heed()
+        return responses[0]

@@ -1,0 +1,60 @@
+"""Declaring a node's parameters. It imports no ROS until it is used, so that launch files can read the table."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from eafg_core.errors import InputError, unknown
+
+_TYPES = {bool: "true or false", int: "a whole number", float: "a number", str: "text", tuple: "a list of names"}
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    default: bool | int | float | str | tuple[str, ...]
+    description: str
+    choices: tuple[str, ...] = ()
+    least: float = -math.inf
+
+    def checked(self, value: object) -> Any:
+        """The value in the type of the default. YAML reads 2 as a whole number, and a bare `off` as false."""
+        kind = type(self.default)
+        if kind is float and type(value) is int:
+            value = float(value)
+        elif kind is tuple and isinstance(value, list) and all(isinstance(each, str) for each in value):
+            value = tuple(value)
+        elif value is False and "off" in self.choices:
+            value = "off"
+        if type(value) is not kind:
+            raise InputError(f"the parameter {self.name} must be {_TYPES[kind]}, not {value!r}")
+        if isinstance(value, int | float) and not self.least <= value < math.inf:
+            raise InputError(f"the parameter {self.name} must be finite and at least {self.least:g}, not {value!r}")
+        if self.choices and value not in self.choices:
+            raise unknown(self.name, str(value), self.choices)
+        return value
+
+    def parsed(self, text: str) -> Any:
+        """The value that a launch argument spells."""
+        kind = type(self.default)
+        if kind is bool:
+            return self.checked({"true": True, "false": False}.get(text.lower(), text))
+        try:
+            return self.checked(kind(text))
+        except ValueError:
+            return self.checked(text)
+
+
+def declare(node: Any, parameters: Iterable[Parameter]) -> dict[str, Any]:
+    """The checked values by name. All are read once, at the start."""
+    from rcl_interfaces.msg import ParameterDescriptor
+
+    values = {}
+    for parameter in parameters:
+        descriptor = ParameterDescriptor(description=parameter.description, read_only=True, dynamic_typing=True)
+        if parameter.choices:
+            descriptor.additional_constraints = "one of " + ", ".join(parameter.choices)
+        default = list(parameter.default) if isinstance(parameter.default, tuple) else parameter.default
+        values[parameter.name] = parameter.checked(node.declare_parameter(parameter.name, default, descriptor).value)
+    return values

@@ -1,0 +1,40 @@
+"""ROS's own small types, ready to publish."""
+
+from typing import Any
+
+from builtin_interfaces.msg import Duration
+from geometry_msgs.msg import Point, Pose, TransformStamped, Vector3
+from std_msgs.msg import Header
+
+from eafg_core.world.transforms import Transform
+from eafg_ros.convert.basics import encode_pose, encode_seconds
+from eafg_ros.convert.building import build
+
+WORLD, ODOMETRY = "map", "odom"
+BASE_JOINTS = ("base_x_joint", "base_y_joint", "base_yaw_joint")
+
+
+def duration(seconds: float) -> Any:
+    return Duration(**encode_seconds(seconds))
+
+
+def header(seconds: float, frame: str = "") -> Any:
+    return build(Header, {"stamp": encode_seconds(seconds), "frame_id": frame})
+
+
+def point(xyz: Any) -> Any:
+    return Point(x=float(xyz[0]), y=float(xyz[1]), z=float(xyz[2]))
+
+
+def vector(xyz: Any) -> Any:
+    return Vector3(x=float(xyz[0]), y=float(xyz[1]), z=float(xyz[2]))
+
+
+def pose(matrix: Transform) -> Any:
+    return build(Pose, encode_pose(matrix))
+
+
+def stamped(seconds: float, parent: str, child: str, matrix: Transform) -> Any:
+    message = TransformStamped(header=header(seconds, parent), child_frame_id=child)
+    message.transform.translation, message.transform.rotation = vector(matrix[:3, 3]), pose(matrix).orientation
+    return message

@@ -1,0 +1,106 @@
+"""The `executor` node: the action `execute_plan` and the service `observe`."""
+
+from collections.abc import Callable, Collection
+from dataclasses import replace
+from typing import Any
+
+from eafg_msgs.action import ExecutePlan
+from eafg_msgs.srv import Observe
+
+from eafg_core.errors import Cancelled, InputError, unknown
+from eafg_core.ports import Executor
+from eafg_core.world.plans import Capture, Follow, Plan
+from eafg_ros.convert.building import build
+from eafg_ros.convert.frames import encode_frame
+from eafg_ros.convert.plans import decode_plan
+from eafg_ros.convert.requests import encode_execution_result
+from eafg_ros.graph.calls import Heed
+from eafg_ros.graph.host import end_goal
+from eafg_ros.graph.presence import Beat, Presence
+from eafg_ros.nodes.errors import failure
+
+_Result = ExecutePlan.Result
+_BUSY = "another plan is running"
+
+
+class ExecutorNode:
+    """`executor` makes the port from a test for a cancel. `connect` waits for the robot's drivers."""
+
+    def __init__(
+        self,
+        presence: Presence,
+        executor: Callable[[Callable[[], bool]], Executor],
+        connect: Callable[[Heed], None],
+        joints: Collection[str],
+    ) -> None:
+        self._presence, self._host, self._connect, self._joints = presence, presence.host, connect, joints
+        self._executor = executor(self._cancelled)
+        self._goal: Any = None
+        self._commander: Beat | None = None
+        self._name = self._host.node.resolve_topic_name("execute_plan")
+        self._host.offer_action(ExecutePlan, "execute_plan", self._execute)
+        self._host.offer_service(Observe, "observe", self._observe)
+
+    async def _execute(self, goal: Any) -> Any:
+        if self._goal is not None:
+            goal.abort()
+            return _Result(error_code=_Result.BUSY, error_msg=_BUSY)
+        beat = self._presence.beat("commands", self._name)
+        self._goal, self._commander = goal, beat if beat and not self._presence.is_silent(beat) else None
+        self._presence.report("moving")
+        try:
+            result = await self._host.in_thread(lambda: self._run(goal))
+        except Exception as error:
+            result = failure(self._host, _Result, self._orphaned() or error)
+        self._goal = self._commander = None
+        self._presence.report(result.error_msg or "idle", fault=result.error_code == _Result.DEVICE_FAILED)
+        end_goal(goal, succeeded=not result.error_code, cancelled=result.error_code == _Result.CANCELLED)
+        return result
+
+    def _run(self, goal: Any) -> Any:
+        steps = self._checked(decode_plan(goal.request.plan)).steps
+        self._connect(self._heed)
+        execution = self._executor.execute(Plan(()))
+        for number, step in enumerate(steps):
+            goal.publish_feedback(ExecutePlan.Feedback(step=number, steps=len(steps), action=str(step.action)))
+            part = self._executor.execute(Plan((step,)))
+            execution = replace(part, done=number + part.done, seconds=execution.seconds + part.seconds)
+            if part.setback:
+                break
+        return build(_Result, encode_execution_result(execution))
+
+    def _checked(self, plan: Plan) -> Plan:
+        for step in plan.steps:
+            if isinstance(step.command, Capture):
+                raise InputError("the executor takes no CAPTURE step: split the plan there, and call observe")
+            for name in step.command.trajectory.joints if isinstance(step.command, Follow) else ():
+                if name not in self._joints:
+                    raise unknown("joint", name, self._joints)
+        return plan
+
+    async def _observe(self, request: Any, response: Any) -> Any:
+        def observe() -> Any:
+            self._connect(self._heed)
+            return build(Observe.Response, {"frame": encode_frame(self._executor.observe())})
+
+        if self._goal is not None:
+            return Observe.Response(error_code=response.BUSY, error_msg=_BUSY)
+        try:
+            return await self._host.in_thread(observe)
+        except Exception as error:
+            return failure(self._host, Observe.Response, error)
+
+    def _cancelled(self) -> bool:
+        goal = self._goal
+        return self._host.closing.is_set() or (goal is not None and goal.is_cancel_requested) or bool(self._orphaned())
+
+    def _orphaned(self) -> Cancelled | None:
+        """A robot must not go on once the node that commands it has died."""
+        then, now = self._commander, self._presence.beat("commands", self._name)
+        if then and (now is None or now.instance != then.instance or self._presence.is_silent(now)):
+            return Cancelled(f"the node {then.node} has died, so the robot has stopped")
+        return None
+
+    def _heed(self) -> None:
+        if self._cancelled():
+            raise Cancelled("the run was cancelled")

@@ -1,0 +1,1 @@
+"""A simulated robot behind the interfaces of a real one."""

@@ -1,0 +1,61 @@
+"""The simulated robot's motions, on the simulated clock."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from eafg_core.ports import Robot
+from eafg_core.world.state import RobotState
+from eafg_ros.simulator.clock import SimulatedClock
+
+
+@dataclass(frozen=True)
+class _Motion:
+    robot: Robot
+    stopped: Callable[[], bool]
+    stamp: float
+    clock: float
+    wall: float
+    """The start, on the robot's own clock, on the simulated one and on the wall's."""
+
+
+class Body:
+    """The simulation's thread moves it. Any thread may read `state` and `clock`."""
+
+    def __init__(self, real_time_factor: float) -> None:
+        self.clock = SimulatedClock()
+        self._factor = real_time_factor
+        self._motion: _Motion | None = None
+        self._sample: RobotState
+
+    def place(self, robot: Robot) -> None:
+        self._sample = robot.state()
+
+    def state(self) -> RobotState:
+        """The latest sample, stamped with the simulated time."""
+        # In this order, no state is older than its stamp says.
+        now = self.clock.now()
+        return replace(self._sample, stamp=now)
+
+    def move(self, robot: Robot, command: Callable[[], None], stopped: Callable[[], bool]) -> None:
+        if stopped():
+            return
+        self._motion = _Motion(robot, stopped, robot.state().stamp, self.clock.now(), time.monotonic())
+        try:
+            command()
+            self.sampled(robot.state())
+        finally:
+            self._motion = None
+
+    def sampled(self, state: RobotState) -> None:
+        """The simulation calls this after each sample of a motion."""
+        if (motion := self._motion) is None:
+            return
+        elapsed = state.stamp - motion.stamp
+        due = motion.wall + elapsed / self._factor if self._factor else 0.0
+        while not motion.stopped() and (early := due - time.monotonic()) > 0:
+            time.sleep(min(early, 0.02))
+        self._sample = state
+        self.clock.reach(motion.clock + elapsed)
+        if motion.stopped():
+            motion.robot.stop()
