@@ -1,6 +1,7 @@
 """What surrounds an episode, in one process or across nodes: its folder, its progress and its result."""
 
 import contextlib
+import json
 import traceback
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict
@@ -13,8 +14,10 @@ from eafg.result import Result, Tally, Truth
 from eafg_core import events
 from eafg_core.episode.loop import CANCELLED
 from eafg_core.episode.outcome import Conclusion, Outcome
+from eafg_core.errors import DeviceError
 from eafg_core.reasoning.vlm import ModelSettings, public_url
 from eafg_core.world.robot import RobotDescription
+from eafg_ros.bags import Recorder
 
 
 def conduct(
@@ -34,7 +37,8 @@ def conduct(
         folder, tally = RunFolder(out, goal), Tally()
         files.callback(_close, folder)
         display = Progress([folder.log, *streams])
-        audience: list[events.Listener] = [tally, display, folder, *listeners]
+        bag = files.enter_context(Recorder(folder.path / "bag", robot, record))
+        audience: list[events.Listener] = [tally, display, bag, folder, *listeners]
 
         def emit(event: events.Event) -> None:
             for listener in audience:
@@ -44,7 +48,8 @@ def conduct(
         display.note('"{}" in {scene}, seed {seed}, gate {gate}, model {model}{}'.format(goal, note, **record))
         conclusion = _come_what_may(lambda: episode(emit), emit, folder, cancelled)
         result = tally.result(goal, conclusion, truth(), record, folder.path)
-        folder.write("result.json", result.to_json() + "\n")
+        for loss in _keep(result, folder, bag):
+            display.note(f"the record is not whole: {loss}")
         display.note(f"{result.outcome}: {result.reason}")
         display.note(f"record: {folder.path}")
     return result
@@ -60,6 +65,8 @@ def _come_what_may(
         # An interrupt inside compiled code comes out as some other error.
         if isinstance(error, KeyboardInterrupt) or cancelled():
             conclusion = CANCELLED
+        elif isinstance(error, DeviceError):
+            conclusion = Conclusion(Outcome.FAILED, f"A device failed: {error}")
         else:
             reason = f"The run broke, as error.txt shows: {type(error).__name__}: {error}"
             conclusion = Conclusion(Outcome.FAILED, reason)
@@ -69,6 +76,17 @@ def _come_what_may(
     with contextlib.suppress(Exception):
         emit(events.Ended(conclusion))
     return conclusion
+
+
+def _keep(result: Result, folder: RunFolder, bag: Recorder) -> list[str]:
+    """Write the result as far as the disk allows, and tell what it did not."""
+    losses = []
+    try:
+        folder.write("result.json", result.to_json() + "\n")
+    except OSError as error:
+        losses.append(f"result.json cannot be written: {error.strerror or error}")
+    bag.finish(json.loads(result.to_json()))
+    return [bag.failure, *losses] if bag.failure else losses
 
 
 def model_record(base_url: str | None, prompts: str | Path | None, settings: ModelSettings | None) -> dict[str, object]:

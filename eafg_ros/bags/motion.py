@@ -10,7 +10,7 @@ from eafg_core.world.robot import RobotDescription
 from eafg_core.world.state import RobotState
 from eafg_core.world.transforms import Array
 
-PERIOD = 0.1
+PERIOD = 0.2
 """Seconds between samples."""
 
 

@@ -29,7 +29,7 @@ class EndOfRecord(EafgError):
 
 
 @dataclass(frozen=True, eq=False)
-class _Planned(events.Event):
+class _Planned:
     """A request for a plan, with its answer and what the robot did of it."""
 
     subgoal: Literal
@@ -76,7 +76,7 @@ class Playback:
         self.unrecorded: list[str] = []
         """The looks that the loop has asked for in vain."""
         self._record, self._at = record, 0
-        self._tape: list[events.Event] = []
+        self._tape: list[events.Event | _Planned] = []
         self._load()
 
     def reasoner(self) -> RecordedModel:

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.spatial.transform import Rotation
 
 from eafg_core.world.robot import RobotDescription
 from eafg_core.world.state import RobotState
@@ -92,10 +91,15 @@ class Puppet:
 
 def _poses(joint: RobotJoint, positions: Array) -> Array:
     """Rows of the child's position and quaternion in the parent's frame."""
-    along = np.outer(positions, joint.axis)
-    slide, turn = (along, 0 * along) if joint.type == "prismatic" else (0 * along, along)
-    origin = Rotation.from_matrix(joint.origin[:3, :3])
-    return np.hstack([joint.origin[:3, 3] + origin.apply(slide), (origin * Rotation.from_rotvec(turn)).as_quat()])
+    rest = np.array([*joint.origin[:3, 3], *encode_pose(joint.origin)["orientation"].values()])
+    rows = np.tile(rest, (len(positions), 1))
+    if joint.type == "prismatic":
+        rows[:, :3] += np.outer(positions, joint.origin[:3, :3] @ joint.axis)
+    else:
+        (x, y, z, w), (i, j, k) = rest[3:], joint.axis
+        half_turned = (w * i + y * k - z * j, w * j + z * i - x * k, w * k + x * j - y * i, -x * i - y * j - z * k)
+        rows[:, 3:] = np.outer(np.cos(positions / 2), rest[3:]) + np.outer(np.sin(positions / 2), half_turned)
+    return rows
 
 
 def _link(stamp: int, parent: str, child: str, translation: Fields, rotation: Fields) -> Fields:

@@ -1,5 +1,6 @@
 """The map and the robot's description: what a run is given."""
 
+from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from xml.etree import ElementTree
@@ -28,6 +29,11 @@ from eafg_ros.convert.building import Fields, Message, Reused
 from eafg_ros.convert.sameness import same_map
 
 _SHAPES = ("box", "cylinder", "ellipsoid", "hull")
+
+
+@dataclass(frozen=True, eq=False)
+class _WithoutFiles(RobotDescription):
+    urdf: str
 
 
 @lru_cache(maxsize=8)
@@ -73,6 +79,8 @@ def encode_robot(robot: RobotDescription) -> Fields:
 
 
 def urdf_text(robot: RobotDescription) -> str:
+    if isinstance(robot, _WithoutFiles):
+        return robot.urdf
     return ElementTree.tostring(urdf.read_xml(robot.urdf_path), encoding="unicode")
 
 
@@ -85,7 +93,7 @@ def decode_robot(message: Message) -> RobotDescription:
         raise InputError(f"the robot's description cannot be read: {error}") from error
     solids = {link.name: _decode_solids(link) for link in message.links}
     harmless = frozenset(frozenset((link.name, other)) for link in message.links for other in link.harmless)
-    return RobotDescription(message.name, spec, Path(spec.urdf), joints, solids, harmless)
+    return _WithoutFiles(message.name, spec, Path(spec.urdf), joints, solids, harmless, message.urdf)
 
 
 def _encode_solid(solid: Solid) -> Fields:
