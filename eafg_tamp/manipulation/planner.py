@@ -21,6 +21,7 @@ from eafg_tamp.manipulation.steps import steps_of
 from eafg_tamp.manipulation.tasks import Task, enclosures, is_jammed, problem_of, shut_doors, surfaces_near
 from eafg_tamp.manipulation.workspace import Workspace
 from eafg_tamp.solver import And, Not, Solution, solve
+from eafg_tamp.solver.search.task import TaskSearch
 
 _TRIES = 3
 _SKELETONS = 12
@@ -34,8 +35,10 @@ Outcome = tuple[list[Performance], bool] | Unsolved
 class TampPlanner:
     """Task and motion planning for one robot. It keeps nothing between requests but caches."""
 
-    def __init__(self, robot: RobotDescription, cancelled: Callable[[], bool] = lambda: False) -> None:
-        self._model, self._cancelled = RobotModel(robot), cancelled
+    def __init__(
+        self, robot: RobotDescription, cancelled: Callable[[], bool] = lambda: False, search: TaskSearch | None = None
+    ) -> None:
+        self._model, self._cancelled, self._search = RobotModel(robot), cancelled, search
 
     def plan(self, request: PlanRequest) -> Plan | Unsolved:
         """A plan that achieves the subgoal or gets nearer to it, or why there is none."""
@@ -106,6 +109,7 @@ class TampPlanner:
             max_evaluations=_STREAM_CALLS,
             max_skeletons=_SKELETONS,
             max_states=_STATES,
+            search=self._search,
             cancelled=lambda: self._cancelled() or (hasty and workspace.ledger.wants_a_look()),
         )
         if self._cancelled():
