@@ -45,3 +45,4 @@
     # simulator
     gui: false
     real_time_factor: 0.0
+    publish_rate: 10.0

@@ -46,6 +46,7 @@ SIMULATION = (
     Parameter("sim", "pybullet", "The simulator, or none for a real robot.", ("pybullet", "none")),
     Parameter("gui", False, "Watch in the simulator's own window."),
     Parameter("real_time_factor", 0.0, "The most that motion may outrun real time. 0 is no limit.", least=0),
+    Parameter("publish_rate", 10.0, "Ticks of the clock and joint states a wall second. More load every node.", least=4),
 )
 PATIENCE = (
     Parameter("start_timeout", 30.0, "Seconds that a goal waits for a node that has not started.", least=0),

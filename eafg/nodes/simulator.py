@@ -32,7 +32,7 @@ def wired(host: Host, values: Mapping[str, Any]) -> Iterator[None]:
         simulation = thread.submit(start).result()
         try:
             body.place(simulation.robot)
-            SimulatorNode(host, description, simulation.robot, truth, body, thread)
+            SimulatorNode(host, description, simulation.robot, truth, body, thread, values["publish_rate"])
             yield
         finally:
             thread.submit(simulation.__exit__)

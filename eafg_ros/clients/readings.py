@@ -45,8 +45,8 @@ class Readings:
             JointState, "joint_states", self._joints, newest(reliable=False)
         ).topic_name
         if self._origin is None:
-            node.create_subscription(TFMessage, "tf_static", self._transforms, latched(100))
-            node.create_subscription(TFMessage, "tf", self._moving_transforms, 20, raw=True)
+            node.create_subscription(TFMessage, "tf_static", self._fixed_transforms, latched(100))
+            self._tf = node.create_subscription(TFMessage, "tf", self._moving_transforms, 20, raw=True)
 
     def lack(self) -> str:
         """What keeps the state from being known now, if anything."""
@@ -90,6 +90,11 @@ class Readings:
             )
             self._heard |= dict.fromkeys(news, self._presence.ticks)
             self._news.notify_all()
+
+    def _fixed_transforms(self, message: Any) -> None:
+        if any(each.child_frame_id == self._odometry and each.header.frame_id == WORLD for each in message.transforms):
+            self._presence.host.node.destroy_subscription(self._tf)
+            self._transforms(message)
 
     def _moving_transforms(self, data: bytes) -> None:
         # Nearly all of tf is the robot's own links, which are slow to decode and of no use here.

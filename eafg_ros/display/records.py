@@ -22,7 +22,7 @@ class Records:
         self._robot, self._settings, self._clock = robot, settings, host.node.get_clock()
         self._stream = Stream(robot, settings)
         self._publishers = {
-            topic: host.node.create_publisher(
+            topic: host.publisher(
                 message_class(topic.type), topic.name, latched(_EVENTS if topic == topics.EVENTS else _FRAMES)
             )
             for topic in topics.STREAM

@@ -23,7 +23,7 @@ from eafg_ros.display import markers
 from eafg_ros.graph.host import Host
 from eafg_ros.graph.qos import latched
 
-_PERIOD = 0.25
+_PERIOD = 0.5
 
 
 class Views:
@@ -32,7 +32,7 @@ class Views:
     def __init__(self, host: Host, world_map: Map, robot: RobotDescription) -> None:
         self._host, self._map, self._robot = host, world_map, robot
         kinds = {f"markers/{name}": MarkerArray for name in ("map", "belief", "unseen", "path")} | {"mosaic": Image}
-        self._publishers = {name: host.node.create_publisher(kind, name, latched()) for name, kind in kinds.items()}
+        self._publishers = {name: host.publisher(kind, name, latched()) for name, kind in kinds.items()}
         self._due: dict[str, Callable[[], Any]] = {"markers/map": partial(markers.of_map, world_map)}
         self._belief: Belief | None = None
         self._steps: tuple[Step, ...] = ()

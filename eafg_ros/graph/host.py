@@ -4,17 +4,20 @@ A single thread spins, and no callback blocks it: slow work runs in other thread
 That serves a cancel at once, at a fraction of the cost of rclpy's multi-threaded executor.
 """
 
+import os
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, TypeVar
 
 import rclpy
 from rclpy.action import ActionServer, CancelResponse
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.clock import Clock, ClockType
+from rclpy.event_handler import PublisherEventCallbacks
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.signals import SignalHandlerOptions
 from rclpy.task import Future
@@ -54,6 +57,11 @@ class Host:
     def soon(self, callback: Callable[[], object]) -> None:
         """Run something in the spinning thread. Any thread may call this."""
         self._executor.create_task(callback)
+
+    def publisher(self, kind: Any, topic: str, delivery: Any) -> Any:
+        # rclpy's default handlers only log a subscriber's mismatch, and each one slows every turn of the spin.
+        quiet = PublisherEventCallbacks(use_default_callbacks=False)
+        return self.node.create_publisher(kind, topic, delivery, event_callbacks=quiet)
 
     def offer_service(self, kind: Any, name: str, answer: Callable[[Any, Any], object]) -> None:
         self.node.create_service(kind, name, answer, callback_group=self._group)
@@ -103,7 +111,8 @@ class Host:
 
     def spin(self) -> None:
         """Serve until told to close, and then until the work under way has ended and its results are sent."""
-        self.every(0.25, lambda: None)
+        # A signal's handler runs only when the spin wakes.
+        self.every(0.5, lambda: None)
         while not self.closing.is_set():
             self._executor.spin_once()
         deadline = time.monotonic() + _GRACE
@@ -121,6 +130,8 @@ class Host:
 @contextmanager
 def hosted(name: str, closing: threading.Event, arguments: Sequence[str] | None = None) -> Iterator[Host]:
     """A node in a fresh ROS context. Signals are the caller's: rclpy's own handlers would cut off the last messages."""
+    if "FASTDDS_DEFAULT_PROFILES_FILE" not in os.environ:
+        os.environ.setdefault("FASTRTPS_DEFAULT_PROFILES_FILE", str(Path(__file__).with_name("fastdds.xml")))
     rclpy.init(args=arguments, signal_handler_options=SignalHandlerOptions.NO)
     host = Host(name, closing)
     try:

@@ -45,7 +45,7 @@ class Presence:
         self._status = DiagnosticStatus.OK, "idle"
         self._instance = uuid.uuid4().hex
         self._beats: dict[tuple[str, str], Beat] = {}
-        self._publisher = host.node.create_publisher(DiagnosticArray, "diagnostics", 10)
+        self._publisher = host.publisher(DiagnosticArray, "diagnostics", 10)
         if timeout:
             host.node.create_subscription(DiagnosticArray, "diagnostics", self._heard, 50)
         host.every(TICK, self._tick)

@@ -22,8 +22,6 @@ from eafg_ros.simulator.body import Body
 from eafg_ros.simulator.commands import step_of, trajectory_of, unknown_joints
 from eafg_ros.simulator.sensors import Sensors
 
-_PERIOD = 0.05
-"""Wall seconds between joint states, and between ticks of the clock. A faster clock loads every node."""
 _VELOCITY_LIFE = 0.5
 _ARRIVED = 0.01
 _KEEP_RESULTS = 10
@@ -42,16 +40,15 @@ class SimulatorNode:
         truth: Callable[[], tuple[list[str], int]],
         body: Body,
         thread: Executor,
+        rate: float,
     ) -> None:
         self._host, self._description, self._robot, self._truth = host, description, robot, truth
         self._body, self._thread = body, thread
-        self._sensors, self._presence = Sensors(host.node, description), Presence(host)
+        self._sensors, self._presence = Sensors(host, description), Presence(host)
         self._newest: dict[str, Any] = {}
         """The goal of each controller, which ends the one before it."""
         self._velocity, self._velocity_heard, self._stepped = Twist(), -math.inf, time.monotonic()
-        host.every(_PERIOD, lambda: self._sensors.joints(body.state()))
-        host.every(2 * _PERIOD, lambda: self._sensors.poses(body.state()))
-        host.every(_PERIOD, self._roll)
+        host.every(1 / rate, self._tick)
         host.node.create_subscription(Twist, "cmd_vel", self._steer, 1)
         host.offer_action(FollowJointTrajectory, "body_controller/follow_joint_trajectory", self._follow, _KEEP_RESULTS)
         host.offer_action(GripperCommand, "gripper_controller/gripper_cmd", self._grip, _KEEP_RESULTS)
@@ -114,7 +111,11 @@ class SimulatorNode:
         if math.isfinite(twist.linear.x + twist.linear.y + twist.angular.z):
             self._velocity, self._velocity_heard = twist, time.monotonic()
 
-    async def _roll(self) -> None:
+    def _tick(self) -> None:
+        self._sensors.everything(self._body.state())
+        self._roll()
+
+    def _roll(self) -> None:
         """Velocity commands move the base in real time, while no trajectory does."""
         now, twist, robot = time.monotonic(), self._velocity, self._robot
         seconds, self._stepped = min(now - self._stepped, _VELOCITY_LIFE), now
@@ -125,14 +126,14 @@ class SimulatorNode:
             robot.follow(step_of(twist, seconds, robot.state(), self._description))
             self._body.place(robot)
 
-        await self._host.in_thread(step, self._thread)
+        self._thread.submit(step)
 
     async def _capture(self, request: Any, response: Any) -> Any:
         def capture() -> None:
             self._sensors.frame(self._robot.capture(), self._body.clock.now())
 
         await self._host.in_thread(capture, self._thread)
-        self._sensors.poses(self._body.state())
+        self._sensors.everything(self._body.state())
         response.success = True
         return response
 

@@ -23,46 +23,58 @@ from eafg_ros.convert.building import build
 from eafg_ros.convert.frames import encode_frame
 from eafg_ros.convert.topics import CAMERA_FRAME
 from eafg_ros.graph import standard
+from eafg_ros.graph.host import Host
 from eafg_ros.graph.qos import latched
 from eafg_ros.graph.standard import BASE_JOINTS, ODOMETRY, WORLD, header, stamped
 
+_AT_REST = 0.5
+
 
 class Sensors:
-    def __init__(self, node: Any, robot: RobotDescription) -> None:
+    def __init__(self, host: Host, robot: RobotDescription) -> None:
         self._robot = robot
-        self._clock = node.create_publisher(Clock, "clock", 1)
-        self._joints = node.create_publisher(JointState, "joint_states", 1)
-        self._odometry = node.create_publisher(Odometry, "odom", 1)
-        self._tf = node.create_publisher(TFMessage, "tf", 100)
-        self._colour = node.create_publisher(Image, "camera/color/image_raw", latched())
-        self._depth = node.create_publisher(Image, "camera/depth/image_raw", latched())
-        self._labels = node.create_publisher(Image, "camera/labels/image_raw", latched())
-        self._legend = node.create_publisher(Legend, "camera/labels/legend", latched())
-        self._info = node.create_publisher(CameraInfo, "camera/color/camera_info", latched())
+        self._clock = host.publisher(Clock, "clock", 1)
+        self._joints = host.publisher(JointState, "joint_states", 1)
+        self._odometry = host.publisher(Odometry, "odom", 1)
+        self._tf = host.publisher(TFMessage, "tf", 100)
+        self._colour = host.publisher(Image, "camera/color/image_raw", latched())
+        self._depth = host.publisher(Image, "camera/depth/image_raw", latched())
+        self._labels = host.publisher(Image, "camera/labels/image_raw", latched())
+        self._legend = host.publisher(Legend, "camera/labels/legend", latched())
+        self._info = host.publisher(CameraInfo, "camera/color/camera_info", latched())
         self._links: dict[str, tuple[float, Any]] = {}
         self._last: RobotState | None = None
-        node.create_publisher(String, "robot_description", latched()).publish(String(data=_urdf(robot)))
+        self._was_moving = False
+        host.publisher(String, "robot_description", latched()).publish(String(data=_urdf(robot)))
         fixed = [stamped(0.0, j.parent, j.child, j.origin) for j in robot.joints.values() if j.type == "fixed"]
         fixed += [stamped(0.0, robot.spec.camera.link, CAMERA_FRAME, robot.camera_mount)]
         # The simulated odometry does not drift.
         fixed += [stamped(0.0, WORLD, ODOMETRY, np.eye(4))]
-        node.create_publisher(TFMessage, "tf_static", latched()).publish(TFMessage(transforms=fixed))
+        host.publisher(TFMessage, "tf_static", latched()).publish(TFMessage(transforms=fixed))
+
+    def everything(self, state: RobotState) -> None:
+        self._clock.publish(Clock(clock=header(state.stamp).stamp))
+        self.joints(state)
+        self._poses(state)
 
     def joints(self, state: RobotState) -> None:
-        """The clock and the joint states."""
         stamp = header(state.stamp)
         positions = dict(zip(BASE_JOINTS, state.base, strict=True)) | self._robot.positions(state)
-        self._clock.publish(Clock(clock=stamp.stamp))
         self._joints.publish(JointState(header=stamp, name=list(positions), position=[*map(float, positions.values())]))
 
-    def poses(self, state: RobotState) -> None:
-        """Odometry and tf."""
+    def _poses(self, state: RobotState) -> None:
+        """Odometry and tf. At rest they are sent less often."""
+        last = self._last
+        moved = last is None or (last.base, last.joints, last.width) != (state.base, state.joints, state.width)
+        if last and not moved and not self._was_moving and state.stamp - last.stamp < _AT_REST:
+            return
+        self._was_moving = moved
         x, y, heading = state.base
         base, root = upright(x, y, 0.0, heading), self._robot.root
         odometry = Odometry(header=header(state.stamp, ODOMETRY), child_frame_id=root)
         odometry.pose.pose = standard.pose(base)
-        if self._last and state.stamp > self._last.stamp:
-            vx, vy, turn = np.subtract(state.base, self._last.base) / (state.stamp - self._last.stamp)
+        if last and state.stamp > last.stamp:
+            vx, vy, turn = np.subtract(state.base, last.base) / (state.stamp - last.stamp)
             cos, sin = math.cos(heading), math.sin(heading)
             odometry.twist.twist.linear = standard.vector((cos * vx + sin * vy, cos * vy - sin * vx, 0.0))
             odometry.twist.twist.angular.z = float(turn)

@@ -11,7 +11,7 @@ from eafg_core.world.robot import load_robot
 from eafg_ros.convert import topics
 from eafg_ros.convert.building import build, message_class
 from eafg_ros.convert.stream import Stream
-from eafg_ros.convert.typestore import typestore
+from eafg_ros.convert.typestore import deserialised, typestore
 from eafg_ros.convert.unstream import Unstream, decode_started
 
 
@@ -22,8 +22,8 @@ def soup(tmp_path_factory):
 
 
 def canonical(data, kind):
-    """The bytes without whatever was left in the padding."""
-    return bytes(typestore().serialize_cdr(typestore().deserialize_cdr(data, kind), kind))
+    """The bytes without whatever was left in the padding or after the end."""
+    return bytes(typestore().serialize_cdr(deserialised(data, kind), kind))
 
 
 def test_rclpy_deserialises_every_message_to_the_same_content(soup):
