@@ -1,5 +1,6 @@
 """How far a sweep has got, what it has spent, and what the rest will cost."""
 
+import math
 import time
 from collections import defaultdict
 from collections.abc import Sequence
@@ -58,7 +59,7 @@ class Ledger:
         if self.spent():
             notes.append(f"{self.spent():,} tokens, {self.projected(left):,} projected")
         if left and (made := self._left_at_start - len(left)):
-            notes.append(f"{(time.monotonic() - self._start) / made * len(left) / 60:.0f} min left")
+            notes.append(f"{math.ceil((time.monotonic() - self._start) / made * len(left) / 60)} min left")
         tail = f" ({'; '.join(notes)})" if notes else ""
         if trouble or account is None:
             return f"{head}: not scored{tail}. {trouble}"
