@@ -1,6 +1,7 @@
 """What surrounds an episode, in one process or across nodes: its folder, its progress and its result."""
 
 import contextlib
+import errno
 import json
 import traceback
 from collections.abc import Callable, Mapping, Sequence
@@ -67,6 +68,8 @@ def _come_what_may(
             conclusion = CANCELLED
         elif isinstance(error, DeviceError):
             conclusion = Conclusion(Outcome.FAILED, f"A device failed: {error}")
+        elif isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            conclusion = Conclusion(Outcome.FAILED, f"A device failed: the folder cannot be written: {error.strerror}")
         else:
             reason = f"The run broke, as error.txt shows: {type(error).__name__}: {error}"
             conclusion = Conclusion(Outcome.FAILED, reason)

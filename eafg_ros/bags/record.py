@@ -22,7 +22,7 @@ from eafg_ros.convert.building import Message
 from eafg_ros.convert.frames import decode_frame
 from eafg_ros.convert.maps import decode_robot
 from eafg_ros.convert.results import decode_result
-from eafg_ros.convert.typestore import typestore
+from eafg_ros.convert.typestore import deserialised
 from eafg_ros.convert.unstream import Unstream, decode_started
 
 
@@ -42,6 +42,8 @@ def open_record(path: str | Path, run: int | None = None) -> "Record":
     numbered = catalogue.runs[namespace, name]
     if 0 not in numbered:
         raise InputError(f"{where} lacks the run's first {min(numbered)} events: the recording began too late")
+    if numbered[0].kind != "started":
+        raise InputError(f"{where} lacks the run's start: the run was cancelled, or broke, before it began")
     if max(numbered) >= len(numbered):
         lost = next(number for number in range(len(numbered)) if number not in numbered)
         raise damaged(catalogue.path, f"event {lost} of the run is missing")
@@ -101,7 +103,7 @@ class Record:
         at, message = self._frames[index]
         with self._reading():
             images = {
-                name: typestore().deserialize_cdr(unpacked(self._catalogue.images[key]()), topics.COLOR.type)
+                name: deserialised(unpacked(self._catalogue.images[key]()), topics.COLOR.type)
                 for name, key in self._keys(self._entries[at], message.frame[0]).items()
             }
             return decode_frame(replace(message.frame[0], **images))
@@ -134,4 +136,4 @@ class Record:
 
 
 def _message(entry: Entry) -> Message:
-    return typestore().deserialize_cdr(entry.data, topics.EVENTS.type)
+    return deserialised(entry.data, topics.EVENTS.type)

@@ -21,3 +21,10 @@ def typestore() -> Any:
         types |= get_types_from_msg(text, f"eafg_msgs/msg/{path.stem}")
     store.register(types)
     return store
+
+
+def deserialised(data: bytes | memoryview, kind: str) -> Any:
+    """Fast DDS's serialiser may leave spare bytes after a message, which `deserialize_cdr` would refuse."""
+    definition = typestore().get_msgdef(kind)
+    read = definition.deserialize_cdr_le if data[1] & 1 else definition.deserialize_cdr_be
+    return read(data[4:], 0, definition.cls, typestore())[0]

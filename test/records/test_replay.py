@@ -209,3 +209,9 @@ def test_what_is_no_bag_is_refused(tmp_path, capsys):
     assert "no run and no bag" in refusal(capsys, tmp_path)
     (tmp_path / "x.db3").write_text("not a database, but long enough to be looked at")
     assert "is damaged" in refusal(capsys, tmp_path)
+
+
+def test_a_run_that_ended_before_it_began_is_not_called_damaged(soup, tmp_path, capsys):
+    with Recorder(tmp_path / "bag", open_record(soup.result.folder).robot, {}) as recorder:
+        recorder(soup.events[-1])
+    assert "before it began" in refusal(capsys, tmp_path)
