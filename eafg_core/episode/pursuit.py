@@ -15,7 +15,7 @@ from eafg_core.reasoning.port import Status
 from eafg_core.world.literals import Literal
 from eafg_core.world.map import Map
 from eafg_core.world.plans import Capture, Cause, Plan, Setback, Step, Unsolved
-from eafg_core.world.state import regions_named
+from eafg_core.world.state import WorldState, regions_named
 
 SEARCHES = 3
 """Tries for a planner that runs out of budget."""
@@ -24,6 +24,7 @@ REPLANS = 8
 VIEWS_OF_A_REGION = 6
 RETRIES = 8
 """After slips and stalls, when the loop recovers at all."""
+_MARGIN = 0.012
 
 Sought = Callable[[], tuple[str, ...] | None]
 """The kinds that are still missing: an empty tuple for any kind, and None when there is nothing left to find."""
@@ -109,7 +110,16 @@ class Pursuit:
             if setback := self._senses.act(motions):
                 return setback
             motions = []
+            assumed, before = step.command.assumed, self._senses.world
             self._senses.look()
-            if surprises(self._map, self._senses.belief, step.command.assumed):
+            if surprises(self._map, self._senses.belief, assumed) or (assumed and self._has_changed(before)):
                 return None
         return self._senses.act(motions)
+
+    def _has_changed(self, before: WorldState) -> bool:
+        """Whether an object has turned up, or turned out to be elsewhere by more than the paths' margins."""
+        return any(
+            name not in before.items
+            or self._map.kinds[item.kind].displacement(item.pose, before.items[name].pose) > _MARGIN
+            for name, item in self._senses.world.items.items()
+        )

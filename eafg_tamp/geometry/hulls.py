@@ -6,10 +6,14 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from eafg_core.world.solids import Solid
 from eafg_core.world.transforms import Array, Transform, apply
 from eafg_tamp.geometry.kinematics import Indices
+
+IGNORED = -1.0
+"""As padding, it takes a hull out of the check."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +77,7 @@ class Obstacles(NamedTuple):
     starts: Indices
     boxes: Array
     padding: Array
-    """For each hull, what is added to the margin of the robot and to that of its load. Far below 0, it is ignored."""
+    """For each hull, what is added to the margin of the robot and to that of its load."""
     owner: Indices
     """For a hull that could be got out of the way, its owner's number. For the others, -1."""
 
@@ -82,3 +86,8 @@ def alone(hulls: Hulls) -> Obstacles:
     """Hulls as the only obstacles."""
     count = len(hulls.counts)
     return Obstacles(hulls.points, hulls.starts, hulls.boxes, np.zeros((count, 2)), np.full(count, -1))
+
+
+def ignoring(obstacles: Obstacles, hulls: NDArray[np.bool_]) -> Obstacles:
+    """The obstacles but for some of their hulls."""
+    return obstacles._replace(padding=np.where(hulls[:, None], IGNORED, obstacles.padding))

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import product
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from eafg_tamp.geometry.model import STRICT, RobotModel, rigid
 from eafg_tamp.manipulation.values import Grasp
 from eafg_tamp.manipulation.workspace import hulls_of
 
-_PITCHES = np.radians([0, 15, 35, 60, 90])
+_PITCHES = np.radians([0, 12, 25, 40, 60, 90])
 _LEAST_ROOM = 0.0082
 """On each side, between an object and the open fingers."""
 _WANTED_ROOM = 0.012
@@ -38,7 +39,7 @@ def grasps_of(model: RobotModel, kind: Kind) -> tuple[Grasp, ...]:
                 if backed is not None and hand.at(backed).points[:, 2].min() >= _ABOVE_SUPPORT:
                     closed = _closed_width(model, backed, shape)
                     # A wider opening means that the pads have met some other part first.
-                    if 0.004 < closed <= width + 0.009:
+                    if 0.004 < closed <= width + 0.014:
                         found.append(Grasp(invert(backed), closed))
     return tuple(found)
 
@@ -49,23 +50,27 @@ def _closings(solid: Solid) -> Iterator[tuple[float, float]]:
         headings = [math.tau * i / 16 for i in range(16)]
     else:
         axes = [math.atan2(axis[1], axis[0]) for axis in solid.pose[:3, :3].T if abs(axis[2]) < 0.1]
-        askew = (0.0, -0.3, 0.3) if solid.shape == "ellipsoid" else (0.0,)
+        askew = (0.0,) if solid.shape in ("box", "hull") else (0.0, -0.3, 0.3)
         headings = [axis + side + turn for axis in axes for side in (-math.pi / 2, math.pi / 2) for turn in askew]
     for heading in headings:
-        yield heading, float(np.ptp(solid.vertices @ [-math.sin(heading), math.cos(heading), 0.0]))
+        # Measured through the middle: a long solid that lies askew is wider as a whole than where it is held.
+        across = solid.planes[:, :2] @ [-math.sin(heading), math.cos(heading)]
+        room = -(solid.planes @ np.append(solid.pose[:3, 3], 1.0))
+        yield heading, float(sum((room[side] / np.abs(across[side])).min() for side in (across > 1e-6, across < -1e-6)))
 
 
 def _aims(solid: Solid, heading: float) -> Iterator[Transform]:
-    """Tool poses on the solid's upright axis: near its top, and lower down."""
-    x, y, middle = solid.pose[:3, 3]
-    top = solid.vertices[:, 2].max()
+    """Tool poses near the solid's top and lower down: on its upright axis, and at its near end if it is long."""
+    middle, top = solid.pose[2, 3], solid.vertices[:, 2].max()
     high = max(middle, top - 0.025)
     heights = [high] if top - middle < 0.035 else [high, (high + middle) / 2 - 0.005]
     if top - middle < 0.035 and middle < 0.04:
-        heights.append(middle + min(0.008, (top - middle) / 3))
-    for height in heights:
-        for pitch in _PITCHES:
-            yield transform((x, y, height), (0.0, pitch, heading))
+        heights.append(middle + min(0.01, (top - middle) / 2))
+    ahead = np.array([math.cos(heading), math.sin(heading), 0.0])
+    to_end = float(((solid.pose[:3, 3] - solid.vertices) @ ahead).max())
+    for back, height, pitch in product((0.0, to_end - 0.024) if to_end > 0.05 else (0.0,), heights, _PITCHES):
+        x, y, _ = solid.pose[:3, 3] - back * ahead
+        yield transform((x, y, height), (0.0, pitch, heading))
 
 
 def _backed_off(tool: Transform, solid: Solid, hand: Hulls, shape: Obstacles, room: float) -> Transform | None:

@@ -1,21 +1,26 @@
 """Paths through free space, for the arm and the base, in the state where they will run."""
 
 import math
+from itertools import pairwise
 
 import numpy as np
 
+from eafg_core.world.literals import literal
 from eafg_core.world.plans import Capture, Grip
 from eafg_core.world.state import centre
 from eafg_core.world.transforms import Array
-from eafg_tamp.geometry.hulls import Obstacles
+from eafg_tamp.geometry.hulls import Obstacles, ignoring
 from eafg_tamp.geometry.kinematics import ARM, BASE, FINGERS, HEAD, TORSO, track
 from eafg_tamp.geometry.model import Margins
 from eafg_tamp.geometry.paths import Space, find_path
 from eafg_tamp.manipulation.gaze import aimed, glance
+from eafg_tamp.manipulation.ledger import Tally
 from eafg_tamp.manipulation.stances import Check, Checks, End
 from eafg_tamp.manipulation.strokes import CLOSE, FREE, Reach, backwards, line, upwards
 from eafg_tamp.manipulation.values import Carry, Hand, Layout, Motion, Piece, Stance
 from eafg_tamp.manipulation.workspace import Workspace
+
+DRIVING, FOLDING = literal("move", "base"), literal("move", "arm")
 
 _ARM_SAMPLES = 1200
 _BASE_SAMPLES = 300
@@ -39,8 +44,8 @@ def perform(workspace: Workspace, reach: Reach, layout: Layout) -> tuple[Piece, 
         if not (look := glance(checks.approach.folded, start, looking, Capture(stroke.watched))):
             return None
         pieces += look
-    unfold = _to_carry(workspace, checks.approach, reach.approach[-1])
-    fold = None if unfold is None else _to_carry(workspace, checks.retreat, reach.retreat[-1])
+    unfold = _to_carry(workspace, checks.approach, reach.approach[-1], tally)
+    fold = None if unfold is None else _to_carry(workspace, checks.retreat, reach.retreat[-1], tally)
     if unfold is None or fold is None:
         return None
     if stroke.approach.hand.width != stroke.before.hand.width:
@@ -61,6 +66,7 @@ def drive(workspace: Workspace, carry: Carry, start: Stance, goal: Stance, layou
     b = model.near(carry.at(goal), a)
     if np.allclose(a, b, atol=1e-9):
         return ()
+    tally = workspace.ledger.tally("paths", DRIVING)
     obstacles = _leavable(workspace, workspace.obstacles(layout), carry.hand, a)
     if not Check(model.chain, model.body(FREE, carry.hand.load), obstacles).passes(b[None]):
         return None
@@ -75,8 +81,9 @@ def drive(workspace: Workspace, carry: Carry, start: Stance, goal: Stance, layou
         bounds[1, :2] = np.minimum(workspace.floor[1], np.maximum(a[:2], b[:2]) + 1.3)
         bounds[:, 2] = min(a[2], b[2]) - 1.0, max(a[2], b[2]) + 1.0
         space = Space(*check, model.levers(carry.hand.load), np.zeros(3), 0.05)
-        path = find_path(space, leave, arrive, bounds, workspace.rng("drive"), _BASE_SAMPLES)
+        path = _path(workspace, space, np.array([leave, arrive]), bounds, _BASE_SAMPLES, tally)
         if path is not None:
+            tally.succeeded = True
             return tuple(Piece(Motion(rows)) for rows in (np.array([a, leave]), path, np.array([arrive, b])))
     return None
 
@@ -97,7 +104,11 @@ def recover(workspace: Workspace, carry: Carry) -> tuple[Piece, ...] | None:
         backing = _backing_out(workspace, carry.hand, obstacles, q)
         goal[FINGERS] = q[FINGERS]
         check = _widest(workspace, FREE, carry.hand, obstacles, np.array([backing[-1], goal]))
-        path = _arm_path(workspace, check, carry.hand, backing[-1], goal, 4 * _ARM_SAMPLES) if check else None
+        path = (
+            _arm_path(workspace, check, carry.hand, backing[-1], goal, 4 * _ARM_SAMPLES, Tally(FOLDING))
+            if check
+            else None
+        )
         if path is None:
             return None
         pieces += [Piece(Motion(backing, True)), Piece(Motion(path))]
@@ -117,19 +128,35 @@ def _backing_out(workspace: Workspace, hand: Hand, obstacles: Obstacles, q: Arra
     return rows[: spared + check.count(rows[spared:])]
 
 
-def _to_carry(workspace: Workspace, end: End, q: Array) -> Array | None:
+def _to_carry(workspace: Workspace, end: End, q: Array, tally: Tally) -> Array | None:
     goal = workspace.model.near(end.carry.at(Stance(q[:4])), q)
     goal[FINGERS] = q[FINGERS]
-    return _arm_path(workspace, end.outer, end.leg.hand, q, goal, _ARM_SAMPLES)
+    return _arm_path(workspace, end.outer, end.leg.hand, q, goal, _ARM_SAMPLES, tally)
 
 
-def _arm_path(workspace: Workspace, check: Check, hand: Hand, start: Array, goal: Array, samples: int) -> Array | None:
+def _arm_path(
+    workspace: Workspace, check: Check, hand: Hand, start: Array, goal: Array, samples: int, tally: Tally
+) -> Array | None:
     model, middle = workspace.model, (start + goal) / 2
     bounds = np.array([start, start])
     around = np.array([middle - math.pi, middle + math.pi])
     bounds[:, ARM] = np.where(model.endless, around, model.chain.limits)[:, ARM]
     space = Space(*check, model.levers(hand.load), np.zeros(3) if hand.up is None else hand.up, 0.06)
-    return find_path(space, start, goal, bounds, workspace.rng("arm"), samples)
+    return _path(workspace, space, np.array([start, goal]), bounds, samples, tally)
+
+
+def _path(workspace: Workspace, space: Space, ends: Array, bounds: Array, samples: int, tally: Tally) -> Array | None:
+    """A path. When there is none, what stands on the path through the bare furniture is noted as in the way."""
+    rng, obstacles = workspace.rng("path"), space.obstacles
+    path = find_path(space, ends[0], ends[1], bounds, rng, samples)
+    if path is None and not tally.succeeded:
+        bare = space._replace(obstacles=ignoring(obstacles, obstacles.owner >= 0))
+        if (direct := find_path(bare, ends[0], ends[1], bounds, rng, samples // 2)) is not None:
+            touched, rows = workspace.untouched(), np.vstack([np.linspace(a, b, 60) for a, b in pairwise(direct)])
+            Check(space.chain, space.body, obstacles).count(rows, touched)
+            if touched.any():
+                tally.note(workspace.blockers(touched))
+    return path
 
 
 def _scaled(margins: Margins, share: float) -> Margins:

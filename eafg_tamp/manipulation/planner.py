@@ -6,7 +6,6 @@ from dataclasses import replace
 from eafg_core.errors import Cancelled
 from eafg_core.ports import PlanRequest
 from eafg_core.world.facts import facts
-from eafg_core.world.literals import literal
 from eafg_core.world.plans import Cause, Plan, Unsolved
 from eafg_core.world.robot import RobotDescription
 from eafg_tamp.geometry.model import RobotModel
@@ -14,11 +13,11 @@ from eafg_tamp.manipulation.carrying import present_carry
 from eafg_tamp.manipulation.goals import GOALS, Impossible
 from eafg_tamp.manipulation.inspection import opening, revealing
 from eafg_tamp.manipulation.ledger import Blocker, Tally
-from eafg_tamp.manipulation.motions import recover
+from eafg_tamp.manipulation.motions import DRIVING, FOLDING, recover
 from eafg_tamp.manipulation.skills import SKILLS
 from eafg_tamp.manipulation.skills.skill import Performance
 from eafg_tamp.manipulation.steps import steps_of
-from eafg_tamp.manipulation.tasks import Task, enclosures, is_jammed, problem_of, shut_doors, surfaces_near
+from eafg_tamp.manipulation.tasks import Task, enclosures, ends_of, is_jammed, problem_of, shut_doors, surfaces_near
 from eafg_tamp.manipulation.workspace import Workspace
 from eafg_tamp.solver import And, Not, Solution, solve
 from eafg_tamp.solver.search.task import TaskSearch
@@ -52,7 +51,7 @@ class TampPlanner:
         outcome = self._first(workspace, GOALS[subgoal.predicate][1](workspace, *subgoal.args))
         if isinstance(outcome, Unsolved):
             return outcome
-        actions = [(literal("move", "arm"), folding), *((done.action, done.pieces) for done in outcome[0])]
+        actions = [(FOLDING, folding), *((done.action, done.pieces) for done in outcome[0])]
         return Plan(tuple(steps_of(self._model, workspace.q, actions)), outcome[1])
 
     def _first(self, workspace: Workspace, tasks: Iterator[Task], *, nested: bool = False) -> Outcome:
@@ -151,6 +150,9 @@ def _fallbacks(workspace: Workspace, task: Task) -> Iterator[Task]:
     if gone := {name: workspace.poses[name] for name, _ in task.in_the_way if name in workspace.poses}:
         goal = And(("HandEmpty",), *(Not(("At", name, pose)) for name, pose in gone.items()))
         yield Task(goal, in_the_way=task.in_the_way)
+    for name, subject in task.in_the_way:
+        if subject in DRIVING.args and name in workspace.map.joints:
+            yield Task(("At", name, ends_of(workspace, name)[0]), (name,))
     # The grasp may be what fails, and the next request picks the object up afresh.
     if workspace.world.held and workspace.world.held.name in task.things:
         yield Task(("HandEmpty",))
@@ -182,7 +184,9 @@ def _explained(workspace: Workspace, solution: Solution, failures: Sequence[Tall
             message = f"{tally.action} is blocked by {' and '.join(map(str, remedies[0]))}"
             return Unsolved(Cause.BLOCKED, message, tuple(blocker.name for blocker in remedies[0]))
     if failures:
-        return Unsolved(Cause.OUT_OF_REACH, f"no pose of the robot was found for {failures[0].action}")
+        return Unsolved(
+            Cause.OUT_OF_REACH, f"{failures[0].action} is out of reach: no stance and path were found for it"
+        )
     if solution.failure and solution.failure.kind == "unreachable":
         allowed = " that may gather evidence" if workspace.request.evidence else ""
         return Unsolved(Cause.PRECONDITION, f"no sequence of actions{allowed} achieves {subgoal}")

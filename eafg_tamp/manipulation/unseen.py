@@ -14,12 +14,16 @@ _INSET = 0.004
 """Keeps a box off the known surfaces that bound it."""
 
 
+def off_limits(grid: Grid) -> Mask:
+    """The cells that may hold something unknown. Objects stand on the floor, so unseen cells over seen ones do not."""
+    return np.logical_and.accumulate(~grid.seen, axis=2) | grid.unexplained
+
+
 @lru_cache(maxsize=64)
 def unseen_boxes(grid: Grid) -> Hulls:
-    """In the region's frame. Objects stand on the floor, so unseen cells over seen ones hold nothing."""
+    """The cells that are off limits, in the region's frame."""
     nx, ny, nz = grid.seen.shape
-    standing = np.logical_and.accumulate(~grid.seen, axis=2) | grid.unexplained
-    heights = (standing * np.arange(1, nz + 1)).max(axis=2)
+    heights = (off_limits(grid) * np.arange(1, nz + 1)).max(axis=2)
     spans, below = [], 0
     for top in sorted({min(level, nz) for level in (1, 2, 4, 6, 9, 12, nz)}):
         spans += [((x0, y0, below), (x1, y1, top)) for x0, x1, y0, y1 in _rectangles(heights > below)]

@@ -17,6 +17,7 @@ from eafg_tamp.manipulation.carrying import carried_solids
 from eafg_tamp.manipulation.gaze import aimed
 from eafg_tamp.manipulation.stances import Check, on_the_floor, seconds_to, torso_levels
 from eafg_tamp.manipulation.strokes import FREE
+from eafg_tamp.manipulation.unseen import off_limits
 from eafg_tamp.manipulation.values import Carry, Stance
 from eafg_tamp.manipulation.workspace import Workspace
 
@@ -46,13 +47,13 @@ class View:
 
 
 def points_of(workspace: Workspace, world: WorldState, names: Sequence[str], kinds: Sequence[str] | None) -> Array:
-    """Unseen points of the regions where those kinds could hide, or with None the middles of all unseen cells."""
+    """Unseen points of the regions where those kinds could hide, or with None the cells that the arm must avoid."""
     coverage, now = workspace.request.coverage, regions(workspace.map, world)
     found = [np.zeros((0, 3))]
     for name in names:
         grid = coverage.grids[name]
         if kinds is None:
-            found.append(grid.centres(now[name])[~grid.seen])
+            found.append(grid.centres(now[name])[off_limits(grid)])
         else:
             cells = coverage.hiding(workspace.map, workspace.world, name, kinds)
             found.append(apply(now[name].pose, grid.unseen_points(cells)))

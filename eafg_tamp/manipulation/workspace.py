@@ -13,7 +13,7 @@ from eafg_core.world.kinds import Kind
 from eafg_core.world.map import Fixture, Joint
 from eafg_core.world.state import region_of, regions, riders
 from eafg_core.world.transforms import Array, Transform, invert
-from eafg_tamp.geometry.hulls import Hulls, Obstacles
+from eafg_tamp.geometry.hulls import IGNORED, Hulls, Obstacles, ignoring
 from eafg_tamp.geometry.kinematics import Indices
 from eafg_tamp.geometry.model import RobotModel
 from eafg_tamp.manipulation.ledger import Blocker, Ledger
@@ -22,7 +22,6 @@ from eafg_tamp.manipulation.values import Grasp, Layout, Pose, Stance
 
 _DOUBT = 0.003
 """Added to the margin around an object, whose pose is an estimate."""
-_IGNORED = -1.0
 _BASE_RADIUS = 0.35
 
 
@@ -108,7 +107,7 @@ class Workspace:
                     owner = self._blockers.index(Blocker(name, unseen=True))
                     parts.append((name, self._hulls(name, where, True), -0.003, owner))
             hulls, counts = Hulls.join([part[1] for part in parts]), [len(part[1].counts) for part in parts]
-            padding = [(pad, _IGNORED if name in load_ignores else min(pad, 0.0)) for name, _, pad, _ in parts]
+            padding = [(pad, IGNORED if name in load_ignores else min(pad, 0.0)) for name, _, pad, _ in parts]
             boxes, owners = np.vstack([part[1].boxes for part in parts]), np.array([part[3] for part in parts])
             self._obstacles[key] = Obstacles(
                 hulls.points, hulls.starts, boxes, np.repeat(padding, counts, axis=0), np.repeat(owners, counts)
@@ -125,8 +124,7 @@ class Workspace:
     def without(self, obstacles: Obstacles, touched: Indices) -> Obstacles:
         """The obstacles but for the unseen cells that were touched."""
         numbers = [i for i in np.flatnonzero(touched) if self._blockers[i].unseen]
-        dropped = np.isin(obstacles.owner, numbers)[:, None]
-        return obstacles._replace(padding=np.where(dropped, _IGNORED, obstacles.padding))
+        return ignoring(obstacles, np.isin(obstacles.owner, numbers))
 
     def _pose(self, name: str) -> Pose:
         region = region_of(self.map, self.world, name)

@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator
 
-from eafg_core.world.literals import literal
 from eafg_tamp.manipulation.carrying import carrying, empty_handed
-from eafg_tamp.manipulation.motions import drive, perform
+from eafg_tamp.manipulation.motions import DRIVING, drive, perform
 from eafg_tamp.manipulation.skills.skill import Fluents, Performance, Streams
 from eafg_tamp.manipulation.strokes import Reach
 from eafg_tamp.manipulation.values import Carry, Stance
@@ -22,10 +21,8 @@ def carry_in(workspace: Workspace, fluents: Fluents) -> Carry | None:
 def streams(workspace: Workspace) -> Streams:
     def base_path(goal: Stance, fluents: Fluents) -> Iterator[tuple[Performance]]:
         start, carry = next(fact[1] for fact in fluents if fact[0] == "atstance"), carry_in(workspace, fluents)
-        tally = workspace.ledger.tally("paths", action := literal("move", "base"))
         if carry and (pieces := drive(workspace, carry, start, goal, workspace.layout_in(fluents))) is not None:
-            tally.succeeded = True
-            yield (Performance(action, pieces),)
+            yield (Performance(DRIVING, pieces),)
 
     def arm_paths(reach: Reach, fluents: Fluents) -> Iterator[tuple[Performance]]:
         if pieces := perform(workspace, reach, workspace.layout_in(fluents)):

@@ -28,9 +28,12 @@ _GRASPS = 14
 def open_leg(workspace: Workspace, name: str, pose: Pose, tool: Transform) -> Leg:
     """The open hand's way to a resting object, or from it."""
     region = workspace.regions.get(pose.region)
-    enclosed = region is not None and region.role not in ("surface", "burner")
-    hand = empty_handed(workspace.model).hand
-    return Leg(hand, backwards(tool, 0.26 if enclosed else 0.12), _LEAST_APPROACH, {name: pose})
+    poses = backwards(tool, 0.26 if region and region.lip else 0.12)
+    if region and region.role == "shelf":
+        # Going on backwards would take a pitched hand into the shelf above.
+        level = np.append(tool[:2, 0], 0.0) + 0.5 * region.pose[:3, 1]
+        poses = line(tool, -0.07 * tool[:3, 0], -0.25 * level / np.linalg.norm(level))
+    return Leg(empty_handed(workspace.model).hand, poses, _LEAST_APPROACH, {name: pose})
 
 
 def loaded_leg(workspace: Workspace, name: str, pose: Pose, tool: Transform, carry: Carry, *, lifts_off: bool) -> Leg:
