@@ -3,5 +3,6 @@ build:
   base-paths: [., eafg_msgs]
 test:
   base-paths: [., eafg_msgs]
+  pytest-args: [test/ros]
 list:
   base-paths: [., eafg_msgs]

@@ -66,7 +66,7 @@ class _Runs:
 
     def pursue(self, goal: str, tell: events.Listener, cancelled: Callable[[], bool]) -> tuple[Mapping[str, Any], Code]:
         goal, remote = checked_goal(goal), self._remote
-        reasoner = self._model.reasoner(goal, self._map, cancelled)
+        reasoner = self._model.reasoner(goal, self._map, remote.is_cancelled)
         ports = Ports(reasoner, remote.gate, remote.planner, remote.executor, LabelDetector(self._map))
 
         def episode(emit: events.Listener) -> Conclusion:

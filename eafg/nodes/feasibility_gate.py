@@ -9,6 +9,8 @@ from eafg.parts import gate_for
 from eafg_core.errors import InputError
 from eafg_core.gate.port import Decision, GateRequest
 from eafg_core.world.robot import load_robot
+from eafg_ros.bags import open_record
+from eafg_ros.bags.playback import Playback
 from eafg_ros.graph.host import Host
 from eafg_ros.graph.presence import Presence
 from eafg_ros.nodes.feasibility_gate import FeasibilityGateNode
@@ -18,13 +20,14 @@ from eafg_sim.scenes.scene import load_scene
 @contextmanager
 def wired(host: Host, values: Mapping[str, Any]) -> Iterator[None]:
     world_map, robot = load_scene(values["scene"], values["seed"]).map, load_robot(values["robot"])
-    model = Model.of(values)
+    model, bag = Model.of(values), values["answers_from"]
+    recorded = Playback(open_record(bag, values["run"] or None)).reasoner() if bag else None
 
     def check(request: GateRequest) -> Decision:
         name = values["gate"]
         if name == "auto":
             name = "audited" if request.situation.requirements else "paper"
-        gate = gate_for(name, model.reasoner(request.situation.goal, request.map, host.closing.is_set))
+        gate = gate_for(name, recorded or model.reasoner(request.situation.goal, request.map, host.closing.is_set))
         if gate is None:
             raise InputError("this gate's parameter `gate` is off")
         return gate.check(request)

@@ -46,7 +46,9 @@ SIMULATION = (
     Parameter("sim", "pybullet", "The simulator, or none for a real robot.", ("pybullet", "none")),
     Parameter("gui", False, "Watch in the simulator's own window."),
     Parameter("real_time_factor", 0.0, "The most that motion may outrun real time. 0 is no limit.", least=0),
-    Parameter("publish_rate", 10.0, "Ticks of the clock and joint states a wall second. More load every node.", least=4),
+    Parameter(
+        "publish_rate", 10.0, "Ticks of the clock and joint states a wall second. More load every node.", least=4
+    ),
 )
 PATIENCE = (
     Parameter("start_timeout", 30.0, "Seconds that a goal waits for a node that has not started.", least=0),
@@ -74,10 +76,11 @@ REPLAY = (
     Parameter("run", 0, "Which of a bag's runs, from 1. 0 is for a bag with only one.", least=0),
     Parameter("exit_when_done", True, "End the process after the replay, with the exit status of `eafg replay`."),
 )
+ANSWERS = Parameter("answers_from", "", "A bag whose recorded answers stand in for the model, in a replay.")
 
 PARAMETERS = {
     "evidence_planner": (*SCENE, ROBOT, GATE, *MODEL, *EPISODE, SOLVER, SIMULATION[0], *PATIENCE, CONTROLLERS),
-    "feasibility_gate": (*SCENE, ROBOT, SERVED_GATE, *MODEL),
+    "feasibility_gate": (*SCENE, ROBOT, SERVED_GATE, *MODEL, ANSWERS, REPLAY[1]),
     "tamp_server": (*SCENE, ROBOT, SOLVER),
     "executor": (ROBOT, *PATIENCE, CONTROLLERS, *DRIVERS),
     "simulator": (*SCENE, ROBOT, *SIMULATION),

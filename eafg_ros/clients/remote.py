@@ -39,6 +39,14 @@ class Remote:
             return None
         return self._truth.truth(lambda: self._host.closing.is_set() and time.monotonic() > deadline)
 
+    def is_cancelled(self) -> bool:
+        """For a wait of another kind, such as a model's. The loss of a node ends that too, by raising."""
+        if self._cancelled():
+            return True
+        with self._calling():
+            self._watch.check()
+        return False
+
     @contextmanager
     def _calling(self) -> Iterator[Heed]:
         try:

@@ -103,8 +103,10 @@ class Peer:
         return presence.ticks - self._last_listed <= _SETTLING and not (beat and presence.is_silent(beat))
 
     def is_ready(self) -> bool:
+        """Whether work may be given to it. An old heartbeat may be that of the process before this one."""
         beat = self._presence.beat("offers", self.name)
-        return self.is_alive() and self._listed() and (beat is None or beat.last - beat.first >= _SETTLING)
+        settled = beat is None or self._presence.ticks - beat.last <= _SETTLING <= beat.last - beat.first
+        return settled and self.is_alive() and self._listed()
 
     def __str__(self) -> str:
         beat = self._presence.beat("offers", self.name)

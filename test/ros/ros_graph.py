@@ -10,6 +10,7 @@ import time
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -44,6 +45,14 @@ def until(condition: Callable[[], Any], what: str) -> Any:
         assert time.monotonic() < deadline, f"waited in vain for {what}"
         time.sleep(0.01)
     return found
+
+
+def _is_under_way(process: subprocess.Popen[bytes]) -> bool:
+    """Whether the node's code has taken over the signals. Before that, Ctrl-C is the interpreter's affair."""
+    if process.poll() is not None:
+        return True
+    caught = Path(f"/proc/{process.pid}/status").read_text().partition("SigCgt:")[2].split()[0]
+    return bool(int(caught, 16) >> (signal.SIGTERM - 1) & 1)
 
 
 class Sent:
@@ -97,6 +106,8 @@ class Graph:
             self._parameters[name] = parameters
 
     def end(self, *names: str, by: signal.Signals = signal.SIGINT) -> list[int]:
+        for name in names:
+            until(partial(_is_under_way, self.processes[name]), "Python to start")
         for name in names:
             self.processes[name].send_signal(by)
             self.processes[name].send_signal(signal.SIGCONT)

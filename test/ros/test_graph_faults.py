@@ -147,10 +147,11 @@ def test_a_cancel_waits_for_neither_a_search_nor_a_model(tmp_path):
         graph.start("evidence_planner", "tamp_server", "executor", "simulator")
         cancel_during_the_models_call()
 
-        graph.processes["tamp_server"].send_signal(signal.SIGSTOP)
         events = graph.listen(Event, "events")
         graph.start("feasibility_gate")
         sent = pursue(graph)
+        until(lambda: sent.feedback, "the run to begin")
+        graph.processes["tamp_server"].send_signal(signal.SIGSTOP)
         until(lambda: events and events[-1].kind == Event.PLAN_ASKED, "a search")
         sent.cancel()
         assert_ends(sent, Result.CANCELLED, "cancelled")
@@ -159,6 +160,12 @@ def test_a_cancel_waits_for_neither_a_search_nor_a_model(tmp_path):
         graph.start("evidence_planner", **hanging)
         graph.forget("achieve_goal")
         cancel_during_the_models_call()
+
+        # Nor does a model that hangs hide the loss of a node.
+        sent = pursue(graph)
+        with model.accept()[0]:
+            graph.end("tamp_server")
+            assert "tamp_server" in assert_ends(sent, Result.NODE_FAILED, "failed").run.reason
 
 
 def test_ctrl_c_ends_every_process_cleanly_and_leaves_a_result(tmp_path):

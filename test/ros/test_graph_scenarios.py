@@ -95,7 +95,7 @@ def test_the_run_can_be_watched(halted):
 def test_a_replay_through_the_gate_agrees_and_can_command_no_robot(halted, tmp_path):
     folder, result, *_ = halted
     with graph_in(tmp_path) as graph:
-        graph.start("feasibility_gate", gate="auto", use_sim_time=False)
+        graph.start("feasibility_gate", gate="auto", answers_from=str(folder / "run"), use_sim_time=False)
         graph.start("replayer", bag=str(folder / "run"), exit_when_done=False, use_sim_time=False)
         events = graph.listen(Event, "events", latched=True)
         until(lambda: events and events[-1].kind == Event.RESULT, "the replay")
