@@ -6,9 +6,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from eafg_core.world.literals import literal
+from eafg_core.world.map import Region
 from eafg_core.world.plans import Effect, Grip
 from eafg_core.world.state import Hold, Item
-from eafg_core.world.transforms import Transform, apply, invert
+from eafg_core.world.transforms import Array, Transform, apply, invert
 from eafg_tamp.geometry.collision import free_poses
 from eafg_tamp.geometry.kinematics import TORSO, Indices
 from eafg_tamp.geometry.model import rigid
@@ -33,7 +34,7 @@ def open_leg(workspace: Workspace, name: str, pose: Pose, tool: Transform) -> Le
         # Going on backwards would take a pitched hand into the shelf above.
         level = np.append(tool[:2, 0], 0.0) + 0.5 * region.pose[:3, 1]
         poses = line(tool, -0.07 * tool[:3, 0], -0.25 * level / np.linalg.norm(level))
-    return Leg(empty_handed(workspace.model).hand, poses, _LEAST_APPROACH, {name: pose})
+    return Leg(empty_handed(workspace.model).hand, poses, max(_LEAST_APPROACH, _on_the_shelf(region, poses)), {name: pose})
 
 
 def loaded_leg(workspace: Workspace, name: str, pose: Pose, tool: Transform, carry: Carry, *, lifts_off: bool) -> Leg:
@@ -46,7 +47,15 @@ def loaded_leg(workspace: Workspace, name: str, pose: Pose, tool: Transform, car
         behind_edge = apply(invert(region.pose), pose.matrix[:3, 3])[1] + region.size[1] / 2
         out = -region.pose[:3, 1] * (behind_edge + workspace.kind(name).radius + 0.04)
         moves = [upwards(0.03), out] if region.role == "shelf" else [*moves, out / 2]
-    return Leg(carry.hand, line(tool, *moves), 3, {name: None}, lifts_off=lifts_off)
+    poses = line(tool, *moves)
+    return Leg(carry.hand, poses, max(3, _on_the_shelf(region, poses)), {name: None}, lifts_off=lifts_off)
+
+
+def _on_the_shelf(region: Region | None, poses: Array) -> int:
+    """How many poses are well inside a shelf, where there is no room to search for a free path."""
+    if region is None or region.role != "shelf":
+        return 0
+    return int(np.count_nonzero(apply(invert(region.pose), poses[:, :3, 3])[:, 1] > 0.04 - region.size[1] / 2))
 
 
 def hand_fits(workspace: Workspace, name: str, pose: Pose, grasp: Grasp, touched: Indices) -> bool:
