@@ -5,7 +5,7 @@ from dataclasses import replace
 from eafg_core import events
 from eafg_core.episode.album import Album
 from eafg_core.episode.options import Options
-from eafg_core.episode.pursuit import Pursuit
+from eafg_core.episode.pursuit import Ending, Pursuit
 from eafg_core.episode.senses import Senses
 from eafg_core.episode.wiring import Wiring
 from eafg_core.evidence.bindings import bind, kinds_of, unmet
@@ -17,14 +17,20 @@ from eafg_core.world.literals import Literal
 from eafg_core.world.map import Map
 from eafg_core.world.robot import RobotDescription
 
+NOT_MOVED = "the robot did not move, and took no picture"
+ALREADY_TRUE = f"it was already true, so {NOT_MOVED}"
+
 
 class Agent:
     def __init__(self, goal: str, world_map: Map, robot: RobotDescription, options: Options, wiring: Wiring) -> None:
         self.goal, self.map, self.options, self.wiring = goal, world_map, options, wiring
-        self._album = Album(options)
+        self._album = Album(world_map, options)
         self.senses = Senses(world_map, robot, wiring, self._album)
         self._pursuit = Pursuit(world_map, options, wiring, self.senses)
         self.evidence = EvidenceState()
+        self.told: tuple[Attempt, ...] = ()
+        """The history as the model reads it, with remarks on what a bare status would hide."""
+        self._told_open: list[str] = []
         self.requirements: Requirements | None = None
         self.accepted: tuple[Binding, ...] = ()
         """The bindings of the gate's last decision."""
@@ -56,11 +62,15 @@ class Agent:
         self.wiring.emit(events.SubgoalBegun(phase, str(subgoal)))
         # A look that is itself part of the task is not over just because all that is needed has been found.
         sought = (lambda: ()) if phase == "task" else self.sought
+        before = self.senses.belief
         ending = self._pursuit.pursue(subgoal, sought, evidence=phase == "evidence")
         self._album.file(
             str(subgoal), look=phase != "tidy" and (self.is_look(subgoal) or ending.status is Status.FAILED)
         )
-        return self._record(Attempt(phase, str(subgoal), ending.status, ending.reason, ending.blockers))
+        attempt = Attempt(phase, str(subgoal), ending.status, ending.reason, ending.blockers)
+        if self.senses.belief is not before:
+            return self._record(attempt, self._news_of_doors())
+        return self._record(attempt, ALREADY_TRUE if ending == Ending(Status.DONE) else NOT_MOVED)
 
     def refuse(self, phase: str, text: str, refusal: Refusal) -> Attempt:
         return self._record(Attempt(phase, text, Status.REFUSED, refusal.reason))
@@ -76,7 +86,7 @@ class Agent:
             layout_of(self.map),
             tuple(p for p in options.predicates if p.evidence or phase == "task"),
             self._album.take(),
-            self.evidence if options.findings else replace(self.evidence, findings=()),
+            EvidenceState(self.told, self.evidence.summary, self.evidence.findings if options.findings else ()),
             round=number,
             rounds=options.rounds if self.wiring.ports.gate else 0,
             objects=tuple(sorted(world.items)) if phase == "task" or self.requirements else (),
@@ -86,7 +96,17 @@ class Agent:
             feedback=feedback,
         )
 
-    def _record(self, attempt: Attempt) -> Attempt:
+    def _news_of_doors(self) -> str:
+        """Which doors are not shut, if that has changed. The planner opens them without a subgoal that says so."""
+        positions = self.senses.world.joints
+        doors = [name for name, j in self.map.joints.items() if not j.is_switch and not j.is_at_rest(positions[name])]
+        if doors == self._told_open:
+            return ""
+        self._told_open = doors
+        return f"open after this: {', '.join(doors) or 'no door or drawer'}"
+
+    def _record(self, attempt: Attempt, remark: str = "") -> Attempt:
+        self.told += (replace(attempt, reason="; ".join(filter(None, (attempt.reason, remark)))),)
         self.evidence = replace(self.evidence, history=(*self.evidence.history, attempt))
         self.wiring.emit(events.SubgoalEnded(attempt))
         return attempt

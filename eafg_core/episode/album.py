@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from eafg_core.episode.options import Options
 from eafg_core.perception.frame import Box, Frame
-from eafg_core.perception.pictures import annotate
+from eafg_core.perception.pictures import annotate, worth_naming
 from eafg_core.reasoning.port import Picture
+from eafg_core.world.map import Map
 
 
 class _Shot(NamedTuple):
@@ -16,8 +17,8 @@ class _Shot(NamedTuple):
 
 
 class Album:
-    def __init__(self, options: Options) -> None:
-        self._options = options
+    def __init__(self, world_map: Map, options: Options) -> None:
+        self._map, self._options = world_map, options
         self._pictures: list[Picture] = []
         self._news: list[_Shot] = []
         self._best: _Shot | None = None
@@ -47,4 +48,5 @@ class Album:
     def _picture(self, caption: str, shot: _Shot) -> Picture:
         if not self._options.labels:
             return Picture(caption, shot.frame.colour)
-        return Picture(caption, annotate(shot.frame, shot.boxes), tuple(sorted({box.name for box in shot.boxes})))
+        boxes = worth_naming(self._map, shot.frame, shot.boxes)
+        return Picture(caption, annotate(shot.frame, boxes), tuple(sorted({box.name for box in boxes})))

@@ -65,7 +65,7 @@ def _checked_list(
         own = () if tries_left else route_to(words, now, wanted) or required
         agent.wiring.emit(events.SentBack(tuple(faults), tuple(map(str, own))))
         sent = "You gave up" if proposal.give_up else f"Your list was: {', '.join(proposal.subgoals) or 'empty'}"
-        situation = replace(situation, evidence=replace(situation.evidence, history=agent.evidence.history))
+        situation = replace(situation, evidence=replace(situation.evidence, history=agent.told))
         situation = replace(situation, feedback=(f"{sent}. None of it was run.", *faults))
     return own
 

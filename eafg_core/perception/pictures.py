@@ -1,8 +1,8 @@
 """Pictures for a model or a person. All images are RGB."""
 
 import unicodedata
-from collections.abc import Collection, Sequence
-from typing import TypeAlias
+from collections.abc import Sequence
+from typing import NamedTuple, TypeAlias
 
 import cv2
 import numpy as np
@@ -10,42 +10,80 @@ from numpy.typing import NDArray
 
 from eafg_core.errors import InputError
 from eafg_core.perception.frame import Box, Frame
+from eafg_core.perception.placing import area, beside, heart, middle, within
+from eafg_core.world.map import Map
 
 Image: TypeAlias = NDArray[np.uint8]
+_Colour: TypeAlias = tuple[int, int, int]
 
 _FONT = cv2.FONT_HERSHEY_SIMPLEX
+_UNICODE = hasattr(cv2, "FontFace")
+"""OpenCV 5 has outline fonts. OpenCV 4 draws ASCII only."""
 _BLACK, _WHITE, _SLATE = (0, 0, 0), (255, 255, 255), (60, 70, 90)
 _BRIGHT = ((255, 225, 0), (0, 235, 255), (120, 255, 90), (255, 150, 235), (255, 175, 70), (190, 190, 255))
 _PAD, _BAR, _LONGEST = 3, 30, 40
+_LOUD, _QUIET = 0.52, 0.42
+_SPECK, _FIXTURE_SLIVER, _JOINT_SLIVER = 1 / 14, 1 / 50, 1 / 200
+"""Shares of the image's width: an object's longer side, and the depth of the deepest pixel of a fixture or a joint."""
+_INSETS, _ZOOM = 4, 3
+
+
+class _Tag(NamedTuple):
+    place: Box
+    scale: float
+    colour: _Colour
+
+
+def worth_naming(world_map: Map, frame: Frame, boxes: Sequence[Box]) -> list[Box]:
+    """The boxes without those of slivers of furniture, and of fixtures with no region or joint, such as walls."""
+    used = {region.owner for region in world_map.regions.values()} | {j.fixture for j in world_map.joints.values()}
+    masks, width = _furniture(frame, boxes), frame.colour.shape[1]
+
+    def shows(name: str) -> bool:
+        least = width * (_JOINT_SLIVER if name in world_map.joints else _FIXTURE_SLIVER)
+        return name not in masks or heart(masks[name])[1] >= least
+
+    return [box for box in boxes if (box.name in used or box.name not in world_map.fixtures) and shows(box.name)]
 
 
 def annotate(frame: Frame, boxes: Sequence[Box]) -> Image:
     """The colour image with a bright box and name for each object, and a quiet name on each fixture and joint."""
-    image = frame.colour.copy()
-    height, width = image.shape[:2]
-    furniture = {label.name: value for value, label in enumerate(frame.legend, start=1) if not label.kind}
-    objects = sorted((box for box in boxes if box.name not in furniture), key=_area)
-    fixtures = sorted((box for box in boxes if box.name in furniture), key=_area)
-    small = [box for box in (*objects, *fixtures) if _area(box) < width * height / 100]
-    tags: list[tuple[Box, float, tuple[int, int, int], tuple[int, int, int]]] = []
-    for number, box in enumerate((*objects, *fixtures)):
-        quiet = box.name in furniture
-        scale, colour = (0.42, _SLATE) if quiet else (0.52, _BRIGHT[number % len(_BRIGHT)])
-        text = _fitted(_plain(box.name)[:_LONGEST], scale, width - 2 * _PAD)
-        anchor = _heart(frame, furniture[box.name], box) if quiet and box not in small else None
-        tag = _place(text, scale, box, anchor, [tag for tag, *_ in tags], {*small, *objects}, (width, height))
-        tags.append((tag, scale, colour, _WHITE if quiet else _BLACK))
-        start = ((tag.left + tag.right) // 2, (tag.top + tag.bottom) // 2)
-        end = anchor or (min(max(start[0], box.left), box.right), min(max(start[1], box.top), box.bottom))
-        cv2.line(image, start, end, colour, 1 if quiet else 2, cv2.LINE_AA)
-        # A wall's box would only cut across everything else.
-        if not quiet or _area(box) < width * height / 8:
-            cv2.rectangle(
-                image, (box.left - 2, box.top - 2), (box.right + 2, box.bottom + 2), colour, 1 if quiet else 2
-            )
-    for tag, scale, colour, ink in tags:
-        cv2.rectangle(image, (tag.left, tag.top), (tag.right, tag.bottom), colour, cv2.FILLED)
-        cv2.putText(image, tag.name, (tag.left + _PAD, tag.bottom - _PAD - 2), _FONT, scale, ink, 1, cv2.LINE_AA)
+    image, masks = frame.colour.copy(), _furniture(frame, boxes)
+    objects = sorted((box for box in boxes if box.name not in masks), key=area)
+    fixtures = sorted((box for box in boxes if box.name in masks), key=area)
+    precious = [*objects, *(box for box in fixtures if area(box) < image.shape[0] * image.shape[1] / 100)]
+    tags: list[_Tag] = []
+    for number, box in enumerate(objects):
+        text, size = _lettered(box.name, _LOUD, image)
+        place = beside(text, size, box, [tag.place for tag in tags], precious, image.shape)
+        colour, (x, y) = _BRIGHT[number % len(_BRIGHT)], middle(place)
+        end = min(max(x, box.left), box.right), min(max(y, box.top), box.bottom)
+        cv2.line(image, (x, y), end, colour, 2, cv2.LINE_AA)
+        cv2.rectangle(image, (box.left - 2, box.top - 2), (box.right + 2, box.bottom + 2), colour, 2)
+        tags.append(_Tag(place, _LOUD, colour))
+    for box in fixtures:
+        text, size = _lettered(box.name, _QUIET, image)
+        taken, (x, y) = [tag.place for tag in tags], heart(masks[box.name])[0]
+        spot = within(text, size, masks[box.name], (x, y), [*taken, *precious])
+        if spot is None:
+            # The name does not fit on the thing, so a line leads from it to a dot there.
+            precious.append(Box(box.name, x - 10, y - 10, x + 10, y + 10))
+            spot = beside(text, size, precious[-1], taken, precious, image.shape)
+            for colour, thickness in ((_WHITE, 3), (_SLATE, 1)):
+                cv2.line(image, middle(spot), (x, y), colour, thickness, cv2.LINE_AA)
+                cv2.circle(image, (x, y), 2 + thickness // 2, colour, cv2.FILLED, cv2.LINE_AA)
+        tags.append(_Tag(spot, _QUIET, _SLATE))
+    if frame.labels is not None:
+        bare = ~np.isin(frame.labels, [value for value, label in enumerate(frame.legend, 1) if label.name in masks])
+        specks = [(box, tag.colour) for box, tag in zip(objects, tags, strict=False) if _is_speck(box, image)]
+        for box, colour in specks[:_INSETS]:
+            if inset := _inset(image, frame.colour, box, colour, bare, [*precious, *(tag.place for tag in tags)]):
+                precious.append(inset)
+                tags.append(_Tag(Box(inset.name, inset.left, inset.top, inset.right, inset.top + 16), _QUIET, colour))
+    for place, scale, colour in tags:
+        cv2.rectangle(image, (place.left, place.top), (place.right, place.bottom), colour, cv2.FILLED)
+        ink = _WHITE if colour == _SLATE else _BLACK
+        cv2.putText(image, place.name, (place.left + _PAD, place.bottom - _PAD - 2), _FONT, scale, ink, 1, cv2.LINE_AA)
     return image
 
 
@@ -57,7 +95,7 @@ def mosaic(panels: Sequence[tuple[str, Image]]) -> Image:
     rows = []
     for number, (caption, image) in enumerate(panels, start=1):
         row = np.zeros((_BAR + image.shape[0], width, 3), dtype=np.uint8)
-        text = _fitted(f"{number}. {_plain(caption)}", 0.6, width - 16)
+        text = _fitted(f"{number}. {drawable(caption)}", 0.6, width - 16)
         cv2.putText(row[:_BAR], text, (8, _BAR - 9), _FONT, 0.6, _WHITE, 1, cv2.LINE_AA)
         row[_BAR:, : image.shape[1]] = image
         rows.append(row)
@@ -68,55 +106,52 @@ def encode_png(image: Image) -> bytes:
     return cv2.imencode(".png", cv2.cvtColor(image, cv2.COLOR_RGB2BGR))[1].tobytes()
 
 
-def _plain(text: str) -> str:
-    """Printable ASCII, which is all that OpenCV 4 draws. Accents go, and other characters become `?`."""
-    letters = (letter for letter in unicodedata.normalize("NFKD", text[:200]) if not unicodedata.combining(letter))
-    return "".join(letter if " " <= letter <= "~" else " " if letter.isspace() else "?" for letter in letters)
+def drawable(text: str) -> str:
+    """Printable text that OpenCV can draw. Under OpenCV 4 accents go, and other characters but ASCII become `?`."""
+    letters = unicodedata.normalize("NFC" if _UNICODE else "NFKD", text[:200])
+    return "".join(
+        letter if letter.isprintable() and (_UNICODE or letter.isascii()) else " " if letter.isspace() else "?"
+        for letter in letters
+        if _UNICODE or not unicodedata.combining(letter)
+    )
+
+
+def _furniture(frame: Frame, boxes: Sequence[Box]) -> dict[str, NDArray[np.bool_]]:
+    """The pixels of each fixture and joint among the boxes."""
+    if frame.labels is None:
+        return {}
+    names = {box.name for box in boxes}
+    legend = enumerate(frame.legend, start=1)
+    return {label.name: frame.labels == value for value, label in legend if not label.kind and label.name in names}
+
+
+def _is_speck(box: Box, image: Image) -> bool:
+    return bool(max(box.right - box.left, box.bottom - box.top) < _SPECK * image.shape[1])
+
+
+def _inset(
+    image: Image, source: Image, box: Box, colour: _Colour, bare: NDArray[np.bool_], taken: Sequence[Box]
+) -> Box | None:
+    """Draw an object magnified, under room for its name, if there is a place where that hides nothing named."""
+    crop = source[max(0, box.top - 4) : box.bottom + 5, max(0, box.left - 4) : box.right + 5]
+    large = cv2.resize(np.ascontiguousarray(crop), None, fx=_ZOOM, fy=_ZOOM, interpolation=cv2.INTER_CUBIC)
+    text, (width, bar) = _lettered(f"zoom: {box.name}", _QUIET, image)
+    size = max(width, large.shape[1] + 4), bar + large.shape[0] + 2
+    place = within(text, size, bare, (middle(box)[0], 0), taken, share=1.0)
+    if place:
+        cv2.rectangle(image, (place.left, place.top), (place.right, place.bottom), colour, cv2.FILLED)
+        left, top = place.left + (size[0] - large.shape[1]) // 2, place.top + bar
+        image[top : top + large.shape[0], left : left + large.shape[1]] = large
+    return place
+
+
+def _lettered(name: str, scale: float, image: Image) -> tuple[str, tuple[int, int]]:
+    """A name as it can be drawn, and the size of its tag."""
+    text = _fitted(drawable(name)[:_LONGEST], scale, image.shape[1] - 2 * _PAD)
+    return text, (cv2.getTextSize(text, _FONT, scale, 1)[0][0] + 2 * _PAD, round(24 * scale) + 2 * _PAD)
 
 
 def _fitted(text: str, scale: float, width: int) -> str:
     while len(text) > 3 and cv2.getTextSize(text, _FONT, scale, 1)[0][0] > width:
         text = text[:-4] + "..."
     return text
-
-
-def _area(box: Box) -> int:
-    return (box.right - box.left + 1) * (box.bottom - box.top + 1)
-
-
-def _heart(frame: Frame, value: int, box: Box) -> tuple[int, int] | None:
-    """The pixel deepest inside a label. A fixture's box holds much else, so its name goes there."""
-    if frame.labels is None:
-        return None
-    mask = frame.labels[box.top : box.bottom + 1 : 4, box.left : box.right + 1 : 4] == value
-    depth = cv2.distanceTransform(np.pad(mask, 1).astype(np.uint8), cv2.DIST_L2, 3)
-    row, column = np.unravel_index(int(np.argmax(depth)), depth.shape)
-    return (box.left + 4 * int(column - 1), box.top + 4 * int(row - 1)) if mask.any() else None
-
-
-def _place(
-    text: str,
-    scale: float,
-    box: Box,
-    anchor: tuple[int, int] | None,
-    tags: Sequence[Box],
-    precious: Collection[Box],
-    size: tuple[int, int],
-) -> Box:
-    """The place nearest to a box, or to an anchor in it, where a name covers no other name and no object."""
-    width, height = cv2.getTextSize(text, _FONT, scale, 1)[0][0] + 2 * _PAD, round(24 * scale) + 2 * _PAD
-    x, y = anchor or ((box.left + box.right) // 2, box.top - height // 2 - 4)
-    left, top = np.meshgrid(np.arange(0, max(1, size[0] - width), 6), np.arange(0, max(1, size[1] - height), 3))
-    cost = np.hypot(left + width / 2 - x, top + height / 2 - y)
-    if anchor is None:
-        across = np.maximum(0, np.maximum(box.left - left - width, left - box.right))
-        cost = cost / 4 + np.hypot(across, np.maximum(0, np.maximum(box.top - top - height, top - box.bottom)))
-    for others, penalty in ((tags, 1e6), (precious, 1e4)):
-        for other in others:
-            across = (left[0] <= other.right + 3) & (left[0] + width >= other.left - 3)
-            down = (top[:, 0] <= other.bottom + 3) & (top[:, 0] + height >= other.top - 3)
-            # A name may lie on a large object, rather than far from its own.
-            cost[np.ix_(down, across)] += 60 if others is precious and _area(other) > 10 * width * height else penalty
-    best = int(cost.argmin())
-    x, y = int(left.flat[best]), int(top.flat[best])
-    return Box(text, x, y, x + width, y + height)

@@ -8,7 +8,7 @@ from eafg_core.errors import InputError
 from eafg_core.evidence.layout import layout_of
 from eafg_core.evidence.vocabulary import PREDICATES
 from eafg_core.gate.port import Decision, GateRequest
-from eafg_core.perception.pictures import annotate
+from eafg_core.perception.pictures import annotate, worth_naming
 from eafg_core.ports import Execution, PlanRequest
 from eafg_core.reasoning.port import Layout, Picture
 from eafg_core.world.map import Map
@@ -62,9 +62,9 @@ def decode_gate_request(m: Message, robot: RobotDescription, own_map: Map | None
         raise InputError("situation.goal is empty")
     known = decode_knowledge(m.knowledge, robot, own_map)
     predicates, world = reasoning.decode_predicates(m.predicates) or PREDICATES, known.belief.world
+    named = ((frame, worth_naming(known.map, frame, found.boxes)) for frame, found in known.looks)
     pictures = given.pictures or tuple(
-        Picture("now", annotate(frame, found.boxes), tuple(sorted({box.name for box in found.boxes})))
-        for frame, found in known.looks
+        Picture("now", annotate(frame, boxes), tuple(sorted({box.name for box in boxes}))) for frame, boxes in named
     )
     situation = replace(
         given,

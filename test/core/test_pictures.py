@@ -1,12 +1,15 @@
 """Annotated frames and mosaics."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import pytest
+from camera_stand import MAP
 
 from eafg_core.errors import InputError
-from eafg_core.perception.frame import Box, Frame, Intrinsics
-from eafg_core.perception.pictures import annotate, encode_png, mosaic
+from eafg_core.perception.frame import Box, Frame, Intrinsics, Label
+from eafg_core.perception.pictures import annotate, drawable, encode_png, mosaic, worth_naming
 from eafg_core.world.state import RobotState
 
 GREY = 128
@@ -51,3 +54,50 @@ def test_a_mosaic_stacks_its_panels_in_order_and_survives_png():
 def test_a_mosaic_of_nothing_is_refused():
     with pytest.raises(InputError, match="at least one"):
         mosaic([])
+
+
+def painted(*parts):
+    """A grey frame with rectangles of labels, each over those before it, and their boxes."""
+    labels, boxes = np.zeros((480, 640), np.uint16), [Box(label.name, *corners) for label, corners in parts]
+    for value, box in enumerate(boxes, start=1):
+        labels[box.top : box.bottom + 1, box.left : box.right + 1] = value
+    return replace(grey_frame(), labels=labels, legend=tuple(label for label, _ in parts)), boxes
+
+
+def test_a_fixture_has_its_name_on_its_own_pixels_and_no_box():
+    frame, boxes = painted((Label("rack"), (100, 100, 400, 300)), (Label("flap"), (100, 140, 400, 300)))
+    drawn = (annotate(frame, boxes[:1]) != GREY).any(axis=2)
+    assert drawn.sum() > 300 and (frame.labels[drawn] == 1).all()
+
+
+def test_a_name_that_does_not_fit_on_its_joint_is_led_to_it():
+    frame, boxes = painted((Label("a_narrow_door"), (300, 100, 311, 400)))
+    drawn = (annotate(frame, boxes) != GREY).any(axis=2)
+    assert cv2.connectedComponents(drawn.astype(np.uint8))[0] == 2 and (frame.labels[drawn] == 1).any()
+
+
+def test_walls_and_slivers_of_furniture_go_unnamed_but_no_object_does():
+    wall = next(name for name, fixture in MAP.fixtures.items() if fixture.type == "wall")
+    (wide, thin, *_), joint = MAP.stores, next(iter(MAP.joints))
+    frame, boxes = painted(
+        (Label(wall), (0, 0, 639, 479)),
+        (Label(wide), (100, 100, 300, 300)),
+        (Label(thin), (630, 0, 639, 479)),
+        (Label(joint), (400, 100, 411, 111)),
+        (Label("straw", "mug"), (500, 100, 500, 140)),
+    )
+    assert [box.name for box in worth_naming(MAP, frame, boxes)] == [wide, joint, "straw"]
+
+
+@pytest.mark.parametrize(("top", "magnified"), [(240, True), (0, False)])
+def test_a_speck_is_magnified_only_where_that_hides_no_furniture(top, magnified):
+    frame, boxes = painted((Label("rack"), (0, top, 639, 479)), (Label("bead", "mug"), (300, 400, 311, 411)))
+    frame.colour[frame.labels == 2] = (200, 0, 0)
+    red = (annotate(frame, boxes) == (200, 0, 0)).all(axis=2)
+    assert (red[:240].sum() > 4 * 12 * 12) == magnified and red[240:].sum() <= 12 * 12
+
+
+@pytest.mark.parametrize("outline_fonts", [True, False])
+def test_other_letters_are_kept_where_opencv_can_draw_them(outline_fonts, monkeypatch):
+    monkeypatch.setattr("eafg_core.perception.pictures._UNICODE", outline_fonts)
+    assert drawable("pin\u0303a\nщит\x00") == ("piña щит?" if outline_fonts else "pina ????")

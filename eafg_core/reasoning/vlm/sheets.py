@@ -11,6 +11,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from eafg_core.perception.pictures import drawable
 from eafg_core.reasoning.port import Picture
 
 _STRIP = 26
@@ -59,8 +60,7 @@ def _scaled(image: NDArray[np.uint8], factor: float) -> NDArray[np.uint8]:
 
 
 def _caption(number: int, caption: str, height: int, width: int) -> NDArray[np.uint8]:
-    # The font has ASCII only. The prompt gives each caption in full.
-    text = f"{number}. " + "".join(c if " " <= c <= "~" else "?" for c in caption)
+    text = f"{number}. {drawable(caption)}"
     (length, _), _ = cv2.getTextSize(text, _FONT, 1.0, 1)
     size = min(height / 42, max(0.35, (width - 10) / length))
     strip = np.zeros((height, width, 3), np.uint8)
