@@ -3,7 +3,8 @@
 import json
 
 import pytest
-from vlm_loopback import FAILURES, KEY, VARIABLES, VENDORS, Answer, refusing, says, serving
+from mcap.reader import make_reader
+from vlm_loopback import FAILURES, HALT, KEY, VARIABLES, VENDORS, Answer, refusing, says, serving
 
 import eafg
 from eafg.cli import main
@@ -18,13 +19,21 @@ def _no_keys(monkeypatch):
         monkeypatch.delenv(name, raising=False)
 
 
+def everything_in(folder):
+    """The bytes of every file, and of every message in the bag, which is compressed."""
+    with next(folder.glob("bag/*.mcap")).open("rb") as stream:
+        messages = b" ".join(message.data for *_, message in make_reader(stream).iter_messages())
+    assert GOAL.encode() in messages
+    return b" ".join([messages, *(path.read_bytes() for path in folder.rglob("*") if path.is_file())])
+
+
 def check_failed(vendor, url, gate, advice, folder, **settings):
     settings = ModelSettings(retries=0, **settings)
     result = eafg.run(GOAL, model=f"{vendor}:m", base_url=url, gate=gate, out=folder, model_settings=settings)
     assert result.outcome == "failed" and advice in result.reason
     assert json.loads((folder / "result.json").read_text())["outcome"] == "failed"
     assert list(folder.glob("model/*/reply.txt"))
-    assert not [path for path in folder.rglob("*") if path.is_file() and KEY.encode() in path.read_bytes()]
+    assert KEY.encode() not in everything_in(folder)
 
 
 @pytest.mark.parametrize(("vendor", "name"), FAILURES)
@@ -56,3 +65,14 @@ def test_a_silent_or_absent_server_fails_the_run(vendor, tmp_path):
 def test_a_missing_key_is_exit_2_with_no_folder(vendor, tmp_path, capsys):
     assert main(["run", GOAL, "--model", f"{vendor}:m", "--out", str(tmp_path / "run")]) == 2
     assert "_API_KEY" in capsys.readouterr().err and not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("vendor", VENDORS)
+def test_a_key_that_a_good_reply_or_a_setting_repeats_reaches_no_record(vendor, tmp_path, monkeypatch, capfd):
+    monkeypatch.setenv("EAFG_API_KEY", KEY)
+    replies = {"reason": KEY, "subgoals": [KEY]}, HALT | {"summary": KEY, "findings": [KEY], "reason": KEY}
+    with serving(*(says(vendor, reply) for reply in replies)) as server:
+        model = ["--model", f"{vendor}:m", "--base-url", f"{server.url}?key={KEY}"]
+        extra = ["--model-extra", json.dumps({"api_key": KEY})]
+        assert main(["run", GOAL, *model, *extra, "--gate", "paper", "--json", "--out", str(tmp_path)]) == 3
+    assert KEY.encode() not in everything_in(tmp_path) and KEY not in "".join(capfd.readouterr())
