@@ -37,17 +37,17 @@ INTERFACES := eafg_msgs $(ROS_FILES)/control_msgs $(ROS_FILES)/tf2_msgs
 ros: .venv-ros/.interfaces
 
 test-ros: ros
-	$(ROS_ENV) bash -c '. "$(ROS)/workspace/install/setup.bash" && python -m pytest test/ros'
+	$(ROS_ENV) bash -c '. "$(ROS)/workspace/install/setup.bash" && python -m pytest -n 2 --dist loadfile test/ros'
 
 .venv-ros/.wheels: $(ROS_FILES)/wheels.txt
 	$(PYTHON) -m venv .venv-ros
-	.venv-ros/bin/python -m pip install --quiet --no-deps -r $<
+	.venv-ros/bin/python -m pip install --quiet --no-compile --no-deps -r $<
 # The wheels name an include folder of the machine that built them.
 	sed -i -E 's#(INTERFACE_INCLUDE_DIRECTORIES) "/opt/python/[^"]*"#\1 ""#' .venv-ros/share/*/cmake/*generator_pyExport.cmake
 	touch $@
 
 .venv-ros/.packages: .venv-ros/.wheels pyproject.toml constraints-jazzy.txt $(ROS_FILES)/tools.txt
-	.venv-ros/bin/python -m pip install --quiet -c constraints-jazzy.txt -r $(ROS_FILES)/tools.txt -e '.[eval,models]'
+	.venv-ros/bin/python -m pip install --quiet --no-compile -c constraints-jazzy.txt -r $(ROS_FILES)/tools.txt -e '.[models]'
 	touch $@
 
 .venv-ros/.interfaces: $(shell find $(INTERFACES) -type f) | .venv-ros/.packages

@@ -1,5 +1,6 @@
 """The ROS nodes' entry points. Each module beside this one wires one node's ports."""
 
+import gc
 import os
 import signal
 import sys
@@ -31,6 +32,8 @@ def main(name: str) -> int:
     except ModuleNotFoundError as error:
         say(sys.stderr, f"{name}: {error}. Source the workspace and activate its Python environment: see docs/ros.md.")
         return 2
+    # The collector need not walk the libraries again, which is slow, above all at exit.
+    gc.freeze()
     closing = threading.Event()
     with hosted(name, closing) as host:
         try:
