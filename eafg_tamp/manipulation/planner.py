@@ -98,7 +98,8 @@ class TampPlanner:
         for fallback in _fallbacks(workspace, task) if not nested else ():
             if plan := self._solve(workspace, fallback).plan:
                 return [action.args[-1] for action in plan], False
-        return reasons[-1]
+        # That a blocker is itself out of reach matters less than what it blocks.
+        return next((reason for reason in reasons if reason.cause is Cause.BLOCKED), reasons[-1])
 
     def _solve(self, workspace: Workspace, task: Task, *, hasty: bool = False) -> Solution:
         """With `hasty`, the search ends as soon as it is plain that the robot must look first."""
