@@ -1,13 +1,15 @@
 """A region's unseen cells, as boxes that the arm keeps out of."""
 
-from collections.abc import Iterator
 from functools import lru_cache
 from itertools import product
 
 import numpy as np
 
+from eafg_core.compiled import compiled
 from eafg_core.perception.grid import Grid, Mask
+from eafg_core.world.transforms import Array
 from eafg_tamp.geometry.hulls import Hulls
+from eafg_tamp.geometry.kinematics import Indices
 
 _CORNERS = np.array(list(product((0, 1), repeat=3)))
 _INSET = 0.004
@@ -24,20 +26,28 @@ def unseen_boxes(grid: Grid) -> Hulls:
     """The cells that are off limits, in the region's frame."""
     nx, ny, nz = grid.seen.shape
     heights = (off_limits(grid) * np.arange(1, nz + 1)).max(axis=2)
-    spans, below = [], 0
-    for top in sorted({min(level, nz) for level in (1, 2, 4, 6, 9, 12, nz)}):
-        spans += [((x0, y0, below), (x1, y1, top)) for x0, x1, y0, y1 in _rectangles(heights > below)]
-        below = top
-    ends = (np.reshape(spans, (-1, 2, 3)) - (nx / 2, ny / 2, 0.0)) * grid.cell + [[_INSET], [-_INSET]]
-    return Hulls(ends[:, _CORNERS, np.arange(3)].reshape(-1, 3), np.full(len(spans), 8, dtype=np.int64))
+    levels = np.unique(np.minimum((0, 1, 2, 4, 6, 9, 12, nz), nz))
+    ends = (_spans(heights, levels) - (nx / 2, ny / 2, 0.0)) * grid.cell + [[_INSET], [-_INSET]]
+    return Hulls(ends[:, _CORNERS, np.arange(3)].reshape(-1, 3), np.full(len(ends), 8, dtype=np.int64))
 
 
-def _rectangles(mask: Mask) -> Iterator[tuple[int, int, int, int]]:
-    """Rectangles that cover the mask exactly: its runs along x, joined where the next row has the same."""
-    begun: dict[tuple[int, int], int] = {}
-    edges = np.diff(np.pad(mask, ((1, 1), (0, 1))), axis=0)
-    for y in range(edges.shape[1]):
-        changes = np.flatnonzero(edges[:, y]).tolist()
-        runs = list(zip(changes[::2], changes[1::2], strict=True))
-        yield from ((*run, first, y) for run, first in begun.items() if run not in runs)
-        begun = {run: begun.get(run, y) for run in runs}
+@compiled
+def _spans(heights: Indices, levels: Indices) -> Array:
+    """The least and the greatest corner of boxes that cover columns of these heights, in slabs between the levels."""
+    nx, ny = heights.shape
+    spans, count = np.zeros((nx * ny * len(levels), 2, 3)), 0
+    for level in range(1, len(levels)):
+        left = heights > levels[level - 1]
+        for y in range(ny):
+            for x in range(nx):
+                if left[x, y]:
+                    right, back = x + 1, y + 1
+                    while right < nx and left[right, y]:
+                        right += 1
+                    while back < ny and left[x:right, back].all():
+                        back += 1
+                    left[x:right, y:back] = False
+                    spans[count, 0, 0], spans[count, 0, 1], spans[count, 0, 2] = x, y, levels[level - 1]
+                    spans[count, 1, 0], spans[count, 1, 1], spans[count, 1, 2] = right, back, levels[level]
+                    count += 1
+    return spans[:count]
