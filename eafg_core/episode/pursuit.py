@@ -19,7 +19,7 @@ from eafg_core.world.state import WorldState, regions_named
 
 SEARCHES = 3
 """Tries for a planner that runs out of budget."""
-REPLANS = 8
+REPLANS = 16
 """After surprises, and after plans that only get nearer."""
 VIEWS_OF_A_REGION = 6
 RETRIES = 8

@@ -34,7 +34,9 @@ def open_leg(workspace: Workspace, name: str, pose: Pose, tool: Transform) -> Le
         # Going on backwards would take a pitched hand into the shelf above.
         level = np.append(tool[:2, 0], 0.0) + 0.5 * region.pose[:3, 1]
         poses = line(tool, -0.07 * tool[:3, 0], -0.25 * level / np.linalg.norm(level))
-    return Leg(empty_handed(workspace.model).hand, poses, max(_LEAST_APPROACH, _on_the_shelf(region, poses)), {name: pose})
+    return Leg(
+        empty_handed(workspace.model).hand, poses, max(_LEAST_APPROACH, _on_the_shelf(region, poses)), {name: pose}
+    )
 
 
 def loaded_leg(workspace: Workspace, name: str, pose: Pose, tool: Transform, carry: Carry, *, lifts_off: bool) -> Leg:

@@ -29,7 +29,7 @@ _LEAST_SHARE = 0.5
 
 def streams(workspace: Workspace) -> Streams:
     def slides(name: str, pose: Pose) -> Iterator[tuple[Pose, Stance, Reach] | None]:
-        moves = [move for side in (-1.0, 1.0) if (move := _room(workspace, name, pose, side)) is not None]
+        moves = _moves(workspace, name, pose)
 
         def draw(rng: np.random.Generator) -> Stroke | None:
             return _push(workspace, name, pose, moves[rng.integers(len(moves))], rng) if moves else None
@@ -41,21 +41,23 @@ def streams(workspace: Workspace) -> Streams:
     return {"solve-slide": from_gen_fn(slides)}
 
 
-def _room(workspace: Workspace, name: str, pose: Pose, side: float) -> Array | None:
-    """The move to one side that takes the object off its place, or as much of that as there is room for."""
+def _moves(workspace: Workspace, name: str, pose: Pose) -> list[Array]:
+    """The free moves to the sides with the most room. A shorter one could leave the object stuck and still in the way."""
     kind, region = workspace.kind(name), workspace.regions[pose.region]
-    across = side * apply(invert(region.pose) @ pose.matrix, kind.vertices)[:, 0]
-    width, direction = float(np.ptp(across)), side * region.pose[:3, 0]
-    path = line(pose.matrix, direction * max(0.0, min(width + 0.03, region.size[0] / 2 - across.max() - 0.02)))
+    across = apply(invert(region.pose) @ pose.matrix, kind.vertices)[:, 0]
+    width, body = float(np.ptp(across)), rigid(hulls_of(kind), 0.006, load=True)
     obstacles = workspace.obstacles(workspace.staying, {name: None}, (region.owner,))
-    body, touched = rigid(hulls_of(kind), 0.006, load=True), workspace.untouched()
-    free = free_poses(body, obstacles, path, STRICT)
-    move = path[free - 1, :3, 3] - pose.matrix[:3, 3] if free else np.zeros(3)
-    if np.linalg.norm(move) >= _LEAST_SHARE * width:
-        return move
-    if len(path) and free_poses(body, obstacles, path, touched) == len(path) and touched.any():
-        workspace.ledger.tally("reach", literal("slide", name)).note(workspace.blockers(touched))
-    return None
+    rooms = {side: min(width + 0.03, region.size[0] / 2 - (side * across).max() - 0.02) for side in (-1.0, 1.0)}
+    moves = []
+    for side, room in rooms.items():
+        if room >= max(_LEAST_SHARE * width, max(rooms.values()) - 0.02):
+            move, touched = side * room * region.pose[:3, 0], workspace.untouched()
+            path = line(pose.matrix, move)
+            if free_poses(body, obstacles, path, touched) == len(path) and not touched.any():
+                moves.append(move)
+            elif touched.any():
+                workspace.ledger.tally("reach", literal("slide", name)).note(workspace.blockers(touched))
+    return moves
 
 
 def _push(workspace: Workspace, name: str, pose: Pose, move: Array, rng: np.random.Generator) -> Stroke:
