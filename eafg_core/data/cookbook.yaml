@@ -13,8 +13,8 @@ things:
   milk: {kinds: [milk_carton], words: [milk carton, carton of milk]}
   cereal: {kinds: [cereal_box], words: [cereal box, box of cereal]}
   mug: {kinds: [mug], words: [cup], out: true}
-  pot: {kinds: [pot], words: [saucepan, cooking pot], out: true}
-  lid: {kinds: [pot_lid], words: [pot lid], out: true}
+  pot: {kinds: [pot], words: [saucepan, cooking pot, soup pot], out: true, hollow: true}
+  lid: {kinds: [pot_lid], words: [pot lid], out: true, lid: true}
 
 # A dish is made in a vessel: the ingredients go in, then the seasoning, and then the steps follow in order.
 dishes:
@@ -34,6 +34,19 @@ places:
   hob: stove
   tap: faucet
 
+# Words for what is no fixture, though things go in it. It is searched for like any object.
+containers: [bowl, pan, basket, bucket, jar, jug, kettle, tub, pot]
+
 # Words that change nothing.
 filler: [a, an, the, some, my, it, please, also, too, back, simple, plain, nice, good, hot, warm, fresh, tasty,
-  delicious, homemade, quick, little]
+  delicious, homemade, quick, little, both, extra, raw, whole, chopped, sliced, diced, now, away, down, over, kitchen,
+  hearty, classic, basic, lovely, yummy]
+
+# Amounts, which are passed over when `of` follows.
+measures: [pinch, dash, bit, lot, plenty, touch, hint, sprinkle, shake, piece, slice, handful, spoonful, teaspoon,
+  tablespoon, cup, bowl, pot, batch, big, large, small, generous]
+
+# Words with a meaning that the rules would get wrong. A goal that has one is refused.
+beyond: [or, if, then, instead, unless, only, just, never, nor, in, on, to, for, put, make, optional, optionally, maybe,
+  any, all, every, everything, anything, something, whatever, few, several, couple, me, here, there, next, near, beside,
+  behind, under, close, spicy, salty, peppery, creamy, cold]

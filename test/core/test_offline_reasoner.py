@@ -8,7 +8,7 @@ from eafg_core.errors import InputError
 from eafg_core.evidence.layout import layout_of
 from eafg_core.evidence.vocabulary import PREDICATES
 from eafg_core.reasoning.offline import OfflineReasoner
-from eafg_core.reasoning.port import RequirementsRequest
+from eafg_core.reasoning.port import Layout, NamedFixture, RequirementsRequest
 
 
 def requirements_of(goal: str):
@@ -36,6 +36,11 @@ def requirements_of(goal: str):
         ("make soup with two carrots", "carrot carrot_2", "salt pepper"),
         ("make chicken noodle soup", "chicken noodle", "salt pepper"),
         ("make sweet potato soup with saffron", "sweet_potato saffron", "salt pepper"),
+        ("make chicken soup with a pinch of salt and lots of pepper", "chicken salt pepper", ""),
+        ("make a big pot of chicken soup with chopped onions, thanks", "chicken onion", "salt pepper"),
+        ("make a soup containing onion and both salt and pepper to taste", "onion salt pepper", ""),
+        ("make chicken soup but don't add pepper", "chicken", "salt"),
+        ("make unsalted chicken soup with a cup of water", "chicken", "pepper"),
     ],
 )
 def test_a_soup_needs_what_the_goal_names(goal, required, optional):
@@ -58,6 +63,11 @@ def test_a_soup_needs_what_the_goal_names(goal, required, optional):
         ("put the mug in the tray", ["in(mug, tray)"]),
         ("take the milk from the fridge to the bench", ["on(milk, bench)"]),
         ("put the lid on the pot", ["on(lid, pot)"]),
+        ("put the chicken away in the fridge", ["in(chicken, cooler)"]),
+        ("put the mug down on the kitchen counter", ["on(mug, side_counter)"]),
+        ("put the pot on the burner on the right", ["on(pot, range_right_burner)"]),
+        ("take the milk out of the fridge", ["holding(milk)"]),
+        ("pick up the mug", ["holding(mug)"]),
     ],
 )
 def test_a_fetch_names_its_place_as_the_map_does(goal, literals):
@@ -79,11 +89,35 @@ def test_a_fetch_names_its_place_as_the_map_does(goal, literals):
         "make soup",
         "put the mug on the bench and make soup",
         "put the mug on the fridge",
+        "put the salt next to the pot",
+        "put everything in the fridge",
+        "put the mug on the lowest shelf",
+        "put the onion on the pot",
+        "put the onion in the tomato",
+        "bring the mug to me",
+        "make spicy chicken soup",
+        "make chicken soup with just salt",
+        "take a break",
     ],
 )
 def test_a_goal_that_it_would_get_wrong_is_refused(goal):
-    with pytest.raises(InputError, match=r"does not understand|on top of"):
+    with pytest.raises(InputError, match=r"does not understand|cannot put"):
         OfflineReasoner().check_goal(goal, layout_of(toy_map()))
+
+
+@pytest.mark.parametrize("store", ["cabinet", "cupboard", "small cabinet"])
+def test_a_store_goes_by_its_own_name_before_another_word_for_it(store):
+    names = ("cupboard", "small_cabinet", "cabinet")
+    layout = Layout(tuple(NamedFixture(name, "cabinet") for name in names), (), (), names)
+    request = RequirementsRequest(f"put the mug in the {store}", layout, PREDICATES, ("mug",))
+    assert OfflineReasoner().requirements(request).requirements.literals == (f"in(mug, {store.replace(' ', '_')})",)
+
+
+@pytest.mark.parametrize("gate", ["audited", "paper", "off"])
+def test_a_bowl_is_an_object_to_find_and_no_missing_fixture(gate):
+    world = ToyWorld({"onion": "bin", "bowl": "bench"}, kinds={"bowl": "pot"})
+    assert world.run("put the onion in the bowl", gate).outcome is Outcome.COMPLETED
+    assert "in(onion, bowl)" in world.facts
 
 
 def test_an_ingredient_that_the_cookbook_lacks_takes_its_kind_from_the_map():

@@ -13,6 +13,9 @@ class Thing(Spec):
     """Whether it is sprinkled, and not put in."""
     out: bool = False
     """Whether it is more likely to stand in the open than in a store."""
+    hollow: bool = False
+    """Whether things can be put in it."""
+    lid: bool = False
 
 
 class Dish(Spec):
@@ -28,11 +31,25 @@ class Cookbook(Spec):
     things: dict[str, Thing]
     dishes: dict[str, Dish]
     places: dict[str, str]
+    containers: frozenset[str]
     filler: frozenset[str]
+    measures: frozenset[str]
+    beyond: frozenset[str]
 
     def telling(self, text: str) -> tuple[str, ...]:
         """The words of a text that tell something."""
         return tuple(word for word in words_of(text) if word not in self.filler)
+
+    def unmeasured(self, words: tuple[str, ...]) -> tuple[str, ...]:
+        """The words without their amounts, such as `big pinch of`."""
+        kept: list[str] = []
+        for word in words:
+            if word != "of" or not self.measures.intersection(kept[-1:]):
+                kept.append(word)
+                continue
+            while self.measures.intersection(kept[-1:]):
+                kept.pop()
+        return tuple(kept)
 
     def thing_called(self, words: tuple[str, ...]) -> str | None:
         return next((name for name, thing in self.things.items() if words in map(words_of, (name, *thing.words))), None)

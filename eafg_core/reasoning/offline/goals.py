@@ -7,30 +7,31 @@ from dataclasses import dataclass
 from eafg_core.errors import InputError
 from eafg_core.evidence.words import listed, words_of
 from eafg_core.reasoning.offline.cookbook import Cookbook, Dish, Thing
-from eafg_core.reasoning.port import Layout, NamedRegion
+from eafg_core.reasoning.offline.destinations import UPON, destination
+from eafg_core.reasoning.port import Layout
 from eafg_core.world.literals import Literal, literal
 
 _POLITE = r"(?:(?:please|can you|could you|would you) )*"
-_COOK = re.compile(
-    _POLITE
-    + r"((?:make|cook|prepare|i want|i would like|i d like|let s make) )?(?:me |us )?(?:a (?:bowl|pot) of )?(.*)"
-)
+_COOK = re.compile(_POLITE + r"((?:make|cook|prepare|i want|i would like|i d like|let s make) )?(?:me |us )?(.*)")
 _FETCH = re.compile(
     _POLITE + r"(?:put|place|move|bring|set|take|carry|store|fetch|get) (.+?) (?:(?:from|out of) .+? )?"
     r"(?:and (?:put|place) (?:it|them) )?(on|onto|in|into|inside|to) (.+)"
 )
+_PICK = re.compile(_POLITE + r"(?:pick up|fetch|get|grab|hold|take) (.+?)(?: (?:from|out of) \w+(?: \w+){0,2})?")
 _REWORDED = (
-    (r"^please and | and please$| for (?:me|us|lunch|dinner)\b", " "),
+    (r"^please and | and (?:please|thanks|thank you)$| for (?:me|us|lunch|dinner)\b| to taste\b", " "),
+    (r"\b(?:don t|do not) (?:add|use)\b", "without"),
+    (r"\bunsalted (.*)", r"\1 without salt"),
+    (r"\b(left|right) hand\b", r"\1"),
+    (r"(\w+) on the (left|right)$", r"\2 \1"),
     (r"\b(?:season(?: it)?|seasoned) with\b", "with"),
     (r"(\w+) free (.*)", r"\2 without \1"),
     (r"(\b(?:without|no) \w+(?: and \w+)*(?: and)?) n?or\b", r"\1 and"),
 )
 _JOINS = {"and", "plus", "but", "of"}
-_ADDS = {"with", "using", "from", "add"}
+_ADDS = {"with", "using", "containing", "from", "add"}
 _DROPS = {"without", "no", "not", "except"}
 _COUNTS = {"one": 1, "two": 2, "three": 3, "1": 1, "2": 2, "3": 3}
-_BEYOND = {"or", "if", "then", "instead", "unless", "only", "never", "nor", "in", "on", "to", "for", "put", "make"}
-"""Words that give a sentence a structure which these rules would get wrong."""
 _LONGEST_NAME = 3
 
 _Words = tuple[str, ...]
@@ -62,13 +63,15 @@ def understand(goal: str, layout: Layout, cookbook: Cookbook) -> Recipe:
     recipe = None
     if fetch := _FETCH.fullmatch(text):
         recipe = _fetch(cookbook.telling(fetch[1]), fetch[2], cookbook.telling(fetch[3]), layout, cookbook)
+    elif pick := _PICK.fullmatch(text):
+        recipe = _pick(cookbook.telling(pick[1]), cookbook)
     elif cook := _COOK.fullmatch(text):
-        recipe = _dish(cookbook.telling(cook[2]), cookbook, has_verb=bool(cook[1]))
+        recipe = _dish(cookbook.unmeasured(cookbook.telling(cook[2])), cookbook, has_verb=bool(cook[1]))
     if recipe is None:
         raise InputError(
-            f"the offline reasoner does not understand {goal!r}. It is a set of rules, not a VLM, and knows two forms: "
-            f'"make X and Y {"|".join(cookbook.dishes)} with Z, without W" and "put the X on|in the PLACE". '
-            "For any other goal, choose a VLM with --model."
+            f"the offline reasoner does not understand {goal!r}. It is a set of rules, not a VLM, and knows the forms "
+            f'"make X and Y {"|".join(cookbook.dishes)} with Z, without W", "put the X on|in the PLACE" '
+            'and "pick up the X". For any other goal, choose a VLM with --model.'
         )
     return recipe
 
@@ -81,7 +84,7 @@ def _dish(words: _Words, cookbook: Cookbook, *, has_verb: bool) -> Recipe | None
     before, after = words[:index], words[index + 1 :]
     after = after[:-2] if after[-2:] == ("in", dish.vessel) else after
     lead = next((word for word in after if word not in ("and", "but")), "with")
-    if _BEYOND.intersection(before + after) or lead not in {*_ADDS, *_DROPS, "of"}:
+    if cookbook.beyond.intersection(before + after) or lead not in {*_ADDS, *_DROPS, "of"}:
         return None
     if not has_verb and not cookbook.thing_called(words[:1]):
         return None
@@ -111,43 +114,35 @@ def _cooked(dish: Dish, named: list[Part], dropped: set[str], cookbook: Cookbook
 
 
 def _fetch(what: _Words, relation: str, where: _Words, layout: Layout, cookbook: Cookbook) -> Recipe | None:
-    where = tuple(cookbook.places.get(word, word) for word in where if word not in ("top", "of"))
+    where = tuple(word for word in where if word not in ("top", "of"))
     parts = _parts(what, cookbook, qualified=True)
     if not parts or not 0 < len(where) <= _LONGEST_NAME + 1:
         return None
-    if {*_BEYOND, *_ADDS, *_DROPS}.intersection(what + where) or "and" in where:
+    if {*cookbook.beyond, *_ADDS, *_DROPS}.intersection(what + where) or "and" in where:
         return None
-    upon = relation in ("on", "onto")
-    if vessel := cookbook.thing_called(where):
-        steps = tuple(literal("on" if upon else "in", part.name, vessel) for part in parts)
-        return Recipe((*parts, Part(vessel, cookbook.things[vessel])), steps)
-    predicate, place = _place(where, relation, layout)
-    steps = tuple(literal(predicate, part.name, place or "_".join(where)) for part in parts)
-    return Recipe(tuple(parts), steps, absent=() if place else ("_".join(where),))
+    if thing := cookbook.thing_called(where):
+        return _into(parts, relation, Part(thing, cookbook.things[thing]))
+    if place := destination(where, relation, layout, cookbook):
+        return Recipe(tuple(parts), tuple(literal(place[0], part.name, place[1]) for part in parts))
+    name = "_".join(where)
+    if where[-1] in cookbook.containers:
+        return _into(parts, relation, Part(name, Thing(out=True, hollow=True)))
+    predicate = "on" if relation in (*UPON, "to") else "in"
+    return Recipe(tuple(parts), tuple(literal(predicate, part.name, name) for part in parts), absent=(name,))
 
 
-def _place(words: _Words, relation: str, layout: Layout) -> tuple[str, str]:
-    """The predicate and the name for a place: the store or region whose name has those words and the fewest others."""
-    types = {fixture.name: words_of(fixture.type) for fixture in layout.fixtures}
+def _into(parts: list[Part], relation: str, vessel: Part) -> Recipe:
+    upon = relation in UPON
+    if not vessel.thing.hollow or any(part.name == vessel.name or (upon and not part.thing.lid) for part in parts):
+        names = listed(part.name for part in parts)
+        raise InputError(f"the robot cannot put {names} {'on top of' if upon else 'in'} {vessel.name}")
+    return Recipe((*parts, vessel), tuple(literal("on" if upon else "in", part.name, vessel.name) for part in parts))
 
-    def known_as(region: NamedRegion) -> set[str]:
-        return {
-            *words_of(region.name),
-            *types.get(region.name, ()),
-            "stove" if region.role == "burner" else region.role,
-        }
 
-    stores = [("in", store) for store in layout.stores if {*words} <= {*words_of(store), *types.get(store, ())}]
-    regions = [region for region in layout.regions if {*words} <= known_as(region)]
-    tops = [("on", region.name) for region in regions if not region.store]
-    shelves = [("on", region.name) for region in regions if region.store]
-    for choices in (tops, shelves, stores) if relation in ("on", "onto") else (stores, tops, shelves):
-        if choices:
-            predicate, name = min(choices, key=lambda choice: len(words_of(choice[1])))
-            if relation in ("on", "onto") and not tops and stores:
-                raise InputError(f"the robot cannot put anything on top of {listed(name for _, name in stores)}")
-            return predicate, name
-    return "on" if relation in ("on", "onto", "to") else "in", ""
+def _pick(what: _Words, cookbook: Cookbook) -> Recipe | None:
+    """Only for a thing that the cookbook knows: "take a break" is no search for a break."""
+    name = cookbook.thing_called(what)
+    return Recipe((Part(name, cookbook.things[name]),), (literal("holding", name),)) if name else None
 
 
 def _parts(words: _Words, cookbook: Cookbook, *, qualified: bool = False) -> list[Part] | None:
