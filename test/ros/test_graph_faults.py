@@ -180,7 +180,7 @@ def test_ctrl_c_ends_every_process_cleanly_and_leaves_a_result(tmp_path):
     ("parameters", "words"),
     [
         ({"gate": "strict"}, "unknown gate 'strict'"),
-        ({"seed": "one"}, "seed must be a whole number"),
+        ({"scene": 3}, "scene must be text"),
         ({"model": "openai:any", "base_url": "http://127.0.0.1:1/v1?key=hunter2hunter2"}, "EAFG_API_KEY"),
     ],
 )
