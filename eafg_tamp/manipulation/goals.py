@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
 from typing import TypeAlias
 
 from eafg_core.world.map import Joint, Region
@@ -70,7 +71,7 @@ def _located(workspace: Workspace, name: str, place: str) -> Iterator[Task]:
     _reachable(workspace, places)
     comfortable = workspace.model.shoulder[2] + workspace.q[3]
     for region in sorted(places, key=lambda region: abs(region.pose[2, 3] - comfortable)):
-        yield Task(("On", name, region.name), (name,), ((name, region.name),))
+        yield _keeping_lid(workspace, name, Task(("On", name, region.name), (name,), ((name, region.name),)))
 
 
 def _sprinkled(workspace: Workspace, name: str, container: str) -> Iterator[Task]:
@@ -105,13 +106,15 @@ def _served(role: str, *, leave_on: bool) -> Goal:
             if pose and pose.region == region.name and math.dist(pose.matrix[:2, 3], region.spot_in_world[:2]) < 0.06:
                 facts.append(("Supported", name, pose, region.name))
         lid = None if leave_on else cover_of(workspace.map, workspace.world, name)
-        yield Task(
+        task = Task(
             Or(*options),
             (name, *(region.control for region in working)),
             tuple((name, region.name) for region in working),
             in_the_way=(*((lid, region.control) for region in working if lid), *_strays(workspace, name)),
             facts=tuple(facts),
         )
+        moves = not any(fact[0] == "Supported" for fact in facts)
+        yield _keeping_lid(workspace, name, task) if leave_on and moves else task
 
     return tasks
 
@@ -130,6 +133,14 @@ GOALS: Mapping[str, tuple[int, Goal]] = {
     "heated": (1, _served("burner", leave_on=True)),
 }
 """By predicate: how many arguments it takes, and its tasks."""
+
+
+def _keeping_lid(workspace: Workspace, name: str, task: Task) -> Task:
+    """A container is carried by its rim, without its lid. The lid goes back on afterwards."""
+    if (lid := cover_of(workspace.map, workspace.world, name)) is None or workspace.request.evidence:
+        return task
+    facts = (*task.facts, ("MeantFor", lid, name), ("Lid", lid))
+    return replace(task, goal=And(task.goal, ("Given", lid, name)), facts=facts)
 
 
 def _strays(workspace: Workspace, container: str, but: str = "") -> tuple[tuple[str, str], ...]:

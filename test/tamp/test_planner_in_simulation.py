@@ -179,3 +179,9 @@ def test_actions_that_cannot_be_undone_do_not_gather_evidence(planner, kitchen):
 def test_planning_can_be_cancelled(kitchen):
     with pytest.raises(Cancelled):
         TampPlanner(ROBOT, cancelled=lambda: True).plan(request_for(kitchen(), "filled(pot)"))
+
+
+def test_a_pot_that_is_moved_gets_its_lid_back(planner, kitchen):
+    scene = kitchen()
+    facts = judged(scene, planner.plan(request_for(scene, "on(pot, left_counter)")))
+    assert {"on(pot, left_counter)", "on(pot_lid, pot)"} <= facts

@@ -4,11 +4,11 @@
   (At ?thing ?value) (AtStance ?q) (Holding ?o ?g) (HandEmpty) (CanMove)
   (Stance ?q) (Reach ?k) (Pose ?o ?p) (Grasp ?o ?g) (Movable ?o)
   (BasePath ?q ?t) (ArmPaths ?k ?t)
-  (Obstructs ?thing ?value ?x) (Obstructed ?x))
+  (Obstructs ?thing ?value ?x) (Lidded ?x) (Obstructed ?x))
 
 ; Closed doors, lids, and what an earlier try found to be in the way.
 (:derived (Obstructed ?x)
-  (exists (?thing ?value) (and (Obstructs ?thing ?value ?x) (At ?thing ?value))))
+  (or (Lidded ?x) (exists (?thing ?value) (and (Obstructs ?thing ?value ?x) (At ?thing ?value)))))
 
 (:action move
   :parameters (?from ?to ?t)
