@@ -10,7 +10,7 @@ from eafg_core.randomness import keyed
 from eafg_core.world.kinds import Kind
 from eafg_core.world.map import Map, Region
 from eafg_core.world.state import Item, WorldState, regions, solids_by_name
-from eafg_core.world.transforms import Array, apply, invert, shift
+from eafg_core.world.transforms import Array, Transform, apply, invert, shift
 from eafg_sim.scenes.format import ObjectSpec, SceneError
 from eafg_sim.scenes.spots import Spot, drawn_spot, exact_spot, has_sliding_room, spot_behind
 
@@ -141,9 +141,13 @@ class _Placement:
             return False
         if any(spot.overlaps(other) if exact else spot.crowds(other, region) for other in others):
             return False
-        return not self._meets_fixture(apply(region.pose @ spot.pose, spot.kind.vertices))
+        return not self._meets_fixture(spot.kind, region.pose @ spot.pose)
 
-    def _meets_fixture(self, points: Array) -> bool:
+    def _meets_fixture(self, kind: Kind, pose: Transform) -> bool:
+        # Part by part: a lid's knob may stand before a wall cabinet while its rim lies under it.
+        return any(self._box_meets_fixture(apply(pose, solid.vertices)) for solid in kind.body)
+
+    def _box_meets_fixture(self, points: Array) -> bool:
         own = self._into_solids[:, :3, :3] @ points.T + self._into_solids[:, :3, 3:]
         inner = self._halves - 1e-6
         return bool(((own.min(axis=2) < inner) & (own.max(axis=2) > -inner)).all(axis=1).any())
@@ -159,6 +163,6 @@ class _Placement:
             if spec.inside == container and cavity.floor + self._kind(other).size[2] > cavity.rim:
                 raise self._error(other, f"it is too tall to fit in {container} under {name}")
         pose = self._placed[container].pose @ shift(z=cavity.rim - float(kind.vertices[:, 2].min()))
-        if self._meets_fixture(apply(pose, kind.vertices)):
+        if self._meets_fixture(kind, pose):
             raise self._error(name, f"there is no room for it on {container}")
         self._placed[name] = Item(name, kind.name, pose)

@@ -91,6 +91,11 @@ def test_an_overlay_removes_moves_and_hides(load, seed):
     assert (scene.faults.jammed, scene.faults.slip, scene.faults.pose_noise) == (("cabinet_left_door",), 0.2, 0.005)
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_a_lidded_pot_fits_before_a_wall_cabinet(load, seed):
+    assert {"on(pot, left_counter)", "on(pot_lid, pot)"} <= facts_of(load("objects: {pot: {on: left_counter}}", seed))
+
+
 def test_a_fixture_is_merged_key_by_key_and_an_exact_spot_is_kept(load):
     text = """
         fixtures:
