@@ -17,6 +17,7 @@ from eafg_core.world.map import Map
 from eafg_core.world.state import WorldState
 from eafg_sim.scenes.format import Faults, SceneError, SceneSpec
 from eafg_sim.scenes.layers import merged_layers
+from eafg_sim.scenes.overlaps import refuse_overlaps
 from eafg_sim.scenes.placement import place_objects
 
 _NAME = re.compile(r"\w[\w.'-]{0,63}")
@@ -42,6 +43,7 @@ def load_scene(name_or_path: str | Path, seed: int) -> Scene:
     spec = validate(SceneSpec, content, *paths)
     try:
         world_map = _map(spec)
+        refuse_overlaps(world_map)
         _check_names(spec, world_map)
         world = replace(WorldState.closed(world_map), items=place_objects(world_map, spec.objects, seed))
         return Scene(paths[0].stem, world_map, world, _start(spec, seed), spec.faults)

@@ -110,6 +110,19 @@ def test_a_fixture_is_merged_key_by_key_and_an_exact_spot_is_kept(load):
     assert yaw_of(scene.world.items["mug"].pose) == pytest.approx(math.radians(135))
 
 
+@pytest.mark.parametrize(
+    "fixture",
+    [
+        "{type: counter, at: [4.95, 0], size: [1, 0.6, 0.85]}",
+        "{type: counter, at: [4.9, -0.6], yaw: 45, size: [1, 0.3, 0.85]}",
+        "{type: cabinet, at: [3.96, 0.3], size: [0.5, 0.3, 0.4], bottom: 0.85}",
+        "{type: wall, at: [5.3, 0], yaw: -90, size: [1.5, 0.1, 2.5]}",
+    ],
+)
+def test_fixtures_may_touch_and_walls_may_cross(load, fixture):
+    assert "added" in load(f"fixtures: {{added: {fixture}}}\nobjects: {{pot: {{on: left_counter}}}}").map.fixtures
+
+
 def test_a_base_and_its_mesh_are_found_from_the_file_that_names_them(load, tmp_path):
     (tmp_path / "Parts").mkdir()
     trimesh.creation.box((0.05, 0.04, 0.03)).export(tmp_path / "Parts" / "My Tofu.stl")
@@ -161,6 +174,13 @@ def test_a_heading_without_entries_removes_nothing(load):
         ("fixtures:\n  sink:\n    at: [120, 0]", r"line 4: fixtures.sink.at: .*metres"),
         ("fixtures:\n  oven: {type: oven}", r"line 3: fixtures.oven: .*'stove'"),
         ("fixtures:\n  desk: {type: table, at: [0, 0]}", r"line 3: fixtures.desk.size: this is required"),
+        ("fixtures:\n  stove: {at: [3.0, 0]}", r"line 2: fixtures: left_counter and stove overlap by 0.13 m"),
+        ("fixtures:\n  cabinet: {bottom: 0.7}", r"left_counter and cabinet overlap"),
+        (
+            "fixtures:\n  twin: {type: cabinet, at: [2.2, 0.27], size: [0.76, 0.33, 0.62], bottom: 1.08}",
+            r"twin overlap",
+        ),
+        ("fixtures:\n  isle: {type: counter, at: [4, -0.5], yaw: 45, size: [1, 0.6, 0.8]}", r"and isle overlap"),
         ("kinds:\n  ghost: {box: [0.1, 0.1, 0.1], paint: true}", r"line 3: kinds.ghost: .*no volume"),
         ("kinds:\n  ghost: {mesh: nowhere.stl}", r"line 3: kinds.ghost: cannot read the mesh"),
         ("start: {x: 30}", r"line 2: start: .*on the floor"),
