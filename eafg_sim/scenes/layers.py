@@ -15,6 +15,7 @@ _RANDOM = _DATA / "random"
 _LONGEST_CHAIN = 32
 _SECTIONS = ("fixtures", "kinds", "objects")
 _PLACES = {"in", "on", "behind"}
+_SPOT = {"at", "side", "yaw"}
 _SHAPES = {"box", "cylinder", "ellipsoid", "mesh", "parts"}
 
 
@@ -32,7 +33,7 @@ def merged_layers(source: str | Path, seed: int) -> tuple[dict[str, Any], list[P
     for layer, path in zip(reversed(layers), reversed(paths), strict=True):
         # A heading whose entries are all commented out removes nothing.
         changes = {key: value for key, value in layer.items() if value is not None or key not in _SECTIONS}
-        content = _merged(content, changes, (), path)
+        content = _merged(_rehomed(content, changes.get("objects")), changes, (), path)
     return content, paths
 
 
@@ -80,6 +81,22 @@ def _respelt(value: Any, keys: Keys, path: Path) -> Any:
     return str(path.parent.absolute() / value.replace("\\", "/")) if keys[-1] == "mesh" else canonical(value)
 
 
+def _rehomed(content: dict[str, Any], changes: object) -> dict[str, Any]:
+    """The content with whatever is in, on or behind an object that is taken out moved to that object's place."""
+    objects = content.get("objects")
+    if not isinstance(objects, dict) or not isinstance(changes, dict):
+        return content
+    objects = {name: dict(entry) if isinstance(entry, dict) else entry for name, entry in objects.items()}
+    entries = {name: entry for name, entry in objects.items() if isinstance(entry, dict)}
+    for gone in (name for name in entries if name in changes and changes[name] is None):
+        for name, entry in entries.items():
+            if name != gone and gone in [entry.get(key) for key in _PLACES]:
+                for key in _PLACES | _SPOT:
+                    entry.pop(key, None)
+                entry |= {key: value for key, value in entries[gone].items() if key in _PLACES}
+    return {**content, "objects": objects}
+
+
 def _merged(base: Mapping[str, Any], changes: Mapping[str, Any], keys: tuple[str, ...], path: Path) -> dict[str, Any]:
     result = {key: value for key, value in base.items() if key not in _superseded(base, changes, keys)}
     for key, value in changes.items():
@@ -100,7 +117,7 @@ def _superseded(base: Mapping[str, Any], changes: Mapping[str, Any], keys: tuple
     section = keys[0] if len(keys) == 2 else ""
     given = {key for key, value in changes.items() if value is not None}
     if section == "objects" and given & _PLACES:
-        return _PLACES | {"at", "side", "yaw"}
+        return _PLACES | _SPOT
     if section == "objects" and given & {"at", "side"}:
         return {"at", "side"}
     if section == "kinds" and given & _SHAPES:

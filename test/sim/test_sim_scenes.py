@@ -91,6 +91,14 @@ def test_an_overlay_removes_moves_and_hides(load, seed):
     assert (scene.faults.jammed, scene.faults.slip, scene.faults.pose_noise) == (("cabinet_left_door",), 0.2, 0.005)
 
 
+def test_what_rested_on_a_removed_object_takes_its_place(load):
+    assert "on(pot_lid, right_counter)" in facts_of(load("objects: {pot: null}"))
+    for seed in range(12):
+        before = set(load_scene("random", seed).world.items)
+        after = set(load("objects: {pot: null, milk: null, cereal_box: null}", seed, "random").world.items)
+        assert after == before - {"pot", "milk", "cereal_box"}
+
+
 @pytest.mark.parametrize("seed", range(6))
 def test_a_lidded_pot_fits_before_a_wall_cabinet(load, seed):
     assert {"on(pot, left_counter)", "on(pot_lid, pot)"} <= facts_of(load("objects: {pot: {on: left_counter}}", seed))
@@ -163,7 +171,7 @@ def test_a_heading_without_entries_removes_nothing(load):
         ("objects:\n  milk_carton: {in: pot}", r"too tall to fit in pot"),
         ("objects:\n  mug: {on: left_counter, at: [0.7, 0.1]}", r"does not fit on left_counter"),
         ("kinds: {jug: {cylinder: [0.1, 0.3]}}\nobjects: {jug: {on: left_counter, at: [0, 0.4]}}", r"does not fit"),
-        ("objects:\n  pot: null", r"kitchen.yaml, line \d+: objects.pot_lid.on: unknown place 'pot'"),
+        ("objects:\n  pot: null\n  onion: {in: pot}", r"line 4: objects.onion.in: unknown place 'pot'"),
         ("objects:\n" + "".join(f"  m{i}: {{kind: mug, in: cabinet}}\n" for i in range(7)), r"does not fit in cabinet"),
         ("objects:\n" + "".join(f"  m{i}: {{kind: mug, in: cabinet}}\n" for i in range(201)), r"at most 200"),
         ("faults:\n  jammed: [fridge]", r"line 3: faults.jammed: unknown joint 'fridge'. Did you mean 'fridge_door'"),
