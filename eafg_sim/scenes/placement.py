@@ -20,6 +20,7 @@ _REACHABLE_DEEP = 1.15
 """The highest shelf on which it reaches behind something."""
 _TRIES = 40
 _ROUNDS = 25
+"""With room for a hand around each object. As many follow with room for a finger only."""
 
 
 def place_objects(world_map: Map, specs: Mapping[str, ObjectSpec], seed: int) -> dict[str, Item]:
@@ -100,7 +101,7 @@ class _Placement:
 
     def _fill(self, names: list[str]) -> None:
         # Only when the earlier objects leave no room for a later one are they all drawn again.
-        for attempt in range(_ROUNDS):
+        for attempt in range(2 * _ROUNDS):
             taken: dict[str, tuple[Region, Spot]] = {}
             unplaced = next((name for name in names if not self._add(name, attempt, taken)), None)
             if unplaced is None:
@@ -116,7 +117,7 @@ class _Placement:
     def _add(self, name: str, attempt: int, taken: dict[str, tuple[Region, Spot]]) -> bool:
         spec, kind, row = self._specs[name], self._kind(name), self._row(name)
         rng, occludes = keyed(self._seed, "spot", name, attempt), len(row) > 1
-        choices = self._regions(name)
+        choices, tight = self._regions(name), attempt >= _ROUNDS
         if occludes:
             choices = [region for region in choices if region.pose[2, 3] <= _REACHABLE_DEEP] or choices
         elif spec.at is None:
@@ -131,15 +132,15 @@ class _Placement:
                 for hidden in row[1:]:
                     own = keyed(self._seed, "spot", hidden, attempt, trial)
                     spots.append(spot_behind(self._kind(hidden), self._specs[hidden], spots[-1], own))
-                if all(self._fits(spot, region, others, exact=spec.at is not None) for spot in spots):
+                if all(self._fits(spot, region, others, exact=bool(spec.at), tight=tight) for spot in spots):
                     taken.update({member: (region, spot) for member, spot in zip(row, spots, strict=True)})
                     return True
         return False
 
-    def _fits(self, spot: Spot, region: Region, others: list[Spot], *, exact: bool) -> bool:
+    def _fits(self, spot: Spot, region: Region, others: list[Spot], *, exact: bool, tight: bool) -> bool:
         if not spot.lies_within(region):
             return False
-        if any(spot.overlaps(other) if exact else spot.crowds(other, region) for other in others):
+        if any(spot.overlaps(other) if exact else spot.crowds(other, region, tight=tight) for other in others):
             return False
         return not self._meets_fixture(spot.kind, region.pose @ spot.pose)
 

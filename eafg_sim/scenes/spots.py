@@ -53,10 +53,12 @@ class Spot:
     def overlaps(self, other: "Spot") -> bool:
         return not (self._has_edge_before(other) or other._has_edge_before(self))
 
-    def crowds(self, other: "Spot", region: Region) -> bool:
-        """Whether one is in the way of a hand that comes for the other."""
+    def crowds(self, other: "Spot", region: Region, *, tight: bool) -> bool:
+        """Whether one is in the way of a hand that comes for the other, or when `tight`, of a finger."""
         if region.role == "container":
             return self.overlaps(other)
+        if tight:
+            return bool(np.maximum(self.box[0] - other.box[1], other.box[0] - self.box[1]).max() < _FINGER)
         # A hand comes into a drawer from above, and elsewhere from the front.
         axes = slice(2 if region.role in ("drawer", "basin") else 1)
         return math.dist(self.pose[:2, 3], other.pose[:2, 3]) < _FROM_NEIGHBOUR or any(

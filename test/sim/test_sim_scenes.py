@@ -2,14 +2,16 @@
 
 import math
 import textwrap
+from itertools import combinations
 
 import numpy as np
 import pytest
 import trimesh
+from scipy.spatial.distance import cdist
 
 from eafg_core.errors import InputError
 from eafg_core.world.facts import facts
-from eafg_core.world.transforms import wrap, yaw_of
+from eafg_core.world.transforms import apply, wrap, yaw_of
 from eafg_sim import load_scene
 
 
@@ -102,6 +104,15 @@ def test_what_rested_on_a_removed_object_takes_its_place(load):
 @pytest.mark.parametrize("seed", range(6))
 def test_a_lidded_pot_fits_before_a_wall_cabinet(load, seed):
     assert {"on(pot, left_counter)", "on(pot_lid, pot)"} <= facts_of(load("objects: {pot: {on: left_counter}}", seed))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_crowded_shelf_is_packed_closer_before_it_is_refused(load, seed):
+    scene = load("objects: {carrot: {in: cabinet}, onion: {in: cabinet}, mug: {in: cabinet}}", seed)
+    inside = [item for item in scene.world.items.values() if f"in({item.name}, cabinet)" in facts_of(scene)]
+    outlines = [apply(item.pose, scene.map.kinds[item.kind].vertices)[:, :2] for item in inside]
+    assert len(inside) == 5
+    assert all(cdist(*pair).min() >= 0.03 for pair in combinations(outlines, 2))
 
 
 def test_a_fixture_is_merged_key_by_key_and_an_exact_spot_is_kept(load):
