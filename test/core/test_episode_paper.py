@@ -1,5 +1,7 @@
 """The paper's loop and its baseline, on the toy world."""
 
+from dataclasses import replace
+
 import pytest
 from toy_models import Scripted
 from toy_world import S1, S2, S3, SOUP, USUAL, ToyWorld
@@ -181,6 +183,33 @@ def test_the_rest_of_a_plan_is_dropped_when_a_frame_belies_it(wrong_plans, outco
     world = Misled()
     assert world.run(S1, "paper").outcome is outcome
     assert "spoilt(pot)" not in world.facts
+
+
+@pytest.mark.parametrize(
+    ("name", "moved", "plans"),
+    [("mug", 0.0, 2), ("pot", 0.008, 2), ("onion", 0.02, 2), ("onion", 0.005, 1)],
+    ids=["a new object", "the grasped one moved", "a neighbour moved", "a neighbour within the margin"],
+)
+def test_the_look_before_a_grasp_decides_whether_the_plan_goes_on(name, moved, plans):
+    class Meddled(ToyWorld):
+        def plan(self, request):
+            plan = super().plan(request)
+            if request.subgoal.predicate != "filled" or self.planned().count("filled(pot)") > 1:
+                return plan
+            world = self.truth.world
+            item = world.items.get(name) or self._item(world, name, name, "bench")
+            items = {**world.items, name: replace(item, pose=shift(y=moved) @ item.pose)}
+            self.truth = replace(self.truth, world=replace(world, items=items))
+            aim, capture = self._look("bench")
+            watch = replace(capture, command=Capture((request.belief.world.items["pot"],)))
+            return Plan((aim, watch, *plan.steps))
+
+    world = Meddled({**USUAL, "onion": "bench"})
+    assert world.run(S1, "paper").outcome is Outcome.COMPLETED
+    asked = [event.request for event in world.of(events.PlanAsked) if event.request.subgoal.predicate == "filled"]
+    assert len(asked) == plans
+    assert name in asked[-1].belief.world.items
+    assert world.facts >= SOUP
 
 
 def test_a_planner_that_runs_out_of_budget_gets_three_tries_each_with_other_samples():
