@@ -24,6 +24,8 @@ REPLANS = 16
 VIEWS_OF_A_REGION = 6
 RETRIES = 8
 """After slips and stalls, when the loop recovers at all."""
+STALLS = 3
+"""Of one action in a run."""
 _MARGIN = 0.012
 
 Sought = Callable[[], tuple[str, ...] | None]
@@ -61,7 +63,9 @@ class Pursuit:
                 self._setbacks.append(setback)
                 self._senses.look()
                 spent["retries"] += 1
-                if not self._options.audit or spent["retries"] > RETRIES:
+                # Something unknown is in the way, and the robot must not keep running into it.
+                stuck = setback.reason == "stalled" and self._setbacks.count(setback) >= STALLS
+                if not self._options.audit or stuck or spent["retries"] > RETRIES:
                     return Ending(Status.FAILED, f"{setback.action} {setback.reason}")
             else:
                 spent["plans"] += 1

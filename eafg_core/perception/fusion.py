@@ -89,7 +89,8 @@ def _fused(world_map: Map, world: WorldState, frame: Frame, detection: Detection
     if believed is None or believed.kind != seen.kind:
         return seen, detection.weight
     seen = replace(seen, pose=kind.aligned(seen.pose, believed.pose))
-    if _strays_from_container(world_map, world, seen):
+    # A glimpse may have put a lid into its pot, and must not keep it there.
+    if (weight >= _POOR or detection.weight < _GOOD) and _strays_from_container(world_map, world, seen):
         return believed, weight
     # Noise spoils both poses, and a light one is vague besides.
     doubt = 0.01 * (1 - min(weight, 1.0)) + 0.01 * (1 - detection.weight)
@@ -127,7 +128,7 @@ def _seated(world_map: Map, world: WorldState, item: Item) -> Item:
 def _strays_from_container(world_map: Map, world: WorldState, seen: Item) -> bool:
     """Whether an object that is believed in a container was fitted just beyond its wall or its floor."""
     home = region_of(world_map, world, seen.name)
-    if home is None or home.role != "container":
+    if home is None or home.role != "container" or world_map.kinds[seen.kind].radius > home.size[0] / 2:
         return False
     place = region_of(world_map, replace(world, items={**world.items, seen.name: seen}), seen.name)
     near = math.dist(centre(world_map, seen)[:2], home.pose[:2, 3]) <= home.size[0] / 2 + 0.02

@@ -8,7 +8,7 @@ import numpy as np
 
 from eafg_core.world.map import Region
 from eafg_core.world.state import WorldState, cover_of, regions, riders, with_joint
-from eafg_core.world.transforms import Array
+from eafg_core.world.transforms import Array, apply
 from eafg_tamp.manipulation.carrying import carrying, empty_handed, present_carry
 from eafg_tamp.manipulation.skills.pick import promising_grasps
 from eafg_tamp.manipulation.tasks import Fact, Task, enclosures, ends_of, shut_doors
@@ -22,6 +22,8 @@ _WORTH_A_LIFT = 0.3
 """The share of what no plain view shows that moving an occluder must reveal."""
 _LEAST_VIEW = 0.03
 _VIEWS_IN_A_LIFT = 3
+_GLIMPSE = 0.3
+"""A sighting of less weight may be centimetres off."""
 _CHOICES = 12
 _SHADOW = 0.35
 """How far from an object the points that it hides can be."""
@@ -75,6 +77,16 @@ def revealing(
         and Survey(workspace, world, left[0], unseen[left[0]], [empty_handed(workspace.model)]).best()
     ):
         yield Task(("HandEmpty",), complete=False)
+
+
+def closer_look(workspace: Workspace, name: str) -> Iterator[Task]:
+    """A view of an object whose pose rests on a glimpse."""
+    sighting, pose = workspace.request.belief.sightings.get(name), workspace.poses.get(name)
+    if sighting and sighting.weight < _GLIMPSE and pose and pose.region:
+        points, region = apply(pose.matrix, workspace.kind(name).vertices), workspace.regions[pose.region]
+        if views := Survey(workspace, _without(workspace, name), region, points, [present_carry(workspace)]).best():
+            goal, facts = _looks(name, [views], ())
+            yield Task(And(*goal), facts=facts, complete=False)
 
 
 def _looks(

@@ -11,7 +11,7 @@ from eafg_core.world.robot import RobotDescription
 from eafg_tamp.geometry.model import RobotModel
 from eafg_tamp.manipulation.carrying import present_carry
 from eafg_tamp.manipulation.goals import GOALS, Impossible
-from eafg_tamp.manipulation.inspection import opening, revealing
+from eafg_tamp.manipulation.inspection import closer_look, opening, revealing
 from eafg_tamp.manipulation.ledger import Blocker, Tally
 from eafg_tamp.manipulation.motions import DRIVING, FOLDING, recover
 from eafg_tamp.manipulation.skills import SKILLS
@@ -147,6 +147,8 @@ def _looks(workspace: Workspace, names: Sequence[str], *, plain: bool) -> Iterat
 
 def _fallbacks(workspace: Workspace, task: Task) -> Iterator[Task]:
     """Steps after which a task that has failed may succeed."""
+    for name in (*task.things, *task.containers):
+        yield from closer_look(workspace, name)
     # What an obstacle hides can be seen only once it has gone.
     if gone := {name: workspace.poses[name] for name, _ in task.in_the_way if name in workspace.poses}:
         goal = And(("HandEmpty",), *(Not(("At", name, pose)) for name, pose in gone.items()))

@@ -105,3 +105,11 @@ def test_a_door_changes_in_the_belief_only_on_a_clear_disagreement(off, believed
     mind, world = Mind(), world_of(joints={**OPEN, "fridge_door": OPEN["fridge_door"] - off})
     mind.look(world, MAP.regions["fridge_shelf"].pose[:3, 3], 0.5, 1.6)
     assert mind.belief.world.joints["fridge_door"] == pytest.approx(believed, abs=0.005)
+
+
+def test_a_lid_that_a_glimpse_put_into_its_pot_is_set_right_by_a_good_view():
+    mind, frame = Mind(), photograph(world_of(POT, LID), facing(TARGET))
+    sunk = replace(LID, pose=shift(0.1, 0.0, -0.07) @ LID.pose)
+    mind.take(frame, Detections((Detection(POT, 0.03), Detection(sunk, 0.01))))
+    mind.look(world_of(POT, LID), TARGET)
+    assert cover_of(MAP, mind.belief.world, "pot") == "pot_lid"

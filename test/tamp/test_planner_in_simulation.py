@@ -9,11 +9,11 @@ from eafg_core.errors import Cancelled
 from eafg_core.execution.executor import StepExecutor
 from eafg_core.perception.coverage import Coverage
 from eafg_core.ports import PlanRequest
-from eafg_core.world.belief import Belief
+from eafg_core.world.belief import Belief, Sighting
 from eafg_core.world.literals import Literal, literal
 from eafg_core.world.plans import Capture, Cause, Follow, Plan, Setback
 from eafg_core.world.robot import load_robot
-from eafg_core.world.transforms import apply, invert
+from eafg_core.world.transforms import apply, invert, shift
 from eafg_sim import Simulation, load_scene
 from eafg_tamp import TampPlanner
 from eafg_tamp.solver import FastDownward
@@ -185,3 +185,13 @@ def test_a_pot_that_is_moved_gets_its_lid_back(planner, kitchen):
     scene = kitchen()
     facts = judged(scene, planner.plan(request_for(scene, "on(pot, left_counter)")))
     assert {"on(pot, left_counter)", "on(pot_lid, pot)"} <= facts
+
+
+def test_an_object_that_was_only_glimpsed_is_looked_at_before_the_planner_gives_up(planner, kitchen):
+    request = request_for(kitchen(), "holding(pot_lid)")
+    world, lid = request.belief.world, request.belief.world.items["pot_lid"]
+    misplaced = replace(lid, pose=shift(0.0, 0.39, -0.16) @ lid.pose)
+    world = replace(world, items={**world.items, "pot_lid": misplaced})
+    belief = replace(request.belief, world=world, sightings={"pot_lid": Sighting(0, 0, 0.01)})
+    plan = planner.plan(replace(request, belief=belief))
+    assert not plan.complete and actions(plan) == ["look(pot_lid)"]
