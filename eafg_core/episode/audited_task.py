@@ -39,6 +39,8 @@ def carry_out_audited(agent: Agent, requirements: Requirements) -> Conclusion:
         return failure_of(failure) if failure else Conclusion(Outcome.FAILED, stated)
     skipped = _untrue(agent, optional)
     note = f"; {listed(map(str, skipped))} (optional) could not be done" if skipped else ""
+    if unfound := [need.name for need in unmet(requirements.needs, bindings)]:
+        note += f"; no {listed(unfound, 'or')} (optional) was found"
     return Conclusion(Outcome.COMPLETED, f"All that the goal requires holds{note}.")
 
 

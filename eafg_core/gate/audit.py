@@ -13,7 +13,7 @@ from eafg_core.evidence.words import listed
 from eafg_core.gate.port import GateRequest, Ground, Searched
 from eafg_core.reasoning.port import Attempt, Binding, Need, Requirements, Status, Verdict
 from eafg_core.world.facts import facts
-from eafg_core.world.state import regions
+from eafg_core.world.state import regions, regions_named
 
 OWN_ROUNDS = 6
 """The rounds that the gate has beyond the model's. One of them looks at every place that is left."""
@@ -51,6 +51,7 @@ class Audit:
         if obstacle := self._obstacle():
             return Verdict.INCONCLUSIVE, f"All that is required was seen, but {obstacle}."
         without = f"; {listed(need.name for need in self._unmet)} (optional) was searched for in vain"
+        without += "".join(f", though {doubt}" for doubt in self._out_of_sight(self._unmet))
         return Verdict.READY, f"All that is required has been seen{without if self._unmet else ''}."
 
     @property
@@ -100,12 +101,26 @@ class Audit:
         return [item.name for item in items if item.name not in taken and could_meet(need, item)]
 
     def _doubts(self) -> str:
-        places = self._places(self._required)
-        failed = (look for place in places for look in self._tries(place)[-1:] if look.status is Status.FAILED)
-        why = "".join(f" ({look.reason.rstrip('.')})" for look in failed)
-        doubts = [f"{listed(places)} could not be seen in full{why}"] if places else []
+        doubts = self._out_of_sight(self._required)
         doubts += [f"{label} may or may not be one" for need in self._required for label in self._doubles(need)]
         return f"No {listed((need.name for need in self._required), 'or')} was found, but {listed(doubts)}."
+
+    def _out_of_sight(self, needs: Sequence[Need]) -> list[str]:
+        """A clause on the places where these could still be, if there are any."""
+        places = self._places(needs)
+        why = "".join(f" ({hindrance})" for hindrance in map(self._hindrance, places) if hindrance)
+        return [f"{listed(places)} could not be seen in full{why}"] if places else []
+
+    def _hindrance(self, place: str) -> str:
+        """Why the last look at a place fell short, as far as is known."""
+        if not (tries := self._tries(place)):
+            return ""
+        if tries[-1].status is Status.FAILED:
+            return tries[-1].reason.rstrip(".")
+        world_map, world = self.request.map, self.request.belief.world
+        doors = {door for region in regions_named(world_map, world, place) for door in region.doors}
+        shut = sorted(door for door in doors if not world_map.joints[door].is_active(world.joints[door]))
+        return f"{listed(shut)} stayed shut" if shut else ""
 
     def _obstacle(self) -> str:
         """Why the required literals cannot be reached symbolically, if they cannot."""

@@ -19,7 +19,7 @@ from eafg_core.reasoning.port import (
     Verdict,
 )
 from eafg_core.world.literals import literal
-from eafg_core.world.plans import Effect, Grip, Plan, Setback, Step
+from eafg_core.world.plans import Cause, Effect, Grip, Plan, Setback, Step, Unsolved
 from eafg_core.world.state import Hold
 from eafg_core.world.transforms import invert
 
@@ -111,6 +111,8 @@ def test_an_optional_thing_is_searched_for_everywhere_and_never_causes_a_halt():
     assert (conclusion.outcome, conclusion.missing) == (Outcome.COMPLETED, ())
     assert world.facts & SOUP == SOUP - {"sprinkled(salt_shaker, pot)"}
     assert {"inspected(locker)", "inspected(pot)"} <= set(world.planned())
+    assert "press could not be seen in full" in world.decisions()[-1].reason
+    assert "no salt (optional) was found" in conclusion.reason
 
 
 def test_an_optional_step_that_fails_does_not_fail_the_soup():
@@ -129,6 +131,19 @@ def test_a_place_that_cannot_be_seen_makes_the_run_inconclusive_and_is_named(fau
     assert "press" in conclusion.reason
     assert not world.attempts("task")
     assert not world.open_doors
+
+
+def test_the_one_door_of_two_that_stayed_shut_is_named():
+    class HalfOpen(ToyWorld):
+        def plan(self, request):
+            if str(request.subgoal) != "inspected(larder)":
+                return super().plan(request)
+            steps = self._opening(request.belief.world, ["larder_right_door"])
+            return Plan(tuple(steps), complete=False) if steps else Unsolved(Cause.NOTHING_TO_REVEAL, "no view")
+
+    conclusion = HalfOpen().run(S1)
+    assert conclusion.outcome is Outcome.INCONCLUSIVE
+    assert "larder could not be seen in full (larder_left_door stayed shut)" in conclusion.reason
 
 
 @pytest.mark.parametrize("seed", range(5))
