@@ -14,6 +14,7 @@
     # evidence_planner
     goal: ""
     out: ""
+    reset: true
     rounds: 5
     mosaic: true
     findings: true

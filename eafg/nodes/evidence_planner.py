@@ -18,7 +18,7 @@ from eafg_core.episode.loop import CANCELLED, run_episode
 from eafg_core.episode.options import Options
 from eafg_core.episode.outcome import Conclusion, Outcome
 from eafg_core.episode.wiring import Ports
-from eafg_core.errors import Cancelled
+from eafg_core.errors import Cancelled, DeviceError
 from eafg_core.perception.detector import LabelDetector
 from eafg_core.world.robot import load_robot
 from eafg_ros.clients.remote import Remote
@@ -26,7 +26,7 @@ from eafg_ros.convert.requests import Code
 from eafg_ros.display.records import Records
 from eafg_ros.display.views import Views
 from eafg_ros.graph.host import Host
-from eafg_ros.graph.presence import NodeLost, Presence
+from eafg_ros.graph.presence import Presence
 from eafg_ros.nodes.evidence_planner import EvidencePlannerNode
 from eafg_sim.scenes.scene import load_scene
 
@@ -60,7 +60,7 @@ class _Runs:
         if values["out"]:
             check_unused(Path(values["out"]))
         gated, simulated = values["gate"] != "off", values["sim"] != "none"
-        self._remote = Remote(presence, values["controllers"], gated=gated, simulated=simulated)
+        self._remote = Remote(presence, values["controllers"], gated=gated, simulated=simulated, resets=values["reset"])
         self._records = Records(presence.host, self._robot, self._record)
         self._views = Views(presence.host, self._map, self._robot)
 
@@ -72,7 +72,7 @@ class _Runs:
         def episode(emit: events.Listener) -> Conclusion:
             try:
                 remote.gather(self._values["start_timeout"], cancelled)
-            except (Cancelled, NodeLost) as error:
+            except (Cancelled, DeviceError) as error:
                 conclusion = (
                     CANCELLED if cancelled() else Conclusion(Outcome.FAILED, f"The run could not begin: {error}")
                 )

@@ -36,6 +36,7 @@ EPISODE = (
         "out", "", "The first run's folder, new or empty; later runs add -2, -3. By default, new ones in ./runs."
     ),
     Parameter("exit_when_done", False, "End the process once `goal` is over, with the exit status of `eafg run`."),
+    Parameter("reset", True, "Put the simulated scene back as it began before each goal."),
     Parameter("rounds", 5, "The model's rounds of evidence."),
     Parameter("mosaic", True, "Show the model all of a round's images, not only the last."),
     Parameter("findings", True, "Retain findings between rounds."),

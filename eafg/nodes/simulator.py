@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from eafg_core.errors import InputError
+from eafg_core.ports import Robot
 from eafg_core.world.robot import load_robot
 from eafg_ros.graph.host import Host
 from eafg_ros.nodes.simulator import SimulatorNode
@@ -19,9 +20,14 @@ def wired(host: Host, values: Mapping[str, Any]) -> Iterator[None]:
         raise InputError("with sim set to none, leave the simulator out")
     scene, description = load_scene(values["scene"], values["seed"]), load_robot(values["robot"])
     body = Body(values["real_time_factor"])
+    opened = ExitStack()
+    simulation: Simulation
 
-    def start() -> Simulation:
-        return Simulation(scene, description, values["seed"], values["gui"], on_sample=body.sampled)
+    def restart() -> Robot:
+        nonlocal simulation
+        opened.close()
+        simulation = Simulation(scene, description, values["seed"], values["gui"], on_sample=body.sampled)
+        return opened.enter_context(simulation).robot
 
     def truth() -> tuple[list[str], int]:
         judged = simulation.truth()
@@ -29,10 +35,8 @@ def wired(host: Host, values: Mapping[str, Any]) -> Iterator[None]:
 
     # A window belongs to the thread that opened it.
     with ThreadPoolExecutor(1) as thread:
-        simulation = thread.submit(start).result()
         try:
-            body.place(simulation.robot)
-            SimulatorNode(host, description, simulation.robot, truth, body, thread, values["publish_rate"])
+            SimulatorNode(host, description, restart, truth, body, thread, values["publish_rate"])
             yield
         finally:
-            thread.submit(simulation.__exit__)
+            thread.submit(opened.close)

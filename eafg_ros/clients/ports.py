@@ -7,6 +7,7 @@ from typing import Any
 from action_msgs.srv import CancelGoal
 from eafg_msgs.action import ExecutePlan, PlanSubgoal
 from eafg_msgs.srv import CheckFeasibility, GetTruth, Observe
+from std_srvs.srv import Trigger
 
 from eafg_core.errors import Cancelled, DeviceError
 from eafg_core.gate.port import Decision, GateRequest
@@ -93,12 +94,17 @@ class ExecutorClient:
             client.call_async(CancelGoal.Request())
 
 
-class TruthClient:
-    """For scoring only."""
+class SimulatorClient:
+    """For setting a run up and for scoring it."""
 
-    def __init__(self, presence: Presence) -> None:
+    def __init__(self, presence: Presence, *, resets: bool) -> None:
         self._service = Service(presence, GetTruth, "get_truth", "simulator")
-        self.peers = (self._service.peer,)
+        self._reset = Service(presence, Trigger, "reset_simulation", "simulator") if resets else None
+        self.peers = tuple(service.peer for service in (self._service, self._reset) if service)
+
+    def prepare(self, heed: Heed) -> None:
+        if self._reset and not (response := self._reset.call(Trigger.Request(), heed)).success:
+            raise DeviceError(f"{self._reset.peer} reports: {response.message}")
 
     def truth(self, given_up: Callable[[], bool]) -> tuple[tuple[str, ...], int] | None:
         """The facts and the count of collisions, unless the simulator is gone."""

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 from eafg_core.errors import Cancelled, DeviceError
-from eafg_ros.clients.ports import ExecutorClient, GateClient, PlannerClient, TruthClient
+from eafg_ros.clients.ports import ExecutorClient, GateClient, PlannerClient, SimulatorClient
 from eafg_ros.convert.requests import Code
 from eafg_ros.graph.calls import Heed
 from eafg_ros.graph.presence import NodeLost, Presence, Watch
@@ -15,29 +15,33 @@ _LAST_WORD = 1.0
 
 
 class Remote:
-    def __init__(self, presence: Presence, controllers: Sequence[str], *, gated: bool, simulated: bool) -> None:
+    def __init__(
+        self, presence: Presence, controllers: Sequence[str], *, gated: bool, simulated: bool, resets: bool
+    ) -> None:
         self._host = presence.host
         self.gate = GateClient(presence, self._calling) if gated else None
         self.planner = PlannerClient(presence, self._calling)
         self.executor = ExecutorClient(presence, self._calling, controllers)
-        self._truth = TruthClient(presence) if simulated else None
-        clients = (self.gate, self.planner, self.executor, self._truth)
+        self._simulator = SimulatorClient(presence, resets=resets) if simulated else None
+        clients = (self.gate, self.planner, self.executor, self._simulator)
         self._watch = Watch(peer for client in clients if client for peer in client.peers)
         self._cancelled: Callable[[], bool] = lambda: False
         self.fault: Code | None = None
         """What has gone wrong in this run, if a node or a device has."""
 
     def gather(self, timeout: float, cancelled: Callable[[], bool]) -> None:
-        """Begin a run, by waiting for its nodes."""
+        """Begin a run, by waiting for its nodes and for a fresh scene."""
         self._cancelled, self.fault = cancelled, None
-        with self._calling():
+        with self._calling() as heed:
             self._watch.gather(timeout, self._heed_cancel)
+            if self._simulator:
+                self._simulator.prepare(heed)
 
     def truth(self) -> tuple[tuple[str, ...], int] | None:
         deadline = time.monotonic() + _LAST_WORD
-        if self._truth is None:
+        if self._simulator is None:
             return None
-        return self._truth.truth(lambda: self._host.closing.is_set() and time.monotonic() > deadline)
+        return self._simulator.truth(lambda: self._host.closing.is_set() and time.monotonic() > deadline)
 
     def is_cancelled(self) -> bool:
         """For a wait of another kind, such as a model's. The loss of a node ends that too, by raising."""

@@ -1,5 +1,6 @@
 """The `executor` node: the action `execute_plan` and the service `observe`."""
 
+import math
 from collections.abc import Callable, Collection
 from dataclasses import replace
 from typing import Any
@@ -20,6 +21,7 @@ from eafg_ros.graph.presence import Beat, Presence
 from eafg_ros.nodes.errors import failure
 
 _Result = ExecutePlan.Result
+_OPENED = 0.005
 _BUSY = "another plan is running"
 
 
@@ -34,7 +36,10 @@ class ExecutorNode:
         joints: Collection[str],
     ) -> None:
         self._presence, self._host, self._connect, self._joints = presence, presence.host, connect, joints
-        self._executor = executor(self._cancelled)
+        self._fresh = lambda: executor(self._cancelled)
+        self._executor = self._fresh()
+        self._width = math.inf
+        """Between the fingers, after the last step."""
         self._goal: Any = None
         self._commander: Beat | None = None
         self._name = self._host.node.resolve_topic_name("execute_plan")
@@ -51,7 +56,7 @@ class ExecutorNode:
         try:
             result = await self._host.in_thread(lambda: self._run(goal))
         except Exception as error:
-            result = failure(self._host, _Result, self._orphaned() or error)
+            result, self._executor = failure(self._host, _Result, self._orphaned() or error), self._fresh()
         self._goal = self._commander = None
         self._presence.report(result.error_msg or "idle", fault=result.error_code == _Result.DEVICE_FAILED)
         end_goal(goal, succeeded=not result.error_code, cancelled=result.error_code == _Result.CANCELLED)
@@ -65,6 +70,7 @@ class ExecutorNode:
             goal.publish_feedback(ExecutePlan.Feedback(step=number, steps=len(steps), action=str(step.action)))
             part = self._executor.execute(Plan((step,)))
             execution = replace(part, done=number + part.done, seconds=execution.seconds + part.seconds)
+            self._width = part.state.width
             if part.setback:
                 break
         return build(_Result, encode_execution_result(execution))
@@ -81,7 +87,11 @@ class ExecutorNode:
     async def _observe(self, request: Any, response: Any) -> Any:
         def observe() -> Any:
             self._connect(self._heed)
-            return build(Observe.Response, {"frame": encode_frame(self._executor.observe())})
+            frame = self._executor.observe()
+            if frame.robot.width > self._width + _OPENED:
+                # Someone else has opened the hand, so the grasp that the executor remembers is over.
+                self._executor, self._width = self._fresh(), math.inf
+            return build(Observe.Response, {"frame": encode_frame(frame)})
 
         if self._goal is not None:
             return Observe.Response(error_code=response.BUSY, error_msg=_BUSY)

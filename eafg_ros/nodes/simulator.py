@@ -30,20 +30,25 @@ _Result = FollowJointTrajectory.Result
 
 
 class SimulatorNode:
-    """`thread` is the one thread that may touch the simulation. `truth` gives the facts and the count of collisions."""
+    """`restart` makes a fresh simulation, and `truth` gives its facts and its count of collisions.
+
+    Only `thread` may touch the simulation.
+    """
 
     def __init__(
         self,
         host: Host,
         description: RobotDescription,
-        robot: Robot,
+        restart: Callable[[], Robot],
         truth: Callable[[], tuple[list[str], int]],
         body: Body,
         thread: Executor,
         rate: float,
     ) -> None:
-        self._host, self._description, self._robot, self._truth = host, description, robot, truth
-        self._body, self._thread = body, thread
+        self._host, self._description, self._restart, self._truth = host, description, restart, truth
+        self._body, self._thread, self._used = body, thread, False
+        self._robot = thread.submit(restart).result()
+        body.place(self._robot)
         self._sensors, self._presence = Sensors(host, description), Presence(host)
         self._newest: dict[str, Any] = {}
         """The goal of each controller, which ends the one before it."""
@@ -53,6 +58,7 @@ class SimulatorNode:
         host.offer_action(FollowJointTrajectory, "body_controller/follow_joint_trajectory", self._follow, _KEEP_RESULTS)
         host.offer_action(GripperCommand, "gripper_controller/gripper_cmd", self._grip, _KEEP_RESULTS)
         host.offer_service(Trigger, "camera/trigger", self._capture)
+        host.offer_service(Trigger, "reset_simulation", self._reset)
         host.offer_service(GetTruth, "get_truth", self._judge)
 
     async def _follow(self, goal: Any) -> Any:
@@ -94,7 +100,7 @@ class SimulatorNode:
 
     async def _move(self, controller: str, goal: Any, command: Callable[[], None]) -> bool:
         """Whether nothing cut the motion short."""
-        self._newest[controller] = goal
+        self._newest[controller], self._used = goal, True
 
         def stopped() -> bool:
             return self._newest[controller] is not goal or self._host.closing.is_set() or goal.is_cancel_requested
@@ -117,23 +123,38 @@ class SimulatorNode:
 
     def _roll(self) -> None:
         """Velocity commands move the base in real time, while no trajectory does."""
-        now, twist, robot = time.monotonic(), self._velocity, self._robot
+        now, twist = time.monotonic(), self._velocity
         seconds, self._stepped = min(now - self._stepped, _VELOCITY_LIFE), now
         if self._host.jobs or now - self._velocity_heard > _VELOCITY_LIFE:
             return
 
         def step() -> None:
+            robot = self._robot
             robot.follow(step_of(twist, seconds, robot.state(), self._description))
             self._body.place(robot)
 
+        self._used = True
         self._thread.submit(step)
 
     async def _capture(self, request: Any, response: Any) -> Any:
         def capture() -> None:
             self._sensors.frame(self._robot.capture(), self._body.clock.now())
 
+        self._used = True
         await self._host.in_thread(capture, self._thread)
         self._sensors.everything(self._body.state())
+        response.success = True
+        return response
+
+    async def _reset(self, request: Any, response: Any) -> Any:
+        def reset() -> None:
+            self._robot = self._restart()
+            self._body.place(self._robot)
+
+        if self._used:
+            self._newest, self._used = dict.fromkeys(self._newest), False
+            await self._host.in_thread(reset, self._thread)
+            self._sensors.everything(self._body.state())
         response.success = True
         return response
 

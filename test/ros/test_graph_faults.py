@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 from action_msgs.msg import GoalStatus
-from eafg_msgs.action import AchieveGoal
+from eafg_msgs.action import AchieveGoal, ExecutePlan
 from eafg_msgs.msg import Event
 from ros_graph import CONTROLLER, FETCH, NODES, PATIENCE, Graph, Sent, fetch_scene, graph_in, until
 from sensor_msgs.msg import JointState
@@ -66,6 +66,18 @@ def test_nodes_may_start_after_the_goal_and_in_any_order(graph):
     result = assert_ends(sent, Result.NONE, "completed")
     assert sent.status == GoalStatus.STATUS_SUCCEEDED
     assert "on(mug, right_counter)" in result.run.truth[0].facts
+
+
+def test_each_goal_finds_a_fresh_scene_even_after_one_that_left_the_hand_full(graph):
+    graph.start(*NODES)
+    first = assert_ends(pursue(graph), Result.NONE, "completed").run
+    steps = graph.listen(ExecutePlan.Impl.FeedbackMessage, "execute_plan/_action/feedback")
+    sent = pursue(graph)
+    until(lambda: any(each.feedback.action.startswith("place") for each in steps), "the mug to be carried")
+    sent.cancel()
+    sent.result()
+    again = assert_ends(pursue(graph), Result.NONE, "completed").run
+    assert (again.truth, again.seconds.robot_motion) == (first.truth, first.seconds.robot_motion)
 
 
 def test_a_second_goal_is_rejected_with_a_reason_and_one_after_a_cancel_works(graph):
