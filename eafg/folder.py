@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TextIO
 
+from eafg.writing import write_whole
 from eafg_core import events
 from eafg_core.errors import InputError
 from eafg_core.perception.pictures import encode_png, mosaic
@@ -49,12 +50,7 @@ class RunFolder:
     def write(self, name: str, content: str | bytes) -> None:
         path = self.path / name
         path.parent.mkdir(parents=True, exist_ok=True)
-        draft = path.with_name(f".{path.name}.part")
-        try:
-            draft.write_bytes(content.encode(errors="backslashreplace") if isinstance(content, str) else content)
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
+        write_whole(path, content)
 
     def _mosaic(self, name: str, pictures: Sequence[Picture]) -> None:
         self.write(f"mosaics/{name}.png", encode_png(mosaic([(each.caption, each.image) for each in pictures])))

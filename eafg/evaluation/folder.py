@@ -10,6 +10,7 @@ from pathlib import Path
 from eafg.evaluation.checks import Settings
 from eafg.evaluation.condition import DEFAULT, Condition
 from eafg.evaluation.suite import slug
+from eafg.writing import write_whole
 from eafg_core.errors import InputError
 
 _SETTINGS, _LOCK, _LEASE = "settings.json", ".lock", ".running-"
@@ -44,15 +45,6 @@ def claimed(out: Path, settings: Settings) -> Iterator[Path]:
 def run_folder(out: Path, condition: Condition, seed: int) -> Path:
     parts = [condition.gate, slug(condition.model), *[condition.options] * (condition.options != DEFAULT)]
     return out / "runs" / condition.scenario / "+".join(parts) / str(seed)
-
-
-def write_whole(path: Path, content: str | bytes) -> None:
-    draft = path.with_name(f".{path.name}.part")
-    try:
-        draft.write_bytes(content.encode(errors="backslashreplace") if isinstance(content, str) else content)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def _joined(out: Path, settings: Settings) -> Settings:

@@ -10,11 +10,11 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from eafg.evaluation.folder import write_whole
 from eafg.evaluation.suite import Suite
 from eafg.evaluation.summary import Row, score_of, state_of, summarise
 from eafg.evaluation.tables import as_markdown
 from eafg.evaluation.tries import Run
+from eafg.writing import write_whole
 
 
 @dataclass(frozen=True)
