@@ -1,14 +1,26 @@
 """What to do first when a task cannot be planned as things stand, and what to say when nothing helps."""
 
+import math
 from collections.abc import Iterator, Sequence
 
+import numpy as np
+
 from eafg_core.world.plans import Cause, Unsolved
+from eafg_core.world.solids import box
+from eafg_core.world.transforms import Array
+from eafg_tamp.geometry.collision import free_poses
+from eafg_tamp.geometry.hulls import Hulls, alone
+from eafg_tamp.geometry.model import STRICT, rigid
 from eafg_tamp.manipulation.inspection import closer_look, revealing
 from eafg_tamp.manipulation.ledger import Blocker, Tally
 from eafg_tamp.manipulation.motions import DRIVING
+from eafg_tamp.manipulation.strokes import upwards
 from eafg_tamp.manipulation.tasks import Task, enclosures, ends_of, is_jammed, shut_doors, surfaces_near
-from eafg_tamp.manipulation.workspace import Workspace
+from eafg_tamp.manipulation.workspace import Workspace, hulls_of
 from eafg_tamp.solver import And, Not, Solution
+
+_HEADROOM = 0.3
+"""What the arm needs over a container to work in it."""
 
 
 def shut_drawers(workspace: Workspace, task: Task) -> list[str]:
@@ -44,6 +56,9 @@ def fallbacks(workspace: Workspace, task: Task) -> Iterator[Task]:
     """Steps after which a task that has failed may succeed."""
     for name in (*task.things, *task.containers):
         yield from closer_look(workspace, name)
+    for name in task.containers:
+        if (pose := workspace.poses.get(name)) and _is_roofed(workspace, name, pose.matrix[:3, 3]):
+            yield from _into_the_open(workspace, name)
     # What an obstacle hides can be seen only once it has gone.
     if gone := {name: workspace.poses[name] for name, _ in task.in_the_way if name in workspace.poses}:
         goal = And(("HandEmpty",), *(Not(("At", name, pose)) for name, pose in gone.items()))
@@ -54,6 +69,24 @@ def fallbacks(workspace: Workspace, task: Task) -> Iterator[Task]:
     # The grasp may be what fails, and the next request picks the object up afresh.
     if workspace.world.held and workspace.world.held.name in task.things:
         yield Task(("HandEmpty",))
+
+
+def _into_the_open(workspace: Workspace, name: str) -> Iterator[Task]:
+    """Carry a container to where the arm has room over it."""
+    places = [region for region in workspace.regions.values() if region.role in ("burner", "surface")]
+    for region in sorted(places, key=lambda region: math.dist(region.pose[:3, 3], workspace.poses[name].matrix[:3, 3])):
+        lit = region.control and workspace.map.joints[region.control].is_active(workspace.world.joints[region.control])
+        if not lit and not _is_roofed(workspace, name, region.spot_in_world):
+            yield Task(("On", name, region.name), (name,), ((name, region.name),), complete=False)
+
+
+def _is_roofed(workspace: Workspace, name: str, place: Array) -> bool:
+    """Whether furniture hangs over an object that stands at a point."""
+    kind = workspace.kind(name)
+    column = kind.radius * np.array([1.0, 1.0, 0.0])
+    above = box(place - column + upwards(kind.size[2]), place + column + upwards(kind.size[2] + _HEADROOM))
+    furniture = alone(Hulls.join([hulls_of(fixture) for fixture in workspace.map.fixtures.values()]))
+    return not free_poses(rigid(Hulls.of([above]), 0.0), furniture, np.eye(4)[None], STRICT)
 
 
 def remedies_for(
@@ -86,6 +119,5 @@ def explained(workspace: Workspace, solution: Solution, failures: Sequence[Tally
     if solution.failure and solution.failure.kind == "unreachable":
         allowed = " that may gather evidence" if workspace.request.evidence else ""
         return Unsolved(Cause.PRECONDITION, f"no sequence of actions{allowed} achieves {subgoal}")
-    return Unsolved(
-        Cause.OUT_OF_BUDGET, f"no plan for {subgoal} was found in {sum(solution.statistics.calls.values())} samples"
-    )
+    calls = sum(solution.statistics.calls.values())
+    return Unsolved(Cause.OUT_OF_BUDGET, f"no plan for {subgoal} was found in {calls} samples")

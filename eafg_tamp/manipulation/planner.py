@@ -96,8 +96,8 @@ class TampPlanner:
                     task = replace(task, in_the_way=(*task.in_the_way, *things))
                     break
         for fallback in fallbacks(workspace, task) if not nested else ():
-            if plan := self._solve(workspace, fallback).plan:
-                return [action.args[-1] for action in plan], False
+            if not isinstance(outcome := self._attempt(workspace, fallback, True), Unsolved):
+                return outcome[0], False
         # That a blocker is itself out of reach matters less than what it blocks.
         return next((reason for reason in reasons if reason.cause is Cause.BLOCKED), reasons[-1])
 

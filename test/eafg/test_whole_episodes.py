@@ -117,3 +117,7 @@ def test_what_is_behind_a_jammed_door_changes_no_request_and_no_motion(run, gate
     first, second = stream(jammed), stream(jammed + other)
     assert {"SubgoalsAsked", "GateAsked", "PlanAsked", "ExecutionAsked", "FrameAnswered"} <= {e[0] for e in first}
     assert first == second
+
+
+def test_a_pot_under_the_wall_cabinet_is_seasoned_all_the_same(run):
+    assert set(run(SEASONED, "objects: {pot: {on: left_counter}}").truth.facts) >= FIVE_STEPS

@@ -42,7 +42,7 @@ def streams(workspace: Workspace) -> Streams:
 
 
 def _moves(workspace: Workspace, name: str, pose: Pose) -> list[Array]:
-    """The free moves to the sides with the most room. A shorter one could leave the object stuck and still in the way."""
+    """The free moves to the sides with the most room. A shorter one could leave the object stuck, and in the way."""
     kind, region = workspace.kind(name), workspace.regions[pose.region]
     across = apply(invert(region.pose) @ pose.matrix, kind.vertices)[:, 0]
     width, body = float(np.ptp(across)), rigid(hulls_of(kind), 0.006, load=True)
