@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Collection
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from eafg_msgs.action import ExecutePlan
@@ -36,7 +37,7 @@ class ExecutorNode:
         joints: Collection[str],
     ) -> None:
         self._presence, self._host, self._connect, self._joints = presence, presence.host, connect, joints
-        self._fresh = lambda: executor(self._cancelled)
+        self._fresh = partial(executor, self._cancelled)
         self._executor = self._fresh()
         self._width = math.inf
         """Between the fingers, after the last step."""
