@@ -4,11 +4,11 @@ import logging
 import os
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 import dask
-from distributed import Client, Future, KilledWorker, LocalCluster, wait
+from distributed import Client, Future, KilledWorker, LocalCluster
 
 from eafg.evaluation import worker
 from eafg.evaluation.pools import DEATHS, Ended
@@ -82,12 +82,10 @@ class DaskPool:
         self._jobs[self._client.submit(worker.work, job, pure=False)] = job
 
     def ended(self, seconds: float) -> list[Ended]:
-        if not self._jobs:
-            time.sleep(seconds)
-            return []
-        # A future that was cancelled makes `wait` raise, and is dealt with below.
-        with suppress(Exception):
-            wait(list(self._jobs), timeout=seconds, return_when="FIRST_COMPLETED")
+        # Dask's own `wait` needs a default client, and this one is not the default.
+        deadline = time.monotonic() + seconds
+        while time.monotonic() < deadline and not any(future.done() for future in self._jobs):
+            time.sleep(0.02)
         return [self._ended(future) for future in list(self._jobs) if future.done()]
 
     def _ended(self, future: "Future[str]") -> Ended:

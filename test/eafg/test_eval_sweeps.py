@@ -17,9 +17,10 @@ import psutil
 import pytest
 from stand_in_runs import run as stand_in
 
-from eafg.evaluation import outputs
+from eafg.evaluation import cluster, outputs
 from eafg.evaluation.evaluating import evaluate
 from eafg.evaluation.suite import Choices, load_suite
+from eafg.evaluation.worker import Job
 from eafg_core.errors import InputError
 
 
@@ -176,3 +177,9 @@ def test_a_suite_survives_a_killed_worker_on_a_real_scheduler(tmp_path):
         assert victim.wait() == -signal.SIGKILL
     assert (row.runs, row.crashed, row.measures["success"].value) == (6, 0, 0.5)
     assert tries_in(tmp_path) == ["0", "1", "2", "2.2", "3", "4", "5"]
+
+
+def test_the_pool_waits_for_a_job_instead_of_spinning(tmp_path):
+    with cluster.local(1) as pool:
+        pool.start(Job(tmp_path / "run", tmp_path / "no lease", {}))
+        assert len(pool.ended(120)) == 1
