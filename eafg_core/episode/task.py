@@ -30,8 +30,10 @@ def carry_out(agent: Agent) -> Conclusion:
                 break
             done.append(attempt.subgoal)
         else:
-            if gated or looked.issuperset(done) or not all(agent.is_look(Literal.parse(text)) for text in done):
+            if gated or not all(agent.is_look(Literal.parse(text)) for text in done):
                 return ACHIEVED
+            if looked.issuperset(done):
+                return _with_nothing_to_do(agent)
             looked.update(done)
         if len(failures) > RE_ASKS:
             return failure_of(failures[-1])
@@ -48,7 +50,7 @@ def _given_up(proposal: Proposal, outcome: Outcome) -> Conclusion:
 
 
 def _with_nothing_to_do(agent: Agent) -> Conclusion:
-    """An empty list completes a task only when something was done, and nothing has failed since."""
+    """An empty or a repeated list completes a task only when something was done, and nothing has failed since."""
     tried = [attempt for attempt in agent.evidence.history if attempt.phase == "task"]
     if tried and tried[-1].status is not Status.DONE:
         return failure_of(tried[-1])

@@ -224,3 +224,8 @@ def test_a_planner_that_runs_out_of_budget_gets_three_tries_each_with_other_samp
     assert all(attempt.status is Status.DONE for attempt in world.attempts("task"))
     attempts = [event.request.attempt for event in world.of(events.PlanAsked)]
     assert len(set(attempts)) == len(attempts)
+
+
+def test_a_baseline_that_only_repeats_its_looks_completes_nothing():
+    model = Scripted(plan_task=[Proposal(("inspected(cooler)",))])
+    assert ToyWorld().run(S1, "off", model).outcome is Outcome.FAILED
