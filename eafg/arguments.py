@@ -5,8 +5,10 @@ import json
 from importlib import metadata
 from typing import Any, NoReturn
 
+from eafg.doctor.grammar import add_doctor
 from eafg.evaluation.grammar import add_eval
 from eafg.report.grammar import add_report
+from eafg.scene.grammar import add_scene
 from eafg_core.errors import InputError
 
 MODEL_SETTINGS = (
@@ -66,6 +68,8 @@ def parser() -> argparse.ArgumentParser:
     _add_model_settings(_add_replay(commands))
     _add_model_settings(add_eval(commands))
     add_report(commands)
+    add_scene(commands)
+    _add_model_settings(add_doctor(commands))
     return top
 
 

@@ -14,9 +14,11 @@ from eafg.terminal import say
 from eafg_core.errors import InputError
 
 _COMMANDS = {
+    "doctor": "eafg.doctor.command",
     "eval": "eafg.evaluation.command",
     "replay": "eafg.replaying.command",
     "report": "eafg.report.command",
+    "scene": "eafg.scene.command",
 }
 """The module of each command but `run`. It has `command(options, interrupts)`, which gives the exit status."""
 _THREAD_COUNTS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OPENCV_FOR_THREADS_NUM")

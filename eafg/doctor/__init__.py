@@ -1,0 +1,1 @@
+"""`eafg doctor`: what is there, what is missing, and the remedy."""

@@ -1,0 +1,1 @@
+"""The commands of `eafg scene`, one to a module."""

@@ -1,0 +1,32 @@
+"""The arguments of `eafg scene`."""
+
+import argparse
+from typing import Any
+
+
+def add_scene(commands: "argparse._SubParsersAction[Any]") -> None:
+    about = "Work with a scene file."
+    group = commands.add_parser("scene", help="check or draw a scene", description=about, allow_abbrev=False)
+    actions = group.add_subparsers(dest="action", required=True, metavar="ACTION")
+
+    check = _add_action(actions, "check", "find a scene's mistakes, and what the robot cannot reach or see in it")
+    check.epilog = "exit status: 0 nothing is wrong, 2 something is, 130 cancelled"
+
+    add = _add_action(actions, "show", "draw a scene, with the names of its parts").add_argument
+    add("--out", metavar="FILE", help="the picture, a .png or a .jpg (default: the scene's name, as a .png here)")
+
+
+def _add_action(actions: "argparse._SubParsersAction[Any]", name: str, summary: str) -> argparse.ArgumentParser:
+    """The module `eafg.scene.<name>` carries it out, and its `options` always hold `scene`, `robot` and `seed`."""
+    action: argparse.ArgumentParser = actions.add_parser(
+        name,
+        help=summary,
+        description=f"{summary[0].upper()}{summary[1:]}.",
+        argument_default=argparse.SUPPRESS,
+        allow_abbrev=False,
+    )
+    add = action.add_argument
+    add("scene", metavar="NAME|FILE", help="kitchen, pantry, random or a scene file")
+    add("--robot", metavar="NAME|FILE", default="pr2", help="a bundled robot (default pr2) or a robot file")
+    add("--seed", type=int, metavar="N", default=0, help="fixes the scene's layout (default 0)")
+    return action
