@@ -1,6 +1,6 @@
 """A robot in a scene, and the truth about what it has done."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from typing import Self
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from eafg_core.errors import DeviceError
 from eafg_core.perception.frame import Frame
 from eafg_core.ports import Robot
-from eafg_core.world.facts import facts
+from eafg_core.world.facts import Rule, facts
 from eafg_core.world.literals import Literal
 from eafg_core.world.plans import Trajectory
 from eafg_core.world.robot import RobotDescription
@@ -50,14 +50,18 @@ class Simulation:
         gui: bool = False,
         *,
         on_sample: Callable[[RobotState], None] | None = None,
+        rules: Sequence[Rule] = (),
     ) -> None:
-        """`seed` keys the faults. `on_sample` is called all along each motion, in the thread that asked for it."""
+        """`seed` keys the faults. `on_sample` is called all along each motion, in the thread that asked for it.
+
+        `rules` judge a user's own actions. Each is shown the true state whenever that has changed.
+        """
         if gui:
             require_display()
         self._scene, self._description, self._on_sample = scene, robot, on_sample
         self._inspected: set[Literal] = set()
         with ExitStack() as stack:
-            self._stage = stack.enter_context(closing(Stage(scene, robot)))
+            self._stage = stack.enter_context(closing(Stage(scene, robot, rules)))
             self._camera = HeadCamera(self._stage.bodies, robot, scene.faults, seed)
             self._window = stack.enter_context(closing(Viewer(self._stage.bodies, robot, window=True))) if gui else None
             driver = Driver(self._stage, robot, scene.faults.slip, seed, self._play)

@@ -1,11 +1,12 @@
 """The true state, and how it changes with each small move of the robot."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from eafg_core.errors import InputError
+from eafg_core.world.facts import Rule
 from eafg_core.world.robot import RobotDescription
 from eafg_core.world.state import Hold, RobotState, WorldState, riders
 from eafg_core.world.transforms import Array, Transform, shift
@@ -24,7 +25,7 @@ _UPENDED = -0.5
 
 
 class Stage:
-    def __init__(self, scene: Scene, robot: RobotDescription) -> None:
+    def __init__(self, scene: Scene, robot: RobotDescription, rules: Sequence[Rule] = ()) -> None:
         self._scene, self._map = scene, scene.map
         self.kinematics, self.bodies, self.tally = Kinematics(robot), Bodies(scene, robot), Tally()
         self.world, self.clock = scene.world, 0.0
@@ -38,7 +39,7 @@ class Stage:
         self._load, self._reach = _EMPTY, 0.0
         self._handle: HeldHandle | None = None
         self._dropped: list[str] = []
-        self._effects = Effects(self.bodies, self.poses)
+        self._effects = Effects(self.bodies, self.poses, rules)
         self._colliding = colliding_pairs(self.bodies, robot, self.poses)
         self._engine = Engine(self.bodies, self.poses, self._colliding)
         overlaps = self._engine.overlaps()

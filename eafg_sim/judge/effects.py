@@ -1,10 +1,10 @@
 """Lasting effects. To the rules that the robot also knows, the judge adds that what falls needs a free way down."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from eafg_core.world.facts import filling, sprinkling, with_effects
+from eafg_core.world.facts import Rule, filling, sprinkling, with_effects
 from eafg_core.world.literals import Literal
 from eafg_core.world.map import Map
 from eafg_core.world.state import WorldState
@@ -18,8 +18,9 @@ _UNDER_SPOUT = 0.28
 
 
 class Effects:
-    def __init__(self, bodies: Bodies, poses: Array) -> None:
-        """`poses` is read anew at each call, and must show the state that is passed."""
+    def __init__(self, bodies: Bodies, poses: Array, rules: Sequence[Rule] = ()) -> None:
+        """`poses` is read anew at each call, and must show the state that is passed. `rules` are a user's own."""
+        self._rules = (self._water, self._seasoning, *rules)
         self._bodies, self._poses = bodies, poses
         self._centres = np.array([solid.pose[:, 3] for _, solid in bodies.parts])
         self._radii = np.linalg.norm([solid.size for _, solid in bodies.parts], axis=1) / 2
@@ -27,7 +28,7 @@ class Effects:
         self._outlets = [basin.spot_in_world - _DOWN * (basin.size[2] + _UNDER_SPOUT) for basin in basins]
 
     def applied(self, world: WorldState) -> WorldState:
-        return with_effects(self._bodies.map, world, (self._water, self._seasoning))
+        return with_effects(self._bodies.map, world, self._rules)
 
     def _water(self, world_map: Map, world: WorldState) -> Iterator[Literal]:
         for effect in set(filling(world_map, world)) - world.marks:

@@ -1,6 +1,6 @@
 """The `Planner` port: one subgoal at a time, with more things made movable at each try."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from eafg_core.errors import Cancelled
@@ -15,7 +15,7 @@ from eafg_tamp.manipulation.goals import GOALS, Impossible
 from eafg_tamp.manipulation.inspection import opening
 from eafg_tamp.manipulation.motions import FOLDING, recover
 from eafg_tamp.manipulation.skills import SKILLS
-from eafg_tamp.manipulation.skills.skill import Performance
+from eafg_tamp.manipulation.skills.skill import Performance, Skill
 from eafg_tamp.manipulation.steps import steps_of
 from eafg_tamp.manipulation.tasks import Task, problem_of
 from eafg_tamp.manipulation.workspace import Workspace
@@ -35,8 +35,15 @@ class TampPlanner:
     """Task and motion planning for one robot. It keeps nothing between requests but caches."""
 
     def __init__(
-        self, robot: RobotDescription, cancelled: Callable[[], bool] = lambda: False, search: TaskSearch | None = None
+        self,
+        robot: RobotDescription,
+        cancelled: Callable[[], bool] = lambda: False,
+        search: TaskSearch | None = None,
+        skills: Sequence[Skill] = (),
     ) -> None:
+        """`skills` are added to the bundled ones."""
+        self._skills = (*SKILLS, *skills)
+        self._goals = {**GOALS, **{name: goal for skill in skills for name, goal in skill.goals.items()}}
         self._model, self._cancelled, self._search = RobotModel(robot), cancelled, search
 
     def plan(self, request: PlanRequest) -> Plan | Unsolved:
@@ -44,11 +51,11 @@ class TampPlanner:
         subgoal, workspace = request.subgoal, Workspace(self._model, request)
         if subgoal in facts(request.map, request.belief.world):
             return Plan(())
-        if subgoal.predicate not in GOALS or len(subgoal.args) != GOALS[subgoal.predicate][0]:
+        if subgoal.predicate not in self._goals or len(subgoal.args) != self._goals[subgoal.predicate][0]:
             return Unsolved(Cause.PRECONDITION, f"no action achieves {subgoal}")
         if (folding := recover(workspace, present_carry(workspace))) is None:
             return Unsolved(Cause.BLOCKED, "the arm has no free path back to its carrying pose")
-        outcome = self._first(workspace, GOALS[subgoal.predicate][1](workspace, *subgoal.args))
+        outcome = self._first(workspace, self._goals[subgoal.predicate][1](workspace, *subgoal.args))
         if isinstance(outcome, Unsolved):
             return outcome
         actions = [(FOLDING, folding), *((done.action, done.pieces) for done in outcome[0])]
@@ -103,7 +110,7 @@ class TampPlanner:
 
     def _solve(self, workspace: Workspace, task: Task, *, hasty: bool = False) -> Solution:
         """With `hasty`, the search ends as soon as it is plain that the robot must look first."""
-        skills = [skill for skill in SKILLS if skill.evidence or not workspace.request.evidence]
+        skills = [skill for skill in self._skills if skill.evidence or not workspace.request.evidence]
         solution = solve(
             problem_of(workspace, task, skills),
             max_evaluations=_STREAM_CALLS,

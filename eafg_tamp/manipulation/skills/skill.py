@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from eafg_core.world.literals import Literal
 from eafg_tamp.manipulation.values import Piece
 from eafg_tamp.manipulation.workspace import Workspace
+
+if TYPE_CHECKING:
+    from eafg_tamp.manipulation.goals import Goal
 
 Streams: TypeAlias = Mapping[str, Callable[..., Any]]
 Fluents: TypeAlias = Sequence[tuple[Any, ...]]
@@ -32,6 +35,8 @@ class Skill:
     streams: Callable[[Workspace], Streams]
     evidence: bool
     """Whether it can be undone, so that it may be used before the gate is passed."""
+    goals: Mapping[str, tuple[int, "Goal"]] = field(default_factory=dict)
+    """The subgoals that it adds to the bundled `GOALS`."""
 
     @staticmethod
     def bundled(name: str, streams: Callable[[Workspace], Streams], *, evidence: bool) -> "Skill":
