@@ -36,7 +36,7 @@ def test_anchors_and_merge_keys_work(path):
         ("# only this\n", "empty"),
         ("- 1\n", "keys and values"),
         ("a: 1\n---\na: 2\n", "one document"),
-        ("a:\n\tb: 1\n", "line 2: indent with spaces"),
+        ("a:\n\tb: 1\n", "line 2: b: indent with spaces"),
         ("a:\n  b: 1\n  b: 2\n", "line 3: a.b: this key is given twice, first on line 2"),
         ("a:\n  b: [1, .NaN]\n", "line 2: a.b.1: .NaN is not a finite number"),
         ("a: 1e999\n", "not a finite number"),
