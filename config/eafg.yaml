@@ -13,6 +13,7 @@
 
     # evidence_planner
     goal: ""
+    detector: labels
     out: ""
     reset: true
     rounds: 5

@@ -49,9 +49,12 @@ def parser() -> argparse.ArgumentParser:
     add("goal", metavar="GOAL", help='in quotes, such as "make chicken soup"')
     add("--scene", metavar="NAME|FILE", help="kitchen (the default), pantry, random or a scene file")
     add("--robot", metavar="NAME|FILE", help="pr2 (the default) or a robot file")
-    add("--model", metavar="MODEL", help="offline (the default: rules, not a VLM), openai:ID or gemini:ID")
+    add(
+        "--model", metavar="MODEL", help="offline (the default: rules, not a VLM), openai:ID, gemini:ID or module:Class"
+    )
     add("--base-url", metavar="URL", help="the model's server, such as http://localhost:8000/v1")
-    add("--gate", choices=("audited", "paper", "off"), help="audited (the default), the paper's, or its baseline")
+    add("--gate", metavar="GATE", help="audited (the default), paper, off (the paper's baseline) or module:Class")
+    add("--detector", metavar="DETECTOR", help="labels (the default) or module:Class")
     add("--sim", choices=("pybullet",), help="the simulator")
     add("--solver", choices=("builtin",), help="the PDDLStream solver")
     add("--seed", type=int, metavar="N", help="fixes the scene's layout and all sampling (default 0)")
@@ -84,9 +87,10 @@ def _add_replay(commands: Any) -> argparse.ArgumentParser:
     )
     add = replay.add_argument
     add("path", metavar="RUN|BAG", help="a run's folder, a bag's folder, or a .mcap or .db3 file")
-    add("--model", metavar="MODEL", help="ask this one in each recorded round: offline, openai:ID or gemini:ID")
+    add("--model", metavar="MODEL", help="ask this one in each round: offline, openai:ID, gemini:ID or module:Class")
     add("--base-url", metavar="URL", help="the model's server, such as http://localhost:8000/v1")
-    add("--gate", choices=("audited", "paper"), help="let this one judge each recorded round")
+    add("--gate", metavar="GATE", help="let this one judge each recorded round: audited, paper or module:Class")
+    add("--detector", metavar="DETECTOR", help="let this one read the recorded frames, in place of the run's")
     add("--run", type=int, metavar="N", help="which of a bag's several runs, from 1")
     add("--json", action="store_true", help="print the result, and nothing else, to standard output")
     return replay

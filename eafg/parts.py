@@ -1,24 +1,32 @@
-"""From the names that a user gives to the goal, the reasoner and the gate that they stand for."""
+"""From the names that a user gives to the goal, reasoner, gate and detector that they stand for."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
+from typing import Any, TypeAlias, TypeVar
 
+from eafg.loading import build, find, names_code
+from eafg.replies import Checked
 from eafg_core.errors import InputError, unknown
 from eafg_core.evidence.layout import layout_of
 from eafg_core.gate.audited import AuditedGate
 from eafg_core.gate.paper import PaperGate
 from eafg_core.gate.port import Gate
+from eafg_core.perception.detector import LabelDetector
+from eafg_core.ports import Detector
 from eafg_core.reasoning.offline import OfflineReasoner
 from eafg_core.reasoning.port import Reasoner
 from eafg_core.reasoning.vlm import ModelSettings, VlmReasoner
+from eafg_core.reasoning.vlm.vendors import VENDORS
 from eafg_core.world.map import Map
 
+_Port = TypeVar("_Port")
+Part: TypeAlias = str | _Port | Callable[..., _Port]
+"""A bundled part's name, `module:Class`, `file.py:Class`, an object, or a class or function that makes one."""
+
 LONGEST_GOAL = 2000
-_GATES: dict[str, Callable[[Reasoner], Gate | None]] = {
-    "audited": AuditedGate,
-    "paper": PaperGate,
-    "off": lambda reasoner: None,
-}
+GATES: Mapping[str, Callable[[Reasoner], Gate] | None] = {"audited": AuditedGate, "paper": PaperGate, "off": None}
+DETECTORS: Mapping[str, Callable[[Map], Detector]] = {"labels": LabelDetector}
+_MODELS = ("offline", *(f"{vendor}:ID" for vendor in VENDORS))
 
 
 def checked_goal(goal: str) -> str:
@@ -31,35 +39,67 @@ def checked_goal(goal: str) -> str:
     return " ".join(goal.split())
 
 
+def is_vlm(model: object) -> bool:
+    """Whether this names a vendor's model. A module cannot go by a vendor's name."""
+    return isinstance(model, str) and model.partition(":")[0] in VENDORS
+
+
 def reasoner_for(
-    model: str | Reasoner,
-    goal: str,
+    model: Part[Reasoner],
+    goal: str | None,
     world_map: Map,
     base_url: str | None,
     settings: ModelSettings | None,
     prompts: str | Path | None,
     cancelled: Callable[[], bool],
 ) -> Reasoner:
-    if isinstance(model, str) and model != "offline":
+    """With a goal, one that the offline reasoner does not understand is refused at once."""
+    if is_vlm(model):
         folder = None if prompts is None else Path(prompts)
-        return VlmReasoner(model, base_url=base_url, settings=settings, prompts=folder, cancelled=cancelled)
+        return VlmReasoner(str(model), base_url=base_url, settings=settings, prompts=folder, cancelled=cancelled)
+    reasoner = OfflineReasoner() if model == "offline" else own_reasoner(model)
     if base_url is not None or prompts is not None or settings not in (None, ModelSettings()):
         raise InputError("a base URL, prompts and model settings need --model openai:ID or --model gemini:ID")
-    if not isinstance(model, str):
-        return model
-    offline = OfflineReasoner()
-    offline.check_goal(goal, layout_of(world_map))
-    return offline
+    if isinstance(reasoner, OfflineReasoner) and goal is not None:
+        reasoner.check_goal(goal, layout_of(world_map))
+    return reasoner
 
 
-def gate_for(gate: str | Gate, reasoner: Reasoner) -> Gate | None:
-    if not isinstance(gate, str):
-        return gate
-    if gate not in _GATES:
-        raise unknown("gate", gate, _GATES)
-    return _GATES[gate](reasoner)
+def own_reasoner(model: Part[Reasoner]) -> Reasoner:
+    _check_name("model", model, _MODELS)
+    try:
+        find("model", model)
+    except InputError as error:
+        # `vendor:ID` looks just like `module:Class`.
+        raise InputError(f"{error}; the bundled models are {', '.join(_MODELS)}") from error
+    return _own("model", model, Reasoner)
 
 
-def name_of(part: object) -> str:
-    """How the record names a part that was given by name or path, or as an object."""
-    return str(part) if isinstance(part, str | Path) else f"{type(part).__module__}:{type(part).__qualname__}"
+def gate_for(gate: Part[Gate], reasoner: Reasoner) -> Gate | None:
+    if isinstance(gate, str) and gate in GATES:
+        return make(reasoner) if (make := GATES[gate]) else None
+    _check_name("gate", gate, GATES)
+    return _own("gate", gate, Gate, reasoner=reasoner)
+
+
+def audits(gate: Part[Gate]) -> bool:
+    """Whether a gate runs in the audited loop, with requirements. It does unless its `audit` is false."""
+    _check_name("gate", gate, GATES)
+    found = GATES[gate] if isinstance(gate, str) and gate in GATES else find("gate", gate)
+    return found is not None and bool(getattr(found, "audit", True))
+
+
+def detector_for(detector: Part[Detector], world_map: Map) -> Detector:
+    if isinstance(detector, str) and detector in DETECTORS:
+        return DETECTORS[detector](world_map)
+    _check_name("detector", detector, DETECTORS)
+    return _own("detector", detector, Detector, world_map=world_map)
+
+
+def _check_name(what: str, part: object, bundled: Collection[str]) -> None:
+    if isinstance(part, str) and part not in bundled and not names_code(part):
+        raise InputError(f"{unknown(what, part, bundled)} Your own goes by module:Class or file.py:Class.")
+
+
+def _own(what: str, part: object, port: type, **offered: object) -> Any:
+    return Checked(build(what, part, port, **offered), port)

@@ -51,6 +51,6 @@ def _lines(event: events.Event) -> Iterator[str]:
 
 
 def _verdict(decision: Decision) -> str:
-    if decision.verdict == decision.model_verdict:
+    if decision.model_verdict in (decision.verdict, None):
         return f"{decision.verdict}."
     return f"{decision.verdict} (the model said {decision.model_verdict})."

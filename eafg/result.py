@@ -61,7 +61,7 @@ class Round:
     """One decision of the gate."""
 
     verdict: Verdict
-    model_verdict: Verdict
+    model_verdict: Verdict | None
     reason: str
     grounds: tuple[Ground, ...]
     summary: str

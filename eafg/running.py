@@ -7,7 +7,8 @@ from pathlib import Path
 
 from eafg.conducting import conduct, model_record
 from eafg.folder import check_unused
-from eafg.parts import checked_goal, gate_for, name_of, reasoner_for
+from eafg.loading import name_of
+from eafg.parts import Part, audits, checked_goal, detector_for, gate_for, reasoner_for
 from eafg.result import Result, Truth
 from eafg_core import events
 from eafg_core.episode.loop import run_episode
@@ -16,9 +17,8 @@ from eafg_core.episode.outcome import Conclusion, Outcome
 from eafg_core.episode.wiring import Ports
 from eafg_core.errors import unknown
 from eafg_core.execution.executor import StepExecutor
-from eafg_core.gate.audited import AuditedGate
 from eafg_core.gate.port import Gate
-from eafg_core.perception.detector import LabelDetector
+from eafg_core.ports import Detector
 from eafg_core.reasoning.port import Reasoner
 from eafg_core.reasoning.vlm import ModelSettings
 from eafg_core.world.robot import load_robot
@@ -30,9 +30,10 @@ def run(
     *,
     scene: str | Path = "kitchen",
     robot: str | Path = "pr2",
-    model: str | Reasoner = "offline",
+    model: Part[Reasoner] = "offline",
     base_url: str | None = None,
-    gate: str | Gate = "audited",
+    gate: Part[Gate] = "audited",
+    detector: Part[Detector] = "labels",
     sim: str = "pybullet",
     solver: str = "builtin",
     seed: int = 0,
@@ -60,16 +61,16 @@ def run(
     for what, name, known in (("simulator", sim, "pybullet"), ("solver", solver, "builtin")):
         if name != known:
             raise unknown(what, name, [known])
-    audit = gate == "audited" or isinstance(gate, AuditedGate)
-    options = Options(seed, audit, rounds, mosaic, findings, labels)
+    options = Options(seed, audits(gate), rounds, mosaic, findings, labels)
     world, description = load_scene(scene, seed), load_robot(robot)
     reasoner = reasoner_for(model, goal, world.map, base_url, model_settings, prompts, cancelled)
-    judge = gate_for(gate, reasoner)
+    judge, eyes = gate_for(gate, reasoner), detector_for(detector, world.map)
     if out is not None:
         check_unused(Path(out))
-    parts = {"scene": scene, "robot": robot, "model": model, "gate": gate, "sim": sim, "solver": solver}
+    parts = {"scene": scene, "robot": robot, "model": model, "gate": gate, "detector": detector}
     record: dict[str, object] = {what: name_of(part) for what, part in parts.items()}
-    record |= {"seed": seed, "rounds": rounds, "mosaic": mosaic, "findings": findings, "labels": labels}
+    record |= {"sim": sim, "solver": solver, "seed": seed}
+    record |= {"rounds": rounds, "mosaic": mosaic, "findings": findings, "labels": labels}
     record |= model_record(base_url, prompts, model_settings)
 
     with Simulation(world, description, seed, gui) as simulation:
@@ -79,7 +80,7 @@ def run(
 
             planner = TampPlanner(description, cancelled=cancelled)
             executor = StepExecutor(simulation.robot, description, cancelled=cancelled)
-            ports = Ports(reasoner, judge, planner, executor, LabelDetector(world.map))
+            ports = Ports(reasoner, judge, planner, executor, eyes)
             return run_episode(goal, world.map, description, ports, options, emit, cancelled)
 
         def truth() -> Truth:

@@ -11,7 +11,7 @@ from typing import Any
 from eafg.conducting import conduct, model_record
 from eafg.folder import check_unused
 from eafg.nodes.model import Model
-from eafg.parts import checked_goal
+from eafg.parts import audits, checked_goal, detector_for
 from eafg.result import Result, Truth
 from eafg_core import events
 from eafg_core.episode.loop import CANCELLED, run_episode
@@ -19,7 +19,6 @@ from eafg_core.episode.options import Options
 from eafg_core.episode.outcome import Conclusion, Outcome
 from eafg_core.episode.wiring import Ports
 from eafg_core.errors import Cancelled, DeviceError
-from eafg_core.perception.detector import LabelDetector
 from eafg_core.world.robot import load_robot
 from eafg_ros.clients.remote import Remote
 from eafg_ros.convert.requests import Code
@@ -30,7 +29,20 @@ from eafg_ros.graph.presence import Presence
 from eafg_ros.nodes.evidence_planner import EvidencePlannerNode
 from eafg_sim.scenes.scene import load_scene
 
-_RECORDED = ("scene", "robot", "model", "gate", "sim", "solver", "seed", "rounds", "mosaic", "findings", "labels")
+_RECORDED = (
+    "scene",
+    "robot",
+    "model",
+    "gate",
+    "detector",
+    "sim",
+    "solver",
+    "seed",
+    "rounds",
+    "mosaic",
+    "findings",
+    "labels",
+)
 _CODES = {
     Outcome.COMPLETED: Code.NONE,
     Outcome.HALTED: Code.HALTED,
@@ -52,8 +64,9 @@ class _Runs:
     def __init__(self, presence: Presence, values: Mapping[str, Any]) -> None:
         self._values, self._model = values, Model.of(values)
         ablations = (values[name] for name in ("rounds", "mosaic", "findings", "labels"))
-        self._options = Options(values["seed"], values["gate"] == "audited", *ablations)
+        self._options = Options(values["seed"], audits(values["gate"]), *ablations)
         self._map, self._robot = load_scene(values["scene"], values["seed"]).map, load_robot(values["robot"])
+        self._detector = detector_for(values["detector"], self._map)
         self._record = {name: values[name] for name in _RECORDED}
         self._record |= model_record(self._model.base_url, self._model.prompts, self._model.settings)
         self._numbers = itertools.count(1)
@@ -67,7 +80,7 @@ class _Runs:
     def pursue(self, goal: str, tell: events.Listener, cancelled: Callable[[], bool]) -> tuple[Mapping[str, Any], Code]:
         goal, remote = checked_goal(goal), self._remote
         reasoner = self._model.reasoner(goal, self._map, remote.is_cancelled)
-        ports = Ports(reasoner, remote.gate, remote.planner, remote.executor, LabelDetector(self._map))
+        ports = Ports(reasoner, remote.gate, remote.planner, remote.executor, self._detector)
 
         def episode(emit: events.Listener) -> Conclusion:
             try:

@@ -6,6 +6,7 @@ from typing import Any
 
 from eafg.nodes.model import Model
 from eafg.parts import gate_for
+from eafg.replaying.recorded import recorded_gate
 from eafg_core.errors import InputError
 from eafg_core.gate.port import Decision, GateRequest
 from eafg_core.world.robot import load_robot
@@ -20,14 +21,18 @@ from eafg_sim.scenes.scene import load_scene
 @contextmanager
 def wired(host: Host, values: Mapping[str, Any]) -> Iterator[None]:
     world_map, robot = load_scene(values["scene"], values["seed"]).map, load_robot(values["robot"])
-    model, bag = Model.of(values), values["answers_from"]
-    recorded = Playback(open_record(bag, values["run"] or None)).reasoner() if bag else None
+    model, name, recorded = Model.of(values), values["gate"], None
+    if values["answers_from"]:
+        record = open_record(values["answers_from"], values["run"] or None)
+        playback = Playback(record)
+        recorded = playback.reasoner()
+        if name == "auto":
+            recorded_gate(record, playback)
+    reasoner = recorded or model.reasoner(None, world_map, host.closing.is_set)
+    gates = {each: gate_for(each, reasoner) for each in (("audited", "paper") if name == "auto" else (name,))}
 
     def check(request: GateRequest) -> Decision:
-        name = values["gate"]
-        if name == "auto":
-            name = "audited" if request.situation.requirements else "paper"
-        gate = gate_for(name, recorded or model.reasoner(request.situation.goal, request.map, host.closing.is_set))
+        gate = gates[name if name != "auto" else "audited" if request.situation.requirements else "paper"]
         if gate is None:
             raise InputError("this gate's parameter `gate` is off")
         return gate.check(request)

@@ -78,7 +78,7 @@ def described(parameters: Sequence[Parameter], nodes: Callable[[Launcher], list[
 
 
 def _argument(parameter: Parameter) -> Any:
-    default, choices = str(parameter.default), list(parameter.choices)
+    default, choices = str(parameter.default), [] if parameter.own else list(parameter.choices)
     if isinstance(parameter.default, bool):
         default, choices = default.lower(), ["true", "false", "True", "False"]
     return DeclareLaunchArgument(

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from eafg.parts import reasoner_for
+from eafg.parts import is_vlm, own_reasoner, reasoner_for
 from eafg_core.errors import InputError
 from eafg_core.reasoning.port import Reasoner
 from eafg_core.reasoning.vlm import ModelSettings, VlmReasoner, public_url
@@ -19,6 +19,8 @@ class Model:
     base_url: str | None
     settings: ModelSettings | None
     prompts: Path | None
+    own: Reasoner | None
+    """A user's own, which is made once."""
 
     @staticmethod
     def of(values: Mapping[str, Any]) -> "Model":
@@ -45,11 +47,15 @@ class Model:
             extra=extra,
         )
         prompts = Path(values["prompts"]) if values["prompts"] else None
-        if values["model"] != "offline":
-            VlmReasoner(values["model"], base_url=url, settings=settings, prompts=prompts)
+        name = values["model"]
+        own = None if is_vlm(name) or name == "offline" else own_reasoner(name)
+        if is_vlm(name):
+            VlmReasoner(name, base_url=url, settings=settings, prompts=prompts)
         elif url or prompts or settings != ModelSettings():
             raise InputError("base_url, prompts and the model's settings need a model openai:ID or gemini:ID")
-        return Model(values["model"], url, None if settings == ModelSettings() else settings, prompts)
+        return Model(name, url, None if settings == ModelSettings() else settings, prompts, own)
 
-    def reasoner(self, goal: str, world_map: Map, cancelled: Callable[[], bool]) -> Reasoner:
-        return reasoner_for(self.name, goal, world_map, self.base_url, self.settings, self.prompts, cancelled)
+    def reasoner(self, goal: str | None, world_map: Map, cancelled: Callable[[], bool]) -> Reasoner:
+        return self.own or reasoner_for(
+            self.name, goal, world_map, self.base_url, self.settings, self.prompts, cancelled
+        )

@@ -7,16 +7,26 @@ SCENE = (
     Parameter("seed", 0, "Fixes the scene's layout and all sampling.", least=0),
 )
 ROBOT = Parameter("robot", "pr2", "pr2 or a robot file.")
-GATE = Parameter("gate", "audited", "The audited gate, the paper's, or its baseline.", ("audited", "paper", "off"))
+GATE = Parameter(
+    "gate",
+    "audited",
+    "audited, paper, off (the paper's baseline) or module:Class.",
+    ("audited", "paper", "off"),
+    own=True,
+)
+DETECTOR = Parameter("detector", "labels", "labels or module:Class.")
 SERVED_GATE = Parameter(
     "gate",
     "audited",
-    "audited or paper. auto is audited for a request with requirements, and paper for others. off serves nothing.",
+    "audited, paper or module:Class. auto is audited for a request with requirements, else paper. off serves nothing.",
     (*GATE.choices, "auto"),
+    own=True,
 )
 MODEL = (
     Parameter(
-        "model", "offline", "offline (rules, not a VLM), openai:ID or gemini:ID. Keys come from the environment."
+        "model",
+        "offline",
+        "offline (rules, not a VLM), openai:ID, gemini:ID or module:Class. Keys come from the environment.",
     ),
     Parameter("base_url", "", "The model's server, such as http://localhost:8000/v1. It may hold no key."),
     Parameter("prompts", "", "A folder of prompts to use in place of the bundled ones."),
@@ -77,13 +87,25 @@ REPLAY = (
     Parameter("run", 0, "Which of a bag's runs, from 1. 0 is for a bag with only one.", least=0),
     Parameter("exit_when_done", True, "End the process after the replay, with the exit status of `eafg replay`."),
 )
+REPLAYED_DETECTOR = Parameter("detector", "", "The detector that reads the frames again. By default, the run's.")
 ANSWERS = Parameter("answers_from", "", "A bag whose recorded answers stand in for the model, in a replay.")
 
 PARAMETERS = {
-    "evidence_planner": (*SCENE, ROBOT, GATE, *MODEL, *EPISODE, SOLVER, SIMULATION[0], *PATIENCE, CONTROLLERS),
+    "evidence_planner": (
+        *SCENE,
+        ROBOT,
+        GATE,
+        DETECTOR,
+        *MODEL,
+        *EPISODE,
+        SOLVER,
+        SIMULATION[0],
+        *PATIENCE,
+        CONTROLLERS,
+    ),
     "feasibility_gate": (*SCENE, ROBOT, SERVED_GATE, *MODEL, ANSWERS, REPLAY[1]),
     "tamp_server": (*SCENE, ROBOT, SOLVER),
     "executor": (ROBOT, *PATIENCE, CONTROLLERS, *DRIVERS),
     "simulator": (*SCENE, ROBOT, *SIMULATION),
-    "replayer": (*REPLAY, *PATIENCE),
+    "replayer": (*REPLAY, REPLAYED_DETECTOR, *PATIENCE),
 }

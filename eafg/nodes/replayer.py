@@ -7,17 +7,30 @@ import json
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass
 from typing import Any
 
 from eafg.replaying import replay
 from eafg.terminal import say
 from eafg_core.errors import Cancelled, EafgError, InputError
+from eafg_core.gate.port import Decision, Gate, GateRequest
 from eafg_ros.bags import open_record
 from eafg_ros.clients.ports import GateClient
 from eafg_ros.display.records import Records
 from eafg_ros.display.views import Views
 from eafg_ros.graph.host import Host
 from eafg_ros.graph.presence import Presence, Watch
+
+
+@dataclass(frozen=True)
+class _Served:
+    """The node's gate, which gets requirements if the run had them."""
+
+    client: Gate
+    audit: bool
+
+    def check(self, request: GateRequest) -> Decision:
+        return self.client.check(request)
 
 
 @contextmanager
@@ -39,7 +52,13 @@ def wired(host: Host, values: Mapping[str, Any]) -> Iterator[None]:
     def again() -> int:
         watch.gather(values["start_timeout"], heed)
         result = replay(
-            values["bag"], gate=gate, run=run, progress=True, listeners=[records, views], cancel=host.closing
+            values["bag"],
+            gate=_Served(gate, record.options.audit),
+            detector=values["detector"] or None,
+            run=run,
+            progress=True,
+            listeners=[records, views],
+            cancel=host.closing,
         )
         records.finish(json.loads(result.to_json()))
         same = sum(each.replayed is each.recorded for each in result.comparison)

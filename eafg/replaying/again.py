@@ -6,8 +6,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from eafg.parts import gate_for, name_of, reasoner_for
+from eafg.loading import name_of
+from eafg.parts import Part, audits, detector_for, gate_for, reasoner_for
 from eafg.replaying.hearing import Hearing, Parted
+from eafg.replaying.recorded import recorded_detector, recorded_gate
 from eafg.replaying.result import CUT_SHORT, Compared, Replay, result_of
 from eafg.result import Result, Tally
 from eafg.terminal import say
@@ -19,9 +21,8 @@ from eafg_core.episode.outcome import Conclusion, Outcome
 from eafg_core.episode.wiring import Ports, Wiring
 from eafg_core.errors import Cancelled, InputError, ModelError
 from eafg_core.evidence.words import listed
-from eafg_core.gate.audited import AuditedGate
 from eafg_core.gate.port import Decision, Gate
-from eafg_core.perception.detector import LabelDetector
+from eafg_core.ports import Detector
 from eafg_core.reasoning.port import Reasoner, Requirements, Verdict
 from eafg_core.reasoning.vlm import ModelSettings
 from eafg_ros.bags import Record, open_record
@@ -31,8 +32,9 @@ from eafg_ros.bags.playback import EndOfRecord, Playback
 def replay(
     path: str | Path,
     *,
-    model: str | Reasoner | None = None,
-    gate: str | Gate | None = None,
+    model: Part[Reasoner] | None = None,
+    gate: Part[Gate] | None = None,
+    detector: Part[Detector] | None = None,
     base_url: str | None = None,
     prompts: str | Path | None = None,
     model_settings: ModelSettings | None = None,
@@ -43,13 +45,16 @@ def replay(
 ) -> Replay:
     """Run perception, coverage and the gate again on a run's folder or a bag, and compare the verdicts.
 
-    With `model` or `gate`, that one judges each recorded round instead. `run` picks one of a bag's several runs, from
-    1. Nothing is written and nothing moves. A bag that cannot be used raises `InputError`.
+    With `model` or `gate`, that one judges each recorded round instead, and with `detector` that one reads the frames.
+    A part of the user's own is never loaded on the bag's word: it must be given again. `run` picks one of a bag's
+    several runs, from 1. Nothing is written and nothing moves. A bag that cannot be used raises `InputError`.
     """
     record, cancelled = open_record(path, run), (cancel or threading.Event()).is_set
     playback, before = Playback(record), result_of(record)
     if (model, gate) != (None, None) and not playback.decisions:
         raise InputError(f"the run in {record.path} has no round of the gate to ask about again")
+    if gate == "off":
+        raise InputError("--gate off gives no verdicts to compare: use audited or paper")
     if model is None and (base_url, prompts, model_settings) != (None, None, None):
         raise InputError("a base URL, prompts and model settings need --model openai:ID or --model gemini:ID")
     if model is None and isinstance(gate, str) and record.settings.get("model") == "offline":
@@ -58,12 +63,15 @@ def replay(
     asked = None
     if model is not None:
         asked = reasoner_for(model, record.goal, record.map, base_url, model_settings, prompts, cancelled)
-    judge = _judge(record, playback, gate, asked or playback.reasoner())
-    audits = isinstance(judge, AuditedGate) or (not isinstance(gate, str) and record.options.audit)
-    if audits and playback.decisions and not (asked or playback.frozen):
-        raise InputError("the audited gate needs the goal's requirements, which this run lacks: add --model")
+    judging = recorded_gate(record, playback) if gate is None else gate
+    judge, audited = gate_for(judging, asked or playback.reasoner()), audits(judging)
+    if audited and playback.decisions and not (asked or playback.frozen):
+        raise InputError(
+            f"the gate {name_of(judging)} needs the goal's requirements, which this run lacks: add --model"
+        )
+    eyes = detector_for(recorded_detector(record) if detector is None else detector, record.map)
 
-    tally, ports = Tally(), Ports(playback, None, playback, playback, LabelDetector(record.map))
+    tally, ports = Tally(), Ports(playback, None, playback, playback, eyes)
     hearing = Hearing(playback, judge or playback, retain=record.options.findings)
 
     def emit(event: events.Event) -> None:
@@ -79,9 +87,9 @@ def replay(
                 raise Parted
 
     try:
-        if audits and asked:
+        if audited and asked:
             hearing.requirements = _requirements(record, replace(ports, reasoner=asked), tally, cancelled)
-        elif audits:
+        elif audited:
             hearing.requirements = playback.frozen
         ports = replace(ports, gate=hearing if judge else None)
         conclusion = run_episode(record.goal, record.map, record.robot, ports, record.options, emit, cancelled)
@@ -89,7 +97,8 @@ def replay(
         conclusion = _where_it_stopped(hearing, before)
     except (Cancelled, ModelError) as error:
         conclusion = CANCELLED if cancelled() else Conclusion(Outcome.FAILED, f"The model failed: {error}")
-    changed = {what: name_of(part) for what, part in (("model", model), ("gate", gate)) if part is not None}
+    given = {"model": model, "gate": gate, "detector": detector}
+    changed = {what: name_of(part) for what, part in given.items() if part is not None}
     result = tally.result(record.goal, conclusion, before.truth, record.settings | changed, record.folder)
     comparison = hearing.comparison()
     return Replay(
@@ -98,17 +107,6 @@ def replay(
         comparison=comparison,
         recorded_outcome=before.outcome if record.whole else None,
     )
-
-
-def _judge(record: Record, playback: Playback, gate: str | Gate | None, reasoner: Reasoner) -> Gate | None:
-    if gate == "off":
-        raise InputError("--gate off gives no verdicts to compare: use audited or paper")
-    if gate is not None:
-        return gate_for(gate, reasoner)
-    name = "audited" if record.options.audit else record.settings.get("gate", "paper" if playback.decisions else "off")
-    if name not in ("audited", "paper", "off"):
-        raise InputError(f"the run had the gate {name}, which is not one of ours: name a gate to replay it with")
-    return gate_for(name, reasoner)
 
 
 def _requirements(record: Record, ports: Ports, tally: Tally, cancelled: Callable[[], bool]) -> Requirements:

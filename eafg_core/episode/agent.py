@@ -46,6 +46,13 @@ class Agent:
         """The gate's bindings, and those that what has been seen since then bears out."""
         return bind(self.requirements.needs, self.senses.world, self.accepted) if self.requirements else ()
 
+    def missing(self) -> tuple[str, ...]:
+        """The required fixtures that the map lacks, or else the required objects that have not been seen."""
+        if self.requirements is None:
+            return ()
+        unseen = (need.name for need in unmet(self.requirements.needs, self.bindings()) if not need.optional)
+        return tuple(lacking_fixtures(self.map, self.requirements) or unseen)
+
     def sought(self) -> tuple[str, ...] | None:
         """The kinds still to find: any, when there are no requirements to tell; None when no look could help."""
         if self.requirements is None:

@@ -20,8 +20,8 @@ from eafg_core.world.literals import Literal
 
 def carry_out_audited(agent: Agent, requirements: Requirements) -> Conclusion:
     bindings = agent.bindings()
-    if absent := [need.name for need in unmet(requirements.needs, bindings) if not need.optional]:
-        return Conclusion(Outcome.FAILED, f"The gate let the task start with no {listed(absent)}.", tuple(absent))
+    if absent := agent.missing():
+        return Conclusion(Outcome.FAILED, f"The gate let the task start with no {listed(absent)}.", absent)
     required = goals_of(requirements, bindings, optional=False)
     optional = goals_of(requirements, bindings, optional=True)
     extras = {name for goal in optional for name in goal.args} - {name for goal in required for name in goal.args}

@@ -91,7 +91,8 @@ def _stop_short(agent: Agent, decision: Decision) -> Conclusion:
     if agent.options.audit:
         tidying.before_leaving(agent, kept=())
     reason = decision.reason or f"The gate's last verdict was {decision.verdict}."
+    missing = decision.missing or agent.missing()
     if decision.verdict is Verdict.HALT:
-        return Conclusion(Outcome.HALTED, reason, decision.missing)
-    all_was_found = agent.requirements is not None and not decision.missing
-    return Conclusion(Outcome.FAILED if all_was_found else Outcome.INCONCLUSIVE, reason, decision.missing)
+        return Conclusion(Outcome.HALTED, reason, missing)
+    all_was_found = agent.requirements is not None and not missing
+    return Conclusion(Outcome.FAILED if all_was_found else Outcome.INCONCLUSIVE, reason, missing)

@@ -1,6 +1,7 @@
 """The paper's gate: the model's word."""
 
 from dataclasses import dataclass, replace
+from typing import ClassVar
 
 from eafg_core.errors import ModelError
 from eafg_core.gate.port import Decision, GateRequest
@@ -10,6 +11,7 @@ from eafg_core.reasoning.port import Reasoner, Situation, Verdict
 @dataclass(frozen=True)
 class PaperGate:
     reasoner: Reasoner
+    audit: ClassVar[bool] = False
 
     def check(self, request: GateRequest) -> Decision:
         situation = request.situation

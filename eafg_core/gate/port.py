@@ -1,6 +1,6 @@
 """The `Gate` port. A gate keeps nothing between calls: all that it needs is in the request."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
 from eafg_core.perception.coverage import Coverage
@@ -45,9 +45,10 @@ class Ground:
 class Decision:
     verdict: Verdict
     reason: str
-    evidence: EvidenceState
-    model_verdict: Verdict
-    """What the model said. Where that differs from `verdict`, the gate did not follow it."""
+    evidence: EvidenceState = field(default_factory=EvidenceState)
+    """Its summary and findings are shown again in the next round."""
+    model_verdict: Verdict | None = None
+    """What the model said, if it was asked. Where that differs from `verdict`, the gate did not follow it."""
     subgoals: tuple[str, ...] = ()
     """The next round's."""
     missing: tuple[str, ...] = ()
@@ -60,5 +61,7 @@ class Decision:
 
 
 class Gate(Protocol):
+    """It runs in the audited loop, which settles requirements first, unless it has an attribute `audit = False`."""
+
     def check(self, request: GateRequest) -> Decision:
         """Judge a round's evidence."""

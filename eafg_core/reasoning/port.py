@@ -172,7 +172,7 @@ class Situation:
     """The labels of the objects seen so far. Given for task subgoals, and wherever there are requirements."""
     holding: str = ""
     requirements: Requirements | None = None
-    """Only under the audited gate."""
+    """Only in the audited loop."""
     bindings: tuple[Binding, ...] = ()
     """Those that the audit has accepted."""
     feedback: tuple[str, ...] = ()

@@ -44,9 +44,9 @@ class RecordedModel:
     decisions: dict[int, Decision]
 
     def assess(self, situation: Situation) -> Assessment:
-        if situation.round not in self.decisions:
+        said = self.decisions.get(situation.round)
+        if said is None or said.model_verdict is None:
             raise ModelError(f"the record has no answer for round {situation.round}")
-        said = self.decisions[situation.round]
         summary, findings = said.evidence.summary, said.evidence.findings
         return Assessment(
             said.model_verdict, said.reason, summary, findings, said.subgoals, said.bindings, said.missing

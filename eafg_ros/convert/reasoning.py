@@ -141,7 +141,8 @@ def decode_situation(m: Message, before: Sequence[Picture] = ()) -> Situation:
 def encode_decision(decision: Decision) -> Fields:
     """Without its exchanges."""
     return {
-        **named(decision, "verdict reason model_verdict subgoals missing feedback"),
+        **named(decision, "verdict reason subgoals missing feedback"),
+        "model_verdict": str(decision.model_verdict or ""),
         "grounds": [_encode_ground(ground) for ground in decision.grounds],
         "evidence": _encode_evidence(decision.evidence),
         "bindings": [named(binding, "need label") for binding in decision.bindings],
@@ -153,7 +154,7 @@ def decode_decision(m: Message, exchanges: Iterable[Message]) -> Decision:
         decode_word(Verdict, m.verdict),
         m.reason,
         _decode_evidence(m.evidence),
-        decode_word(Verdict, m.model_verdict),
+        decode_word(Verdict, m.model_verdict) if m.model_verdict else None,
         tuple(m.subgoals),
         tuple(m.missing),
         _decode_bindings(m.bindings),

@@ -31,11 +31,15 @@ def encode_truth(facts: Iterable[object], collisions: int) -> Fields:
 
 def encode_result(document: Mapping[str, Any]) -> Fields:
     fields = {**_picked(document, _RESULT), "options": encode_settings(document["options"])}
+    for each in fields["rounds"]:
+        each["model_verdict"] = each["model_verdict"] or ""
     return fields | {name: _picked(maybe(dict, document[name]), names) for name, names in _OPTIONAL.items()}
 
 
 def decode_result(m: Message) -> dict[str, Any]:
     document = {**_picked(m, _RESULT), "options": decode_settings(m.options)}
+    for each in document["rounds"]:
+        each["model_verdict"] = each["model_verdict"] or None
     return document | {name: optional(dict, _picked(getattr(m, name), names)) for name, names in _OPTIONAL.items()}
 
 

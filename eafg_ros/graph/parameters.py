@@ -17,6 +17,8 @@ class Parameter:
     description: str
     choices: tuple[str, ...] = ()
     least: float = -math.inf
+    own: bool = False
+    """Whether a user's `module:Class` may stand in for one of the choices."""
 
     def checked(self, value: object) -> Any:
         """The value in the type of the default. YAML reads 2 as a whole number, and a bare `off` as false."""
@@ -31,7 +33,7 @@ class Parameter:
             raise InputError(f"the parameter {self.name} must be {_TYPES[kind]}, not {value!r}")
         if isinstance(value, int | float) and not self.least <= value < math.inf:
             raise InputError(f"the parameter {self.name} must be finite and at least {self.least:g}, not {value!r}")
-        if self.choices and value not in self.choices:
+        if self.choices and value not in self.choices and not (self.own and ":" in str(value)):
             raise unknown(self.name, str(value), self.choices)
         return value
 
@@ -54,7 +56,9 @@ def declare(node: Any, parameters: Iterable[Parameter]) -> dict[str, Any]:
     for parameter in parameters:
         descriptor = ParameterDescriptor(description=parameter.description, read_only=True, dynamic_typing=True)
         if parameter.choices:
-            descriptor.additional_constraints = "one of " + ", ".join(parameter.choices)
+            descriptor.additional_constraints = "one of " + ", ".join(
+                parameter.choices + ("module:Class",) * parameter.own
+            )
         default = list(parameter.default) if isinstance(parameter.default, tuple) else parameter.default
         values[parameter.name] = parameter.checked(node.declare_parameter(parameter.name, default, descriptor).value)
     return values

@@ -55,7 +55,7 @@ def elsewhere(tmp_path, monkeypatch):
         ([NO_OVEN, "--scene", "kitchn"], "kitchen"),
         ([NO_OVEN, "--scene", "absent.yaml"], "absent.yaml"),
         ([NO_OVEN, "--robot", "r2d2"], "r2d2"),
-        ([NO_OVEN, "--gate", "strict"], "--gate"),
+        ([NO_OVEN, "--gate", "strict"], "unknown gate 'strict'"),
         ([NO_OVEN, "--seed", "-1"], "seed"),
         ([NO_OVEN, "--seed", "x"], "--seed"),
         ([NO_OVEN, "--rounds", "0"], "rounds"),

@@ -1,0 +1,48 @@
+"""The check on what a user's own part answers, so that a slip is named where it is made."""
+
+import dataclasses
+import typing
+from collections.abc import Callable
+from enum import Enum
+from typing import Any
+
+from eafg.loading import name_of
+
+
+class Checked:
+    """Stands for a part. A reply must be of the type that `port` gives; a list may stand for a tuple in it."""
+
+    def __init__(self, part: object, port: type) -> None:
+        self._part, self._port = part, port
+
+    def __getattr__(self, name: str) -> Any:
+        member = getattr(object.__getattribute__(self, "_part"), name)
+        if name.startswith("_") or name not in vars(self._port):
+            return member
+        return self._checking(member, f"{name_of(self._part)}.{name}", vars(self._port)[name])
+
+    @staticmethod
+    def _checking(method: Callable[..., Any], name: str, declared: Callable[..., Any]) -> Callable[..., Any]:
+        return lambda *request: _as(typing.get_type_hints(declared)["return"], method(*request), f"the reply of {name}")
+
+
+def _as(wanted: Any, value: Any, where: str) -> Any:
+    origin, members = typing.get_origin(wanted), typing.get_args(wanted)
+    if type(None) in members:
+        return None if value is None else _as(members[0], value, where)
+    if origin is tuple and members[1:] == (...,):
+        if not isinstance(value, tuple | list):
+            raise TypeError(f"{where} must be a tuple or a list, not {value!r:.80}")
+        return tuple(_as(members[0], each, f"each of {where}") for each in value)
+    if origin is None and issubclass(wanted, Enum):
+        if value not in list(wanted):
+            raise TypeError(f"{where} must be one of {', '.join(each.value for each in wanted)}, not {value!r:.80}")
+        return wanted(value)
+    if origin is None and (wanted is str or dataclasses.is_dataclass(wanted)) and not isinstance(value, wanted):
+        raise TypeError(f"{where} must be of the type {wanted.__name__}, not {value!r:.80}")
+    if origin is not None or not dataclasses.is_dataclass(wanted):
+        return value
+    hints = typing.get_type_hints(wanted).items()
+    return dataclasses.replace(
+        value, **{name: _as(hint, getattr(value, name), f"{name} in {where}") for name, hint in hints}
+    )
