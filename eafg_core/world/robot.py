@@ -1,76 +1,32 @@
-"""A robot is data: a YAML file beside its URDF and SRDF."""
+"""A robot is data: a YAML file beside its URDF."""
 
 import math
-from collections.abc import Mapping
-from dataclasses import dataclass
-from functools import cache
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from itertools import combinations
 from pathlib import Path
 from typing import Literal
+from xml.etree import ElementTree
 
 import numpy as np
-from pydantic import PositiveFloat, PositiveInt
 
-from eafg_core.errors import InputError, unknown
-from eafg_core.files import DATA, Spec, read_yaml, validate
+from eafg_core.errors import InputError
+from eafg_core.files import error_at, find_file
 from eafg_core.world import urdf
+from eafg_core.world.robot_checks import misfits
+from eafg_core.world.robot_spec import RobotSpec, bundled_robots, read_spec
 from eafg_core.world.solids import Solid
 from eafg_core.world.state import RobotState
-from eafg_core.world.transforms import Array, Transform, transform, upright
+from eafg_core.world.transforms import Array, Transform, apply, invert, transform, upright
+from eafg_core.world.urdf import RobotJoint
 
 _OPTICAL = transform(rpy=(-math.pi / 2, 0.0, -math.pi / 2))
-
-
-class BaseSpec(Spec):
-    type: Literal["holonomic"]
-    speed: PositiveFloat
-    turn_rate: PositiveFloat
-
-
-class ArmSpec(Spec):
-    joints: tuple[str, ...]
-    carry: tuple[float, ...]
-    """The arm's pose while the base drives."""
-    acceleration: PositiveFloat
-    reach: PositiveFloat
-    """The farthest that the tool gets from the arm's first joint."""
-
-
-class GripperSpec(Spec):
-    tool: str
-    """The link between the fingertips: x points out of the hand, and the fingers close along y."""
-    joint: str
-    """The joint that the other finger joints mimic."""
-    positions: tuple[float, float]
-    """Of that joint, when closed and when fully open."""
-    width: PositiveFloat
-    speed: PositiveFloat
-    pads: tuple[str, str]
-    """The two links that press on an object."""
-
-
-class CameraSpec(Spec):
-    link: str
-    xyz: tuple[float, float, float]
-    """Its place in that link. It looks along the link's x."""
-    size: tuple[PositiveInt, PositiveInt]
-    """Width and height in pixels."""
-    focal: PositiveFloat
-    """Pixels."""
-    range: tuple[PositiveFloat, PositiveFloat]
-
-
-class RobotSpec(Spec):
-    urdf: str
-    srdf: str
-    base: BaseSpec
-    torso: str
-    head: tuple[str, str]
-    """The pan and the tilt joint."""
-    arm: ArmSpec
-    gripper: GripperSpec
-    camera: CameraSpec
-    parked: Mapping[str, float] = {}
-    """Joints that are never moved, where not at 0."""
+_SKID, _SKEW = 0.0002, 0.02
+"""What is no sideways move yet: metres in a whole path, beyond this share of each step."""
+_BEND = 0.25
+"""The most that a differential base turns between two waypoints that lie apart."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,41 +34,80 @@ class RobotDescription:
     name: str
     spec: RobotSpec
     urdf_path: Path
-    joints: Mapping[str, urdf.RobotJoint]
+    """The meshes are found from its folder."""
+    joints: Mapping[str, RobotJoint]
     """All the URDF's joints, each after its parent's."""
     solids: Mapping[str, tuple[Solid, ...]]
     """Collision shapes by link."""
     harmless: frozenset[frozenset[str]]
     """Pairs of links whose contact is no collision."""
+    urdf: str
+    """The URDF's text, with xacro expanded and the robot file's frames added."""
 
     @property
     def root(self) -> str:
         return next(iter(self.joints.values())).parent
 
-    @property
+    @cached_property
     def driven(self) -> tuple[str, ...]:
-        """The joints of a `RobotState`: the torso, the arm and the head."""
-        return (self.spec.torso, *self.spec.arm.joints, *self.spec.head)
+        """The joints of a `RobotState`: the torso if there is one, the arm, and the head if there is one."""
+        spec = self.spec
+        return (*([spec.torso] if spec.torso else []), *spec.arm.joints, *(spec.head or ()))
 
-    @property
+    @cached_property
     def hand(self) -> tuple[str, ...]:
         """The links beyond the arm's last joint."""
-        links = [self.joints[self.spec.arm.joints[-1]].child]
+        return self.beyond(self.joints[self.spec.arm.joints[-1]].child)
+
+    @cached_property
+    def aimed_by(self) -> Literal["head", "arm", "base"]:
+        """What turns the camera."""
+        return "head" if self.spec.head else "arm" if self.spec.camera.link in self.hand else "base"
+
+    @property
+    def camera_mount(self) -> Transform:
+        """The optical frame (z ahead, x right, y down) in the camera's link."""
+        return transform(self.spec.camera.xyz, self.spec.camera.rpy) @ _OPTICAL
+
+    @cached_property
+    def camera_housing(self) -> tuple[str, ...]:
+        """The links around the camera. Their hulls are fuller than they are, and would hang into the picture."""
+        if self.spec.head:
+            return self.beyond(self.joints[self.spec.head[0]].child)
+        rest = self.at_rest((0.0, 0.0, 0.0))
+        poses, eye = self.link_poses(rest), self.camera_pose(rest)[:3, 3]
+        return tuple(
+            link
+            for link, solids in self.solids.items()
+            if any(solid.outside(apply(invert(poses[link]), eye)) < 0.0 for solid in solids)
+        )
+
+    def beyond(self, link: str) -> tuple[str, ...]:
+        """A link, and all that hang on it."""
+        links = [link]
         for joint in self.joints.values():
             if joint.parent in links:
                 links.append(joint.child)
         return tuple(links)
 
-    @property
-    def camera_mount(self) -> Transform:
-        """The optical frame (z ahead, x right, y down) in the camera's link."""
-        return transform(self.spec.camera.xyz) @ _OPTICAL
+    def movers(self, link: str) -> tuple[str, ...]:
+        """The joints that move a link against the base, from the base outwards. Parked joints move nothing."""
+        moving, found = (*self.driven, self.spec.gripper.joint), list[str]()
+        for joint in reversed(list(self.joints.values())):
+            if joint.child == link:
+                link = joint.parent
+                if (joint.mimic[0] if joint.mimic else joint.name) in moving:
+                    found.insert(0, joint.name)
+        return tuple(found)
 
     def at_rest(self, base: tuple[float, float, float]) -> RobotState:
         """The robot ready to drive: torso half up, arm in its carrying pose, head level and hand open."""
-        torso = self.joints[self.spec.torso]
-        positions = ((torso.lower + torso.upper) / 2, *self.spec.arm.carry, 0.0, 0.0)
-        return RobotState(base, dict(zip(self.driven, positions, strict=True)), self.spec.gripper.width)
+        spec, positions = self.spec, dict[str, float]()
+        if spec.torso:
+            positions[spec.torso] = (self.joints[spec.torso].lower + self.joints[spec.torso].upper) / 2
+        positions |= zip(spec.arm.joints, spec.arm.carry, strict=True)
+        positions |= {name: min(max(0.0, self.joints[name].lower), self.joints[name].upper) for name in spec.head or ()}
+        return RobotState(base, positions, spec.gripper.width)
 
     def finger_position(self, width: float) -> float:
         """The gripper joint's position for an opening."""
@@ -151,15 +146,21 @@ class RobotDescription:
         seconds = np.maximum(np.hypot(moves[:, 0], moves[:, 1]) / base.speed, np.abs(moves[:, 2]) / base.turn_rate)
         return np.concatenate([[0.0], np.cumsum(seconds)])
 
+    def can_drive(self, path: Array) -> bool:
+        """Whether the base can follow rows (x, y, heading): a differential one only along its heading."""
+        if self.spec.base.type == "holonomic":
+            return True
+        (dx, dy, turns), headings = np.diff(path, axis=0).T, (path[1:, 2] + path[:-1, 2]) / 2
+        lengths, aside = np.hypot(dx, dy), np.abs(dy * np.cos(headings) - dx * np.sin(headings))
+        # The chord of an arc lies along the mean heading, but only a short arc is as good as its chord.
+        skids = np.where(np.abs(turns) > _BEND, lengths, np.maximum(aside - _SKEW * lengths, 0.0))
+        return bool(skids.sum() <= _SKID)
+
 
 def load_robot(name: str | Path) -> RobotDescription:
     """A bundled robot by name, or the one in a file."""
-    bundled = {path.stem: path for path in (DATA / "robots").glob("*.yaml")}
-    if str(name) in bundled:
-        return _bundled(bundled[str(name)])
-    if not Path(name).is_file():
-        raise unknown("robot or file", str(name), bundled)
-    return _read(Path(name))
+    path = find_file("robot", name, bundled_robots())
+    return _bundled(path) if path in bundled_robots().values() else _read(path)
 
 
 @cache
@@ -168,19 +169,38 @@ def _bundled(path: Path) -> RobotDescription:
 
 
 def _read(path: Path) -> RobotDescription:
-    spec = validate(RobotSpec, read_yaml(path), path)
-    urdf_path = urdf.locate(spec.urdf, path.parent)
-    model = urdf.read_xml(urdf_path)
-    joints = urdf.joints_of(model)
-    movable = [name for name, joint in joints.items() if joint.type != "fixed"]
-    links = [joint.child for joint in joints.values()]
-    for what, names, valid in (
-        ("joint", (spec.torso, *spec.head, *spec.arm.joints, spec.gripper.joint, *spec.parked), movable),
-        ("link", (spec.gripper.tool, *spec.gripper.pads, spec.camera.link), links),
-    ):
-        if wrong := [name for name in names if name not in valid]:
-            raise InputError(f"{path}: {unknown(what, wrong[0], valid)}")
-    if len(spec.arm.carry) != len(spec.arm.joints):
-        raise InputError(f"{path}: arm.carry needs {len(spec.arm.joints)} positions, one for each of arm.joints")
-    harmless = urdf.harmless_pairs(urdf.read_xml(urdf.locate(spec.srdf, path.parent)))
-    return RobotDescription(path.stem, spec, urdf_path, joints, urdf.solids_of(model, urdf_path.parent), harmless)
+    spec, paths = read_spec(path)
+
+    @contextmanager
+    def under(*keys: str) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            raise error_at(keys, error, *paths) from error
+
+    with under("urdf"):
+        source = urdf.locate(spec.urdf, path.parent)
+        model = urdf.read_xml(source, spec.arguments)
+    for name, frame in spec.frames.items():
+        with under("frames", name):
+            urdf.add_frame(model, name, frame.parent, frame.xyz, frame.rpy)
+    with under("urdf"):
+        joints, solids = urdf.joints_of(model), urdf.solids_of(model, source.parent)
+    text = ElementTree.tostring(model, encoding="unicode")
+    robot = RobotDescription(path.stem, spec, source, joints, solids, frozenset(), text)
+    if misfit := next(misfits(robot), None):
+        raise error_at(*misfit, *paths)
+    if spec.srdf is None:
+        harmless = _always_close(robot)
+    else:
+        with under("srdf"):
+            harmless = urdf.harmless_pairs(urdf.read_xml(urdf.locate(spec.srdf, path.parent), spec.arguments))
+    listed = {frozenset((link, other)) for link, others in spec.harmless.items() for other in others if other != link}
+    return replace(robot, harmless=harmless | listed)
+
+
+def _always_close(robot: RobotDescription) -> frozenset[frozenset[str]]:
+    """The pairs of links that a joint joins, and those that never move against each other."""
+    movers = {link: robot.movers(link) for link in robot.solids}
+    rigid = (frozenset((a, b)) for a, b in combinations(robot.solids, 2) if movers[a] == movers[b])
+    return frozenset((*rigid, *urdf.joined_pairs(robot.joints.values(), robot.solids)))

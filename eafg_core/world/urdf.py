@@ -1,17 +1,25 @@
-"""Reading a robot's links and joints from URDF, and its harmless pairs of links from SRDF."""
+"""Reading a robot's links and joints from URDF or xacro, and its harmless pairs of links from SRDF."""
 
 import importlib.metadata
 import math
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
+from scipy.spatial import QhullError
 
-from eafg_core.errors import InputError
+from eafg_core.errors import InputError, unknown
+from eafg_core.files import path_from
 from eafg_core.world.kinds import mesh_vertices
 from eafg_core.world.solids import Solid, hull
-from eafg_core.world.transforms import Array, Transform, rotation, shift, transform
+from eafg_core.world.transforms import Array, Transform, Vector, rotation, shift, transform
+
+_JOINT_TYPES = ("fixed", "revolute", "continuous", "prismatic")
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,51 +48,138 @@ class RobotJoint:
 
 
 def locate(address: str, folder: Path) -> Path:
-    """The file at a path relative to `folder`, or at a `package://` address of an installed package."""
+    """The file at a path relative to `folder`, or at a `package://` address."""
     if not address.startswith("package://"):
-        return folder / address.removeprefix("file://")
+        return path_from(folder, address.removeprefix("file://"))
     package, _, rest = address.removeprefix("package://").partition("/")
-    roots = [parent for parent in (folder, *folder.parents) if parent.name == package]
-    if not roots:
-        try:
-            roots = [Path(str(importlib.metadata.distribution(package).locate_file(f"cmeel.prefix/share/{package}")))]
-        except importlib.metadata.PackageNotFoundError:
-            raise InputError(f"cannot find the package {package!r}, which {address} is in") from None
-    return roots[0] / rest
+    return _package(package, folder) / rest
 
 
-def read_xml(path: Path) -> ElementTree.Element:
+def read_xml(path: Path, arguments: Mapping[str, object] | None = None) -> ElementTree.Element:
+    """The content of a file. One named `*.xacro` is expanded, with these arguments."""
     try:
+        if ".xacro" in (suffix.lower() for suffix in path.suffixes):
+            return ElementTree.fromstring(_expanded(path, arguments or {}))
         return ElementTree.parse(path).getroot()
-    except (OSError, ElementTree.ParseError) as error:
+    except (OSError, ValueError, ElementTree.ParseError) as error:
         raise InputError(f"cannot read {path}: {error}") from error
+
+
+def add_frame(urdf: ElementTree.Element, name: str, parent: str, xyz: Vector, rpy: Vector) -> None:
+    """Fix a new link, which has no shape, to one that is there."""
+    links = [link.get("name", "") for link in urdf.findall("link")]
+    if parent not in links:
+        raise unknown("link", parent, links)
+    if name in links:
+        raise InputError(f"the URDF already has a link {name!r}")
+    ElementTree.SubElement(urdf, "link", name=name)
+    joint = ElementTree.SubElement(urdf, "joint", name=f"{name}_joint", type="fixed")
+    ElementTree.SubElement(joint, "parent", link=parent)
+    ElementTree.SubElement(joint, "child", link=name)
+    ElementTree.SubElement(joint, "origin", xyz=" ".join(map(str, xyz)), rpy=" ".join(map(str, rpy)))
 
 
 def joints_of(urdf: ElementTree.Element) -> dict[str, RobotJoint]:
     """The joints by name, each after its parent's."""
-    waiting = [_joint(element) for element in urdf.findall("joint")]
-    reached = {joint.parent for joint in waiting} - {joint.child for joint in waiting}
+    waiting = []
+    for element in urdf.findall("joint"):
+        with _reading(element):
+            waiting.append(_joint(element))
+    children = {joint.child for joint in waiting}
+    reached = ({joint.parent for joint in waiting} | {link.get("name", "") for link in urdf.findall("link")}) - children
+    if len(reached) != 1 or not waiting:
+        roots = ", ".join(sorted(reached)) or "none"
+        raise InputError(f"its links and joints must form one tree, but its roots are: {roots}")
     ordered: dict[str, RobotJoint] = {}
     while ready := [joint for joint in waiting if joint.parent in reached and joint.name not in ordered]:
         ordered |= {joint.name: joint for joint in ready}
         reached |= {joint.child for joint in ready}
+    if not len(ordered) == len(children) == len(waiting):
+        raise InputError("its links and joints must form one tree, but it has a loop or names a joint twice")
     return ordered
 
 
 def solids_of(urdf: ElementTree.Element, folder: Path) -> dict[str, tuple[Solid, ...]]:
     """The collision shapes of the links that have any, in each link's frame. A mesh counts as its convex hull."""
-    found = {
-        link.attrib["name"]: tuple(_solid(collision, folder) for collision in link.findall("collision"))
-        for link in urdf.findall("link")
-    }
-    return {name: solids for name, solids in found.items() if solids}
+    found = {}
+    for link in urdf.findall("link"):
+        with _reading(link):
+            if solids := tuple(_solid(collision, folder) for collision in link.findall("collision")):
+                found[link.attrib["name"]] = solids
+    return found
 
 
 def harmless_pairs(srdf: ElementTree.Element) -> frozenset[frozenset[str]]:
     """The pairs of links whose contact is no collision."""
-    return frozenset(
-        frozenset((pair.attrib["link1"], pair.attrib["link2"])) for pair in srdf.iter("disable_collisions")
-    )
+    with _reading(srdf):
+        return frozenset(
+            frozenset((pair.attrib["link1"], pair.attrib["link2"])) for pair in srdf.iter("disable_collisions")
+        )
+
+
+def joined_pairs(joints: Iterable[RobotJoint], shaped: Iterable[str]) -> Iterator[frozenset[str]]:
+    """The pairs of `shaped` links with one movable joint between them, or with nothing that has a shape."""
+    heads: dict[str, str] = {}
+    above: dict[str, str] = {}
+    for joint in joints:
+        parent = heads.setdefault(joint.parent, joint.parent)
+        heads[joint.child] = parent if joint.type == "fixed" else joint.child
+        if joint.type != "fixed":
+            above[joint.child] = parent
+    bodies: dict[str, list[str]] = {}
+    for link in shaped:
+        bodies.setdefault(heads[link], []).append(link)
+    for head, links in bodies.items():
+        upper = above.get(head, "")
+        while upper and upper not in bodies:
+            upper = above.get(upper, "")
+        yield from map(frozenset, product(links, bodies.get(upper, ())))
+
+
+def _package(name: str, folder: Path) -> Path:
+    """A package's folder: around `folder` or beside it in a source tree, in a sourced ROS workspace, or from pip."""
+    above = (folder.absolute(), *folder.absolute().parents)
+    prefixes = filter(None, os.environ.get("AMENT_PREFIX_PATH", "").split(os.pathsep))
+    places = [parent for parent in above if parent.name == name]
+    places += [Path(prefix) / "share" / name for prefix in prefixes]
+    places += [parent / name for parent in above if os.path.isfile(parent / name / "package.xml")]
+    if found := next(filter(os.path.isdir, places), None):
+        return found
+    try:
+        return Path(str(importlib.metadata.distribution(name).locate_file(f"cmeel.prefix/share/{name}")))
+    except (importlib.metadata.PackageNotFoundError, ValueError):
+        raise InputError(f"cannot find the package {name!r}: source the ROS workspace that has it") from None
+
+
+def _expanded(path: Path, arguments: Mapping[str, object]) -> str:
+    from unittest import mock
+
+    import xacro
+    import xacro.substitution_args
+
+    def find(package: str) -> str:
+        return str(_package(package, path.parent))
+
+    words = {name: str(value).lower() if isinstance(value, bool) else str(value) for name, value in arguments.items()}
+    # xacro's own $(find) needs ROS, and has no hook.
+    with mock.patch.object(xacro.substitution_args, "_eval_find", find):
+        try:
+            return str(xacro.process_file(str(path.absolute()), mappings=words).toxml())
+        except Exception as error:  # a macro's expression can raise anything
+            raise ValueError(" ".join(str(error).split())) from error
+
+
+@contextmanager
+def _reading(element: ElementTree.Element) -> Iterator[None]:
+    what = f"the {element.tag} {element.get('name', '')!r}"
+    try:
+        yield
+    except KeyError as error:
+        raise InputError(f"{what} lacks {error}") from error
+    except QhullError as error:
+        raise InputError(f"{what} has a collision mesh with no volume") from error
+    except (ValueError, IndexError) as error:
+        raise InputError(f"{what} cannot be read: {error}") from error
 
 
 def _attributes(element: ElementTree.Element, tag: str) -> dict[str, str]:
@@ -93,7 +188,10 @@ def _attributes(element: ElementTree.Element, tag: str) -> dict[str, str]:
 
 
 def _numbers(text: str) -> Array:
-    return np.array([float(word) for word in text.split()])
+    numbers = np.array([float(word) for word in text.split()])
+    if len(numbers) != 3 or not np.isfinite(numbers).all():
+        raise ValueError(f"{text!r} is not three numbers")
+    return numbers
 
 
 def _origin(element: ElementTree.Element) -> Transform:
@@ -107,13 +205,18 @@ def _joint(element: ElementTree.Element) -> RobotJoint:
     upper = min(float(limit.get("upper", 0)), float(safety.get("soft_upper_limit", math.inf)))
     if element.attrib["type"] == "continuous":
         lower, upper = -math.inf, math.inf
+    axis = _numbers(_attributes(element, "axis").get("xyz", "1 0 0"))
+    if element.attrib["type"] not in _JOINT_TYPES:
+        raise ValueError(f"its type is {element.attrib['type']}, and not one of {', '.join(_JOINT_TYPES)}")
+    if element.attrib["type"] != "fixed" and not axis.any():
+        raise ValueError("its axis has no direction")
     return RobotJoint(
         element.attrib["name"],
         element.attrib["type"],
         _attributes(element, "parent")["link"],
         _attributes(element, "child")["link"],
         _origin(element),
-        _numbers(_attributes(element, "axis").get("xyz", "1 0 0")),
+        axis / (np.linalg.norm(axis) or 1.0),
         lower,
         upper,
         float(limit.get("velocity", 1)),

@@ -13,7 +13,6 @@ from eafg_ros.bags.writing import serialised
 from eafg_ros.convert import topics
 from eafg_ros.convert.basics import NANO, encode_header, encode_pose
 from eafg_ros.convert.building import Fields
-from eafg_ros.convert.maps import urdf_text
 from eafg_ros.convert.topics import Topic
 
 _MARK = 0x7A5B3C1D * NANO + 0x1A2B3C4D
@@ -69,7 +68,7 @@ class Puppet:
         ]
         still.append((robot.spec.camera.link, topics.CAMERA_FRAME, robot.camera_mount))
         links = [_link(stamp, parent, child, *encode_pose(pose).values()) for parent, child, pose in still]
-        return [(topics.DESCRIPTION, {"data": urdf_text(robot)}), (topics.TF_STATIC, {"transforms": links})]
+        return [(topics.DESCRIPTION, {"data": robot.urdf}), (topics.TF_STATIC, {"transforms": links})]
 
     def moves(self, stamps: NDArray[np.int64], rows: Array) -> Iterator[tuple[Topic, int, memoryview]]:
         """Serialised joint states and tf for each row that is all numbers."""

@@ -1,6 +1,5 @@
 """The map and the robot's description: what a run is given."""
 
-from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from xml.etree import ElementTree
@@ -11,7 +10,8 @@ from eafg_core.errors import InputError, unknown
 from eafg_core.world import urdf
 from eafg_core.world.kinds import Cavity, Kind
 from eafg_core.world.map import Fixture, Handle, Joint, Map, Region
-from eafg_core.world.robot import RobotDescription, RobotSpec
+from eafg_core.world.robot import RobotDescription
+from eafg_core.world.robot_spec import RobotSpec
 from eafg_core.world.solids import Solid
 from eafg_ros.convert.basics import (
     decode_points,
@@ -29,11 +29,6 @@ from eafg_ros.convert.building import Fields, Message, Reused
 from eafg_ros.convert.sameness import same_map
 
 _SHAPES = ("box", "cylinder", "ellipsoid", "hull")
-
-
-@dataclass(frozen=True, eq=False)
-class _WithoutFiles(RobotDescription):
-    urdf: str
 
 
 @lru_cache(maxsize=8)
@@ -74,14 +69,9 @@ def encode_robot(robot: RobotDescription) -> Fields:
         }
         for name, solids in robot.solids.items()
     ]
-    settings = encode_settings(robot.spec.model_dump())
-    return {"name": robot.name, "urdf": urdf_text(robot), "settings": settings, "links": links}
-
-
-def urdf_text(robot: RobotDescription) -> str:
-    if isinstance(robot, _WithoutFiles):
-        return robot.urdf
-    return ElementTree.tostring(urdf.read_xml(robot.urdf_path), encoding="unicode")
+    # The frames are in the URDF's text.
+    settings = encode_settings(robot.spec.model_dump(exclude={"frames"}))
+    return {"name": robot.name, "urdf": robot.urdf, "settings": settings, "links": links}
 
 
 def decode_robot(message: Message) -> RobotDescription:
@@ -93,7 +83,7 @@ def decode_robot(message: Message) -> RobotDescription:
         raise InputError(f"the robot's description cannot be read: {error}") from error
     solids = {link.name: _decode_solids(link) for link in message.links}
     harmless = frozenset(frozenset((link.name, other)) for link in message.links for other in link.harmless)
-    return _WithoutFiles(message.name, spec, Path(spec.urdf), joints, solids, harmless, message.urdf)
+    return RobotDescription(message.name, spec, Path(spec.urdf), joints, solids, harmless, message.urdf)
 
 
 def _encode_solid(solid: Solid) -> Fields:

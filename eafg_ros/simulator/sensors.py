@@ -110,5 +110,5 @@ def _urdf(robot: RobotDescription) -> str:
     return re.sub(
         r"""(<(?:mesh|texture)\s[^>]*?filename=)(["'])(.*?)\2""",
         lambda found: f'{found[1]}"{locate(found[3], folder).as_uri()}"',
-        robot.urdf_path.read_text(encoding="utf-8"),
+        robot.urdf,
     )

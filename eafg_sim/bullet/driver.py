@@ -24,6 +24,7 @@ class Driver:
     ) -> None:
         """`moved` is told of every sample, with the seconds that it took."""
         self._stage, self._slip, self._seed, self._moved = stage, slip, seed, moved
+        self._robot = robot
         self._pads = Pads(robot, stage.bodies)
         self._grasps: Counter[str] = Counter()
         self._stopped = False
@@ -98,6 +99,8 @@ class Driver:
             rows, times = np.vstack([rows, rows]), np.array([0.0, times[0]])
         waypoints = np.tile(self._stage.configuration, (len(rows), 1))
         waypoints[1:, columns] = np.asarray(rows)[1:]
+        if not self._robot.can_drive(waypoints[:, :3]):
+            raise DeviceError("a differential base cannot move sideways")
         for seconds in self._stage.moves(waypoints, times):
             self._moved(seconds)
             if self._stopped:

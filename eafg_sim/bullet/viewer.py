@@ -131,7 +131,7 @@ class Viewer:
         return pybullet.createMultiBody(0, -1, shape, **self._on)
 
     def _load_robot(self) -> tuple[int, dict[str, int]]:
-        model = urdf.read_xml(self._robot.urdf_path)
+        model = ElementTree.fromstring(self._robot.urdf)
         for link in model.findall("link"):
             # Without its inertial, a link is placed by its own frame.
             for unused in (*link.findall("collision"), *link.findall("inertial")):

@@ -22,12 +22,8 @@ class HeadCamera:
         self._spec, self._mount = robot.spec.camera, robot.camera_mount
         width, height = self._spec.size
         self._lens = Intrinsics(self._spec.focal, self._spec.focal, (width - 1) / 2, (height - 1) / 2)
-        # The head's collision hulls are fuller than the head, and would hang into the picture.
-        head = {robot.joints[robot.spec.head[0]].child}
-        for joint in robot.joints.values():
-            if joint.parent in head:
-                head.add(joint.child)
-        self._renderer = Renderer([() if b.role == "link" and b.name in head else b.solids for b in bodies.all])
+        housing = robot.camera_housing
+        self._renderer = Renderer([() if b.role == "link" and b.name in housing else b.solids for b in bodies.all])
         self._count = 0
 
     def capture(self, world: WorldState, poses: Array, state: RobotState) -> Frame:

@@ -38,12 +38,16 @@ class RobotModel:
     def __init__(self, description: RobotDescription) -> None:
         self.description = description
         spec = description.spec
-        joints = [description.joints[name] for name in description.driven]
+        slots = (spec.torso, *spec.arm.joints, *(spec.head or (None, None)))
+        self.columns = {name: column for column, name in enumerate(slots, start=TORSO) if name}
+        """Where each driven joint is in a configuration. A torso or a head that the robot lacks stays at 0."""
+        joints = [description.joints[name] if name else None for name in slots]
         self.speeds = np.array(
-            [spec.base.speed / math.sqrt(2)] * 2 + [spec.base.turn_rate] + [j.velocity for j in joints]
+            [spec.base.speed / math.sqrt(2)] * 2 + [spec.base.turn_rate] + [j.velocity if j else 1.0 for j in joints]
         )
-        limits = [(-math.inf, math.inf)] * 3 + [(j.lower, j.upper) for j in joints] + [(0.0, spec.gripper.width)]
-        self.chain, self._mounts = _chain(description, np.array(limits).T.copy())
+        limits = [(-math.inf, math.inf)] * 3 + [(j.lower, j.upper) if j else (0.0, 0.0) for j in joints]
+        limits.append((0.0, spec.gripper.width))
+        self.chain, self._mounts = _chain(description, self.columns, np.array(limits).T.copy())
         self.endless = np.isinf(self.chain.limits[1]) & (np.arange(len(limits)) >= 2)
         """The coordinates that repeat with each turn."""
         self.rest = self.configuration(description.at_rest((0.0, 0.0, 0.0)))
@@ -61,11 +65,14 @@ class RobotModel:
         """The arm's first joint in the base's frame, with the torso at 0."""
 
     def configuration(self, state: RobotState) -> Array:
-        return np.array([*state.base, *(state.joints[name] for name in self.description.driven), state.width])
+        q = np.zeros(len(self.endless))
+        q[BASE], q[FINGERS] = state.base, state.width
+        q[list(self.columns.values())] = [state.joints[name] for name in self.columns]
+        return q
 
     def state(self, q: Array) -> RobotState:
         x, y, heading = q[BASE].tolist()
-        joints = dict(zip(self.description.driven, q[TORSO:FINGERS].tolist(), strict=True))
+        joints = {name: float(q[column]) for name, column in self.columns.items()}
         return RobotState((x, y, heading), joints, float(q[FINGERS]))
 
     def poses(self, q: Array) -> Array:
@@ -146,10 +153,12 @@ def rigid(hulls: Hulls, margin: float, *, load: bool = False) -> Body:
     return Body(hulls.points, hulls.starts, hulls.boxes, frames, margins, pairs, np.zeros(0), 0 if load else count)
 
 
-def _chain(robot: RobotDescription, limits: Array) -> tuple[Chain, dict[str, tuple[int, Transform]]]:
+def _chain(
+    robot: RobotDescription, columns: dict[str, int], limits: Array
+) -> tuple[Chain, dict[str, tuple[int, Transform]]]:
     """The chain, and for each link the frame that it moves with and its pose there."""
     spec = robot.spec
-    drives = {name: (3 + i, 1.0, 0.0) for i, name in enumerate(robot.driven)}
+    drives = {name: (column, 1.0, 0.0) for name, column in columns.items()}
     closed = robot.finger_position(0.0)
     drives[spec.gripper.joint] = (limits.shape[1] - 1, robot.finger_position(1.0) - closed, closed)
     still = robot.positions(robot.at_rest((0.0, 0.0, 0.0)))

@@ -42,6 +42,6 @@ def _command(model: RobotModel, motion: Motion, rows: Array) -> Follow | Drive:
         times = np.concatenate([[0.0], np.cumsum(np.maximum(np.diff(times), travel / motion.pace))])
     else:
         rows, times = timed_corners(rows[:, :FINGERS], model.speeds, acceleration)
-    joints = tuple(model.description.driven[column - TORSO] for column in columns)
+    joints = tuple(name for name, column in model.columns.items() if column in columns)
     base = rows[:, BASE].copy() if moving[BASE].any() else None
     return Follow(Trajectory(joints, rows[:, columns].copy(), times, base), motion.constrained)
