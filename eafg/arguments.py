@@ -56,7 +56,7 @@ def parser() -> argparse.ArgumentParser:
     add("--gate", metavar="GATE", help="audited (the default), paper, off (the paper's baseline) or module:Class")
     add("--detector", metavar="DETECTOR", help="labels (the default) or module:Class")
     add("--sim", choices=("pybullet",), help="the simulator")
-    add("--solver", choices=("builtin",), help="the PDDLStream solver")
+    add("--solver", choices=("builtin", "pddlstream"), help="ours (the default), or the one in $PDDLSTREAM_PATH")
     add("--seed", type=int, metavar="N", help="fixes the scene's layout and all sampling (default 0)")
     add("--out", metavar="DIR", help="the run's folder, new or empty (default: a new one under ./runs)")
     add("--json", action="store_true", help="print the result, and nothing else, to standard output")

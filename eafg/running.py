@@ -23,6 +23,7 @@ from eafg_core.reasoning.port import Reasoner
 from eafg_core.reasoning.vlm import ModelSettings
 from eafg_core.world.robot import load_robot
 from eafg_sim import Simulation, load_scene
+from eafg_tamp.solvers import solver_named
 
 
 def run(
@@ -58,9 +59,9 @@ def run(
     once the robot has stopped and the folder is whole.
     """
     goal, cancelled = checked_goal(goal), (cancel or threading.Event()).is_set
-    for what, name, known in (("simulator", sim, "pybullet"), ("solver", solver, "builtin")):
-        if name != known:
-            raise unknown(what, name, [known])
+    if sim != "pybullet":
+        raise unknown("simulator", sim, ["pybullet"])
+    solve = solver_named(solver)
     options = Options(seed, audits(gate), rounds, mosaic, findings, labels)
     world, description = load_scene(scene, seed), load_robot(robot)
     reasoner = reasoner_for(model, goal, world.map, base_url, model_settings, prompts, cancelled)
@@ -78,7 +79,7 @@ def run(
         def episode(emit: events.Listener) -> Conclusion:
             from eafg_tamp import TampPlanner  # the slowest import, so it comes after the first line
 
-            planner = TampPlanner(description, cancelled=cancelled)
+            planner = TampPlanner(description, cancelled=cancelled, solver=solve)
             executor = StepExecutor(simulation.robot, description, cancelled=cancelled)
             ports = Ports(reasoner, judge, planner, executor, eyes)
             return run_episode(goal, world.map, description, ports, options, emit, cancelled)

@@ -52,7 +52,9 @@ EPISODE = (
     Parameter("findings", True, "Retain findings between rounds."),
     Parameter("labels", True, "Draw names and boxes on the model's images."),
 )
-SOLVER = Parameter("solver", "builtin", "The PDDLStream solver.", ("builtin",))
+SOLVER = Parameter(
+    "solver", "builtin", "Our PDDLStream solver, or upstream's from $PDDLSTREAM_PATH.", ("builtin", "pddlstream")
+)
 SIMULATION = (
     Parameter("sim", "pybullet", "The simulator, or none for a real robot.", ("pybullet", "none")),
     Parameter("gui", False, "Watch in the simulator's own window."),

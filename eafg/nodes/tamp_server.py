@@ -10,10 +10,12 @@ from eafg_ros.graph.presence import Presence
 from eafg_ros.nodes.tamp_server import TampServerNode
 from eafg_sim.scenes.scene import load_scene
 from eafg_tamp import TampPlanner
+from eafg_tamp.solvers import solver_named
 
 
 @contextmanager
 def wired(host: Host, values: Mapping[str, Any]) -> Iterator[None]:
     world_map, robot = load_scene(values["scene"], values["seed"]).map, load_robot(values["robot"])
-    TampServerNode(Presence(host), lambda cancelled: TampPlanner(robot, cancelled=cancelled), robot, world_map)
+    solver = solver_named(values["solver"])
+    TampServerNode(Presence(host), lambda cancelled: TampPlanner(robot, cancelled, solver), robot, world_map)
     yield

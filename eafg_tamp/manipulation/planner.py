@@ -8,6 +8,7 @@ from eafg_core.ports import PlanRequest
 from eafg_core.world.facts import facts
 from eafg_core.world.plans import Cause, Plan, Unsolved
 from eafg_core.world.robot import RobotDescription
+from eafg_tamp.geometry.hulls import Obstacles
 from eafg_tamp.geometry.model import RobotModel
 from eafg_tamp.manipulation.carrying import present_carry
 from eafg_tamp.manipulation.detours import explained, fallbacks, first_looks, looks_at, remedies_for, shut_drawers
@@ -19,13 +20,10 @@ from eafg_tamp.manipulation.skills.skill import Performance, Skill
 from eafg_tamp.manipulation.steps import steps_of
 from eafg_tamp.manipulation.tasks import Task, problem_of
 from eafg_tamp.manipulation.workspace import Workspace
-from eafg_tamp.solver import Solution, solve
-from eafg_tamp.solver.search.task import TaskSearch
+from eafg_tamp.solver import Solution
+from eafg_tamp.solvers import Solver, builtin
 
 _TRIES = 3
-_SKELETONS = 12
-_STREAM_CALLS = 160
-_STATES = 20_000
 
 Outcome = tuple[list[Performance], bool] | Unsolved
 """The actions and whether they achieve the subgoal, or why there are none."""
@@ -38,17 +36,18 @@ class TampPlanner:
         self,
         robot: RobotDescription,
         cancelled: Callable[[], bool] = lambda: False,
-        search: TaskSearch | None = None,
+        solver: Solver = builtin,
         skills: Sequence[Skill] = (),
+        obstacles: type[Obstacles] = Obstacles,
     ) -> None:
-        """`skills` are added to the bundled ones."""
+        """`skills` are added to the bundled ones. A kind of `ForeignObstacles` replaces the compiled geometry."""
         self._skills = (*SKILLS, *skills)
         self._goals = {**GOALS, **{name: goal for skill in skills for name, goal in skill.goals.items()}}
-        self._model, self._cancelled, self._search = RobotModel(robot), cancelled, search
+        self._model, self._cancelled, self._solver, self._obstacles = RobotModel(robot), cancelled, solver, obstacles
 
     def plan(self, request: PlanRequest) -> Plan | Unsolved:
         """A plan that achieves the subgoal or gets nearer to it, or why there is none."""
-        subgoal, workspace = request.subgoal, Workspace(self._model, request)
+        subgoal, workspace = request.subgoal, Workspace(self._model, request, self._obstacles)
         if subgoal in facts(request.map, request.belief.world):
             return Plan(())
         if subgoal.predicate not in self._goals or len(subgoal.args) != self._goals[subgoal.predicate][0]:
@@ -111,12 +110,8 @@ class TampPlanner:
     def _solve(self, workspace: Workspace, task: Task, *, hasty: bool = False) -> Solution:
         """With `hasty`, the search ends as soon as it is plain that the robot must look first."""
         skills = [skill for skill in self._skills if skill.evidence or not workspace.request.evidence]
-        solution = solve(
+        solution = self._solver(
             problem_of(workspace, task, skills),
-            max_evaluations=_STREAM_CALLS,
-            max_skeletons=_SKELETONS,
-            max_states=_STATES,
-            search=self._search,
             cancelled=lambda: self._cancelled() or (hasty and workspace.ledger.wants_a_look()),
         )
         if self._cancelled():

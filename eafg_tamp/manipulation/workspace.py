@@ -32,8 +32,8 @@ def hulls_of(thing: Kind | Joint | Fixture) -> Hulls:
 
 
 class Workspace:
-    def __init__(self, model: RobotModel, request: PlanRequest) -> None:
-        self.model, self.request = model, request
+    def __init__(self, model: RobotModel, request: PlanRequest, obstacles: type[Obstacles] = Obstacles) -> None:
+        self.model, self.request, self._packed = model, request, obstacles
         self.map, self.world = request.map, request.belief.world
         self.regions = regions(self.map, self.world)
         self.q = model.configuration(request.belief.robot)
@@ -109,7 +109,7 @@ class Workspace:
             hulls, counts = Hulls.join([part[1] for part in parts]), [len(part[1].counts) for part in parts]
             padding = [(pad, IGNORED if name in load_ignores else min(pad, 0.0)) for name, _, pad, _ in parts]
             boxes, owners = np.vstack([part[1].boxes for part in parts]), np.array([part[3] for part in parts])
-            self._obstacles[key] = Obstacles(
+            self._obstacles[key] = self._packed(
                 hulls.points, hulls.starts, boxes, np.repeat(padding, counts, axis=0), np.repeat(owners, counts)
             )
         return self._obstacles[key]

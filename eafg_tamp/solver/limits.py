@@ -36,11 +36,16 @@ class Budget:
         """What remains of `max_states`."""
         return self.max_states - self.states
 
+    @property
+    def elapsed(self) -> float:
+        """Seconds on the wall clock."""
+        return time.monotonic() - self.started
+
     def poll(self) -> None:
         """Stop if the caller has cancelled or the time is up."""
         if self.cancelled is not None and self.cancelled():
             raise LimitError("cancelled")
-        if time.monotonic() - self.started > self.max_time:
+        if self.elapsed > self.max_time:
             raise LimitError("max_time")
 
     def evaluate(self) -> None:

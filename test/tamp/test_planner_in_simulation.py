@@ -1,6 +1,7 @@
 """The planner's plans, run on the simulator and judged by it."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -17,6 +18,7 @@ from eafg_core.world.transforms import apply, invert, shift
 from eafg_sim import Simulation, load_scene
 from eafg_tamp import TampPlanner
 from eafg_tamp.solver import FastDownward
+from eafg_tamp.solvers import builtin
 
 ROBOT = load_robot("pr2")
 
@@ -77,7 +79,9 @@ def test_one_plan_achieves_a_subgoal_from_the_closed_kitchen(planner, kitchen, s
 
 def test_fast_downward_serves_as_the_search(kitchen):
     scene = kitchen()
-    plan = TampPlanner(ROBOT, search=FastDownward()).plan(request_for(scene, "in(chicken_leg, pot)"))
+    plan = TampPlanner(ROBOT, solver=partial(builtin, search=FastDownward())).plan(
+        request_for(scene, "in(chicken_leg, pot)")
+    )
     assert "in(chicken_leg, pot)" in judged(scene, plan)
 
 

@@ -1,0 +1,120 @@
+"""Upstream PDDLStream, from the user's own checkout. It is under the GPL: only this module imports it, on request."""
+
+import contextlib
+import io
+import math
+import os
+import sys
+import tempfile
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from eafg_core.errors import InputError
+from eafg_tamp.solver import Action, Failure, PDDLProblem, Solution
+from eafg_tamp.solver.limits import Budget, LimitError
+from eafg_tamp.solver.solution import Statistics
+
+_HOW = (
+    "clone https://github.com/caelan/pddlstream with its submodule `downward`, build that as its README says, "
+    "and set PDDLSTREAM_PATH to the clone"
+)
+_ONE_AT_A_TIME = threading.Lock()
+"""Upstream keeps its objects in globals, and its scratch files in the working directory."""
+
+
+def checkout() -> Path:
+    """The checkout that `PDDLSTREAM_PATH` names, made importable."""
+    if not (named := os.environ.get("PDDLSTREAM_PATH")):
+        raise InputError(f"upstream PDDLStream is needed, and PDDLSTREAM_PATH is not set: {_HOW}")
+    root = Path(named).expanduser().resolve()
+    if not (root / "pddlstream" / "algorithms" / "meta.py").is_file():
+        raise InputError(f"PDDLSTREAM_PATH is {named!r}, which is not a checkout of PDDLStream: {_HOW}")
+    if not any(root.glob("downward/builds/*/bin/downward")):
+        raise InputError(f"the Fast Downward in {root / 'downward'} has not been built: {_HOW}")
+    if str(root) not in sys.path:
+        sys.path.append(str(root))
+    return root
+
+
+class Upstream:
+    """Its adaptive algorithm, behind the signature of our `solve`. `options` are passed on to its own."""
+
+    def __init__(self, **options: Any) -> None:
+        root = checkout()
+        try:
+            from pddlstream.algorithms.meta import solve
+            from pddlstream.language.constants import PDDLProblem as Problem
+        except Exception as error:
+            raise InputError(f"the PDDLStream in {root} cannot be imported: {error}") from error
+        self._solve, self._problem, self._options = solve, Problem, {"algorithm": "adaptive", **options}
+
+    def __call__(
+        self,
+        problem: PDDLProblem,
+        *,
+        max_evaluations: float = math.inf,
+        max_time: float = math.inf,
+        cancelled: Callable[[], bool] | None = None,
+    ) -> Solution:
+        """Upstream has no bound on stream calls and no way to cancel, so the streams themselves see to both."""
+        meter = _Meter(Budget(max_evaluations, math.inf, math.inf, math.inf, math.inf, math.inf, cancelled))
+        if not isinstance(problem.stream_map, str):
+            problem = problem._replace(stream_map=meter.around(problem.stream_map))
+        try:
+            plan, cost, certificate = self.solve(problem, max_time=max_time)
+        except LimitError as error:
+            return meter.solution(None, math.inf, [], error.limit)
+        if plan is None:
+            return meter.solution(None, math.inf, [], "max_time" if meter.budget.elapsed >= max_time else None)
+        return meter.solution([Action(name, tuple(args)) for name, args in plan], cost, certificate.all_facts, None)
+
+    def solve(self, problem: PDDLProblem, **options: Any) -> Any:
+        """Its own answer. What it prints and the files that it writes are thrown away."""
+        with (
+            _ONE_AT_A_TIME,
+            tempfile.TemporaryDirectory(prefix="eafg-") as scratch,
+            contextlib.chdir(scratch),
+            contextlib.redirect_stdout(io.StringIO()),
+        ):
+            return self._solve(self._problem(*problem), **(self._options | {"verbose": False} | options))
+
+
+class _Meter:
+    """Counts the calls to streams, and ends the run at the budget's limits."""
+
+    def __init__(self, budget: Budget) -> None:
+        self.budget = budget
+        self._calls: dict[str, int] = {}
+        self._failures: dict[str, int] = {}
+
+    def around(self, procedures: Mapping[str, Callable[..., Any]]) -> dict[str, Callable[..., Any]]:
+        return {name: self._metered(name, procedure) for name, procedure in procedures.items()}
+
+    def _metered(self, name: str, procedure: Callable[..., Any]) -> Callable[..., Any]:
+        self._calls[name] = self._failures[name] = 0
+
+        def batches(source: Iterator[Any]) -> Iterator[Any]:
+            while True:
+                self.budget.evaluate()
+                batch = next(source, None)
+                self._calls[name] += 1
+                self._failures[name] += not batch
+                if batch is None:
+                    return
+                yield batch
+
+        def call(*inputs: Any, **state: Any) -> Any:
+            # A function or a predicate gives its value at once.
+            answer = procedure(*inputs, **state)
+            return batches(answer) if isinstance(answer, Iterator) else answer
+
+        return call
+
+    def solution(self, plan: list[Action] | None, cost: float, facts: list[Any], limit: str | None) -> Solution:
+        solution = Solution(plan, cost, facts)
+        solution.statistics = Statistics(self._calls, self._failures, 0, 0, 0)
+        failure = Failure("budget" if limit else "exhausted", self._calls, self._failures, limit=limit)
+        solution.failure = failure if plan is None else None
+        return solution
