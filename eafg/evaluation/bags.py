@@ -14,7 +14,7 @@ import pydantic
 from eafg.evaluation.accounts import Account, Truth, crash
 from eafg.evaluation.condition import DEFAULT, Condition
 from eafg.evaluation.folder import claimed
-from eafg.evaluation.format import Count, Facts, Variant
+from eafg.evaluation.format import Facts, Variant
 from eafg.evaluation.outputs import Evaluation
 from eafg.evaluation.suite import Choices, Suite
 from eafg.evaluation.tries import run_of
@@ -31,7 +31,7 @@ class Stated(Spec):
     """What a person found when a run had ended."""
 
     facts: Facts
-    collisions: Annotated[Count, pydantic.Field(ge=0)] | None = None
+    collisions: Annotated[int, pydantic.Field(ge=0)] | None = None
     scenario: str | None = None
 
 

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import re
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,7 +15,7 @@ from eafg.evaluation.suite import Suite, beside, slug
 from eafg.parts import checked_goal, reasoner_for
 from eafg_core.errors import InputError, unknown
 from eafg_core.evidence.vocabulary import Refusal, Vocabulary
-from eafg_core.files import error_at, read_yaml
+from eafg_core.files import Mistake, error_at, read_yaml
 from eafg_core.reasoning.vlm import ModelSettings, public_url
 from eafg_core.world.robot import load_robot
 from eafg_sim import Scene, load_scene
@@ -98,8 +97,9 @@ def _blamed_on(suite: Suite, *keys: str, hide: str = "\0") -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        message = re.sub(rf"^{re.escape(hide)}[^:]*: ", "", str(error))
-        raise error_at(keys, message, suite.path) from error
+        if isinstance(error, Mistake) and str(error).startswith(hide):
+            raise error_at([*keys, *error.keys], error.cause, suite.path) from error
+        raise error_at(keys, error, suite.path) from error
 
 
 def _model_record(model: Model, settings: ModelSettings) -> dict[str, Any]:

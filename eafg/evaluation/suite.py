@@ -1,6 +1,7 @@
 """A suite: what its file says, narrowed or replaced by the command line."""
 
 import itertools
+import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -12,7 +13,7 @@ from eafg.evaluation.condition import DEFAULT, Condition
 from eafg.evaluation.format import MOST_RUNS, MOST_SEED, Model, Scenario, SuiteFile, Variant
 from eafg.evaluation.scores import METRICS
 from eafg_core.errors import InputError, unknown
-from eafg_core.files import error_at, read_yaml, validate
+from eafg_core.files import canonical, error_at, find_file, path_from, read_yaml, validate
 
 _BUNDLED = Path(__file__).parent.parent / "data"
 
@@ -53,7 +54,8 @@ class Suite:
 
 def load_suite(source: str | Path, choices: Choices | None = None) -> Suite:
     """A bundled suite, or the one in a file."""
-    path, choices = _find(source), choices or Choices()
+    path = find_file("suite", source, {path.stem: path for path in _BUNDLED.glob("*.yaml")})
+    choices = choices or Choices()
     spec = validate(SuiteFile, read_yaml(path), path)
     for metric in spec.metrics:
         if metric not in METRICS:
@@ -79,28 +81,13 @@ def load_suite(source: str | Path, choices: Choices | None = None) -> Suite:
 
 def beside(suite: Path, name: str) -> str:
     """The path of a file that a suite names, or the name itself when no such file lies there."""
-    try:
-        path = suite.parent.absolute() / Path(name.replace("\\", "/")).expanduser()
-        return str(path) if path.exists() and (path.is_dir() or path.suffix or "/" in name) else name
-    except (OSError, RuntimeError, ValueError):
-        return name
+    path = path_from(suite.parent.absolute(), name)
+    return str(path) if os.path.exists(path) and (path.is_dir() or path.suffix or "/" in name) else name
 
 
 def slug(name: str) -> str:
     """A name as a part of a folder's name."""
     return re.sub(r"[^\w.-]+", "-", name)[-80:].lstrip(".")
-
-
-def _find(source: str | Path) -> Path:
-    bundled = {path.stem: path for path in _BUNDLED.glob("*.yaml")}
-    if str(source).lower() in bundled:
-        return bundled[str(source).lower()]
-    try:
-        if (path := Path(source).expanduser()).is_file():
-            return path
-    except (OSError, RuntimeError, ValueError):
-        pass
-    raise unknown("suite or file", str(source), bundled)
 
 
 def _repeated(names: Iterable[str]) -> str:
@@ -115,11 +102,10 @@ def _within(flag: str, value: int, least: int, most: int) -> int:
 
 
 def _scenarios(known: Mapping[str, Scenario], wanted: Sequence[str]) -> list[str]:
-    folded = [name.casefold() for name in wanted]
     for name in wanted:
-        if name.casefold() not in map(str.casefold, known):
+        if canonical(name) not in map(canonical, known):
             raise unknown("scenario", name, known)
-    return [name for name in known if not wanted or name.casefold() in folded]
+    return [name for name in known if not wanted or canonical(name) in map(canonical, wanted)]
 
 
 def _models(own: Sequence[Model], choices: Choices) -> dict[str, Model]:

@@ -1,6 +1,7 @@
 """Reading the YAML files that users write, however their editor saved them."""
 
 from eafg_core.files.document import read_yaml
+from eafg_core.files.extending import layers_of
 from eafg_core.files.finding import DATA, find_file, path_from
 from eafg_core.files.mistakes import Keys, Mistake, error_at, setter_of
 from eafg_core.files.names import canonical, checked_name
@@ -16,6 +17,7 @@ __all__ = [
     "checked_name",
     "error_at",
     "find_file",
+    "layers_of",
     "mistakes_in",
     "one_or_many",
     "path_from",

@@ -1,10 +1,11 @@
 """The keys of a scene file."""
 
+from collections.abc import Callable
 from typing import Annotated, Literal, Self
 
 import pydantic
 
-from eafg_core.files import Spec
+from eafg_core.files import Spec, one_or_many
 from eafg_core.world.fixtures import AnyFixture
 from eafg_core.world.kinds import KindSpec
 
@@ -23,8 +24,12 @@ class SceneError(Exception):
         self.keys = keys
 
 
+Complain = Callable[[SceneError], None]
+"""Told of a mistake. If it returns, loading goes on without the wrong entry."""
+
+
 class Faults(Spec):
-    jammed: tuple[str, ...] = ()
+    jammed: Annotated[tuple[str, ...], one_or_many(str)] = ()
     """Joints that never move."""
     slip: Chance = 0.0
     """That a grasp of an object or a handle fails."""
@@ -33,18 +38,16 @@ class Faults(Spec):
     missed_detections: Chance = 0.0
     """That a visible object has no label in a frame."""
 
-    @pydantic.field_validator("jammed", mode="before")
-    @classmethod
-    def _one_or_many(cls, value: object) -> object:
-        return (value,) if isinstance(value, str) else value
-
 
 class ObjectSpec(Spec):
     kind: str | None = None
     """By default the object's own name."""
     inside: str | None = pydantic.Field(None, alias="in")
+    """A store, one of its regions, or a container."""
     on: str | None = None
+    """A fixture or one of its regions. For a lid, its container."""
     behind: str | None = None
+    """Another object, which then stands at the front of its place."""
     side: Literal["left", "right"] | None = None
     """The half of its place to draw its spot from."""
     at: tuple[Coordinate, Coordinate] | None = None
@@ -80,18 +83,32 @@ class StartSpec(Spec):
     heading: tuple[float, float] = (90.0, 90.0)
     """Degrees. At 90 the robot faces +y."""
 
-    @pydantic.field_validator("x", "y", "heading", mode="before")
+    @pydantic.field_validator("x", "y", "heading", mode="before", json_schema_input_type=float | tuple[float, float])
     @classmethod
     def _number_or_range(cls, value: object) -> object:
         return value if isinstance(value, list | tuple) else (value, value)
 
 
 class SceneSpec(Spec):
+    """A scene: the fixtures, which the robot is told about, and the objects, which it has to find."""
+
     extends: str | None = None
+    """A bundled scene, or a file from this one's folder. This file is merged into it, and null removes an entry."""
     floor: tuple[Coordinate, Coordinate, Coordinate, Coordinate]
-    """Least x, least y, greatest x, greatest y."""
+    """Where the robot may drive: least x, least y, greatest x, greatest y."""
     start: StartSpec
     fixtures: dict[str, AnyFixture] = pydantic.Field(min_length=1, max_length=MAX_ENTRIES)
+    """The furniture and the walls, by name."""
     kinds: dict[str, KindSpec] = pydantic.Field({}, max_length=MAX_ENTRIES)
+    """Shapes of objects, besides the bundled ones."""
     objects: dict[str, ObjectSpec] = pydantic.Field({}, max_length=MAX_ENTRIES)
+    """What can be moved, by name."""
     faults: Faults = Faults()
+    """What the simulator makes go wrong."""
+
+    @pydantic.field_validator("floor")
+    @classmethod
+    def _least_first(cls, floor: tuple[float, ...]) -> tuple[float, ...]:
+        if floor[0] >= floor[2] or floor[1] >= floor[3]:
+            raise ValueError("expected least x, least y, greatest x and greatest y")
+        return floor

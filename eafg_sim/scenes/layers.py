@@ -5,14 +5,12 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from eafg_core.errors import InputError, unknown
-from eafg_core.files import Keys, canonical, error_at, read_yaml
+from eafg_core.files import Keys, canonical, error_at, find_file, layers_of, path_from, read_yaml
 from eafg_sim.scenes.random_kitchen import random_kitchen
 
 _DATA = Path(__file__).parent.parent / "data"
 _RANDOM = _DATA / "random"
 """Stands for the generated scene, which has no file."""
-_LONGEST_CHAIN = 32
 _SECTIONS = ("fixtures", "kinds", "objects")
 _PLACES = {"in", "on", "behind"}
 _SPOT = {"at", "side", "yaw"}
@@ -21,44 +19,14 @@ _SHAPES = {"box", "cylinder", "ellipsoid", "mesh", "parts"}
 
 def merged_layers(source: str | Path, seed: int) -> tuple[dict[str, Any], list[Path]]:
     """A scene's content with all that it extends, and the files that it came from, the outermost first."""
-    paths = [_find(source, Path())]
-    layers = [_read(paths[0], seed)]
-    while (base := layers[-1].pop("extends", None)) is not None:
-        try:
-            paths.append(_base(base, paths))
-        except InputError as error:
-            raise error_at(["extends"], error, paths[-1]) from error
-        layers.append(_read(paths[-1], seed))
+    bundled = {path.stem: path for path in (*_DATA.glob("*.yaml"), _RANDOM)}
+    layers = layers_of("scene", find_file("scene", source, bundled), bundled, lambda path: _read(path, seed))
     content: dict[str, Any] = {}
-    for layer, path in zip(reversed(layers), reversed(paths), strict=True):
+    for path, layer in reversed(layers.items()):
         # A heading whose entries are all commented out removes nothing.
         changes = {key: value for key, value in layer.items() if value is not None or key not in _SECTIONS}
         content = _merged(_rehomed(content, changes.get("objects")), changes, (), path)
-    return content, paths
-
-
-def _find(source: str | Path, folder: Path) -> Path:
-    bundled = {path.stem: path for path in (*_DATA.glob("*.yaml"), _RANDOM)}
-    if canonical(str(source)) in bundled:
-        return bundled[canonical(str(source))]
-    for written in (str(source), str(source).replace("\\", "/")):
-        try:
-            if (path := folder / Path(written).expanduser()).is_file():
-                return path
-        except (OSError, RuntimeError, ValueError):
-            continue
-    raise unknown("scene or file", str(source), bundled)
-
-
-def _base(name: object, paths: list[Path]) -> Path:
-    if not isinstance(name, str):
-        raise InputError("expected the name of one scene or file")
-    base = _find(name, paths[-1].parent)
-    if base.resolve() in [path.resolve() for path in paths]:
-        raise InputError("a cycle: " + " extends ".join(path.name for path in (*paths, base)))
-    if len(paths) >= _LONGEST_CHAIN:
-        raise InputError(f"more than {_LONGEST_CHAIN} files extend one another")
-    return base
+    return content, list(layers)
 
 
 def _read(path: Path, seed: int) -> dict[str, Any]:
@@ -78,7 +46,7 @@ def _respelt(value: Any, keys: Keys, path: Path) -> Any:
         return found
     if not isinstance(value, str) or keys == ("extends",):
         return value
-    return str(path.parent.absolute() / value.replace("\\", "/")) if keys[-1] == "mesh" else canonical(value)
+    return str(path_from(path.parent.absolute(), value)) if keys[-1] == "mesh" else canonical(value)
 
 
 def _rehomed(content: dict[str, Any], changes: object) -> dict[str, Any]:

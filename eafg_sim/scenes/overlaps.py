@@ -1,22 +1,26 @@
 """Fixtures that stand in one another."""
 
+from collections.abc import Iterator
 from itertools import combinations
 
 import numpy as np
 
 from eafg_core.world.map import Fixture, Map
 from eafg_core.world.transforms import Array
-from eafg_sim.scenes.format import SceneError
 
 _SLACK = 0.015
 """So much overlap is taken for an error of measurement. It is less than the thickness of a board."""
 
 
-def refuse_overlaps(world_map: Map) -> None:
-    """Raise for the first two fixtures that overlap. Walls may, as they do at a corner."""
+def overlaps(world_map: Map) -> Iterator[tuple[str, str, float]]:
+    """Each two fixtures that overlap, and by how much. Walls may, as they do at a corner."""
+    corners = {name: np.vstack([s.vertices for s in fixture.solids]) for name, fixture in world_map.fixtures.items()}
+    boxes = {name: (points.min(axis=0), points.max(axis=0)) for name, points in corners.items()}
     for first, second in combinations(world_map.fixtures.values(), 2):
-        if (first.type, second.type) != ("wall", "wall") and (depth := _depth(first, second)) > _SLACK:
-            raise SceneError(f"{first.name} and {second.name} overlap by {depth:.2f} m", "fixtures")
+        (low, high), (other_low, other_high) = boxes[first.name], boxes[second.name]
+        near = (low < other_high).all() and (other_low < high).all()
+        if near and (first.type, second.type) != ("wall", "wall") and (depth := _depth(first, second)) > _SLACK:
+            yield first.name, second.name, depth
 
 
 def _depth(first: Fixture, second: Fixture) -> float:

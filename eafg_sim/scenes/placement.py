@@ -11,7 +11,7 @@ from eafg_core.world.kinds import Kind
 from eafg_core.world.map import Map, Region
 from eafg_core.world.state import Item, WorldState, regions, solids_by_name
 from eafg_core.world.transforms import Array, Transform, apply, invert, shift
-from eafg_sim.scenes.format import ObjectSpec, SceneError
+from eafg_sim.scenes.format import Complain, ObjectSpec, SceneError
 from eafg_sim.scenes.spots import Spot, drawn_spot, exact_spot, has_sliding_room, spot_behind
 
 _REACHABLE = (0.6, 1.36)
@@ -23,9 +23,21 @@ _ROUNDS = 25
 """With room for a hand around each object. As many follow with room for a finger only."""
 
 
-def place_objects(world_map: Map, specs: Mapping[str, ObjectSpec], seed: int) -> dict[str, Item]:
+def place_objects(world_map: Map, specs: Mapping[str, ObjectSpec], seed: int, complain: Complain) -> dict[str, Item]:
     """The objects by name. Each fixture and container is filled by itself, in the order of `specs`."""
-    return _Placement(world_map, specs, seed).items()
+    while True:
+        try:
+            return _Placement(world_map, specs, seed).items()
+        except SceneError as error:
+            complain(error)
+            specs = without(specs, {error.keys[1]})
+
+
+def without(specs: Mapping[str, ObjectSpec], names: set[str]) -> dict[str, ObjectSpec]:
+    """The objects but for those named, and for all that is in, on or behind one of them."""
+    while more := {name for name, spec in specs.items() if spec.place in names} - names:
+        names = names | more
+    return {name: spec for name, spec in specs.items() if name not in names}
 
 
 class _Placement:
@@ -112,7 +124,10 @@ class _Placement:
         hidden = self._row(unplaced or "")[1:]
         message = f"at {size}, it does not fit {spec.key} {spec.place}"
         message += f" with {', '.join(hidden)} behind it" if hidden else ""
-        raise self._error(unplaced or "", message + (f", beside {', '.join(taken)}" if taken else ""))
+        message += f", beside {', '.join(taken)}" if taken else ""
+        if spec.at:
+            message += f". Its spot is {spec.at[0]:g} m right of the middle and {spec.at[1]:g} m back"
+        raise self._error(unplaced or "", message)
 
     def _add(self, name: str, attempt: int, taken: dict[str, tuple[Region, Spot]]) -> bool:
         spec, kind, row = self._specs[name], self._kind(name), self._row(name)

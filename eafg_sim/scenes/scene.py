@@ -1,28 +1,20 @@
 """Loading a scene."""
 
 import math
-import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from scipy.spatial import QhullError
-
 from eafg_core.errors import InputError, unknown
-from eafg_core.files import error_at, validate
+from eafg_core.files import Keys, error_at, mistakes_in, setter_of
 from eafg_core.randomness import keyed
-from eafg_core.world.fixtures import build_map
-from eafg_core.world.kinds import Kind, bundled_kinds
 from eafg_core.world.map import Map
 from eafg_core.world.state import WorldState
 from eafg_sim.scenes.format import Faults, SceneError, SceneSpec
+from eafg_sim.scenes.furnishing import furnished, misspelt
 from eafg_sim.scenes.layers import merged_layers
-from eafg_sim.scenes.overlaps import refuse_overlaps
-from eafg_sim.scenes.placement import place_objects
-
-_NAME = re.compile(r"\w[\w.'-]{0,63}")
-_BEYOND_FLOOR = 2.0
-"""A fixture farther off the floor than this was not measured in metres."""
+from eafg_sim.scenes.overlaps import overlaps
+from eafg_sim.scenes.placement import place_objects, without
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,80 +27,83 @@ class Scene:
     start: tuple[float, float, float]
     """The robot's x, y and heading."""
     faults: Faults
+    files: tuple[Path, ...] = ()
+    """Those that it was read from, the outermost first."""
+
+    def error_at(self, keys: Keys, message: object) -> InputError:
+        """The error for an entry of the scene, with its file and line."""
+        return error_at(keys, message, *self.files or [Path(self.name)])
 
 
 def load_scene(name_or_path: str | Path, seed: int) -> Scene:
     """A bundled scene or the one in a file, with the objects' spots and the robot's start drawn from `seed`."""
+
+    def refuse(error: InputError) -> None:
+        raise error
+
+    scene = salvage_scene(name_or_path, seed, refuse)
+    assert scene is not None
+    return scene
+
+
+def salvage_scene(name_or_path: str | Path, seed: int, report: Callable[[InputError], None]) -> Scene | None:
+    """As `load_scene`, but each mistake is reported, and the scene is what is left, if the file has its form."""
     content, paths = merged_layers(name_or_path, seed)
-    spec = validate(SceneSpec, content, *paths)
-    try:
-        world_map = _map(spec)
-        refuse_overlaps(world_map)
-        _check_names(spec, world_map)
-        world = replace(WorldState.closed(world_map), items=place_objects(world_map, spec.objects, seed))
-        return Scene(paths[0].stem, world_map, world, _start(spec, seed), spec.faults)
-    except SceneError as error:
-        raise error_at(error.keys, error, *paths) from error
+    malformed = False
+    for mistake in mistakes_in(SceneSpec, content, *paths):
+        malformed = True
+        report(mistake)
+    if malformed:
+        return None
+
+    def complain(error: SceneError) -> None:
+        report(error_at(error.keys, error, *paths))
+
+    spec = SceneSpec.model_validate(content)
+    world_map = furnished(spec, complain)
+    for first, second, depth in overlaps(world_map):
+        # The fixture that the user's own file sets, or sets last, is the likelier mistake.
+        blamed = min((second, first), key=lambda name: setter_of(["fixtures", name], *paths)[0])
+        complain(SceneError(f"{first} and {second} overlap by {depth:.2f} m", "fixtures", blamed))
+    wrong = _lost_places(spec, world_map)
+    for error in _wrong_names(spec, world_map):
+        complain(error)
+        wrong |= set(error.keys[1:2]) if error.keys[0] == "objects" else set()
+    wrong |= {name for name, item in spec.objects.items() if (item.kind or name) not in world_map.kinds}
+    objects = without(spec.objects, wrong)
+    world = replace(WorldState.closed(world_map), items=place_objects(world_map, objects, seed, complain))
+    if not _starts_on_the_floor(spec):
+        complain(SceneError("the robot must start on the floor", "start"))
+    return Scene(paths[0].stem, world_map, world, _start(spec, seed), spec.faults, tuple(paths))
 
 
-def _map(spec: SceneSpec) -> Map:
-    left, near, right, far = spec.floor
-    if left >= right or near >= far:
-        raise SceneError("expected least x, least y, greatest x and greatest y", "floor")
-    for name, fixture in spec.fixtures.items():
-        x, y = fixture.at
-        if max(left - x, x - right, near - y, y - far) > _BEYOND_FLOOR:
-            raise SceneError("this is far outside the floor. Lengths are in metres.", "fixtures", name, "at")
-        try:
-            parts = fixture.parts(name)
-        except InputError as error:
-            raise SceneError(str(error).removeprefix(f"{name}: "), "fixtures", name) from error
-        _check_spelling([name, *(joint.name for joint in parts.joints)], "fixtures", name)
-    try:
-        return build_map(spec.fixtures, bundled_kinds() | _kinds(spec), spec.floor)
-    except InputError as error:
-        raise SceneError(error, "fixtures") from error
+def _lost_places(spec: SceneSpec, world_map: Map) -> set[str]:
+    """The places that may belong to a fixture that was left out. Their objects are no further mistake."""
+    lost = tuple(name for name in spec.fixtures if name not in world_map.fixtures)
+    known = {*world_map.fixtures, *world_map.regions, *spec.objects}
+    return {item.place for item in spec.objects.values() if item.place.startswith(lost)} - known
 
 
-def _kinds(spec: SceneSpec) -> dict[str, Kind]:
-    kinds = {}
-    for name, kind in spec.kinds.items():
-        _check_spelling([name], "kinds", name)
-        try:
-            kinds[name] = kind.build(name, Path())
-            size = kinds[name].size
-        except InputError as error:
-            raise SceneError(error, "kinds", name) from error
-        except (QhullError, ValueError) as error:
-            raise SceneError("its shape has no volume", "kinds", name) from error
-        if size.max() > 2:
-            raise SceneError(f"it is {size.max():g} long. Lengths are in metres.", "kinds", name)
-    return kinds
-
-
-def _check_spelling(names: Iterable[str], *keys: str) -> None:
-    for name in names:
-        if not _NAME.fullmatch(name):
-            raise SceneError(f"{name!r:.80} is no name: use up to 64 letters, digits, spaces and _ . ' -", *keys)
-
-
-def _check_names(spec: SceneSpec, world_map: Map) -> None:
+def _wrong_names(spec: SceneSpec, world_map: Map) -> Iterator[SceneError]:
+    kinds = {*world_map.kinds, *spec.kinds}
     for name, item in spec.objects.items():
-        _check_spelling([name], "objects", name)
-        for what, taken in ("fixture", world_map.fixtures), ("joint", world_map.joints), ("region", world_map.regions):
-            if name in taken:
-                raise SceneError(f"a {what} has this name already", "objects", name)
-        if (item.kind or name) not in world_map.kinds:
-            raise SceneError(unknown("kind", item.kind or name, world_map.kinds), "objects", name, "kind")
+        yield from misspelt([name], "objects", name)
+        taken = {"fixture": world_map.fixtures, "joint": world_map.joints, "region": world_map.regions}
+        if what := next((what for what, names in taken.items() if name in names), None):
+            yield SceneError(f"a {what} has this name already", "objects", name)
+        elif (item.kind or name) not in kinds:
+            yield SceneError(unknown("kind", item.kind or name, kinds), "objects", name, "kind")
     for name in spec.faults.jammed:
         if name not in world_map.joints:
-            raise SceneError(unknown("joint", name, world_map.joints), "faults", "jammed")
+            yield SceneError(unknown("joint", name, world_map.joints), "faults", "jammed")
+
+
+def _starts_on_the_floor(spec: SceneSpec) -> bool:
+    (left, near, right, far), area = spec.floor, spec.start
+    return all(left <= x <= right for x in area.x) and all(near <= y <= far for y in area.y)
 
 
 def _start(spec: SceneSpec, seed: int) -> tuple[float, float, float]:
-    left, near, right, far = spec.floor
     area, rng = spec.start, keyed(seed, "start")
-    if min(area.x) < left or max(area.x) > right or min(area.y) < near or max(area.y) > far:
-        raise SceneError("the robot must start on the floor", "start")
     x, y, heading = (rng.uniform(min(limits), max(limits)) for limits in (area.x, area.y, area.heading))
     return x, y, math.radians(heading)

@@ -193,7 +193,7 @@ def test_a_heading_without_entries_removes_nothing(load):
         ("fixtures:\n  sink:\n    at: [120, 0]", r"line 4: fixtures.sink.at: .*metres"),
         ("fixtures:\n  oven: {type: oven}", r"line 3: fixtures.oven.type: unknown type 'oven'. Did you mean 'stove'"),
         ("fixtures:\n  desk: {type: table, at: [0, 0]}", r"line 3: fixtures.desk.size: this is required"),
-        ("fixtures:\n  stove: {at: [3.0, 0]}", r"line 2: fixtures: left_counter and stove overlap by 0.13 m"),
+        ("fixtures:\n  stove: {at: [3.0, 0]}", r"line 3: fixtures.stove: left_counter and stove overlap by 0.13 m"),
         ("fixtures:\n  cabinet: {bottom: 0.7}", r"left_counter and cabinet overlap"),
         (
             "fixtures:\n  twin: {type: cabinet, at: [2.2, 0.27], size: [0.76, 0.33, 0.62], bottom: 1.08}",
