@@ -22,7 +22,8 @@ from eafg_core.world.state import RobotState
 from eafg_core.world.transforms import Array, Transform, apply, invert, transform, upright
 from eafg_core.world.urdf import RobotJoint
 
-_OPTICAL = transform(rpy=(-math.pi / 2, 0.0, -math.pi / 2))
+OPTICAL = transform(rpy=(-math.pi / 2, 0.0, -math.pi / 2))
+"""The optical frame of a camera that looks along x, with z up."""
 _SKID, _SKEW = 0.0002, 0.02
 """What is no sideways move yet: metres in a whole path, beyond this share of each step."""
 _BEND = 0.25
@@ -67,7 +68,7 @@ class RobotDescription:
     @property
     def camera_mount(self) -> Transform:
         """The optical frame (z ahead, x right, y down) in the camera's link."""
-        return transform(self.spec.camera.xyz, self.spec.camera.rpy) @ _OPTICAL
+        return transform(self.spec.camera.xyz, self.spec.camera.rpy) @ OPTICAL
 
     @cached_property
     def camera_housing(self) -> tuple[str, ...]:

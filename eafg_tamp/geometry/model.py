@@ -38,6 +38,7 @@ class RobotModel:
     def __init__(self, description: RobotDescription) -> None:
         self.description = description
         spec = description.spec
+        self.differential = spec.base.type == "differential"
         slots = (spec.torso, *spec.arm.joints, *(spec.head or (None, None)))
         self.columns = {name: column for column, name in enumerate(slots, start=TORSO) if name}
         """Where each driven joint is in a configuration. A torso or a head that the robot lacks stays at 0."""

@@ -48,12 +48,15 @@ def present_carry(workspace: Workspace) -> Carry:
 
 
 def carried_solids(model: RobotModel, carry: Carry) -> list[Solid]:
-    """The robot below its head, and its load, with the base at the origin and the torso at rest."""
+    """What of the robot and its load can hide things, with the base at the origin and the torso at rest.
+
+    A camera on the wrist has only the hand before it.
+    """
     robot, q = model.description, carry.at(Stance(model.rest[:4]))
-    links, neck = robot.link_poses(model.state(q)), robot.joints[robot.spec.head[0]].child
-    own = [solid.at(links[link]) for link, solids in robot.solids.items() for solid in solids]
-    below = [solid for solid in own if solid.pose[2, 3] < links[neck][2, 3] - 0.05]
-    return below + [solid.at(model.tool(q)) for solid in carry.solids]
+    poses, links = robot.link_poses(model.state(q)), robot.hand if robot.aimed_by == "arm" else robot.solids
+    shown = [link for link in links if link in robot.solids and link not in robot.camera_housing]
+    own = [solid.at(poses[link]) for link in shown for solid in robot.solids[link]]
+    return own + [solid.at(model.tool(q)) for solid in carry.solids]
 
 
 def random_arm(model: RobotModel, rng: np.random.Generator, count: int) -> Array:

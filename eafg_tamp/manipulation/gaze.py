@@ -1,4 +1,4 @@
-"""Aiming the head."""
+"""Aiming the camera: by the head, by the base or by the arm."""
 
 import math
 from functools import lru_cache
@@ -6,26 +6,63 @@ from functools import lru_cache
 import numpy as np
 
 from eafg_core.world.plans import Capture
-from eafg_core.world.transforms import Array
-from eafg_tamp.geometry.kinematics import HEAD
+from eafg_core.world.robot import OPTICAL
+from eafg_core.world.transforms import Array, invert, transform, upright
+from eafg_tamp.geometry.kinematics import ARM, BASE, HEAD, solve
 from eafg_tamp.geometry.model import RobotModel
+from eafg_tamp.manipulation.carrying import random_arm
 from eafg_tamp.manipulation.stances import Check
-from eafg_tamp.manipulation.values import Motion, Piece
+from eafg_tamp.manipulation.values import Carry, Motion, Piece, Stance
+
+_TRIES = 8
 
 
 def aimed(model: RobotModel, q: Array, target: Array) -> Array:
-    """The configuration with the camera turned to a point, as far as the head's limits allow."""
+    """The configuration with the camera turned to a point: as far as the head can, or with none by the base."""
     q, (low, high) = q.copy(), model.chain.limits[:, HEAD]
     for _ in range(3):
         camera = model.camera(q)
-        error = _bearings(target - camera[:3, 3]) - _bearings(camera[:3, 2])
-        q[HEAD] = np.clip(q[HEAD] + _senses(model) * ((error + math.pi) % math.tau - math.pi), low, high)
+        error = (_bearings(target - camera[:3, 3]) - _bearings(camera[:3, 2]) + math.pi) % math.tau - math.pi
+        if model.description.aimed_by == "head":
+            q[HEAD] = np.clip(q[HEAD] + _senses(model) * error, low, high)
+        else:
+            q[BASE][2] += error[0]
     return q
 
 
+def held_out(
+    model: RobotModel, check: Check, carry: Carry, stance: Stance, target: Array, rng: np.random.Generator
+) -> Array | None:
+    """A free configuration in which the arm holds its camera toward a point, if one is found.
+
+    The picture is upright. A load that may not be tipped stays as it is carried, and is only turned.
+    """
+    folded, reach = carry.at(stance), model.description.spec.arm.reach
+    camera = model.camera(folded)
+    to_tool = invert(camera) @ model.tool(folded)
+    shoulder = model.poses(folded)[model.chain.tool - len(folded[ARM]), :3, 3]
+    for seed in random_arm(model, rng, _TRIES):
+        bearing = _bearings(target - shoulder)[0] + rng.uniform(-0.6, 0.6)
+        out, up = rng.uniform((0.25, -0.1), (0.7, 0.6)) * reach
+        eye = shoulder + np.array([out * math.cos(bearing), out * math.sin(bearing), up])
+        yaw, rise = _bearings(target - eye)
+        if carry.hand.up is None:
+            pose = transform(rpy=(0.0, -rise, yaw)) @ OPTICAL
+        else:
+            pose = upright(0.0, 0.0, 0.0, yaw - _bearings(camera[:3, 2])[0]) @ camera
+        pose[:3, 3] = eye
+        for start in (folded[ARM], seed):
+            q = folded.copy()
+            q[ARM] = start
+            if solve(model.chain, q, pose @ to_tool, 48) and check.passes(q[None]):
+                return q
+    return None
+
+
 def glance(check: Check, q: Array, looking: Array, capture: Capture) -> tuple[Piece, ...] | None:
-    """Turn the head, take a frame and turn it back. None when the head would hit something."""
-    if not check.passes(np.linspace(q, looking, 2 + int(np.abs(looking - q).max() / 0.05))):
+    """Turn the head or the base, take a frame and turn back. None when that would hit something."""
+    turns = np.abs(looking - q)
+    if not check.passes(np.linspace(q, looking, 2 + int(max(turns.max() / 0.05, turns[BASE].max() / 0.02)))):
         return None
     return Piece(Motion(np.array([q, looking]))), Piece(capture), Piece(Motion(np.array([looking, q])))
 

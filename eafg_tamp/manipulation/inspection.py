@@ -128,7 +128,10 @@ def _looks_without(workspace: Workspace, name: str, region: Region, points: Arra
     """The looks to take while an object is in the hand, where it hides things too. Each adds to those before."""
     model = workspace.model
     carries = (carrying(model, workspace.kind(name), grasp) for grasp in promising_grasps(workspace, name))
-    likely = list(islice(filter(None, carries), 2)) or [empty_handed(model)]
+    # A camera on the wrist sees little past a load, so it looks once the object has been put down.
+    likely = list(islice(filter(None, carries), 0 if model.description.aimed_by == "arm" else 2)) or [
+        empty_handed(model)
+    ]
     survey, looks = Survey(workspace, _without(workspace, name), region, points, likely), list[list[View]]()
     while len(looks) < _VIEWS_IN_A_LIFT:
         views = survey.best([views[0] for views in looks])

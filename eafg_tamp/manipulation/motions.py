@@ -16,8 +16,10 @@ from eafg_tamp.geometry.paths import Space, find_path
 from eafg_tamp.manipulation.gaze import aimed, glance
 from eafg_tamp.manipulation.ledger import Tally
 from eafg_tamp.manipulation.stances import Check, Checks, End
+from eafg_tamp.manipulation.steering import steered_path
 from eafg_tamp.manipulation.strokes import CLOSE, FREE, Reach, backwards, line, upwards
 from eafg_tamp.manipulation.values import Carry, Hand, Layout, Motion, Piece, Stance
+from eafg_tamp.manipulation.views import View
 from eafg_tamp.manipulation.workspace import Workspace
 
 DRIVING, FOLDING = literal("move", "base"), literal("move", "arm")
@@ -39,18 +41,24 @@ def perform(workspace: Workspace, reach: Reach, layout: Layout) -> tuple[Piece, 
         tally.note(workspace.blockers(touched))
         return None
     start, pieces = stroke.before.at(reach.start), list[Piece]()
-    if stroke.watched:
+    watch, aimed_by = Capture(stroke.watched), model.description.aimed_by
+    if stroke.watched and aimed_by != "arm":
         looking = aimed(model, start, centre(workspace.map, stroke.watched[0]))
-        if not (look := glance(checks.approach.folded, start, looking, Capture(stroke.watched))):
+        turned = glance(checks.approach.folded, start, looking, watch)
+        if turned is None and aimed_by == "head":
             return None
-        pieces += look
+        # A base with no room to turn makes do with what is before it.
+        pieces += turned or [Piece(watch)]
     unfold = _to_carry(workspace, checks.approach, reach.approach[-1], tally)
     fold = None if unfold is None else _to_carry(workspace, checks.retreat, reach.retreat[-1], tally)
     if unfold is None or fold is None:
         return None
     if stroke.approach.hand.width != stroke.before.hand.width:
         pieces.append(Piece(Grip(stroke.approach.hand.width)))
-    pieces += [Piece(Motion(unfold[::-1])), Piece(Motion(reach.approach[::-1], True)), *stroke.first]
+    pieces.append(Piece(Motion(unfold[::-1])))
+    if stroke.watched and aimed_by == "arm":
+        pieces.append(Piece(watch))
+    pieces += [Piece(Motion(reach.approach[::-1], True)), *stroke.first]
     if stroke.work:
         pieces.append(Piece(Motion(reach.work, True, stroke.work.pace), stroke.effect))
     pieces += [*stroke.then, Piece(Motion(reach.retreat, True)), Piece(Motion(fold))]
@@ -58,6 +66,21 @@ def perform(workspace: Workspace, reach: Reach, layout: Layout) -> tuple[Piece, 
         pieces.append(Piece(Grip(stroke.after.hand.width)))
     tally.succeeded = True
     return tuple(pieces)
+
+
+def look(workspace: Workspace, view: View, carry: Carry, layout: Layout) -> tuple[Piece, ...] | None:
+    """Aim the camera from the view's stance, take a frame and return to the carrying pose."""
+    model, q, obstacles = workspace.model, carry.at(view.stance), workspace.obstacles(layout)
+    looking = q.copy()
+    if model.description.aimed_by != "arm":
+        looking[HEAD] = view.looking[HEAD]
+        return glance(Check(model.chain, model.body(CLOSE, carry.hand.load), obstacles), q, looking, Capture())
+    looking[ARM], check = view.looking[ARM], Check(model.chain, model.body(FREE, carry.hand.load), obstacles)
+    # Another load would be tipped by this aim, or hide what the view is for.
+    if not np.array_equal(carry.hand.load.points, view.hand.load.points) or not check.passes(np.array([q, looking])):
+        return None
+    path = _arm_path(workspace, check, carry.hand, q, model.near(looking, q), _ARM_SAMPLES, Tally(FOLDING))
+    return None if path is None else (Piece(Motion(path)), Piece(Capture()), Piece(Motion(path[::-1])))
 
 
 def drive(workspace: Workspace, carry: Carry, start: Stance, goal: Stance, layout: Layout) -> tuple[Piece, ...] | None:
@@ -148,10 +171,12 @@ def _arm_path(
 def _path(workspace: Workspace, space: Space, ends: Array, bounds: Array, samples: int, tally: Tally) -> Array | None:
     """A path. When there is none, what stands on the path through the bare furniture is noted as in the way."""
     rng, obstacles = workspace.rng("path"), space.obstacles
-    path = find_path(space, ends[0], ends[1], bounds, rng, samples)
+    steered = workspace.model.differential and not np.array_equal(*ends[:, BASE])
+    find = steered_path if steered else find_path
+    path = find(space, ends[0], ends[1], bounds, rng, samples)
     if path is None and not tally.succeeded:
         bare = space._replace(obstacles=ignoring(obstacles, obstacles.owner >= 0))
-        if (direct := find_path(bare, ends[0], ends[1], bounds, rng, samples // 2)) is not None:
+        if (direct := find(bare, ends[0], ends[1], bounds, rng, samples // 2)) is not None:
             touched, rows = workspace.untouched(), np.vstack([np.linspace(a, b, 60) for a, b in pairwise(direct)])
             Check(space.chain, space.body, obstacles).count(rows, touched)
             if touched.any():

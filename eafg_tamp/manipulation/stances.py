@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +15,7 @@ from eafg_tamp.geometry.kinematics import ARM, BASE, FINGERS, TORSO, Chain, Indi
 from eafg_tamp.geometry.model import STRICT
 from eafg_tamp.manipulation.carrying import random_arm
 from eafg_tamp.manipulation.ledger import Tally
+from eafg_tamp.manipulation.steering import along_an_arc
 from eafg_tamp.manipulation.strokes import FREE, Leg, Reach, Stroke
 from eafg_tamp.manipulation.values import Carry, Layout, Stance
 from eafg_tamp.manipulation.workspace import Workspace
@@ -85,6 +88,8 @@ def reaches(
     """Reaches for strokes that are drawn anew each time. Gives up after `patience` failures in a row."""
     rng, failures, found = workspace.rng("reach"), 0, False
     while failures < patience and (stroke := draw(rng)):
+        if stroke.follow and workspace.model.differential:
+            stroke = replace(stroke, follow=partial(along_an_arc, stroke.follow, stroke.anchor[:3, 3]))
         tally = workspace.ledger.tally("reach", stroke.action)
         # Staying put is the quickest, but it is not offered twice.
         choices = np.vstack([workspace.stance.values, candidates(workspace, stroke, rng, stances)])[found:]

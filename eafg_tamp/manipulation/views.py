@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
@@ -14,11 +14,11 @@ from eafg_core.world.transforms import Array, apply, invert, upright
 from eafg_tamp.geometry.kinematics import BASE, TORSO
 from eafg_tamp.geometry.sight import Screens, in_sight
 from eafg_tamp.manipulation.carrying import carried_solids
-from eafg_tamp.manipulation.gaze import aimed
+from eafg_tamp.manipulation.gaze import aimed, held_out
 from eafg_tamp.manipulation.stances import Check, on_the_floor, seconds_to, torso_levels
 from eafg_tamp.manipulation.strokes import FREE
 from eafg_tamp.manipulation.unseen import off_limits
-from eafg_tamp.manipulation.values import Carry, Stance
+from eafg_tamp.manipulation.values import Carry, Hand, Stance
 from eafg_tamp.manipulation.workspace import Workspace
 
 _POINTS = 250
@@ -36,8 +36,10 @@ _SHORT = 0.012
 @dataclass(frozen=True, eq=False)
 class View:
     stance: Stance
-    target: Array
-    """The point that the camera is aimed at."""
+    looking: Array
+    """The configuration in which the frame is taken."""
+    hand: Hand
+    """As it was assumed to be."""
     shows: Mask
     """Which of the survey's points it should show."""
 
@@ -92,7 +94,7 @@ class Survey:
         return self._ranked(wanted)
 
     def _ranked(self, wanted: Mask) -> list[View]:
-        views = [View(v.stance, v.target, v.shows & wanted) for v in self._views if (v.shows & wanted).any()]
+        views = [replace(v, shows=v.shows & wanted) for v in self._views if (v.shows & wanted).any()]
         shares = np.array([view.share for view in views])
         seconds = seconds_to(self._workspace, np.reshape([view.stance.values for view in views], (-1, 4)))
         return [views[i] for i in np.argsort(shares.max(initial=0.0) * _WORTH_OF_A_SECOND * seconds - shares)]
@@ -131,25 +133,40 @@ class Survey:
     def _views_from(self, stances: Array, most: int) -> list[View]:
         views: list[View] = []
         for stance in map(Stance, on_the_floor(self._workspace, stances)):
-            if len(views) < most and self._can_stand(stance):
-                views.append(self._view(stance))
+            if len(views) < most and self._can_stand(stance) and (view := self._view(stance)):
+                views.append(view)
         return views
 
-    def _view(self, stance: Stance) -> View:
-        model, q, points = self._workspace.model, self._carries[0].at(stance), self._points
-        # The camera swings as the head turns, so what it sees is worked out again for the final aim.
-        target, (x, y, heading) = points.mean(axis=0), q[BASE]
-        inward = invert(upright(x, y, q[TORSO] - model.rest[TORSO], heading))
+    def _view(self, stance: Stance) -> View | None:
+        model, points, view = self._workspace.model, self._points, None
+        # The camera swings as it is aimed, so what it sees is worked out again for the final aim.
+        target = points.mean(axis=0)
         for final in (False, True):
-            camera = model.camera(aimed(model, q, target))
-            eye = camera[:3, 3].copy()
+            if (q := self._aimed(stance, target)) is None:
+                break
+            camera = model.camera(q)
+            eye, inward = camera[:3, 3].copy(), self._inward(q, camera)
             ends = points + _SHORT * (eye - points) / np.linalg.norm(eye - points, axis=1, keepdims=True)
             shows = in_sight(self._around, eye, ends) & in_sight(self._itself, apply(inward, eye), apply(inward, ends))
-            framed = shows & self._framed(camera)
-            if final or not shows.any() or (framed == shows).all():
+            view = View(Stance(q[:4]), q, self._carries[0].hand, shows & self._framed(camera))
+            if final or not shows.any() or (view.shows == shows).all():
                 break
             target = np.median(points[shows], axis=0)
-        return View(stance, target, framed)
+        return view
+
+    def _aimed(self, stance: Stance, target: Array) -> Array | None:
+        model, carry = self._workspace.model, self._carries[0]
+        if model.description.aimed_by == "arm":
+            return held_out(model, self._checks[0], carry, stance, target, self._rng)
+        q = aimed(model, carry.at(stance), target)
+        return q if model.description.aimed_by == "head" or self._can_stand(Stance(q[:4])) else None
+
+    def _inward(self, q: Array, camera: Array) -> Array:
+        """From the world to the frame of the robot's own screens."""
+        model, (x, y, heading) = self._workspace.model, q[BASE]
+        if model.description.aimed_by == "arm":
+            return model.camera(self._carries[0].at(Stance(model.rest[:4]))) @ invert(camera)
+        return invert(upright(x, y, q[TORSO] - model.rest[TORSO], heading))
 
     def _framed(self, pose: Array) -> Mask:
         """Which points fall within the image and the depth range."""
