@@ -30,7 +30,7 @@ $(BIN)/python:
 ROS := $(CURDIR)/.venv-ros
 ROS_FILES := test/ros/environment
 ROS_ENV := PATH="$(ROS)/bin:$$PATH" AMENT_PREFIX_PATH="$(ROS)" CMAKE_PREFIX_PATH="$(ROS)" PYTHONPATH=
-INTERFACES := eafg_msgs $(ROS_FILES)/control_msgs $(ROS_FILES)/tf2_msgs
+INTERFACES := eafg_msgs $(ROS_FILES)/control_msgs $(ROS_FILES)/nav2_msgs $(ROS_FILES)/tf2_msgs
 
 .PHONY: ros test-ros
 
