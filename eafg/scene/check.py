@@ -1,14 +1,53 @@
 """The command `eafg scene check`."""
 
 import sys
+from dataclasses import replace
 from typing import Any
 
 from eafg.interrupts import Interrupts
+from eafg.scene.mistakes import Mistakes
 from eafg.terminal import say
-from eafg_sim import load_scene
+from eafg_core.errors import InputError
+from eafg_core.world.robot import RobotDescription, load_robot
+from eafg_sim import Scene, Simulation
 
 
 def command(options: dict[str, Any], interrupts: Interrupts) -> int:
-    scene = load_scene(options["scene"], options["seed"])
-    say(sys.stdout, f"{scene.name}: {len(scene.map.fixtures)} fixtures and {len(scene.world.items)} objects")
+    robot, seed, mistakes = load_robot(options["robot"]), options["seed"], Mistakes()
+    scene = mistakes.scene(options["scene"], seed)
+    if _can_start(scene, robot, mistakes) and not options.get("quick"):
+        _try_out(scene, robot, seed, mistakes)
+    if mistakes.count:
+        raise InputError(f"{mistakes} in {scene.name}")
+    tried = "Reach and sight were not tried" if options.get("quick") else f"{robot.name} reaches and sees every place"
+    sizes = f"fixtures: {len(scene.map.fixtures)}, objects: {len(scene.world.items)}"
+    say(sys.stdout, f"{scene.name} ({sizes}) has no mistake with seed {seed}. {tried}.")
     return 0
+
+
+def _can_start(scene: Scene, robot: RobotDescription, mistakes: Mistakes) -> bool:
+    """Whether the robot stands free at this seed's start. Another seed's may lie at a corner of the range."""
+    for start in dict.fromkeys((scene.start, *scene.extreme_starts)):
+        try:
+            with Simulation(replace(scene, start=start), robot, 0):
+                pass
+        except InputError as error:
+            mistakes.tell(error)
+            return start != scene.start
+    return True
+
+
+def _try_out(scene: Scene, robot: RobotDescription, seed: int, mistakes: Mistakes) -> None:
+    from eafg.scene.reach import Reach  # the planner is the slowest import
+
+    for shortfall in Reach(scene, robot, seed, _progress).shortfalls():
+        error = scene.error_at(shortfall.keys, shortfall.message)
+        if shortfall.tolerable:
+            say(sys.stderr, f"note: {error}")
+        else:
+            mistakes.tell(error)
+
+
+def _progress(name: str) -> None:
+    if sys.stderr.isatty():
+        say(sys.stderr, f"  trying {name}")

@@ -11,6 +11,7 @@ def add_scene(commands: "argparse._SubParsersAction[Any]") -> None:
 
     check = _add_action(actions, "check", "find a scene's mistakes, and what the robot cannot reach or see in it")
     check.epilog = "exit status: 0 nothing is wrong, 2 something is, 130 cancelled"
+    check.add_argument("--quick", action="store_true", help="check the file only: the robot tries nothing")
 
     add = _add_action(actions, "show", "draw a scene, with the names of its parts").add_argument
     add("--out", metavar="FILE", help="the picture, a .png or a .jpg (default: the scene's name, as a .png here)")

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from eafg_core.errors import InputError
 from eafg_core.world.facts import Rule
 from eafg_core.world.robot import RobotDescription
 from eafg_core.world.state import Hold, RobotState, WorldState, riders
@@ -46,7 +45,10 @@ class Stage:
         if touching := [(a, b) for a, b in overlaps if a.role == "link"]:
             self.close()
             link, other = touching[0]
-            raise InputError(f"{scene.name}: start: the robot's {link.name} starts inside {other.name}")
+            x, y, _ = scene.start
+            raise scene.error_at(
+                ["start"], f"at x {x:.2f}, y {y:.2f}, the robot's {link.name} starts inside {other.name}"
+            )
         self.tally.excuse(overlaps)
 
     def close(self) -> None:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from itertools import product
 from pathlib import Path
 
 from eafg_core.errors import InputError, unknown
@@ -29,6 +30,8 @@ class Scene:
     faults: Faults
     files: tuple[Path, ...] = ()
     """Those that it was read from, the outermost first."""
+    extreme_starts: tuple[tuple[float, float, float], ...] = ()
+    """The corners of the area that the start is drawn from."""
 
     def error_at(self, keys: Keys, message: object) -> InputError:
         """The error for an entry of the scene, with its file and line."""
@@ -74,7 +77,9 @@ def salvage_scene(name_or_path: str | Path, seed: int, report: Callable[[InputEr
     world = replace(WorldState.closed(world_map), items=place_objects(world_map, objects, seed, complain))
     if not _starts_on_the_floor(spec):
         complain(SceneError("the robot must start on the floor", "start"))
-    return Scene(paths[0].stem, world_map, world, _start(spec, seed), spec.faults, tuple(paths))
+    start = _start(spec, seed)
+    corners = tuple(product(spec.start.x, spec.start.y, start[2:]))
+    return Scene(paths[0].stem, world_map, world, start, spec.faults, tuple(paths), corners)
 
 
 def _lost_places(spec: SceneSpec, world_map: Map) -> set[str]:
