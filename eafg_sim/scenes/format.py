@@ -37,6 +37,18 @@ class Faults(Spec):
     """The standard deviation, in metres, of where an object shows in a frame."""
     missed_detections: Chance = 0.0
     """That a visible object has no label in a frame."""
+    labels: bool = True
+    """Whether frames have a label image, which no real camera gives."""
+    markers: bool = False
+    """Whether objects and furniture bear the markers that `eafg markers` prints."""
+    unmarked: Annotated[tuple[str, ...], one_or_many(str)] = ()
+    """The objects, joints and fixtures that bear no marker all the same."""
+    depth_noise: Annotated[float, pydantic.Field(ge=0, le=0.02)] = 0.0
+    """The standard deviation, in metres, of depth at 1 m. It grows with the square of the distance."""
+    depth_holes: Annotated[float, pydantic.Field(ge=0, le=0.9)] = 0.0
+    """The share of a depth image that is lost in blots. Behind edges more is."""
+    depth_unit: Literal["m", "mm"] = "m"
+    """With mm, depth comes in whole millimetres."""
 
 
 class ObjectSpec(Spec):

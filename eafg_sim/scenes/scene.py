@@ -101,6 +101,9 @@ def _wrong_names(spec: SceneSpec, world_map: Map) -> Iterator[SceneError]:
     for name in spec.faults.jammed:
         if name not in world_map.joints:
             yield SceneError(unknown("joint", name, world_map.joints), "faults", "jammed")
+    for name in spec.faults.unmarked:
+        if name not in (bearers := [*spec.objects, *world_map.joints, *world_map.fixtures]):
+            yield SceneError(unknown("object, joint or fixture", name, bearers), "faults", "unmarked")
 
 
 def _starts_on_the_floor(spec: SceneSpec) -> bool:
