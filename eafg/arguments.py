@@ -55,7 +55,7 @@ def parser() -> argparse.ArgumentParser:
     add("--base-url", metavar="URL", help="the model's server, such as http://localhost:8000/v1")
     add("--gate", metavar="GATE", help="audited (the default), paper, off (the paper's baseline) or module:Class")
     add("--detector", metavar="DETECTOR", help="labels (the default) or module:Class")
-    add("--sim", choices=("pybullet",), help="the simulator")
+    add("--sim", choices=("pybullet", "gazebo"), help="the simulator")
     add("--solver", choices=("builtin", "pddlstream"), help="ours (the default), or the one in $PDDLSTREAM_PATH")
     add("--seed", type=int, metavar="N", help="fixes the scene's layout and all sampling (default 0)")
     add("--out", metavar="DIR", help="the run's folder, new or empty (default: a new one under ./runs)")

@@ -15,7 +15,6 @@ from eafg_core.episode.loop import run_episode
 from eafg_core.episode.options import Options
 from eafg_core.episode.outcome import Conclusion, Outcome
 from eafg_core.episode.wiring import Ports
-from eafg_core.errors import unknown
 from eafg_core.execution.executor import StepExecutor
 from eafg_core.gate.port import Gate
 from eafg_core.ports import Detector
@@ -59,8 +58,6 @@ def run(
     once the robot has stopped and the folder is whole.
     """
     goal, cancelled = checked_goal(goal), (cancel or threading.Event()).is_set
-    if sim != "pybullet":
-        raise unknown("simulator", sim, ["pybullet"])
     solve = solver_named(solver)
     options = Options(seed, audits(gate), rounds, mosaic, findings, labels)
     world, description = load_scene(scene, seed), load_robot(robot)
@@ -74,7 +71,7 @@ def run(
     record |= {"rounds": rounds, "mosaic": mosaic, "findings": findings, "labels": labels}
     record |= model_record(base_url, prompts, model_settings)
 
-    with Simulation(world, description, seed, gui) as simulation:
+    with Simulation(world, description, seed, gui, engine=sim) as simulation:
 
         def episode(emit: events.Listener) -> Conclusion:
             from eafg_tamp import TampPlanner  # the slowest import, so it comes after the first line

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from eafg_core.errors import DeviceError
+from eafg_core.errors import DeviceError, unknown
 from eafg_core.perception.frame import Frame
 from eafg_core.ports import Robot
 from eafg_core.world.facts import Rule, facts
@@ -17,13 +17,17 @@ from eafg_core.world.plans import Trajectory
 from eafg_core.world.robot import RobotDescription
 from eafg_core.world.state import RobotState, WorldState
 from eafg_core.world.transforms import Array
-from eafg_sim.bullet.driver import Driver
-from eafg_sim.bullet.stage import Stage
+from eafg_sim.bullet.driver import BulletDriver
+from eafg_sim.bullet.stage import BulletStage
 from eafg_sim.bullet.viewer import Viewer, require_display
 from eafg_sim.camera.head import HeadCamera
+from eafg_sim.driver import Driver
 from eafg_sim.judge.collisions import Contact
 from eafg_sim.judge.inspection import inspected
 from eafg_sim.scenes.scene import Scene
+from eafg_sim.stage import Stage
+
+ENGINES = ("pybullet", "gazebo")
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +53,7 @@ class Simulation:
         seed: int,
         gui: bool = False,
         *,
+        engine: str = "pybullet",
         on_sample: Callable[[RobotState], None] | None = None,
         rules: Sequence[Rule] = (),
     ) -> None:
@@ -56,15 +61,28 @@ class Simulation:
 
         `rules` judge a user's own actions. Each is shown the true state whenever that has changed.
         """
+        if engine not in ENGINES:
+            raise unknown("simulator", engine, ENGINES)
         if gui:
             require_display()
         self._scene, self._description, self._on_sample = scene, robot, on_sample
         self._inspected: set[Literal] = set()
+        self._window: Viewer | None = None
+        self._stage: Stage
+        driver: Driver
         with ExitStack() as stack:
-            self._stage = stack.enter_context(closing(Stage(scene, robot, rules)))
-            self._camera = HeadCamera(self._stage.bodies, robot, scene.faults, seed)
-            self._window = stack.enter_context(closing(Viewer(self._stage.bodies, robot, window=True))) if gui else None
-            driver = Driver(self._stage, robot, scene.faults.slip, seed, self._play)
+            if engine == "gazebo":
+                from eafg_sim.gazebo.driver import GazeboDriver  # with trimesh, half a second
+                from eafg_sim.gazebo.stage import GazeboStage
+
+                self._stage = physics = stack.enter_context(closing(GazeboStage(scene, robot, rules, gui=gui)))
+                driver, render = GazeboDriver(physics, robot, scene.faults.slip, seed, self._play), physics.render
+            else:
+                self._stage = stack.enter_context(closing(BulletStage(scene, robot, rules)))
+                driver, render = BulletDriver(self._stage, robot, scene.faults.slip, seed, self._play), None
+                if gui:
+                    self._window = stack.enter_context(closing(Viewer(self._stage.bodies, robot, window=True)))
+            self._camera = HeadCamera(self._stage.bodies, robot, scene.faults, seed, render)
             self._port = _Port(driver, self._stage.state, self._capture, self._redraw)
             stack.callback(self._port._end)
             self._redraw()

@@ -56,7 +56,7 @@ SOLVER = Parameter(
     "solver", "builtin", "Our PDDLStream solver, or upstream's from $PDDLSTREAM_PATH.", ("builtin", "pddlstream")
 )
 SIMULATION = (
-    Parameter("sim", "pybullet", "The simulator, or none for a real robot.", ("pybullet", "none")),
+    Parameter("sim", "pybullet", "The simulator, or none for a real robot.", ("pybullet", "gazebo", "none")),
     Parameter("gui", False, "Watch in the simulator's own window."),
     Parameter("real_time_factor", 0.0, "The most that motion may outrun real time. 0 is no limit.", least=0),
     Parameter(

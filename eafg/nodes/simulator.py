@@ -1,4 +1,4 @@
-"""Wires the `simulator` node to PyBullet."""
+"""Wires the `simulator` node to PyBullet or Gazebo."""
 
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -26,7 +26,9 @@ def wired(host: Host, values: Mapping[str, Any]) -> Iterator[None]:
     def restart() -> Robot:
         nonlocal simulation
         opened.close()
-        simulation = Simulation(scene, description, values["seed"], values["gui"], on_sample=body.sampled)
+        simulation = Simulation(
+            scene, description, values["seed"], values["gui"], engine=values["sim"], on_sample=body.sampled
+        )
         return opened.enter_context(simulation).robot
 
     def truth() -> tuple[list[str], int]:

@@ -104,7 +104,7 @@ def solids_of(urdf: ElementTree.Element, folder: Path) -> dict[str, tuple[Solid,
     found = {}
     for link in urdf.findall("link"):
         with _reading(link):
-            if solids := tuple(_solid(collision, folder) for collision in link.findall("collision")):
+            if solids := tuple(solid_of(collision, folder) for collision in link.findall("collision")):
                 found[link.attrib["name"]] = solids
     return found
 
@@ -194,7 +194,7 @@ def _numbers(text: str) -> Array:
     return numbers
 
 
-def _origin(element: ElementTree.Element) -> Transform:
+def origin_of(element: ElementTree.Element) -> Transform:
     origin = _attributes(element, "origin")
     return transform(_numbers(origin.get("xyz", "0 0 0")), _numbers(origin.get("rpy", "0 0 0")))
 
@@ -215,7 +215,7 @@ def _joint(element: ElementTree.Element) -> RobotJoint:
         element.attrib["type"],
         _attributes(element, "parent")["link"],
         _attributes(element, "child")["link"],
-        _origin(element),
+        origin_of(element),
         axis / (np.linalg.norm(axis) or 1.0),
         lower,
         upper,
@@ -224,8 +224,9 @@ def _joint(element: ElementTree.Element) -> RobotJoint:
     )
 
 
-def _solid(collision: ElementTree.Element, folder: Path) -> Solid:
-    shape = collision.findall("geometry/*")[0]
+def solid_of(element: ElementTree.Element, folder: Path) -> Solid:
+    """A link's `collision` or `visual` element, in the link's frame."""
+    shape = element.findall("geometry/*")[0]
     diameter = 2 * float(shape.get("radius", 0))
     if shape.tag == "box":
         x, y, z = _numbers(shape.attrib["size"]).tolist()
@@ -236,4 +237,4 @@ def _solid(collision: ElementTree.Element, folder: Path) -> Solid:
         solid = Solid("ellipsoid", (diameter, diameter, diameter))
     else:
         solid = hull(mesh_vertices(locate(shape.attrib["filename"], folder)) * _numbers(shape.get("scale", "1 1 1")))
-    return solid.at(_origin(collision))
+    return solid.at(origin_of(element))

@@ -1,4 +1,4 @@
-"""The true state, and how it changes with each small move of the robot."""
+"""How the true state changes with each small move of the robot, by geometry alone."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -7,55 +7,28 @@ import numpy as np
 
 from eafg_core.world.facts import Rule
 from eafg_core.world.robot import RobotDescription
-from eafg_core.world.state import Hold, RobotState, WorldState, riders
+from eafg_core.world.state import Hold, riders
 from eafg_core.world.transforms import Array, Transform, shift
-from eafg_sim.bodies import Bodies, Body
-from eafg_sim.bullet.engine import Engine
+from eafg_sim.bodies import Body
 from eafg_sim.bullet.falling import Fall
-from eafg_sim.judge.collisions import GRAZE, Overlaps, Tally, colliding_pairs
-from eafg_sim.judge.effects import Effects
+from eafg_sim.judge.collisions import GRAZE, Overlaps
 from eafg_sim.judge.holds import HeldHandle, Load, pushing, reach_of
-from eafg_sim.kinematics import Kinematics
 from eafg_sim.scenes.scene import Scene
+from eafg_sim.stage import Stage
 
 _EMPTY = Load({})
 _UPENDED = -0.5
 """A container whose axis points this far down loses its lid and its contents."""
 
 
-class Stage:
+class BulletStage(Stage):
     def __init__(self, scene: Scene, robot: RobotDescription, rules: Sequence[Rule] = ()) -> None:
-        self._scene, self._map = scene, scene.map
-        self.kinematics, self.bodies, self.tally = Kinematics(robot), Bodies(scene, robot), Tally()
-        self.world, self.clock = scene.world, 0.0
-        self.configuration = self.kinematics.configuration(robot.at_rest(scene.start))
-        self.poses = self.bodies.poses(self.world)
-        self.kinematics.place(self.configuration, self.poses)
-        self.tool: Transform = self.poses[self.bodies.tool.index]
-        """A view that follows the poses."""
+        super().__init__(scene, robot, rules)
         self.gripped: Body | None = None
         """What the fingers hold, or have slipped over."""
         self._load, self._reach = _EMPTY, 0.0
         self._handle: HeldHandle | None = None
         self._dropped: list[str] = []
-        self._effects = Effects(self.bodies, self.poses, rules)
-        self._colliding = colliding_pairs(self.bodies, robot, self.poses)
-        self._engine = Engine(self.bodies, self.poses, self._colliding)
-        overlaps = self._engine.overlaps()
-        if touching := [(a, b) for a, b in overlaps if a.role == "link"]:
-            self.close()
-            link, other = touching[0]
-            x, y, _ = scene.start
-            raise scene.error_at(
-                ["start"], f"at x {x:.2f}, y {y:.2f}, the robot's {link.name} starts inside {other.name}"
-            )
-        self.tally.excuse(overlaps)
-
-    def close(self) -> None:
-        self._engine.close()
-
-    def state(self) -> RobotState:
-        return self.kinematics.state(self.configuration, self.clock)
 
     def moves(self, waypoints: Array, times: Array) -> Iterator[float]:
         """Go along a path sample by sample, until it ends or the robot stalls. Yields the seconds that each took."""
@@ -116,10 +89,6 @@ class Stage:
         self.kinematics.place(self.configuration, self.poses)
         self._show(before)
         return False
-
-    def _show(self, world: WorldState) -> None:
-        self.bodies.update(self.poses, self.world, world)
-        self.world = world
 
     def _judge_in_place(self) -> None:
         overlaps = self._engine.overlaps()

@@ -1,5 +1,8 @@
 """The frames of the head camera, with the faults of perception."""
 
+from collections.abc import Callable
+from typing import TypeAlias
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -7,32 +10,46 @@ from eafg_core.perception.frame import Frame, Intrinsics, Label
 from eafg_core.randomness import keyed
 from eafg_core.world.robot import RobotDescription
 from eafg_core.world.state import RobotState, WorldState, centre, riders
-from eafg_core.world.transforms import Array
+from eafg_core.world.transforms import Array, Transform
 from eafg_sim.bodies import Bodies, Body
+from eafg_sim.camera.cards import Cards
 from eafg_sim.camera.raster import Renderer
+from eafg_sim.camera.sensor import sensed
 from eafg_sim.scenes.format import Faults
 
+Images: TypeAlias = tuple[NDArray[np.uint8], NDArray[np.float32], NDArray[np.int32]]
+Render: TypeAlias = Callable[[Array, NDArray[np.bool_], Transform, Intrinsics, tuple[int, int]], Images]
+"""As `Renderer.render`."""
 _SEALED = 0.01
 """The share of its travel within which a door lets nothing show."""
 
 
 class HeadCamera:
-    def __init__(self, bodies: Bodies, robot: RobotDescription, faults: Faults, seed: int) -> None:
+    def __init__(
+        self, bodies: Bodies, robot: RobotDescription, faults: Faults, seed: int, render: Render | None = None
+    ) -> None:
+        """`render` is an engine's own camera, in place of the rasteriser."""
         self._bodies, self._faults, self._seed = bodies, faults, seed
         self._spec, self._mount = robot.spec.camera, robot.camera_mount
         width, height = self._spec.size
         self._lens = Intrinsics(self._spec.focal, self._spec.focal, (width - 1) / 2, (height - 1) / 2)
         housing = robot.camera_housing
-        self._renderer = Renderer([() if b.role == "link" and b.name in housing else b.solids for b in bodies.all])
+        drawn = [() if body.role == "link" and body.name in housing else body.solids for body in bodies.all]
+        self._render = render or Renderer(drawn).render
+        self._cards = Cards(bodies, faults.unmarked) if faults.markers else None
         self._count = 0
 
     def capture(self, world: WorldState, poses: Array, state: RobotState) -> Frame:
         self._count += 1
         pose = poses[self._bodies.links[self._spec.link].index] @ self._mount
-        colour, depth, owners = self._renderer.render(
-            self._perturbed(world, poses), self._shown(world), pose, self._lens, self._spec.size
-        )
+        view = self._perturbed(world, poses), self._shown(world), pose, self._lens
+        colour, depth, owners = images = self._render(*view, self._spec.size)
+        if self._cards:
+            self._cards.draw(*view, images)
         depth[(depth < self._spec.range[0]) | (depth > self._spec.range[1])] = 0
+        depth = sensed(depth, self._faults, keyed(self._seed, "depth", self._count))
+        if not self._faults.labels:
+            return Frame(colour, depth, self._lens, pose, state)
         visible = np.zeros(len(self._bodies.all) + 1, dtype=np.bool_)
         visible[owners] = True
         named = sorted((b for b in self._bodies.all if visible[b.index] and self._is_labelled(b)), key=lambda b: b.name)

@@ -43,12 +43,19 @@ def colliding_pairs(bodies: Bodies, robot: RobotDescription, poses: Array) -> ND
     harmless += [(bodies.links[joint.parent], bodies.links[joint.child]) for joint in robot.joints.values()]
     harmless += combinations(bodies.hand, 2)
     harmless += [(bodies.joints[name], bodies.fixtures[joint.fixture]) for name, joint in bodies.map.joints.items()]
-    for link in links:
-        if min(apply(poses[link.index], solid.vertices)[:, 2].min() for solid in link.solids) < _ROLLING:
-            harmless.append((link, bodies.floor))
+    harmless += [(link, bodies.floor) for link in rolling_links(bodies, poses)]
     for a, b in harmless:
         pairs[a.index, b.index] = pairs[b.index, a.index] = False
     return np.ascontiguousarray(pairs[np.ix_(bodies.owners, bodies.owners)])
+
+
+def rolling_links(bodies: Bodies, poses: Array) -> list[Body]:
+    """The links that belong on the floor."""
+    return [
+        link
+        for link in bodies.links.values()
+        if any(apply(poses[link.index], solid.vertices)[:, 2].min() < _ROLLING for solid in link.solids)
+    ]
 
 
 class Tally:

@@ -86,10 +86,14 @@ def reach_of(world_map: Map, world: WorldState, load: Load) -> float:
     return max((float(np.linalg.norm(points, axis=1).max()) for points in corners), default=0.0)
 
 
+def is_slow(move: Array, seconds: float) -> bool:
+    return math.hypot(*move) <= _PUSHING_SPEED * seconds * 1.05
+
+
 def pushing(move: Array, seconds: float, opening: float) -> Array | None:
     """The direction in which empty fingers that make this move would push an object: shut, level and slow."""
     x, y, z = move.tolist()
     length = math.hypot(x, y)
-    if opening > _SHUT or length == 0 or abs(z) > 0.25 * length or length > _PUSHING_SPEED * seconds * 1.05:
+    if opening > _SHUT or length == 0 or abs(z) > 0.25 * length or not is_slow(move[:2], seconds):
         return None
     return np.array([x / length, y / length, 0.0])

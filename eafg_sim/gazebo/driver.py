@@ -1,0 +1,75 @@
+"""Drivers that servo the robot through Gazebo's physics, and give up when it is held back."""
+
+from functools import cached_property
+
+import numpy as np
+
+from eafg_core.world.transforms import Array
+from eafg_sim.driver import LOOSENING, Driver
+from eafg_sim.gazebo.kitchen import STEP
+from eafg_sim.gazebo.pacing import braking, set_points
+from eafg_sim.gazebo.stage import GazeboStage
+
+_SAMPLE = round(0.1 / STEP)
+"""Steps between two looks at the state."""
+_LAG = 0.03
+"""A joint that is this far behind its set point, in metres or radians, ends the motion."""
+_STILL, _RESTING = 0.0002, 0.02
+"""The fingers' travel in a sample, and an object's speed, below which they have come to rest."""
+_LONGEST_SETTLING = 30
+"""Samples."""
+_LIMP = 0.0005
+"""The share of their strength that fingers have in a grasp that is to slip."""
+_STREAMED = 0.25
+"""A single move of the base this brief is one of a stream of velocity commands, and does not come to rest."""
+
+
+class GazeboDriver(Driver):
+    _stage: GazeboStage
+
+    @cached_property
+    def _width(self) -> float:
+        """The opening that the fingers are told to have. They press on what keeps them from it."""
+        return self._opening
+
+    def _grip(self, width: float) -> None:
+        stage, opening = self._stage, self._opening
+        releasing = width > opening + LOOSENING
+        if releasing:
+            stage.squeeze(1.0)
+        elif not stage.gripping and (pinch := self._pads.pinch(stage.poses, opening)) and pinch.firm:
+            stage.gripping = {pinch.body}
+            stage.squeeze(_LIMP if self._slips(pinch.body) else 1.0)
+        self._width = min(max(width, 0.0), self._robot.spec.gripper.width)
+        here = stage.configuration
+        for _ in range(_LONGEST_SETTLING):
+            opening = self._opening
+            self._sample(np.tile(here, (_SAMPLE + 1, 1)))
+            if self._stopped and not stage.world.held:
+                self._width = self._opening
+            if self._stopped or (abs(self._opening - opening) < _STILL and stage.unrest < _RESTING):
+                break
+        if releasing:
+            stage.gripping = set()
+
+    def _run(self, waypoints: Array, times: Array) -> None:
+        stage = self._stage
+        streamed = len(times) == 2 and 0 < times[1] <= _STREAMED and (waypoints[0, 3:] == waypoints[1, 3:]).all()
+        samples, seconds = stage.kinematics.samples(waypoints, times, 0.0)
+        rows = set_points(np.vstack([waypoints[0], samples]), seconds, STEP, streamed=streamed)
+        for first in range(0, len(rows) - 1, _SAMPLE):
+            part = rows[first : first + _SAMPLE + 1]
+            self._sample(part)
+            if np.abs(stage.configuration - part[-1])[:-1].max() > _LAG:
+                self._sample(np.tile(stage.configuration, (_SAMPLE + 1, 1)))
+                return
+            if self._stopped:
+                self._sample(braking(rows[first + len(part) - 1 :], STEP))
+                return
+        if not streamed:
+            self._sample(np.tile(rows[-1], (_SAMPLE // 2, 1)))
+
+    def _sample(self, rows: Array) -> None:
+        rows = rows.copy()
+        rows[:, -1] = self._width
+        self._moved(self._stage.advance(rows))

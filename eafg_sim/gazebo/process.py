@@ -1,0 +1,66 @@
+"""The server's process: starting it, asking it, and ending it."""
+
+import os
+import re
+import signal
+import subprocess
+from contextlib import suppress
+from multiprocessing import Pipe
+from pathlib import Path
+from typing import Any
+
+from eafg_core.errors import DeviceError
+from eafg_sim.gazebo.install import environment, python_command
+
+_PATIENCE = 120.0
+"""Seconds for one reply. No request asks for more than a moment of the world, or one frame."""
+_COLOURS = re.compile(r"\x1b\[[0-9;]*m")
+
+
+class Server:
+    def __init__(self, prefix: Path, setup: dict[str, Any], log: Path) -> None:
+        self._log, self._failure = log, ""
+        self._connection, theirs = Pipe()
+        with theirs, log.open("wb") as output:
+            # In a session of its own it does not hear Ctrl-C, and so is still there to stop the robot.
+            self._process = subprocess.Popen(
+                python_command(prefix, str(Path(__file__).with_name("server.py")), str(theirs.fileno())),
+                env=environment(prefix),
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=output,
+                pass_fds=[theirs.fileno()],
+                start_new_session=True,
+            )
+        self._connection.send(setup)
+
+    def ask(self, *request: object) -> Any:
+        if self._failure:
+            raise DeviceError(self._failure)
+        # An exchange that is interrupted leaves a reply behind, which the next request must not take for its own.
+        self._failure = "Gazebo was interrupted"
+        try:
+            self._connection.send(request)
+            answered = self._connection.poll(_PATIENCE)
+            error, reply = self._connection.recv() if answered else (f"no answer in {_PATIENCE:g} s", None)
+        except (EOFError, OSError):
+            error, reply = "its server has ended", None
+        if error is not None:
+            self.close()
+            self._failure = f"Gazebo failed: {error}{self._complaint()}"
+            raise DeviceError(self._failure)
+        self._failure = ""
+        return reply
+
+    def close(self) -> None:
+        if self._process.returncode is None:
+            with suppress(ProcessLookupError):
+                os.killpg(self._process.pid, signal.SIGKILL)
+            self._process.wait()
+        self._connection.close()
+
+    def _complaint(self) -> str:
+        """The first error in its log."""
+        lines = _COLOURS.sub("", self._log.read_text(errors="replace")).splitlines()
+        errors = [line.strip() for line in lines if re.search(r"\[error\]|Error", line)]
+        return f" ({errors[0][:300]})" if errors else ""

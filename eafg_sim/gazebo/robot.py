@@ -1,0 +1,147 @@
+"""The robot as an SDF model. Each joint's zero is where it stands at the start, so nothing has to be put in place."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from xml.etree import ElementTree
+from xml.etree.ElementTree import Element
+
+import numpy as np
+import trimesh
+
+from eafg_core.errors import InputError
+from eafg_core.world import urdf
+from eafg_core.world.robot import RobotDescription
+from eafg_core.world.solids import Solid
+from eafg_core.world.state import RobotState
+from eafg_core.world.transforms import Array, Transform, apply, invert, shift
+from eafg_sim.bodies import Bodies, link_colour
+from eafg_sim.camera.raster import triangles_of
+from eafg_sim.gazebo import sdf
+from eafg_sim.gazebo.camera import UNSEEN, camera_sensors
+from eafg_sim.gazebo.sdf import Shapes, fields, tag
+from eafg_sim.judge.collisions import rolling_links
+
+MODEL = "robot"
+GRIP = 150.0
+"""Newtons on each pad."""
+_BASE = (("base_x", "prismatic", (1, 0, 0)), ("base_y", "prismatic", (0, 1, 0)), ("base_turn", "revolute", (0, 0, 1)))
+_BASE_EFFORT = 2.5
+"""For each kilogram of the robot."""
+_LINKAGE = 3.0
+"""How much stronger than the finger that leads are those that follow it."""
+_LEAST_MASS, _LEAST_INERTIA = 0.2, 0.002
+_PLAY = 0.02
+_PAD_FRICTION, _FRICTION = 1.0, 0.3
+
+
+class RobotModel:
+    """Links that never move against each other are one link, named after the first of them."""
+
+    def __init__(self, robot: RobotDescription, bodies: Bodies, start: RobotState, shapes: Shapes) -> None:
+        self._robot, self._bodies, self._shapes = robot, bodies, shapes
+        self._urdf = ElementTree.fromstring(robot.urdf)
+        self._poses, self._positions = robot.link_poses(start), robot.positions(start)
+        gripper = robot.spec.gripper
+        fingers = {link.name for link in bodies.fingers if link.solids}
+        self.mimics = {
+            name: joint.mimic[1]
+            for name, joint in robot.joints.items()
+            if joint.mimic and joint.mimic[0] == gripper.joint and self._bears(joint.child, fingers)
+        }
+        self.servos = [*(name for name, _, _ in _BASE), *robot.driven, gripper.joint]
+        """In the order of a configuration."""
+        closed, opened = gripper.positions
+        self.finger_gearing = abs(opened - closed) / gripper.width
+        self.grip_effort = GRIP / (2 * self.finger_gearing)
+        moving = [robot.joints[name] for name in robot.joints if name in (*self.servos, *self.mimics)]
+        self._leaders = {robot.root: robot.root} | {joint.child: joint.child for joint in moving}
+        for joint in robot.joints.values():
+            self._leaders.setdefault(joint.child, self._leaders[joint.parent])
+        self._masses = {
+            link.attrib["name"]: sum(float(mass.attrib["value"]) for mass in link.findall("inertial/mass"))
+            for link in self._urdf.findall("link")
+        }
+        self._rolling = rolling_links(bodies, np.array([self._poses[name] for name in bodies.links]))
+        self.owners: dict[str, dict[str, int]] = {}
+        """By link and shape: the body that the shape belongs to."""
+        links = [self._link(leader) for leader in dict.fromkeys(self._leaders.values())]
+        self.model = tag("model", *self._base(), *links, *map(self._joint, moving), name=MODEL)
+
+    def _bears(self, link: str, wanted: set[str]) -> bool:
+        children = (joint.child for joint in self._robot.joints.values() if joint.parent == link)
+        return link in wanted or any(self._bears(child, wanted) for child in children)
+
+    def _base(self) -> Iterator[Element]:
+        """Two slides and a turntable, with the strength of wheels."""
+        effort, place = _BASE_EFFORT * sum(self._masses.values()), shift(*self._poses[self._robot.root][:3, 3])
+        links = ["world", "carriage_x", "carriage_y", self._robot.root]
+        for name in links[1:3]:
+            yield tag("link", sdf.pose(place), sdf.inertial((), 1.0, 0.1), tag("gravity", False), name=name)
+        for (name, kind, axis), parent, child in zip(_BASE, links, links[1:], strict=False):
+            yield _joint(name, kind, parent, child, np.array(axis), effort=effort)
+
+    def _joint(self, joint: urdf.RobotJoint) -> Element:
+        limits, now = {}, self._positions[joint.name]
+        if joint.name in self.mimics or joint.name == self._robot.spec.gripper.joint:
+            effort = self.grip_effort * (_LINKAGE if joint.name in self.mimics else 1.0)
+        else:
+            limit = self._urdf.find(f"joint[@name={joint.name!r}]/limit")
+            effort = max(float(limit.get("effort", 0) if limit is not None else 0), 20.0)
+            if joint.type != "continuous":
+                limits = {"lower": joint.lower - now - _PLAY, "upper": joint.upper - now + _PLAY}
+        kind = "prismatic" if joint.type == "prismatic" else "revolute"
+        return _joint(joint.name, kind, self._leaders[joint.parent], joint.child, joint.axis, effort=effort, **limits)
+
+    def _link(self, leader: str) -> Element:
+        robot, inward = self._robot, invert(self._poses[leader])
+        members = {name: inward @ self._poses[name] for name, first in self._leaders.items() if first == leader}
+        # The controllers are taken to carry the robot's own weight, as real ones do.
+        link = tag("link", sdf.pose(self._poses[leader]), tag("gravity", False), name=leader)
+        solids: list[Solid] = []
+        self.owners[leader] = {}
+        for name, placing in members.items():
+            body = self._bodies.links[name]
+            friction = _PAD_FRICTION if name in robot.spec.gripper.pads else _FRICTION
+            for solid in (solid.at(placing) for solid in body.solids):
+                shape, mask = f"part_{len(solids)}", sdf.ROLLING if body in self._rolling else sdf.EVERYTHING
+                link.append(self._shapes.collision(shape, solid, friction, mask))
+                self.owners[leader][shape] = body.index
+                solids.append(solid)
+        link.append(sdf.inertial(solids, max(sum(map(self._masses.__getitem__, members)), _LEAST_MASS), _LEAST_INERTIA))
+        link.extend(self._visuals(members))
+        if solids:
+            link.append(sdf.contact_sensor(link))
+        if robot.spec.camera.link in members:
+            link.extend(camera_sensors(robot, members[robot.spec.camera.link] @ robot.camera_mount))
+        return link
+
+    def _visuals(self, members: dict[str, Transform]) -> Iterator[Element]:
+        groups: dict[tuple[tuple[float, float, float], bool], list[Array]] = {}
+        for name, placing in members.items():
+            look = link_colour(self._robot, name), name in self._robot.camera_housing
+            for visual in self._urdf.findall(f"link[@name={name!r}]/visual"):
+                triangles = _triangles(visual, self._robot.urdf_path.parent)
+                groups.setdefault(look, []).append(apply(placing, triangles))
+        for (colour, housing), parts in groups.items():
+            visual = self._shapes.visual(np.vstack(parts), colour)
+            if housing:
+                visual.append(tag("visibility_flags", UNSEEN))
+            yield visual
+
+
+def _triangles(visual: Element, folder: Path) -> Array:
+    """A link's visual, in the link's frame."""
+    mesh = visual.find("geometry/mesh")
+    if mesh is None:
+        return triangles_of(urdf.solid_of(visual, folder))
+    path = urdf.locate(mesh.attrib["filename"], folder)
+    try:
+        triangles = trimesh.load_mesh(path).triangles
+    except Exception as error:  # each of trimesh's readers fails in a way of its own
+        raise InputError(f"cannot read the mesh {path}: {error}") from error
+    return apply(urdf.origin_of(visual), triangles * np.array(mesh.get("scale", "1 1 1").split(), dtype=np.float64))
+
+
+def _joint(name: str, kind: str, parent: str, child: str, axis: Array, **limit: float) -> Element:
+    moves = tag("axis", tag("xyz", axis), fields("limit", **limit))
+    return tag("joint", tag("parent", parent), tag("child", child), moves, name=name, type=kind)

@@ -1,0 +1,112 @@
+"""SDF for rigid bodies that are made of convex solids."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TypeAlias
+from xml.etree.ElementTree import Element
+
+import numpy as np
+import trimesh
+from scipy.spatial.transform import Rotation
+
+from eafg_core.world.solids import Colour, Solid
+from eafg_core.world.transforms import Array, Transform
+from eafg_sim.camera.raster import triangles_of
+
+Content: TypeAlias = Element | str | float | Sequence[float] | Array
+CONTACTS = "/eafg/contacts"
+EVERYTHING, FLOOR, ROLLING = 0xFF, 0x01, 0x02
+"""Two shapes collide when their masks share a bit."""
+
+
+def tag(label: str, /, *content: Content, **attributes: str) -> Element:
+    """An element with children, or with text."""
+    element = Element(label, attributes)
+    for part in content:
+        if isinstance(part, Element):
+            element.append(part)
+        elif isinstance(part, bool):
+            element.text = str(part).lower()
+        else:
+            element.text = part if isinstance(part, str) else " ".join(f"{x:.9g}" for x in np.ravel(part))
+    return element
+
+
+def fields(label: str, /, **values: Content) -> Element:
+    """An element with a child for each keyword."""
+    return tag(label, *(tag(key, value) for key, value in values.items()))
+
+
+def pose(matrix: Transform) -> Element:
+    turn = Rotation.from_matrix(matrix[:3, :3]).as_quat()
+    return tag("pose", np.concatenate([matrix[:3, 3], turn]), rotation_format="quat_xyzw")
+
+
+def system(name: str, library: str, **values: Content) -> Element:
+    plugin = fields("plugin", **values)
+    plugin.attrib = {"filename": f"gz-sim-{library}-system", "name": f"gz::sim::systems::{name}"}
+    return plugin
+
+
+def plain(name: str, taken: set[str]) -> str:
+    """A name that SDF, topics and file systems all take, and that is not among `taken`, which it joins."""
+    letters = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()
+    word = re.sub(r"\W+", "_", letters).strip("_") or "unnamed"
+    while word in taken or word == "world":
+        word += "_"
+    taken.add(word)
+    return word
+
+
+def inertial(solids: Sequence[Solid], mass: float, least: float = 0.0) -> Element:
+    """That of a mass spread evenly through solids, with `least` added about each axis."""
+    centre, inertia = np.zeros(3), least * np.eye(3)
+    if solids:
+        measured = trimesh.triangles.mass_properties(np.vstack([triangles_of(solid) for solid in solids]))
+        centre, inertia = measured["center_mass"], inertia + measured["inertia"] * mass / measured["mass"]
+    moments = {f"i{'xyz'[a]}{'xyz'[b]}": inertia[a, b] for a in range(3) for b in range(a, 3)}
+    return tag("inertial", tag("pose", [*centre, 0, 0, 0]), tag("mass", mass), fields("inertia", **moments))
+
+
+def contact_sensor(link: Element) -> Element:
+    """It reports what touches any of a link's shapes."""
+    shapes = (tag("collision", shape.attrib["name"]) for shape in link.findall("collision"))
+    return tag("sensor", tag("contact", *shapes, tag("topic", CONTACTS)), name="touch", type="contact")
+
+
+class Shapes:
+    """Writes the meshes that shapes need into `meshes`, beside the world's file."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder, self._count = folder, 0
+        (folder / "meshes").mkdir(exist_ok=True)
+
+    def collision(self, name: str, solid: Solid, friction: float, mask: int = EVERYTHING) -> Element:
+        if solid.shape == "box":
+            placing, geometry = solid.pose, tag("geometry", fields("box", size=solid.size))
+        else:
+            placing, geometry = np.eye(4), self._mesh(triangles_of(solid))
+        rubbing = tag("friction", fields("ode", mu=friction, mu2=friction))
+        surface = tag("surface", rubbing, fields("contact", collide_bitmask=mask))
+        return tag("collision", pose(placing), geometry, surface, name=name)
+
+    def visuals(self, solids: Sequence[Solid]) -> list[Element]:
+        """One for each colour."""
+        return [
+            self.visual(np.vstack([triangles_of(solid) for solid in solids if solid.colour == colour]), colour)
+            for colour in dict.fromkeys(solid.colour for solid in solids)
+        ]
+
+    def visual(self, triangles: Array, colour: Colour) -> Element:
+        # Gazebo takes colours as linear, and applies the screen's gamma itself.
+        linear = [*np.power(colour, 2.2), 1.0]
+        material = fields("material", ambient=linear, diffuse=linear, specular=[0.02, 0.02, 0.02, 1])
+        return tag("visual", self._mesh(triangles), material, name=f"visual_{self._count}")
+
+    def _mesh(self, triangles: Array) -> Element:
+        self._count += 1
+        name, corners = f"meshes/{self._count}.stl", triangles.reshape(-1, 3)
+        trimesh.Trimesh(corners, np.arange(len(corners)).reshape(-1, 3), process=False).export(self._folder / name)
+        return tag("geometry", fields("mesh", uri=name))

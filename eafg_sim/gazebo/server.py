@@ -1,0 +1,221 @@
+"""The Gazebo server, as a program for Gazebo's own Python. It imports nothing of this package.
+
+It takes requests on a socket and steps only when asked, so that a run does not depend on the machine's load.
+Requests and replies hold built-in types alone, since the two Pythons need not share a version of any library.
+"""
+
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+import traceback
+from collections.abc import Generator, Sequence
+from multiprocessing.connection import Connection
+from typing import Any, NoReturn, TypeAlias, TypeVar
+
+from gz import math, sim, transport
+from gz.msgs.boolean_pb2 import Boolean
+from gz.msgs.contacts_pb2 import Contacts
+from gz.msgs.image_pb2 import Image
+
+_T = TypeVar("_T")
+Steps: TypeAlias = Generator[None, None, _T]
+"""Each `yield` lets the world take one step."""
+_GAIN = 30.0
+"""Of the servos: speed for each unit of error."""
+_PATIENCE = 100.0
+_FLUSH = "/eafg/flush"
+
+
+class Mail:
+    """Gazebo's topics. One thread delivers them all in order, some time after they were published."""
+
+    def __init__(self, contacts: str, images: Sequence[str]) -> None:
+        self._node, self._flushed, self._arrival = transport.Node(), threading.Event(), threading.Condition()
+        self._publishers = {_FLUSH: self._node.advertise(_FLUSH, Boolean)}
+        self.contacts: list[bytes] = []
+        self._images: dict[str, bytes] = {}
+        self._listen(_FLUSH, Boolean, lambda *_: self._flushed.set())
+        self._listen(contacts, Contacts, lambda message, _: self.contacts.append(message))
+        for topic in images:
+            self._listen(topic, Image, lambda message, _, topic=topic: self._keep(topic, message))
+
+    def flush(self) -> None:
+        """Wait until all that has been published is delivered."""
+        self._flushed.clear()
+        self._publishers[_FLUSH].publish(Boolean(data=True))
+        if not self._flushed.wait(_PATIENCE):
+            raise TimeoutError("its topics are not delivered")
+
+    def trigger(self, topic: str) -> None:
+        self._images.clear()
+        if topic not in self._publishers:
+            self._publishers[topic] = self._node.advertise(topic, Boolean)
+        self._publishers[topic].publish(Boolean(data=True))
+        self.flush()
+
+    def is_heard(self, topic: str) -> bool:
+        return topic in self._node.topic_list()
+
+    def images(self, topics: Sequence[str]) -> list[bytes]:
+        with self._arrival:
+            if not self._arrival.wait_for(lambda: self._images.keys() >= set(topics), _PATIENCE):
+                raise TimeoutError("its camera gives no frame")
+            return [Image.FromString(self._images[topic]).data for topic in topics]
+
+    def _keep(self, topic: str, message: bytes) -> None:
+        with self._arrival:
+            self._images[topic] = message
+            self._arrival.notify()
+
+    def _listen(self, topic: str, kind: Any, callback: Any) -> None:
+        self._node.subscribe_raw(topic, callback, kind.DESCRIPTOR.full_name, transport.SubscribeOptions())
+
+
+class Lockstep:
+    """The methods that are `Steps` answer the requests of their names."""
+
+    def __init__(self, ecm: Any, setup: dict[str, Any]) -> None:
+        self._ecm, self._step = ecm, setup["step"]
+        world = sim.World(sim.world_entity(ecm))
+
+        def find(what: str, model: str, name: str) -> Any:
+            owner = sim.Model(world.model_by_name(ecm, model))
+            entity = getattr(owner, f"{what}_by_name")(ecm, name) if owner.valid(ecm) else sim.K_NULL_ENTITY
+            if entity == sim.K_NULL_ENTITY:
+                raise LookupError(f"the world is not valid: it has no {what} {model}::{name}")
+            return sim.Joint(entity) if what == "joint" else sim.Link(entity)
+
+        self._servos = [find("joint", *names) for names in setup["servos"]]
+        self._mimics = [(find("joint", *names), multiplier) for *names, multiplier in setup["mimics"]]
+        self._joints = [find("joint", *names) for names in setup["joints"]]
+        self._links = [find("link", *names) for names in setup["links"]]
+        self._owners = {}
+        for model, name, owners in setup["shapes"]:
+            link = find("link", model, name)
+            self._owners |= {link.collision_by_name(ecm, shape): owner for shape, owner in owners.items()}
+        for joint in (*self._servos, *self._joints, *(joint for joint, _ in self._mimics)):
+            joint.enable_position_check(ecm, True)
+        self._targets = [0.0] * len(self._servos)
+        self._fingers, self._finger_speed = 0.0, setup["finger_speed"]
+        self._mail = Mail(setup["contacts"], setup["images"])
+
+    def move(self, rows: list[list[float]]) -> Steps[dict[str, Any]]:
+        """Servo from row to row of positions, a step each. Say how things stand then, and what touched on the way."""
+        self._targets = rows[0]
+        for row in rows[1:]:
+            self._servo(row)
+            yield
+        poses = (link.world_pose(self._ecm) for link in self._links)
+        return {
+            "servos": [self._position(joint) for joint in self._servos],
+            "joints": [self._position(joint) for joint in self._joints],
+            "poses": [[p.x(), p.y(), p.z(), (q := p.rot()).x(), q.y(), q.z(), q.w()] for p in poses],
+            "touches": self._touches(),
+        }
+
+    def squeeze(self, effort: float) -> Steps[None]:
+        """Limit the effort of the last servo, which drives the fingers."""
+        self._servos[-1].set_effort_limits(self._ecm, [math.Vector2d(-effort, effort)])
+        yield from ()
+
+    def capture(self, trigger: str, topics: list[str]) -> Steps[list[bytes]]:
+        self._mail.trigger(trigger)
+        for _ in range(2):
+            self._servo(self._targets)
+            yield
+        return self._mail.images(topics)
+
+    def wake(self, topics: list[str]) -> Steps[None]:
+        """Wait for the cameras, which start in a thread of their own and need the world to be stepped."""
+        deadline = time.monotonic() + _PATIENCE
+        while not all(map(self._mail.is_heard, topics)):
+            if time.monotonic() > deadline:
+                raise TimeoutError("its cameras do not start: they need EGL, from a graphics driver or Mesa")
+            time.sleep(0.1)
+            self._servo(self._targets)
+            yield
+
+    def _servo(self, row: list[float]) -> None:
+        ecm, step = self._ecm, self._step
+        for joint, last, target in zip(self._servos[:-1], self._targets, row, strict=False):
+            joint.set_velocity(ecm, [(target - last) / step + _GAIN * (last - self._position(joint))])
+        fingers = self._position(self._servos[-1])
+        speed = max(-self._finger_speed, min(self._finger_speed, _GAIN * (row[-1] - fingers)))
+        self._servos[-1].set_velocity(ecm, [speed])
+        # The other finger joints follow where that one is, not where it should be, as a linkage would.
+        ahead = fingers + (fingers - self._fingers)
+        for joint, multiplier in self._mimics:
+            joint.set_velocity(ecm, [0.5 * (multiplier * ahead - self._position(joint)) / step])
+        self._targets, self._fingers = row, fingers
+
+    def _position(self, joint: Any) -> float:
+        positions = joint.position(self._ecm)
+        return positions[0] if positions else 0.0
+
+    def _touches(self) -> dict[tuple[int, int], tuple[float, float]]:
+        """For each two bodies that touched: the height at which they first did, and how upright the normal was."""
+        self._mail.flush()
+        messages, self._mail.contacts = self._mail.contacts, []
+        touches = {}
+        for message in messages:
+            for contact in Contacts.FromString(message).contact:
+                pair = self._owners[contact.collision1.id], self._owners[contact.collision2.id]
+                if pair not in touches:
+                    touches[pair] = contact.position[0].z, abs(contact.normal[0].z)
+        return touches
+
+
+def serve(connection: Connection, ecm: Any, setup: dict[str, Any]) -> Steps[None]:
+    lockstep = Lockstep(ecm, setup)
+    while True:
+        name, *arguments = connection.recv()
+        reply = yield from getattr(lockstep, name)(*arguments)
+        connection.send((None, reply))
+
+
+def end() -> NoReturn:
+    """End the whole process group, the window too. Gazebo's own shutdown can hang."""
+    os.killpg(0, signal.SIGKILL)
+    raise SystemExit
+
+
+def outlive_nobody(parent: int) -> None:
+    while os.getppid() == parent:
+        time.sleep(0.2)
+    end()
+
+
+def main() -> None:
+    connection = Connection(int(sys.argv[1]))
+    threading.Thread(target=outlive_nobody, args=(os.getppid(),), daemon=True).start()
+    setup = connection.recv()
+    if setup["gui"]:
+        subprocess.Popen(["gz", "sim", "-g"])
+    # Without a display Gazebo renders through EGL.
+    os.environ.pop("DISPLAY", None)
+    steps: list[Steps[None]] = []
+
+    def before_step(_: Any, ecm: Any) -> None:
+        try:
+            if not steps:
+                steps.append(serve(connection, ecm, setup))
+            next(steps[0])
+        except (EOFError, ConnectionError):
+            end()
+        except Exception as error:  # Gazebo would swallow it and run on
+            traceback.print_exc()
+            connection.send((str(error), None))
+            end()
+
+    fixture = sim.TestFixture(setup["world"])
+    fixture.on_pre_update(before_step)
+    fixture.finalize()
+    fixture.server().run(True, 0, False)
+    end()
+
+
+if __name__ == "__main__":
+    main()

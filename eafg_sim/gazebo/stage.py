@@ -1,0 +1,134 @@
+"""The true state as Gazebo has it, and the judge's view of it."""
+
+import tempfile
+from collections.abc import Sequence
+from contextlib import ExitStack, closing
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.spatial.transform import Rotation
+
+from eafg_core.perception.frame import Intrinsics
+from eafg_core.world.facts import Rule
+from eafg_core.world.robot import RobotDescription
+from eafg_core.world.state import Hold, WorldState
+from eafg_core.world.transforms import Array, Transform, invert
+from eafg_sim.bodies import Body
+from eafg_sim.camera.head import Images
+from eafg_sim.gazebo import camera, sdf
+from eafg_sim.gazebo.install import find_gazebo
+from eafg_sim.gazebo.kitchen import JOINT, LINK, STEP, Kitchen
+from eafg_sim.gazebo.process import Server
+from eafg_sim.gazebo.robot import MODEL, RobotModel
+from eafg_sim.judge.holds import is_slow, pushing
+from eafg_sim.judge.touches import Hand, Referee, Touch
+from eafg_sim.scenes.scene import Scene
+from eafg_sim.stage import Stage
+
+_STIRRED = 1e-5
+"""A smaller change in a pose is the solver's noise."""
+
+
+class GazeboStage(Stage):
+    def __init__(self, scene: Scene, robot: RobotDescription, rules: Sequence[Rule] = (), *, gui: bool = False) -> None:
+        prefix = find_gazebo()
+        super().__init__(scene, robot, rules)
+        self.gripping: set[Body] = set()
+        """What the fingers may touch."""
+        self.unrest = 0.0
+        """How fast the fastest object moved in the last sample."""
+        self._robot, self._referee = robot, Referee(self.bodies)
+        self._pads = [self.bodies.links[name] for name in robot.spec.gripper.pads]
+        self._zero = self._as_servos(self.configuration[None])[0]
+        # Gazebo cannot be told which pairs of the robot's own links are harmless, so those are tested on its poses.
+        links = self.bodies.mask(list(self.bodies.links.values()))
+        self._engine.watch(self._colliding & np.outer(links, links))
+        with ExitStack() as stack:
+            stack.callback(super().close)
+            folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="eafg-gazebo-")))
+            self._kitchen = Kitchen(scene, self.bodies, folder)
+            self._model = RobotModel(robot, self.bodies, self.state(), self._kitchen.shapes)
+            self._server = stack.enter_context(closing(Server(prefix, self._setup(gui), folder / "server.log")))
+            self._server.ask("wake", camera.TOPICS)
+            self._resources = stack.pop_all()
+
+    def close(self) -> None:
+        self._resources.close()
+
+    def advance(self, rows: Array) -> float:
+        """Step the world once for each configuration after the first, servoing to it. Gives the seconds taken."""
+        seconds, start = (len(rows) - 1) * STEP, self.tool[:3, 3].copy()
+        reply = self._server.ask("move", (self._as_servos(rows) - self._zero).tolist())
+        closed, opened = self._robot.spec.gripper.positions
+        self.configuration, self.clock = self._zero + reply["servos"], self.clock + seconds
+        self.configuration[-1] = (self.configuration[-1] - closed) / (opened - closed) * self._robot.spec.gripper.width
+        self.kinematics.place(self.configuration, self.poses)
+        every = self.bodies.all
+        touches = {(every[min(pair)], every[max(pair)]): Touch(*touch) for pair, touch in reply["touches"].items()}
+        before, world = self.world, self._measured(reply, seconds)
+        pinched = [b for b in self.gripping if b.role == "object" and all((pad, b) in touches for pad in self._pads)]
+        held = next((Hold(body.name, invert(self.tool) @ world.items[body.name].pose) for body in pinched), None)
+        self._show(replace(world, held=held) if held or world.held else world)
+        move = self.tool[:3, 3] - start
+        hand = Hand(self.gripping, pushing(move, seconds, self.configuration[-1]) is not None, is_slow(move, seconds))
+        collisions = self._referee.collisions(touches, self.world, hand, self.clock)
+        self.tally.admits({**collisions, **dict.fromkeys(self._engine.overlaps(), 0.0)}, self.clock)
+        if self.world is not before:
+            self.world = self._effects.applied(self.world)
+        return seconds
+
+    def squeeze(self, share: float) -> None:
+        """Let the fingers use this share of their strength."""
+        self._server.ask("squeeze", share * self._model.grip_effort)
+
+    def render(
+        self, poses: Array, shown: NDArray[np.bool_], optical: Transform, lens: Intrinsics, size: tuple[int, int]
+    ) -> Images:
+        """Gazebo draws the world as it is. Of `poses`, which may be noisy, only the error in depth is taken over."""
+        images = self._server.ask("capture", camera.TRIGGER, camera.TOPICS)
+        colour, depth, owners = camera.decoded(images, size, self._kitchen.labelled)
+        errors = np.append((poses[:, :3, 3] - self.poses[:, :3, 3]) @ optical[:3, 2], 0.0).astype(np.float32)
+        return colour, depth + errors[owners] * (depth > 0), owners
+
+    def _as_servos(self, configurations: Array) -> Array:
+        fingers = [self._robot.finger_position(width) for width in configurations[:, -1]]
+        return np.column_stack([configurations[:, :-1], fingers])
+
+    def _measured(self, reply: dict[str, Any], seconds: float) -> WorldState:
+        """The world with the objects and the joints that have moved. If none has, it is the same object."""
+        world, self.unrest = self.world, 0.0
+        if reply["poses"]:
+            rows, poses = np.array(reply["poses"]), np.tile(np.eye(4), (len(reply["poses"]), 1, 1))
+            poses[:, :3, 3], poses[:, :3, :3] = rows[:, :3], Rotation.from_quat(rows[:, 3:]).as_matrix()
+            for name, pose in zip(self.bodies.objects, poses, strict=True):
+                if (change := float(np.abs(pose - world.items[name].pose).max())) > _STIRRED:
+                    world = replace(world, items={**world.items, name: replace(world.items[name], pose=pose)})
+                    self.unrest = max(self.unrest, change / seconds)
+        for name, position in zip(self.bodies.joints, reply["joints"], strict=True):
+            if abs(position - world.joints[name]) > _STIRRED:
+                world = replace(world, joints={**world.joints, name: position})
+        return world
+
+    def _setup(self, gui: bool) -> dict[str, Any]:
+        kitchen, model = self._kitchen, self._model
+        watched = [sdf.system("SceneBroadcaster", "scene-broadcaster")] if gui else []
+        shapes = [(MODEL, link, owners) for link, owners in model.owners.items()]
+        shapes += [
+            (kitchen.names[body], LINK, dict.fromkeys(names, body.index)) for body, names in kitchen.parts.items()
+        ]
+        return {
+            "world": str(kitchen.write(model.model, *watched, real_time_factor=2.0 if gui else 0.0)),
+            "gui": gui,
+            "step": STEP,
+            "servos": [(MODEL, name) for name in model.servos],
+            "mimics": [(MODEL, name, multiplier) for name, multiplier in model.mimics.items()],
+            "finger_speed": self._robot.spec.gripper.speed * model.finger_gearing,
+            "joints": [(kitchen.names[body], JOINT) for body in self.bodies.joints.values()],
+            "links": [(kitchen.names[body], LINK) for body in self.bodies.objects.values()],
+            "shapes": shapes,
+            "contacts": sdf.CONTACTS,
+            "images": camera.TOPICS,
+        }
