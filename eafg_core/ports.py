@@ -1,6 +1,6 @@
 """The seams of the episode loop, and what crosses them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 from eafg_core.perception.coverage import Coverage
@@ -8,7 +8,7 @@ from eafg_core.perception.frame import Detections, Frame
 from eafg_core.world.belief import Belief
 from eafg_core.world.literals import Literal
 from eafg_core.world.map import Map
-from eafg_core.world.plans import Follow, Plan, Setback, Trajectory, Unsolved
+from eafg_core.world.plans import Effect, Plan, Setback, Step, Trajectory, Unsolved
 from eafg_core.world.state import RobotState
 from eafg_core.world.transforms import Array
 
@@ -32,10 +32,23 @@ class Robot(Protocol):
         """End the motion under way. Any thread may call this."""
 
 
+@dataclass(frozen=True, eq=False)
+class Known:
+    """The robot's surroundings as it believes them to be, for an arm that checks its own way."""
+
+    map: Map
+    belief: Belief
+    coverage: Coverage
+
+    def after(self, effect: Effect) -> "Known":
+        return replace(self, belief=self.belief.after(self.map, effect))
+
+
 class Arm(Protocol):
     """Moves the arm: directly, or through a motion planning framework."""
 
-    def move(self, segment: Follow) -> None: ...
+    def move(self, step: Step, known: Known | None) -> str:
+        """Carry out a `Follow`. Returns a `Setback`'s reason or "", and the caller measures where the arm ended."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,8 +66,8 @@ class Execution:
 
 
 class Executor(Protocol):
-    def execute(self, plan: Plan) -> Execution:
-        """Run steps, none of them a `Capture`, until one fails."""
+    def execute(self, plan: Plan, known: Known | None = None) -> Execution:
+        """Run steps, none of them a `Capture`, until one fails. `known` is how things stand before the first."""
 
     def observe(self) -> Frame: ...
 

@@ -29,7 +29,7 @@ def wired(host: Host, values: Mapping[str, Any]) -> Iterator[None]:
         presence,
         lambda cancelled: StepExecutor(robot, description, cancelled=cancelled),
         lambda heed: robot.connect(values["start_timeout"], heed),
-        description.driven,
+        description,
     )
     yield
 

@@ -9,6 +9,7 @@ from eafg_core.episode.album import Album
 from eafg_core.episode.wiring import Wiring
 from eafg_core.perception.coverage import Coverage
 from eafg_core.perception.fusion import perceive
+from eafg_core.ports import Known
 from eafg_core.world.belief import Belief
 from eafg_core.world.facts import facts
 from eafg_core.world.literals import Literal
@@ -52,7 +53,7 @@ class Senses:
         """Run steps, none of them a capture, and believe the effects of those that succeed."""
         if not steps:
             return None
-        execution = self._wiring.execute(Plan(tuple(steps)))
+        execution = self._wiring.execute(Plan(tuple(steps)), Known(self._map, self.belief, self.coverage))
         for step in steps[: execution.done]:
             self.belief = self.belief.after(self._map, step.effect)
         self.belief = self.belief.measured(self._map, execution.state, self._robot.tool_pose(execution.state))

@@ -9,7 +9,7 @@ from eafg_core import events
 from eafg_core.errors import Cancelled, ModelError
 from eafg_core.gate.port import Decision, Gate, GateRequest
 from eafg_core.perception.frame import Detections, Frame
-from eafg_core.ports import Detector, Execution, Executor, Planner, PlanRequest
+from eafg_core.ports import Detector, Execution, Executor, Known, Planner, PlanRequest
 from eafg_core.reasoning.port import Proposal, Reasoner, Requirements, RequirementsRequest, Situation
 from eafg_core.world.plans import Plan, Unsolved
 
@@ -51,9 +51,9 @@ class Wiring:
         self._announce(events.PlanAsked(request))
         return self._call(self.ports.planner.plan, request, events.PlanAnswered)
 
-    def execute(self, plan: Plan) -> Execution:
+    def execute(self, plan: Plan, known: Known) -> Execution:
         self._announce(events.ExecutionAsked(plan))
-        return self._call(self.ports.executor.execute, plan, events.ExecutionAnswered)
+        return self._call(lambda plan: self.ports.executor.execute(plan, known), plan, events.ExecutionAnswered)
 
     def look(self, index: int) -> tuple[Frame, Detections]:
         self._announce(events.FrameAsked(index))

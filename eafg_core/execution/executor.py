@@ -10,8 +10,8 @@ import numpy as np
 
 from eafg_core.errors import Cancelled, InputError
 from eafg_core.perception.frame import Frame
-from eafg_core.ports import Arm, Execution, Robot
-from eafg_core.world.plans import Capture, Drive, Follow, Grip, Plan, Setback
+from eafg_core.ports import Arm, Execution, Known, Robot
+from eafg_core.world.plans import Capture, Drive, Follow, Grip, Plan, Setback, Step
 from eafg_core.world.robot import RobotDescription
 from eafg_core.world.state import RobotState
 from eafg_core.world.transforms import Array, wrap
@@ -30,8 +30,10 @@ class DirectArm:
     def __init__(self, robot: Robot) -> None:
         self._robot = robot
 
-    def move(self, segment: Follow) -> None:
-        self._robot.follow(segment.trajectory)
+    def move(self, step: Step, known: Known | None) -> str:
+        assert isinstance(step.command, Follow)
+        self._robot.follow(step.command.trajectory)
+        return ""
 
 
 class StepExecutor:
@@ -48,7 +50,7 @@ class StepExecutor:
         self._arm = arm or DirectArm(robot)
         self._grasped: float | None = None
 
-    def execute(self, plan: Plan) -> Execution:
+    def execute(self, plan: Plan, known: Known | None = None) -> Execution:
         commands = [step.command for step in plan.steps if not isinstance(step.command, Capture)]
         if len(commands) < len(plan.steps):
             raise InputError("the executor takes no Capture: split the plan there, and call observe()")
@@ -56,14 +58,16 @@ class StepExecutor:
         with self._stoppable():
             for done, command in enumerate(commands):
                 self._check_cancelled()
+                step = plan.steps[done]
                 state, spent, fault = (
-                    self._grip(command, state) if isinstance(command, Grip) else self._move(command, state)
+                    self._grip(command, state) if isinstance(command, Grip) else self._move(step, state, known)
                 )
                 # A motion that was stopped on purpose is no setback.
                 self._check_cancelled()
                 seconds += spent
                 if fault:
-                    return Execution(done, state, Setback(plan.steps[done].action, fault), seconds)
+                    return Execution(done, state, Setback(step.action, fault), seconds)
+                known = known and known.after(step.effect)
         return Execution(len(commands), state, None, seconds)
 
     def observe(self) -> Frame:
@@ -106,7 +110,9 @@ class StepExecutor:
         self._grasped = state.width if _holds(state, grip.expected) else None
         return state, seconds, "slipped" if self._grasped is None else ""
 
-    def _move(self, command: Follow | Drive, before: RobotState) -> tuple[RobotState, float, str]:
+    def _move(self, step: Step, before: RobotState, known: Known | None) -> tuple[RobotState, float, str]:
+        command = step.command
+        assert isinstance(command, Follow | Drive)
         if isinstance(command, Drive):
             names: Sequence[str] = ()
             positions, base = np.empty((len(command.path), 0)), command.path
@@ -124,10 +130,10 @@ class StepExecutor:
             self._robot.drive(base)
         else:
             trajectory = replace(trajectory, positions=positions, base=None if trajectory.base is None else base)
-            if self._moves_arm(names, positions):
-                self._arm.move(replace(command, trajectory=trajectory))
-            else:
+            if not self._moves_arm(names, positions):
                 self._robot.follow(trajectory)
+            elif fault := self._arm.move(replace(step, command=replace(command, trajectory=trajectory)), known):
+                return self._robot.state(), 0.0, fault
         state = self._robot.state()
         if self._grasped is not None and not _holds(state, self._grasped):
             self._grasped = None

@@ -107,4 +107,7 @@ class Setback:
 
     action: Literal
     reason: str
-    """`slipped`: the fingers closed on nothing. `stalled`: a motion did not arrive."""
+    """`slipped`: the fingers closed on nothing. `stalled`: a motion did not arrive.
+
+    An `Arm` may refuse a motion before it begins. `blocked`: it would collide. `out_of_reach`: it passes a limit.
+    """

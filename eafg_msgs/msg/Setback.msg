@@ -4,6 +4,10 @@
 string SLIPPED="slipped"
 # A motion did not arrive.
 string STALLED="stalled"
+# The arm refused a motion, which would collide.
+string BLOCKED="blocked"
+# The arm refused a motion, which would pass a joint's limit.
+string OUT_OF_REACH="out_of_reach"
 
 string action  # A literal such as pick(cup).
 string reason

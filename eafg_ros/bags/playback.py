@@ -7,7 +7,7 @@ from eafg_core import events
 from eafg_core.errors import EafgError, ModelError
 from eafg_core.gate.port import Decision, GateRequest
 from eafg_core.perception.frame import Frame
-from eafg_core.ports import Execution, PlanRequest
+from eafg_core.ports import Execution, Known, PlanRequest
 from eafg_core.reasoning.port import (
     Assessment,
     Proposal,
@@ -115,7 +115,7 @@ class Playback:
             self.unrecorded.append(str(request.subgoal))
         return Unsolved(Cause.PRECONDITION, "the record holds no more motions for it")
 
-    def execute(self, plan: Plan) -> Execution:
+    def execute(self, plan: Plan, known: Known | None = None) -> Execution:
         return self._next(events.ExecutionAnswered).execution
 
     def observe(self) -> Frame:

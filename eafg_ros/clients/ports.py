@@ -12,13 +12,12 @@ from std_srvs.srv import Trigger
 from eafg_core.errors import Cancelled, DeviceError
 from eafg_core.gate.port import Decision, GateRequest
 from eafg_core.perception.frame import Frame
-from eafg_core.ports import Execution, PlanRequest
+from eafg_core.ports import Execution, Known, PlanRequest
 from eafg_core.reasoning.vlm import NoUsableReply
 from eafg_core.world.plans import Plan, Unsolved
 from eafg_ros.convert import requests
 from eafg_ros.convert.building import build
 from eafg_ros.convert.frames import decode_frame
-from eafg_ros.convert.plans import encode_plan
 from eafg_ros.convert.reasoning import decode_exchanges
 from eafg_ros.convert.requests import Code
 from eafg_ros.graph.calls import Action, Heed, Service
@@ -73,8 +72,8 @@ class ExecutorClient:
             for name in controllers
         ]
 
-    def execute(self, plan: Plan) -> Execution:
-        goal = self._action.send(build(ExecutePlan.Goal, {"plan": encode_plan(plan)}))
+    def execute(self, plan: Plan, known: Known | None = None) -> Execution:
+        goal = self._action.send(build(ExecutePlan.Goal, requests.encode_execution_goal(plan, known)))
         try:
             with self._calling() as heed:
                 result = _sound(goal.result(heed), self._action.peer)

@@ -9,7 +9,7 @@ from eafg_core.evidence.layout import layout_of
 from eafg_core.evidence.vocabulary import PREDICATES
 from eafg_core.gate.port import Decision, GateRequest
 from eafg_core.perception.pictures import annotate, worth_naming
-from eafg_core.ports import Execution, PlanRequest
+from eafg_core.ports import Execution, Known, PlanRequest
 from eafg_core.reasoning.port import Layout, Picture
 from eafg_core.world.map import Map
 from eafg_core.world.plans import Cause, Plan, Unsolved
@@ -126,14 +126,25 @@ def decode_plan_result(m: Message) -> Plan | Unsolved:
     return plans.decode_plan(m.plan)
 
 
+def encode_execution_goal(plan: Plan, known: Known | None) -> Fields:
+    knowledge = [encode_knowledge(known.map, known.belief, known.coverage)] if known else []
+    return {"plan": plans.encode_plan(plan), "knowledge": knowledge}
+
+
+def decode_known(m: Message, robot: RobotDescription) -> Known | None:
+    """Of an `ExecutePlan` goal."""
+    known = decode_knowledge(m.knowledge[0], robot, None) if m.knowledge else None
+    return Known(known.map, known.belief, known.coverage) if known else None
+
+
 def encode_execution_result(execution: Execution) -> Fields:
     fields: Fields = {"execution": plans.encode_execution(execution)}
     if setback := execution.setback:
-        code = Code.SLIPPED if setback.reason == "slipped" else Code.STALLED
+        code = Code.__members__.get(setback.reason.upper(), Code.STALLED)
         fields |= {"error_code": code, "error_msg": f"{setback.action} {setback.reason}"}
     return fields
 
 
 def decode_execution_result(m: Message) -> Execution:
-    """For a result with no error, or with `SLIPPED` or `STALLED`."""
+    """For a result with no error, or with that of a setback."""
     return plans.decode_execution(m.execution)

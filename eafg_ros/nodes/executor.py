@@ -1,7 +1,7 @@
 """The `executor` node: the action `execute_plan` and the service `observe`."""
 
 import math
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -12,10 +12,11 @@ from eafg_msgs.srv import Observe
 from eafg_core.errors import Cancelled, InputError, unknown
 from eafg_core.ports import Executor
 from eafg_core.world.plans import Capture, Follow, Plan
+from eafg_core.world.robot import RobotDescription
 from eafg_ros.convert.building import build
 from eafg_ros.convert.frames import encode_frame
 from eafg_ros.convert.plans import decode_plan
-from eafg_ros.convert.requests import encode_execution_result
+from eafg_ros.convert.requests import decode_known, encode_execution_result
 from eafg_ros.graph.calls import Heed
 from eafg_ros.graph.host import end_goal
 from eafg_ros.graph.presence import Beat, Presence
@@ -34,9 +35,9 @@ class ExecutorNode:
         presence: Presence,
         executor: Callable[[Callable[[], bool]], Executor],
         connect: Callable[[Heed], None],
-        joints: Collection[str],
+        robot: RobotDescription,
     ) -> None:
-        self._presence, self._host, self._connect, self._joints = presence, presence.host, connect, joints
+        self._presence, self._host, self._connect, self._robot = presence, presence.host, connect, robot
         self._fresh = partial(executor, self._cancelled)
         self._executor = self._fresh()
         self._width = math.inf
@@ -65,15 +66,17 @@ class ExecutorNode:
 
     def _run(self, goal: Any) -> Any:
         steps = self._checked(decode_plan(goal.request.plan)).steps
+        known = decode_known(goal.request, self._robot)
         self._connect(self._heed)
         execution = self._executor.execute(Plan(()))
         for number, step in enumerate(steps):
             goal.publish_feedback(ExecutePlan.Feedback(step=number, steps=len(steps), action=str(step.action)))
-            part = self._executor.execute(Plan((step,)))
+            part = self._executor.execute(Plan((step,)), known)
             execution = replace(part, done=number + part.done, seconds=execution.seconds + part.seconds)
             self._width = part.state.width
             if part.setback:
                 break
+            known = known and known.after(step.effect)
         return build(_Result, encode_execution_result(execution))
 
     def _checked(self, plan: Plan) -> Plan:
@@ -81,8 +84,8 @@ class ExecutorNode:
             if isinstance(step.command, Capture):
                 raise InputError("the executor takes no CAPTURE step: split the plan there, and call observe")
             for name in step.command.trajectory.joints if isinstance(step.command, Follow) else ():
-                if name not in self._joints:
-                    raise unknown("joint", name, self._joints)
+                if name not in self._robot.driven:
+                    raise unknown("joint", name, self._robot.driven)
         return plan
 
     async def _observe(self, request: Any, response: Any) -> Any:

@@ -163,7 +163,7 @@ def test_an_object_that_drops_out_of_the_hand_is_no_longer_believed_held():
             grasp = invert(self.robot.tool_pose(self.pose)) @ request.belief.world.items["pot"].pose
             return Plan((Step(literal("pick", "pot"), Grip(0), Effect(takes=Hold("pot", grasp))),) * 2)
 
-        def execute(self, plan):
+        def execute(self, plan, known=None):
             if plan.steps[0].effect.takes:
                 return Execution(1, self.pose, Setback(plan.steps[1].action, "slipped"))
             return super().execute(plan)

@@ -9,9 +9,14 @@ import pytest
 
 from eafg_core.errors import Cancelled, InputError
 from eafg_core.execution.executor import StepExecutor
+from eafg_core.perception.coverage import Coverage
+from eafg_core.ports import Known
+from eafg_core.world.belief import Belief
 from eafg_core.world.literals import literal
-from eafg_core.world.plans import Capture, Drive, Follow, Grip, Plan, Setback, Step, Trajectory
+from eafg_core.world.plans import Capture, Drive, Effect, Follow, Grip, Plan, Setback, Step, Trajectory
 from eafg_core.world.robot import load_robot
+from eafg_core.world.state import WorldState
+from eafg_sim.scenes.scene import load_scene
 
 PR2 = load_robot("pr2")
 REST = PR2.at_rest((0.0, 0.0, 0.0))
@@ -115,13 +120,30 @@ def test_only_segments_that_move_the_arm_go_through_the_arm_port():
     robot, segments = Puppet(), []
 
     class Framework:
-        def move(self, segment):
-            segments.append(segment)
-            robot.follow(segment.trajectory)
+        def move(self, step, known):
+            segments.append(step.command)
+            robot.follow(step.command.trajectory)
+            return ""
 
     steps = plan(turn(PAN, 0.3), replace(turn(ELBOW, 0.5), constrained=True), turn("torso_lift_joint", 0.1))
     assert StepExecutor(robot, PR2, Framework()).execute(steps).done == 3
     assert [(segment.trajectory.joints, segment.constrained) for segment in segments] == [((ELBOW,), True)]
+
+
+def test_the_arm_knows_the_effects_of_earlier_steps_and_may_refuse():
+    kitchen, doors = load_scene("kitchen", 0).map, []
+    door = next(iter(kitchen.joints))
+
+    class Refusing:
+        def move(self, step, known):
+            doors.append(known.belief.world.joints[door])
+            return "blocked"
+
+    first, second = plan(turn(PAN, 0.3), turn(ELBOW, 0.5)).steps
+    known = Known(kitchen, Belief(WorldState.closed(kitchen), REST), Coverage({}))
+    steps = Plan((replace(first, effect=Effect(joint=(door, 0.2))), second))
+    execution = StepExecutor(Puppet(), PR2, Refusing()).execute(steps, known)
+    assert (execution.done, execution.setback, doors) == (1, Setback(second.action, "blocked"), [0.2])
 
 
 def test_cancelling_stops_a_motion_under_way():

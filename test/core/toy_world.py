@@ -142,7 +142,7 @@ class ToyWorld:
                 return Unsolved(Cause.BLOCKED, f"{step.effect.joint[0]} is jammed", (step.effect.joint[0],))
         return Plan(tuple(steps), complete=predicate != "inspected")
 
-    def execute(self, plan):
+    def execute(self, plan, known=None):
         for done, step in enumerate(plan.steps):
             if step.action.predicate == "look":
                 self.gaze = step.action.args[0]
