@@ -147,6 +147,11 @@ class RobotDescription:
         seconds = np.maximum(np.hypot(moves[:, 0], moves[:, 1]) / base.speed, np.abs(moves[:, 2]) / base.turn_rate)
         return np.concatenate([[0.0], np.cumsum(seconds)])
 
+    def controllers(self) -> dict[str, tuple[str, ...]]:
+        """The joints of each of its trajectory actions under ROS."""
+        movable = [name for name, joint in self.joints.items() if joint.type != "fixed"]
+        return self.spec.interfaces.shares(self.driven, movable)
+
     def can_drive(self, path: Array) -> bool:
         """Whether the base can follow rows (x, y, heading): a differential one only along its heading."""
         if self.spec.base.type == "holonomic":
@@ -191,6 +196,8 @@ def _read(path: Path) -> RobotDescription:
     robot = RobotDescription(path.stem, spec, source, joints, solids, frozenset(), text)
     if misfit := next(misfits(robot), None):
         raise error_at(*misfit, *paths)
+    with under("interfaces", "controllers"):
+        robot.controllers()
     if spec.srdf is None:
         harmless = _always_close(robot)
     else:

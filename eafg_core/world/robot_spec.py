@@ -8,6 +8,7 @@ from pydantic import Field, PositiveFloat
 
 from eafg_core.errors import InputError
 from eafg_core.files import DATA, Spec, canonical, error_at, find_file, path_from, read_yaml, validate
+from eafg_core.world.interfaces import Interfaces
 
 _Offset = Annotated[float, Field(ge=-3, le=3)]
 _Angle = Annotated[float, Field(ge=-6.3, le=6.3)]
@@ -99,6 +100,8 @@ class RobotSpec(Spec):
     """Joints that are never moved, where not at 0."""
     harmless: Mapping[str, tuple[str, ...]] = {}
     """For a link, further links whose contact with it is no collision."""
+    interfaces: Interfaces = Interfaces()
+    """Its ROS topics, actions and types."""
 
 
 def bundled_robots() -> dict[str, Path]:

@@ -69,8 +69,8 @@ def encode_robot(robot: RobotDescription) -> Fields:
         }
         for name, solids in robot.solids.items()
     ]
-    # The frames are in the URDF's text.
-    settings = encode_settings(robot.spec.model_dump(exclude={"frames"}))
+    # The frames are in the URDF's text, and a record has no use for the drivers' names.
+    settings = encode_settings(robot.spec.model_dump(exclude={"frames", "interfaces"}))
     return {"name": robot.name, "urdf": robot.urdf, "settings": settings, "links": links}
 
 

@@ -101,6 +101,15 @@ class StartSpec(Spec):
         return value if isinstance(value, list | tuple) else (value, value)
 
 
+class PoseSpec(Spec):
+    """Where the scene's origin lies in the map that a robot localises in."""
+
+    at: tuple[Annotated[float, pydantic.Field(ge=-1000, le=1000)], Annotated[float, pydantic.Field(ge=-1000, le=1000)]]
+    """x and y in that map."""
+    yaw: Annotated[float, pydantic.Field(ge=-360, le=360)] = 0.0
+    """Degrees from the map's x axis to the scene's, anticlockwise."""
+
+
 class SceneSpec(Spec):
     """A scene: the fixtures, which the robot is told about, and the objects, which it has to find."""
 
@@ -109,6 +118,7 @@ class SceneSpec(Spec):
     floor: tuple[Coordinate, Coordinate, Coordinate, Coordinate]
     """Where the robot may drive: least x, least y, greatest x, greatest y."""
     start: StartSpec
+    pose: PoseSpec = PoseSpec(at=(0.0, 0.0))
     fixtures: dict[str, AnyFixture] = pydantic.Field(min_length=1, max_length=MAX_ENTRIES)
     """The furniture and the walls, by name."""
     kinds: dict[str, KindSpec] = pydantic.Field({}, max_length=MAX_ENTRIES)

@@ -32,6 +32,8 @@ class Scene:
     """Those that it was read from, the outermost first."""
     extreme_starts: tuple[tuple[float, float, float], ...] = ()
     """The corners of the area that the start is drawn from."""
+    pose: tuple[float, float, float] = (0.0, 0.0, 0.0)
+    """The x, y and heading of its origin in the map of a robot under ROS."""
 
     def error_at(self, keys: Keys, message: object) -> InputError:
         """The error for an entry of the scene, with its file and line."""
@@ -79,7 +81,8 @@ def salvage_scene(name_or_path: str | Path, seed: int, report: Callable[[InputEr
         complain(SceneError("the robot must start on the floor", "start"))
     start = _start(spec, seed)
     corners = tuple(product(spec.start.x, spec.start.y, start[2:]))
-    return Scene(paths[0].stem, world_map, world, start, spec.faults, tuple(paths), corners)
+    pose = (*spec.pose.at, math.radians(spec.pose.yaw))
+    return Scene(paths[0].stem, world_map, world, start, spec.faults, tuple(paths), corners, pose)
 
 
 def _lost_places(spec: SceneSpec, world_map: Map) -> set[str]:
