@@ -55,6 +55,8 @@ def parser() -> argparse.ArgumentParser:
     add("--base-url", metavar="URL", help="the model's server, such as http://localhost:8000/v1")
     add("--gate", metavar="GATE", help="audited (the default), paper, off (the paper's baseline) or module:Class")
     add("--detector", metavar="DETECTOR", help="labels (the default) or module:Class")
+    add("--action", dest="actions", action="append", metavar="module:Class", help="add your own; may be given again")
+    add("--cookbook", metavar="FILE", help="recipes of your own, for the offline model")
     add("--sim", choices=("pybullet", "gazebo"), help="the simulator")
     add("--solver", choices=("builtin", "pddlstream"), help="ours (the default), or the one in $PDDLSTREAM_PATH")
     add("--seed", type=int, metavar="N", help="fixes the scene's layout and all sampling (default 0)")
@@ -91,6 +93,7 @@ def _add_replay(commands: Any) -> argparse.ArgumentParser:
     add("--base-url", metavar="URL", help="the model's server, such as http://localhost:8000/v1")
     add("--gate", metavar="GATE", help="let this one judge each recorded round: audited, paper or module:Class")
     add("--detector", metavar="DETECTOR", help="let this one read the recorded frames, in place of the run's")
+    add("--cookbook", metavar="FILE", help="the run's recipes, to ask the offline model again")
     add("--run", type=int, metavar="N", help="which of a bag's several runs, from 1")
     add("--json", action="store_true", help="print the result, and nothing else, to standard output")
     return replay

@@ -92,13 +92,17 @@ def _keep(result: Result, folder: RunFolder, bag: Recorder) -> list[str]:
     return [bag.failure, *losses] if bag.failure else losses
 
 
-def model_record(base_url: str | None, prompts: str | Path | None, settings: ModelSettings | None) -> dict[str, object]:
+def model_record(
+    base_url: str | None, prompts: str | Path | None, settings: ModelSettings | None, cookbook: str | Path | None
+) -> dict[str, object]:
     """What a result's `options` say of the model."""
     record: dict[str, object] = {}
     if base_url is not None:
         record["base_url"] = public_url(base_url)
     if prompts is not None:
         record["prompts"] = str(prompts)
+    if cookbook is not None:
+        record["cookbook"] = str(cookbook)
     if settings is not None:
         # The value of an extra field may be a key.
         record["model_settings"] = {**asdict(settings), "extra": sorted(settings.extra)}

@@ -1,6 +1,6 @@
 """From the names that a user gives to the goal, reasoner, gate and detector that they stand for."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
 
@@ -8,13 +8,15 @@ from eafg.loading import build, find, names_code
 from eafg.replies import Checked
 from eafg_core.errors import InputError, unknown
 from eafg_core.evidence.layout import layout_of
+from eafg_core.evidence.requirements import review
+from eafg_core.evidence.vocabulary import PREDICATES
 from eafg_core.gate.audited import AuditedGate
 from eafg_core.gate.paper import PaperGate
 from eafg_core.gate.port import Gate
 from eafg_core.perception.detector import LabelDetector
 from eafg_core.ports import Detector
 from eafg_core.reasoning.offline import OfflineReasoner
-from eafg_core.reasoning.port import Reasoner
+from eafg_core.reasoning.port import Predicate, Reasoner, RequirementsRequest
 from eafg_core.reasoning.vlm import ModelSettings, VlmReasoner
 from eafg_core.reasoning.vlm.vendors import VENDORS
 from eafg_core.world.map import Map
@@ -52,16 +54,23 @@ def reasoner_for(
     settings: ModelSettings | None,
     prompts: str | Path | None,
     cancelled: Callable[[], bool],
+    *,
+    cookbook: str | Path | None = None,
+    predicates: Sequence[Predicate] = PREDICATES,
 ) -> Reasoner:
     """With a goal, one that the offline reasoner does not understand is refused at once."""
+    if cookbook is not None and model != "offline":
+        raise InputError("a cookbook is for --model offline: tell another model the recipe in the goal")
     if is_vlm(model):
         folder = None if prompts is None else Path(prompts)
         return VlmReasoner(str(model), base_url=base_url, settings=settings, prompts=folder, cancelled=cancelled)
-    reasoner = OfflineReasoner() if model == "offline" else own_reasoner(model)
+    reasoner = OfflineReasoner(cookbook) if model == "offline" else own_reasoner(model)
     if base_url is not None or prompts is not None or settings not in (None, ModelSettings()):
         raise InputError("a base URL, prompts and model settings need --model openai:ID or --model gemini:ID")
     if isinstance(reasoner, OfflineReasoner) and goal is not None:
         reasoner.check_goal(goal, layout_of(world_map))
+        if cookbook is not None:
+            _check_recipe(reasoner, goal, world_map, predicates, cookbook)
     return reasoner
 
 
@@ -94,6 +103,15 @@ def detector_for(detector: Part[Detector], world_map: Map) -> Detector:
         return DETECTORS[detector](world_map)
     _check_name("detector", detector, DETECTORS)
     return _own("detector", detector, Detector, world_map=world_map)
+
+
+def _check_recipe(
+    reasoner: Reasoner, goal: str, world_map: Map, predicates: Sequence[Predicate], cookbook: str | Path
+) -> None:
+    request = RequirementsRequest(goal, layout_of(world_map), tuple(predicates), tuple(world_map.kinds))
+    if faults := review(world_map, predicates, reasoner.requirements(request).requirements)[1]:
+        hint = ". A predicate of your own comes with --action" if "there is no predicate" in faults[0] else ""
+        raise InputError(f"{cookbook}: the recipe for {goal!r} cannot be followed: {faults[0]}{hint}")
 
 
 def _check_name(what: str, part: object, bundled: Collection[str]) -> None:

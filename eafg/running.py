@@ -3,12 +3,15 @@
 import sys
 import threading
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from eafg.conducting import conduct, model_record
 from eafg.folder import check_unused
 from eafg.loading import name_of
 from eafg.parts import Part, audits, checked_goal, detector_for, gate_for, reasoner_for
+from eafg.repertoire import Repertoire
 from eafg.result import Result, Truth
 from eafg_core import events
 from eafg_core.episode.loop import run_episode
@@ -24,6 +27,9 @@ from eafg_core.world.robot import load_robot
 from eafg_sim import Simulation, load_scene
 from eafg_tamp.solvers import solver_named
 
+if TYPE_CHECKING:
+    from eafg.actions import Action
+
 
 def run(
     goal: str,
@@ -34,6 +40,8 @@ def run(
     base_url: str | None = None,
     gate: Part[Gate] = "audited",
     detector: Part[Detector] = "labels",
+    actions: Sequence["Part[Action]"] = (),
+    cookbook: str | Path | None = None,
     sim: str = "pybullet",
     solver: str = "builtin",
     seed: int = 0,
@@ -61,7 +69,19 @@ def run(
     solve = solver_named(solver)
     options = Options(seed, audits(gate), rounds, mosaic, findings, labels)
     world, description = load_scene(scene, seed), load_robot(robot)
-    reasoner = reasoner_for(model, goal, world.map, base_url, model_settings, prompts, cancelled)
+    own = Repertoire(actions, world.map, description)
+    options = replace(options, predicates=own.predicates)
+    reasoner = reasoner_for(
+        model,
+        goal,
+        world.map,
+        base_url,
+        model_settings,
+        prompts,
+        cancelled,
+        cookbook=cookbook,
+        predicates=own.predicates,
+    )
     judge, eyes = gate_for(gate, reasoner), detector_for(detector, world.map)
     if out is not None:
         check_unused(Path(out))
@@ -69,14 +89,14 @@ def run(
     record: dict[str, object] = {what: name_of(part) for what, part in parts.items()}
     record |= {"sim": sim, "solver": solver, "seed": seed}
     record |= {"rounds": rounds, "mosaic": mosaic, "findings": findings, "labels": labels}
-    record |= model_record(base_url, prompts, model_settings)
+    record |= model_record(base_url, prompts, model_settings, cookbook) | own.record
 
-    with Simulation(world, description, seed, gui, engine=sim) as simulation:
+    with Simulation(world, description, seed, gui, engine=sim, rules=own.rules()) as simulation:
 
         def episode(emit: events.Listener) -> Conclusion:
             from eafg_tamp import TampPlanner  # the slowest import, so it comes after the first line
 
-            planner = TampPlanner(description, cancelled=cancelled, solver=solve)
+            planner = TampPlanner(description, cancelled=cancelled, solver=solve, skills=own.skills)
             executor = StepExecutor(simulation.robot, description, cancelled=cancelled)
             ports = Ports(reasoner, judge, planner, executor, eyes)
             return run_episode(goal, world.map, description, ports, options, emit, cancelled)

@@ -37,6 +37,7 @@ def replay(
     detector: Part[Detector] | None = None,
     base_url: str | None = None,
     prompts: str | Path | None = None,
+    cookbook: str | Path | None = None,
     model_settings: ModelSettings | None = None,
     run: int | None = None,
     progress: bool = False,
@@ -57,12 +58,23 @@ def replay(
         raise InputError("--gate off gives no verdicts to compare: use audited or paper")
     if model is None and (base_url, prompts, model_settings) != (None, None, None):
         raise InputError("a base URL, prompts and model settings need --model openai:ID or --model gemini:ID")
-    if model is None and isinstance(gate, str) and record.settings.get("model") == "offline":
+    can_ask = record.settings.get("model") == "offline" and "cookbook" not in record.settings
+    if model is None and (cookbook is not None or (isinstance(gate, str) and can_ask)):
         # What it said under one gate is not what it says under another, and it costs nothing to ask.
         model = "offline"
     asked = None
     if model is not None:
-        asked = reasoner_for(model, record.goal, record.map, base_url, model_settings, prompts, cancelled)
+        asked = reasoner_for(
+            model,
+            record.goal,
+            record.map,
+            base_url,
+            model_settings,
+            prompts,
+            cancelled,
+            cookbook=cookbook,
+            predicates=record.options.predicates,
+        )
     judging = recorded_gate(record, playback) if gate is None else gate
     judge, audited = gate_for(judging, asked or playback.reasoner()), audits(judging)
     if audited and playback.decisions and not (asked or playback.frozen):
@@ -97,7 +109,7 @@ def replay(
         conclusion = _where_it_stopped(hearing, before)
     except (Cancelled, ModelError) as error:
         conclusion = CANCELLED if cancelled() else Conclusion(Outcome.FAILED, f"The model failed: {error}")
-    given = {"model": model, "gate": gate, "detector": detector}
+    given = {"model": model, "gate": gate, "detector": detector, "cookbook": cookbook}
     changed = {what: name_of(part) for what, part in given.items() if part is not None}
     result = tally.result(record.goal, conclusion, before.truth, record.settings | changed, record.folder)
     comparison = hearing.comparison()

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from typing import TypeAlias
 
-from eafg_core.evidence.vocabulary import Vocabulary
+from eafg_core.evidence.vocabulary import PREDICATES, Vocabulary
 from eafg_core.world.literals import Literal, literal
 
 Facts: TypeAlias = frozenset[Literal]
@@ -12,6 +12,7 @@ _OPPOSITES = {"opened": "closed", "closed": "opened", "turned_on": "turned_off",
 _WHEREABOUTS = ("holding", "on", "in", "heated")
 _LATER = ("sprinkled", "filled", "heated", "turned_on", "turned_off", "opened", "closed", "holding")
 """The order of a task's steps for one arm, after all that is put somewhere."""
+_BUNDLED = {predicate.name for predicate in PREDICATES}
 
 
 def rehearse(words: Vocabulary, start: Facts, subgoals: Sequence[Literal]) -> Facts:
@@ -80,6 +81,10 @@ def _undone(words: Vocabulary, now: Facts, subgoal: Literal) -> set[Literal]:
         others = [r.name for r in words.map.regions.values() if r.role == "burner" and r.control != subject]
         safe = {name for burner in others for name in _containers_on(words, now, burner)}
         gone |= {fact for fact in now if fact.predicate == "heated" and fact.args[0] not in safe}
+    if predicate not in _BUNDLED:
+        # A user's action is taken to handle its first argument and to work in its last, as sprinkling does.
+        predicate = "sprinkled"
+        gone |= _shut(words, now, target)
     if predicate in ("in", "on", "sprinkled", "filled") and target in words.objects:
         gone |= {fact for fact in now if fact.predicate == "on" and fact.args[1] == target}
     if predicate in ("in", "on"):

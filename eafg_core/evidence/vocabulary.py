@@ -29,9 +29,15 @@ PREDICATES = (
     Predicate("turned_off", ("switch",), "the knob or faucet is off"),
     Predicate("heated", ("container",), "the container stands on a burner whose knob is on"),
 )
-"""A parameter's type is `door`, `switch`, `place`, `surface`, `space`, `object`, `container` or a trait of a kind."""
+"""A parameter's type is `door`, `switch`, `place`, `surface`, `space`, `object`, `container`, a kind or a trait."""
 
 _OF_THE_MAP = ("door", "switch", "place", "surface", "space")
+
+
+def types_of(world_map: Map) -> set[str]:
+    """The types that a predicate's parameter may have."""
+    kinds = world_map.kinds
+    return {*_OF_THE_MAP, "object", "container", *kinds}.union(*(kind.traits for kind in kinds.values()))
 
 
 @dataclass(frozen=True)
@@ -99,7 +105,9 @@ class Vocabulary:
                 return list(self.objects)
             case "container":
                 return [name for name, kind in self.objects.items() if kind not in kinds or kinds[kind].cavity]
-        return [name for name, kind in self.objects.items() if kind not in kinds or parameter in kinds[kind].traits]
+        return [
+            name for name, kind in self.objects.items() if kind not in kinds or parameter in (kind, *kinds[kind].traits)
+        ]
 
     def _names(self) -> list[str]:
         return [*self.objects, *self.map.regions, *self.map.joints, *self.map.fixtures]

@@ -1,16 +1,17 @@
 """Object kinds: the shapes that the robot is told about. Which objects a scene holds, it is not told."""
 
+import difflib
 import math
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import numpy as np
 import pydantic
 
 from eafg_core.errors import InputError
-from eafg_core.files import DATA, Spec, read_yaml, validate
+from eafg_core.files import DATA, Spec, canonical, checked_name, one_or_many, read_yaml, validate
 from eafg_core.world.solids import GREY, Colour, Solid, hull
 from eafg_core.world.transforms import Array, Transform, apply, rotation, shift, transform, upright, yaw_of
 
@@ -33,7 +34,7 @@ class Kind:
     name: str
     solids: tuple[Solid, ...]
     traits: frozenset[str] = frozenset()
-    """`lid`, `shaker`, and `upright` for what must not be tipped when carried."""
+    """`lid`, `shaker`, `upright` for what must not be tipped when carried, and any that a user's action asks for."""
     cavity: Cavity | None = None
     symmetry: int = 1
     """The shape repeats this many times in a turn about z; 0 when it is round."""
@@ -127,12 +128,21 @@ class VesselSpec(Spec):
         return [bottom, *(piece.at(rotation((0, 0, 1), math.tau * i / _WALL_PIECES)) for i in range(_WALL_PIECES))]
 
 
+def _trait(written: str) -> str:
+    trait = checked_name(canonical(written))
+    nearest = difflib.get_close_matches(trait, ("lid", "shaker", "upright"), n=1, cutoff=0.8)
+    if nearest and nearest[0] != trait:
+        raise ValueError(f"did you mean {nearest[0]!r}? A trait of your own must differ more from it than {trait!r}")
+    return trait
+
+
 class KindSpec(PartSpec):
     """A kind in a file: one shape, or `parts`, or a `vessel` with or without parts."""
 
     parts: tuple[PartSpec, ...] = ()
     vessel: VesselSpec | None = None
-    traits: tuple[Literal["lid", "shaker", "upright"], ...] = ()
+    traits: Annotated[tuple[Annotated[str, pydantic.AfterValidator(_trait)], ...], one_or_many(str)] = ()
+    """`lid`, `shaker`, `upright` for what must not be tipped, or a word that an action of your own asks for."""
     symmetry: Annotated[int, pydantic.Field(ge=0)] | None = None
     mass: Annotated[float, pydantic.Field(gt=0)] = 0.2
 

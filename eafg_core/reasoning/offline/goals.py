@@ -1,15 +1,15 @@
 """From the words of a goal to a recipe. What fits none of the few forms that are known is not guessed at."""
 
-import itertools
 import re
-from dataclasses import dataclass
 
 from eafg_core.errors import InputError
-from eafg_core.evidence.words import listed, words_of
-from eafg_core.reasoning.offline.cookbook import Cookbook, Dish, Thing
+from eafg_core.evidence.words import listed
+from eafg_core.reasoning.offline.cookbook import Cookbook, Dish, Thing, plain
 from eafg_core.reasoning.offline.destinations import UPON, destination
+from eafg_core.reasoning.offline.recipe import LONGEST_NAME, Part, Recipe, parts_in
+from eafg_core.reasoning.offline.written import written_recipe
 from eafg_core.reasoning.port import Layout
-from eafg_core.world.literals import Literal, literal
+from eafg_core.world.literals import literal
 
 _POLITE = r"(?:(?:please|can you|could you|would you) )*"
 _COOK = re.compile(_POLITE + r"((?:make|cook|prepare|i want|i would like|i d like|let s make) )?(?:me |us )?(.*)")
@@ -28,36 +28,19 @@ _REWORDED = (
     (r"(\w+) free (.*)", r"\2 without \1"),
     (r"(\b(?:without|no) \w+(?: and \w+)*(?: and)?) n?or\b", r"\1 and"),
 )
-_JOINS = {"and", "plus", "but", "of"}
 _ADDS = {"with", "using", "containing", "from", "add"}
 _DROPS = {"without", "no", "not", "except"}
-_COUNTS = {"one": 1, "two": 2, "three": 3, "1": 1, "2": 2, "3": 3}
-_LONGEST_NAME = 3
 
 _Words = tuple[str, ...]
 
 
-@dataclass(frozen=True)
-class Part:
-    """An object that a recipe calls for."""
-
-    name: str
-    thing: Thing
-    optional: bool = False
-
-
-@dataclass(frozen=True)
-class Recipe:
-    parts: tuple[Part, ...]
-    steps: tuple[Literal, ...]
-    """In order, over the names of the parts and of the map."""
-    absent: tuple[str, ...] = ()
-    """The places that the goal names and the map does not have."""
-
-
 def understand(goal: str, layout: Layout, cookbook: Cookbook) -> Recipe:
     """The recipe for a goal, or an `InputError` that says what can be asked for."""
-    text = " ".join(re.findall(r"[^\W_]+", re.sub(r"[,;&+]", " and ", goal.casefold())))
+    text = plain(goal)
+    # A recipe's phrase is matched with the goal's verb of cooking, and without it.
+    for phrase in (re.sub(f"^{_POLITE}", "", text), _COOK.sub(r"\2", text)):
+        if written := written_recipe(cookbook.telling(phrase), layout, cookbook):
+            return written
     for pattern, plainer in _REWORDED:
         text = " ".join(re.sub(pattern, plainer, text).split())
     recipe = None
@@ -68,10 +51,11 @@ def understand(goal: str, layout: Layout, cookbook: Cookbook) -> Recipe:
     elif cook := _COOK.fullmatch(text):
         recipe = _dish(cookbook.unmeasured(cookbook.telling(cook[2])), cookbook, has_verb=bool(cook[1]))
     if recipe is None:
+        own = "".join(f'"{phrase}", ' for name, each in cookbook.recipes.items() for phrase in each.say or (name,))
         raise InputError(
             f"the offline reasoner does not understand {goal!r}. It is a set of rules, not a VLM, and knows the forms "
-            f'"make X and Y {"|".join(cookbook.dishes)} with Z, without W", "put the X on|in the PLACE" '
-            'and "pick up the X". For any other goal, choose a VLM with --model.'
+            f'{own}"make X and Y {"|".join(cookbook.dishes)} with Z, without W", "put the X on|in the PLACE" '
+            'and "pick up the X". For any other goal, give a recipe with --cookbook, or a VLM with --model.'
         )
     return recipe
 
@@ -84,7 +68,7 @@ def _dish(words: _Words, cookbook: Cookbook, *, has_verb: bool) -> Recipe | None
     before, after = words[:index], words[index + 1 :]
     after = after[:-2] if after[-2:] == ("in", dish.vessel) else after
     lead = next((word for word in after if word not in ("and", "but")), "with")
-    if cookbook.beyond.intersection(before + after) or lead not in {*_ADDS, *_DROPS, "of"}:
+    if {*cookbook.beyond}.intersection(before + after) or lead not in {*_ADDS, *_DROPS, "of"}:
         return None
     if not has_verb and not cookbook.thing_called(words[:1]):
         return None
@@ -95,7 +79,7 @@ def _dish(words: _Words, cookbook: Cookbook, *, has_verb: bool) -> Recipe | None
             wanted = word in _ADDS or (wanted and word not in _DROPS)
             clauses[wanted].append("and" if word in _ADDS | _DROPS else word)
         clauses = {sign: [*said, "and"] for sign, said in clauses.items()}
-    named, dropped = (_parts(tuple(clauses[sign]), cookbook) for sign in (True, False))
+    named, dropped = (parts_in(tuple(clauses[sign]), cookbook) for sign in (True, False))
     if not named or dropped is None:
         return None
     return _cooked(dish, named, {part.name for part in dropped}, cookbook)
@@ -115,8 +99,8 @@ def _cooked(dish: Dish, named: list[Part], dropped: set[str], cookbook: Cookbook
 
 def _fetch(what: _Words, relation: str, where: _Words, layout: Layout, cookbook: Cookbook) -> Recipe | None:
     where = tuple(word for word in where if word not in ("top", "of"))
-    parts = _parts(what, cookbook, qualified=True)
-    if not parts or not 0 < len(where) <= _LONGEST_NAME + 1:
+    parts = parts_in(what, cookbook, qualified=True)
+    if not parts or not 0 < len(where) <= LONGEST_NAME + 1:
         return None
     if {*cookbook.beyond, *_ADDS, *_DROPS}.intersection(what + where) or "and" in where:
         return None
@@ -143,28 +127,3 @@ def _pick(what: _Words, cookbook: Cookbook) -> Recipe | None:
     """Only for a thing that the cookbook knows: "take a break" is no search for a break."""
     name = cookbook.thing_called(what)
     return Recipe((Part(name, cookbook.things[name]),), (literal("holding", name),)) if name else None
-
-
-def _parts(words: _Words, cookbook: Cookbook, *, qualified: bool = False) -> list[Part] | None:
-    """The things in a list such as `onion and two carrot`. Words that the cookbook lacks name a thing of their own."""
-    text = f" {' '.join(words)} "
-    for name, thing in cookbook.things.items():
-        for phrase in thing.words:
-            text = text.replace(f" {' '.join(words_of(phrase))} ", f" {name} ")
-    parts: dict[str, Part] = {}
-    for phrase in re.split(rf"\b(?:{'|'.join(sorted(_JOINS))})\b", text):
-        item = tuple(phrase.split())
-        count, item = (_COUNTS[item[0]], item[1:]) if item and item[0] in _COUNTS else (1, item)
-        known = [cookbook.thing_called((word,)) for word in item]
-        heads = list(itertools.takewhile(bool, known)) if all(known) or not qualified else []
-        named, rest = [(name, cookbook.things[name]) for name in heads if name], item[len(heads) :]
-        if len(rest) > _LONGEST_NAME or any(word.isdigit() for word in rest[:1]):
-            return None
-        if rest:
-            # A "red mug" is a mug, but a "sweet potato" is no potato: only a fetch takes the last word for the kind.
-            named.append(("_".join(rest), cookbook.things[known[-1]] if qualified and known[-1] else Thing()))
-        for name, thing in named:
-            for number in range(1, count + 1):
-                label = name if number == 1 else f"{name}_{number}"
-                parts[label] = Part(label, thing)
-    return list(parts.values())

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from eafg_core.evidence.words import words_of
 from eafg_core.reasoning.offline.cookbook import Cookbook
-from eafg_core.reasoning.offline.goals import Part
+from eafg_core.reasoning.offline.recipe import Part
 from eafg_core.reasoning.port import Situation
 
 _FINDING = re.compile(r"(.+?) was first seen in the image '(.*)'")

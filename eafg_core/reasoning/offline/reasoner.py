@@ -1,13 +1,15 @@
 """The offline reasoner. It gets the same requests as a VLM, and reads the labels where a VLM reads the images."""
 
 import math
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 from eafg_core.errors import InputError, ModelError
 from eafg_core.evidence.words import listed, words_of
 from eafg_core.reasoning.offline import notes
-from eafg_core.reasoning.offline.cookbook import Cookbook, load_cookbook
-from eafg_core.reasoning.offline.goals import Part, Recipe, understand
+from eafg_core.reasoning.offline.cookbook import load_cookbook
+from eafg_core.reasoning.offline.goals import understand
+from eafg_core.reasoning.offline.recipe import Part, Recipe
 from eafg_core.reasoning.offline.search import TRIES, failures, look_at, places_left
 from eafg_core.reasoning.port import (
     Assessment,
@@ -44,13 +46,14 @@ class _Reading:
         return self.recipe.absent or tuple(part.name for part in self.unseen if not part.optional)
 
 
-@dataclass(frozen=True)
 class OfflineReasoner:
-    cookbook: Cookbook = field(default_factory=load_cookbook)
+    def __init__(self, cookbook: str | Path | None = None) -> None:
+        """`cookbook` is a file whose things, dishes and recipes are added to the bundled ones."""
+        self._cookbook = load_cookbook(cookbook)
 
     def check_goal(self, goal: str, layout: Layout) -> None:
         """Raise an `InputError` for a goal that it does not understand."""
-        understand(goal, layout, self.cookbook)
+        understand(goal, layout, self._cookbook)
 
     def requirements(self, request: RequirementsRequest) -> RequirementsReply:
         recipe = self._recipe(request.goal, request.layout)
@@ -93,12 +96,12 @@ class OfflineReasoner:
 
     def _recipe(self, goal: str, layout: Layout) -> Recipe:
         try:
-            return understand(goal, layout, self.cookbook)
+            return understand(goal, layout, self._cookbook)
         except InputError as error:
             raise ModelError(str(error)) from error
 
     def _read(self, situation: Situation) -> _Reading:
-        recipe, seen, book = self._recipe(situation.goal, situation.layout), notes.sightings(situation), self.cookbook
+        recipe, seen, book = self._recipe(situation.goal, situation.layout), notes.sightings(situation), self._cookbook
         vessels = [Part(dish.vessel, book.things[dish.vessel]) for dish in book.dishes.values()]
         hollow = tuple(
             label for label in seen if notes.matches(replace(situation, bindings=()), vessels, [label], book)

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from eafg_core.reasoning.offline.goals import Part
+from eafg_core.reasoning.offline.recipe import Part
 from eafg_core.reasoning.port import Situation, Status
 
 TRIES = 2

@@ -1,0 +1,35 @@
+"""The names for writing a reasoner of your own: see docs/extending.md."""
+
+from eafg_core.errors import ModelError
+from eafg_core.reasoning.offline import OfflineReasoner
+from eafg_core.reasoning.port import (
+    Assessment,
+    Binding,
+    Exchange,
+    Need,
+    Proposal,
+    Reasoner,
+    Requirements,
+    RequirementsReply,
+    RequirementsRequest,
+    Situation,
+    Verdict,
+)
+from eafg_core.reasoning.vlm import VlmReasoner
+
+__all__ = [
+    "Assessment",
+    "Binding",
+    "Exchange",
+    "ModelError",
+    "Need",
+    "OfflineReasoner",
+    "Proposal",
+    "Reasoner",
+    "Requirements",
+    "RequirementsReply",
+    "RequirementsRequest",
+    "Situation",
+    "Verdict",
+    "VlmReasoner",
+]
