@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint
+.PHONY: demo test lint schemas
 
 demo: .venv/.demo
 	$(BIN)/eafg run "make chicken soup"
@@ -14,6 +14,9 @@ lint: .venv/.test
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+schemas: .venv/.test
+	for name in scene robot suite; do $(BIN)/eafg schema $$name > eafg/data/schemas/$$name.json || exit 1; done
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

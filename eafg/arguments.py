@@ -74,6 +74,7 @@ def parser() -> argparse.ArgumentParser:
     _add_model_settings(add_eval(commands))
     add_report(commands)
     add_scene(commands)
+    _add_schema(commands)
     _add_model_settings(add_doctor(commands))
     return top
 
@@ -97,6 +98,12 @@ def _add_replay(commands: Any) -> argparse.ArgumentParser:
     add("--run", type=int, metavar="N", help="which of a bag's several runs, from 1")
     add("--json", action="store_true", help="print the result, and nothing else, to standard output")
     return replay
+
+
+def _add_schema(commands: Any) -> None:
+    about = "Print the JSON Schema with which an editor completes and checks a file."
+    schema = commands.add_parser("schema", help="print a file format's JSON Schema", description=about)
+    schema.add_argument("format", choices=("scene", "robot", "suite"))
 
 
 def _add_model_settings(command: argparse.ArgumentParser) -> None:

@@ -19,6 +19,7 @@ _COMMANDS = {
     "replay": "eafg.replaying.command",
     "report": "eafg.report.command",
     "scene": "eafg.scene.command",
+    "schema": "eafg.schemas",
 }
 """The module of each command but `run`. It has `command(options, interrupts)`, which gives the exit status."""
 _THREAD_COUNTS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OPENCV_FOR_THREADS_NUM")

@@ -4,9 +4,11 @@ import sys
 from importlib import import_module
 from typing import Any
 
+from eafg.arguments import MODEL_SETTINGS
 from eafg.doctor.finding import Finding, State
 from eafg.interrupts import Interrupts
 from eafg.terminal import say
+from eafg_core.errors import InputError
 
 _ON_REQUEST = {"model": "eafg.doctor.model"}
 """By option, the module that examines what the option names. It has `findings(options)`, which yields each."""
@@ -14,6 +16,8 @@ _SUBJECT_WIDTH = 16
 
 
 def command(options: dict[str, Any], interrupts: Interrupts) -> int:
+    if "model" not in options and not options.keys().isdisjoint((*MODEL_SETTINGS, "base_url", "prompts")):
+        raise InputError("a base URL, prompts and model settings need --model openai:ID or --model gemini:ID")
     modules = [module for option, module in _ON_REQUEST.items() if option in options] or ["eafg.doctor.installation"]
     failed = False
     for module in modules:

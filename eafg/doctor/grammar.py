@@ -14,6 +14,6 @@ def add_doctor(commands: "argparse._SubParsersAction[Any]") -> argparse.Argument
         allow_abbrev=False,
     )
     add = doctor.add_argument
-    add("--model", metavar="MODEL", help="try openai:ID or gemini:ID, with three requests")
+    add("--model", metavar="MODEL", help="try openai:ID or gemini:ID, with four requests, one of them of full size")
     add("--base-url", metavar="URL", help="the model's server, such as http://localhost:8000/v1")
     return doctor

@@ -46,7 +46,7 @@ def _binary() -> Path:
     for folder in (spec.submodule_search_locations or ()) if spec else ():
         if (binary := Path(folder, "downward", "builds", "release", "bin", "downward")).is_file():
             return binary
-    raise FileNotFoundError("Fast Downward is not installed: pip install 'eafg[fast-downward]'")
+    raise FileNotFoundError("Fast Downward is not installed: pip install up-fast-downward")
 
 
 def _run(command: list[str], folder: Path, source: Path, poll: Callable[[], None]) -> bool:
