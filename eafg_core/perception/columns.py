@@ -46,7 +46,7 @@ def with_free(
         ys,
         step,
         invert(frame.pose) @ pose,
-        frame.depth,
+        frame.steady.bridged,
         lens_of(frame),
     )
 

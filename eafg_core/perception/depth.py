@@ -7,16 +7,18 @@ from numpy.typing import NDArray
 
 from eafg_core.compiled import compiled
 from eafg_core.perception.frame import Frame
+from eafg_core.perception.noise import MOST_SLACK
+from eafg_core.perception.shapes import Shape
 from eafg_core.world.transforms import Array, Transform, apply, invert
 
 
-def lens_of(frame: Frame) -> Array:
-    """fx, fy, cx and cy."""
+def lens_of(frame: Frame, caution: float = 1.0) -> Array:
+    """fx, fy, cx, cy, and the depth's doubt times `caution`."""
     lens = frame.intrinsics
-    return np.array([lens.fx, lens.fy, lens.cx, lens.cy], dtype=np.float64)
+    return np.array([lens.fx, lens.fy, lens.cx, lens.cy, caution * frame.steady.doubt], dtype=np.float64)
 
 
-def rays(frame: Frame, rows: NDArray[np.intp], columns: NDArray[np.intp]) -> Array:
+def rays(frame: Frame, rows: NDArray[np.intp] | Array, columns: NDArray[np.intp] | Array) -> Array:
     """For each pixel, the step in the world that adds a metre of depth."""
     lens = frame.intrinsics
     own = np.column_stack([(columns - lens.cx) / lens.fx, (rows - lens.cy) / lens.fy, np.ones(len(rows))])
@@ -25,13 +27,13 @@ def rays(frame: Frame, rows: NDArray[np.intp], columns: NDArray[np.intp]) -> Arr
 
 def points_at(frame: Frame, rows: NDArray[np.intp], columns: NDArray[np.intp]) -> Array:
     """What those pixels show, in the world."""
-    return frame.pose[:3, 3] + rays(frame, rows, columns) * frame.depth[rows, columns, None]
+    return frame.pose[:3, 3] + rays(frame, rows, columns) * frame.steady.depth[rows, columns, None]
 
 
 def project(frame: Frame, points: Array) -> Array:
     """Rows (column, row, depth) for points of the world."""
     own, lens = apply(invert(frame.pose), points), lens_of(frame)
-    return np.column_stack([own[:, :2] / np.maximum(own[:, 2:], 1e-6) * lens[:2] + lens[2:], own[:, 2]])
+    return np.column_stack([own[:, :2] / np.maximum(own[:, 2:], 1e-6) * lens[:2] + lens[2:4], own[:, 2]])
 
 
 def may_show(frame: Frame, corners: Array) -> bool:
@@ -41,9 +43,34 @@ def may_show(frame: Frame, corners: Array) -> bool:
     return bool(np.array([z, u, v, width * z - u, height * z - v]).max(axis=1).min() > 0)
 
 
-def space_behind(frame: Frame, points: Array, pose: Transform) -> Array:
-    """How far the camera sees past each point of the frame `pose`: negative when it is hidden or out of view."""
-    return _space_behind(frame.depth, lens_of(frame), np.array(points, order="C"), invert(frame.pose) @ pose)
+def space_behind(frame: Frame, points: Array, pose: Transform, caution: float = 1.0) -> Array:
+    """How far the camera surely sees past each point of the frame `pose`: negative when it is hidden or out of view.
+
+    `caution` is the share of the depth's slack that is taken off.
+    """
+    lens, inward = lens_of(frame, caution), invert(frame.pose) @ pose
+    return _space_behind(frame.steady.bridged, lens, np.array(points, order="C"), inward)
+
+
+def slack_of(frame: Frame, points: Array) -> Array:
+    """How far each depth point may be off, along its ray."""
+    return frame.steady.doubt * ((points - frame.pose[:3, 3]) @ frame.pose[:3, 2]) ** 2
+
+
+def off_shape(
+    frame: Frame, shape: Shape, points: Array, reach: float, pose: Transform | None = None
+) -> NDArray[np.bool_]:
+    """Which depth points lie more than `reach` outside a shape, wherever along their rays they truly are."""
+    off = shape.gaps(points, reach, pose) > reach
+    if frame.steady.doubt:
+        near = np.flatnonzero(off)
+        near = near[shape.gaps(points[near], reach + 2 * MOST_SLACK, pose) < np.inf]
+        offsets = points[near] - frame.pose[:3, 3]
+        steps = offsets * frame.steady.doubt * (offsets @ frame.pose[:3, 2])[:, None]
+        for share in (0.5, 1.0, -0.5, -1.0):
+            off[near] = still = shape.gaps(points[near] + share * steps, reach, pose) > reach
+            near, steps = near[still], steps[still]
+    return off
 
 
 def points_within(frame: Frame, named: NDArray[np.bool_], bounds: Array) -> tuple[Array, NDArray[np.uint16]]:
@@ -52,19 +79,19 @@ def points_within(frame: Frame, named: NDArray[np.bool_], bounds: Array) -> tupl
     Pixels whose label value is true in `named` are left out.
     """
     labels = np.zeros(frame.depth.shape, dtype=np.uint16) if frame.labels is None else frame.labels
-    return _points_within(frame.depth, labels, named, lens_of(frame), np.ascontiguousarray(frame.pose), bounds)
+    return _points_within(frame.steady.depth, labels, named, lens_of(frame), np.ascontiguousarray(frame.pose), bounds)
 
 
 @compiled
 def seen_past(depth: NDArray[np.float32], lens: Array, x: float, y: float, z: float) -> float:
-    """How far the camera sees past a point of the optical frame."""
+    """How far the camera surely sees past a point of the optical frame."""
     u, v = x / z * lens[0] + lens[2], y / z * lens[1] + lens[3]
     if not (z > 0.01 and 0 <= u < depth.shape[1] - 1 and 0 <= v < depth.shape[0] - 1):
         return -math.inf
     # The nearest of the four readings around it, so that nothing is seen through an edge.
     i, j = int(v), int(u)
     a, b, c, d = depth[i, j], depth[i, j + 1], depth[i + 1, j], depth[i + 1, j + 1]
-    return min(a, b, c, d) - z if a + b + c + d < math.inf else -math.inf
+    return min(a, b, c, d) - z - lens[4] * z * z
 
 
 @compiled

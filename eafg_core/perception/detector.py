@@ -10,11 +10,11 @@ from eafg_core.errors import DeviceError
 from eafg_core.perception.fitting import misfit, refine, spread
 from eafg_core.perception.frame import Box, Detection, Detections, Frame
 from eafg_core.perception.patch import FEWEST_PIXELS, patch_of, pixels_of
-from eafg_core.perception.poses import fit
+from eafg_core.perception.poses import fit, supports_at
 from eafg_core.perception.shapes import shape_of
 from eafg_core.world.map import Joint, Map
 from eafg_core.world.state import Item
-from eafg_core.world.transforms import Array, invert, yaw_of
+from eafg_core.world.transforms import invert, yaw_of
 
 _FEWEST_JOINT_PIXELS = 300
 _TRIES = 16
@@ -46,43 +46,26 @@ class LabelDetector:
         for value, label, box in showing:
             if label.kind in kinds:
                 kind = kinds[label.kind]
-                patch = patch_of(frame, value, box, float(np.linalg.norm(kind.size)))
+                patch = patch_of(frame, frame.labels == value, box, float(np.linalg.norm(kind.size)))
                 if patch is None:
                     continue
-                pose, weight = fit(kind, patch, self._supports(patch.points.mean(axis=0), objects))
+                supports = supports_at(self._map, patch.points.mean(axis=0), [each.item for each in objects])
+                pose, weight = fit(kind, patch, supports)
                 objects.append(Detection(Item(label.name, label.kind, pose), weight))
             elif label.name in self._map.joints:
-                position = _position(self._map.joints[label.name], frame, value, box)
+                position = _position(self._map.joints[label.name], frame, frame.labels == value, box)
                 if position is not None:
                     joints[label.name] = position
             boxes.append(box)
         objects.sort(key=lambda detection: detection.item.name)
         return Detections(tuple(objects), joints, tuple(sorted(boxes, key=lambda box: box.name)))
 
-    def _supports(self, point: Array, found: list[Detection]) -> list[float]:
-        """The heights of the floors and rims over or under a point."""
-        heights = [0.0]
-        for region in self._map.regions.values():
-            x, y, _ = (point - region.pose[:3, 3]) @ region.pose[:3, :3]
-            pulled = self._map.joints[region.doors[0]].travel if region.role == "drawer" else 0.0
-            if (
-                abs(x) <= region.size[0] / 2 + 0.03
-                and -pulled <= y + region.size[1] / 2 + 0.03 <= region.size[1] + 0.06
-            ):
-                heights.append(region.pose[2, 3])
-        for item in (detection.item for detection in found):
-            cavity = self._map.kinds[item.kind].cavity
-            if cavity and math.dist(point[:2], item.pose[:2, 3]) <= cavity.radius:
-                heights = [z for z in heights if abs(z - item.pose[2, 3]) > 0.001]
-                heights += [item.pose[2, 3] + cavity.floor, item.pose[2, 3] + cavity.rim]
-        return heights
 
-
-def _position(joint: Joint, frame: Frame, value: int, box: Box) -> float | None:
+def _position(joint: Joint, frame: Frame, mask: NDArray[np.bool_], box: Box) -> float | None:
     """A door's or a drawer's position, when no other suits the depth nearly as well."""
     if joint.is_switch:
         return None
-    points, pixels = pixels_of(frame, value, box, 400)
+    points, pixels = pixels_of(frame, mask, box, 400)
     if pixels < _FEWEST_JOINT_PIXELS:
         return None
     points, shape, eye = points[spread(points, 60)], shape_of(joint.solids), frame.pose[:3, 3].copy()

@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
+from eafg_core.perception.noise import Steady, steadied
 from eafg_core.world.state import Item, RobotState
 from eafg_core.world.transforms import Transform
 
@@ -43,6 +45,11 @@ class Frame:
     """Value n stands for `legend[n - 1]`, and 0 for nothing that has a name."""
     legend: tuple[Label, ...] = ()
     """Only what shows in this frame, sorted by name."""
+
+    @cached_property
+    def steady(self) -> Steady:
+        """The depth as perception reads it."""
+        return steadied(self.depth, self.intrinsics.fx)
 
 
 @dataclass(frozen=True)

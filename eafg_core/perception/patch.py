@@ -1,4 +1,4 @@
-"""The part of a frame in and around one label, sampled for a fit."""
+"""The part of a frame in and around one object, sampled for a fit."""
 
 import math
 from dataclasses import dataclass
@@ -34,28 +34,28 @@ class Patch:
     depths: Array
     own: NDArray[np.bool_]
     """For each ray, whether it ends on the object."""
+    tolerance: float
+    """A ray that is off by this much is wholly wrong."""
 
     def discord(self, shape: Shape, pose: Transform) -> float:
         """How much of the picture a pose gets wrong, as a share of the object's pixels."""
         error = cast(shape, pose, self.eye, self.rays) - self.depths
-        wrong = np.minimum(np.where(self.own, np.abs(error), np.maximum(-error, 0.0)) / _TOLERANCE, 1.0) ** 2
+        wrong = np.minimum(np.where(self.own, np.abs(error), np.maximum(-error, 0.0)) / self.tolerance, 1.0) ** 2
         return float(wrong.sum() / max(1, np.count_nonzero(self.own)))
 
 
-def pixels_of(frame: Frame, value: int, box: Box, most: int = _POOL) -> tuple[Array, int]:
-    """Up to `most` depth points with a label value, and about how many pixels have it."""
-    assert frame.labels is not None
+def pixels_of(frame: Frame, mask: NDArray[np.bool_], box: Box, most: int = _POOL) -> tuple[Array, int]:
+    """Up to `most` depth points of a mask, and about how many it has."""
     stride = max(1, round(math.sqrt((box.bottom - box.top) * (box.right - box.left) / (8 * most))))
     window = np.s_[box.top : box.bottom + 1 : stride, box.left : box.right + 1 : stride]
-    rows, columns = np.nonzero((frame.labels[window] == value) & _valid(frame.depth[window]))
+    rows, columns = np.nonzero(mask[window] & (frame.steady.depth[window] > 0))
     some = _evenly(len(rows), most)
     return points_at(frame, rows[some] * stride + box.top, columns[some] * stride + box.left), len(rows) * stride**2
 
 
-def patch_of(frame: Frame, value: int, box: Box, span: float) -> Patch | None:
+def patch_of(frame: Frame, mask: NDArray[np.bool_], box: Box, span: float) -> Patch | None:
     """The patch of an object that is at most `span` across, or None when too few of its pixels have depth."""
-    assert frame.labels is not None
-    points, pixels = pixels_of(frame, value, box)
+    points, pixels = pixels_of(frame, mask, box)
     if pixels < FEWEST_PIXELS:
         return None
     # A mask that is a pixel too large takes in points far behind.
@@ -63,14 +63,15 @@ def patch_of(frame: Frame, value: int, box: Box, span: float) -> Patch | None:
     points = points[offsets <= max(span, offsets.min())]
     eye = frame.pose[:3, 3].copy()
     pitch = float((points.mean(axis=0) - eye) @ frame.pose[:3, 2]) / frame.intrinsics.fx
+    slack = frame.steady.doubt * (pitch * frame.intrinsics.fx) ** 2
     margin = math.ceil(min(span / 2, 0.06) / pitch)
     top, left = max(0, box.top - margin), max(0, box.left - margin)
     window = np.s_[top : box.bottom + 1 + margin, left : box.right + 1 + margin]
-    depth = np.where(_valid(frame.depth[window]), frame.depth[window], np.float32(0))
-    own = (frame.labels[window] == value) & (depth > 0)
+    depth = frame.steady.depth[window]
+    own = mask[window] & (depth > 0)
 
     nearby = cv2.dilate(np.where(own, depth, np.float32(0)), np.ones((3, 3), np.uint8))
-    rows, columns = np.nonzero((nearby > 0) & ~own & (depth > nearby + 0.012))
+    rows, columns = np.nonzero((nearby > 0) & ~own & (depth > nearby + 0.012 + slack))
     some = _evenly(len(rows), _EMPTY)
     rows, columns = rows[some], columns[some]
     outline, near = rays(frame, rows + top, columns + left), nearby[rows, columns, None]
@@ -80,11 +81,8 @@ def patch_of(frame: Frame, value: int, box: Box, span: float) -> Patch | None:
     stride = max(1, min(round(math.sqrt(depth.size / _RAYS)), int(math.sqrt(pixels / 80))))
     rows, columns = (index * stride for index in np.nonzero(depth[::stride, ::stride]))
     beams, depths = rays(frame, rows + top, columns + left), depth[rows, columns].astype(np.float64)
-    return Patch(eye, pixels, pitch, points, points[spread(points, _POINTS)], empty, beams, depths, own[rows, columns])
-
-
-def _valid(depth: NDArray[np.float32]) -> NDArray[np.bool_]:
-    return (depth > 0) & (depth < np.inf)
+    few = points[spread(points, _POINTS)]
+    return Patch(eye, pixels, pitch, points, few, empty, beams, depths, own[rows, columns], _TOLERANCE + slack)
 
 
 def _evenly(count: int, most: int) -> NDArray[np.intp]:

@@ -10,11 +10,13 @@ from eafg_core.perception.fitting import SCALE, cast, misfit, refine
 from eafg_core.perception.patch import Patch
 from eafg_core.perception.shapes import Shape, overhang, shape_of
 from eafg_core.world.kinds import Kind
+from eafg_core.world.map import Map
+from eafg_core.world.state import Item
 from eafg_core.world.transforms import Array, Transform, apply, rotation, shift, transform, upright
 
-_STANDING = np.array([1.0, 1.0, 0.0, 0.0, 0.0, 1.0])
-_LEVEL = np.array([1.0, 1.0, 1.0, 0.0, 0.0, 1.0])
-_LOOSE = np.ones(6)
+STANDING = np.array([1.0, 1.0, 0.0, 0.0, 0.0, 1.0])
+LEVEL = np.array([1.0, 1.0, 1.0, 0.0, 0.0, 1.0])
+LOOSE = np.ones(6)
 _LATTICE = (np.indices((12, 12)).reshape(2, -1).T + 0.5) / 12
 _ROUGH = 30
 """How many points a first try takes."""
@@ -23,7 +25,7 @@ _ROUNDISH = 1.6
 """A shape is nearly round when its length is less than this many widths."""
 _SOUND = 0.12
 """A fit with less discord than this needs no more freedom."""
-_SEATED = 0.016
+SEATED = 0.016
 """An object that is fitted this near the height of a support stands on it."""
 
 
@@ -31,30 +33,44 @@ def fit(kind: Kind, patch: Patch, supports: Sequence[float]) -> tuple[Transform,
     """The pose and its weight. `supports` are the heights of what it might stand on."""
     shape = shape_of(kind.solids)
     low, high = patch.points[:, 2].min(), patch.points[:, 2].max()
-    under = [
-        z for z in supports if high - kind.size[2] - _SEATED <= z <= np.quantile(patch.points[:, 2], 0.1) + _SEATED
-    ]
+    under = [z for z in supports if high - kind.size[2] - SEATED <= z <= np.quantile(patch.points[:, 2], 0.1) + SEATED]
     hanging = min(low, high - kind.size[2])
     floor = min(under, key=lambda z: abs(z - hanging), default=None)
-    stages = [(_LEVEL, _upright_starts(kind, patch, hanging))]
+    stages = [(LEVEL, _upright_starts(kind, patch, hanging))]
     if floor is not None:
-        stages.insert(0, (_STANDING, _upright_starts(kind, patch, floor)))
+        stages.insert(0, (STANDING, _upright_starts(kind, patch, floor)))
     best: list[tuple[float, Transform]] = []
     for free, starts in stages:
         best = _better(best, _fits(kind, shape, patch, starts, free))
         if best[0][0] < _SOUND:
             break
     if best[0][0] > 2 * _SOUND:
-        best = _better(best, _fits(kind, shape, patch, _tipped_starts(kind, patch), _LOOSE))
-    if kind.symmetry and kind.size[:2].max() < _ROUNDISH * kind.size[:2].min() and _is_level(best[0][1]):
+        best = _better(best, _fits(kind, shape, patch, _tipped_starts(kind, patch), LOOSE))
+    if kind.symmetry and kind.size[:2].max() < _ROUNDISH * kind.size[:2].min() and is_level(best[0][1]):
         best = _spun(kind, shape, patch, best[0][1], free)
-    weight, pose = _weight(kind, shape, patch, best), best[0][1]
-    if floor is not None and _is_level(pose) and abs(pose[2, 3] - floor) <= _SEATED:
+    weight, pose = weight_of(kind, shape, patch, best), best[0][1]
+    if floor is not None and is_level(pose) and abs(pose[2, 3] - floor) <= SEATED:
         pose[2, 3] = floor
     return pose, weight
 
 
-def _is_level(pose: Transform) -> bool:
+def supports_at(world_map: Map, point: Array, found: Sequence[Item]) -> list[float]:
+    """The heights of the floors and rims over or under a point."""
+    heights = [0.0]
+    for region in world_map.regions.values():
+        x, y, _ = (point - region.pose[:3, 3]) @ region.pose[:3, :3]
+        pulled = world_map.joints[region.doors[0]].travel if region.role == "drawer" else 0.0
+        if abs(x) <= region.size[0] / 2 + 0.03 and -pulled <= y + region.size[1] / 2 + 0.03 <= region.size[1] + 0.06:
+            heights.append(region.pose[2, 3])
+    for item in found:
+        cavity = world_map.kinds[item.kind].cavity
+        if cavity and math.dist(point[:2], item.pose[:2, 3]) <= cavity.radius:
+            heights = [z for z in heights if abs(z - item.pose[2, 3]) > 0.001]
+            heights += [item.pose[2, 3] + cavity.floor, item.pose[2, 3] + cavity.rim]
+    return heights
+
+
+def is_level(pose: Transform) -> bool:
     return bool(pose[2, 2] > 0.9999)
 
 
@@ -156,14 +172,14 @@ def _corners(kind: Kind) -> Array:
     return kind.vertices[np.concatenate([kind.vertices.argmin(axis=0), kind.vertices.argmax(axis=0)])]
 
 
-def _weight(kind: Kind, shape: Shape, patch: Patch, fits: list[tuple[float, Transform]]) -> float:
+def weight_of(kind: Kind, shape: Shape, patch: Patch, fits: list[tuple[float, Transform]]) -> float:
     """Low when the object is far or mostly out of sight, when the fit is bad, or when another pose fits as well."""
     discord, pose = fits[0]
     near = min(1.0, 0.003 / patch.pitch) ** 2
     # A lid or contents hide half of a container, and its pose is none the worse.
     whole = min(1.0, _share_showing(kind, shape, patch, pose) / (0.45 if kind.cavity else 0.8)) ** 1.5
     sound = 1 / (1 + (discord / (2 * _SOUND)) ** 2)
-    apart = _apart if _is_level(pose) else overhang
+    apart = _apart if is_level(pose) else overhang
     rivals = [other for other, rival in fits[1:] if apart(kind, rival, pose) > 0.01]
     alone = min([1.0, *(0.2 + (other - discord) / (discord + 0.02) for other in rivals)])
     return float(max(0.01, near * whole * sound * alone * min(1.0, patch.pixels / 150)))

@@ -5,12 +5,14 @@ from itertools import product
 
 import cv2
 import numpy as np
+from scipy.spatial import KDTree
 
 from eafg_core.perception.columns import THROUGH, inside, with_free
 from eafg_core.perception.coverage import Coverage
-from eafg_core.perception.depth import may_show, points_within, project, space_behind
+from eafg_core.perception.depth import may_show, off_shape, points_within, project, slack_of, space_behind
 from eafg_core.perception.frame import Frame
 from eafg_core.perception.grid import Grid, Mask
+from eafg_core.perception.noise import MOST_SLACK
 from eafg_core.perception.shapes import bulk_of, furniture_of, shape_of
 from eafg_core.world.map import Map, Region
 from eafg_core.world.robot import RobotDescription
@@ -20,6 +22,7 @@ from eafg_core.world.transforms import Array, apply, invert
 _ON_FURNITURE = 0.008
 _ON_MOVING = 0.02
 """How far from a joint, the robot or a believed object a depth point may lie, and still be explained by it."""
+_COMPANY = 8
 _BESIDE = 0.01
 _SURELY_INSIDE = 0.008
 """A believed pose can be this far off."""
@@ -36,7 +39,7 @@ def loose_points(world_map: Map, robot: RobotDescription, world: WorldState, fra
     corners = [apply(region.pose, _CORNERS * region.size) for region in regions(world_map, world).values()]
     bounds = np.array([(each.min(axis=0), each.max(axis=0)) for each in corners]).reshape(-1, 2, 3)
     points, values = points_within(frame, named, bounds)
-    keep = furniture_of(world_map).gaps(points, _ON_FURNITURE) > _ON_FURNITURE
+    keep = off_shape(frame, furniture_of(world_map), points, _ON_FURNITURE)
     labelled = np.isin(values[keep], [n + 1 for n, label in enumerate(frame.legend) if label.kind])
     points = points[keep]
     if len(points):
@@ -48,7 +51,7 @@ def loose_points(world_map: Map, robot: RobotDescription, world: WorldState, fra
         ]
         parts += [(solids, links[link], _ON_MOVING) for link, solids in robot.solids.items()]
         for solids, pose, reach in parts:
-            keep = labelled | (shape_of(solids).gaps(points, reach, pose) > reach)
+            keep = labelled | off_shape(frame, shape_of(solids), points, reach, pose)
             if not keep.all():
                 points, labelled = points[keep], labelled[keep]
     return points, labelled
@@ -78,7 +81,9 @@ def _beyond(region: Region, points: Array) -> Array:
 def _with_free_space(frame: Frame, region: Region, grid: Grid) -> Grid:
     if not may_show(frame, apply(region.pose, _CORNERS * region.size)):
         return grid
-    shown = (space_behind(frame, grid.own_centres.reshape(-1, 3), region.pose) > THROUGH).reshape(grid.free.shape)
+    # What can hide is decided on the lattice, with all the slack. With as much, no cell by a wall would be seen.
+    past = space_behind(frame, grid.own_centres.reshape(-1, 3), region.pose, caution=0.5)
+    shown = (past > THROUGH).reshape(grid.free.shape)
     if not shown.any():
         return grid
     # The fine lattice costs time, so it is tested only where a cell of the same column, or of the next, shows.
@@ -131,22 +136,32 @@ def _strays(
     new, labelled = apply(inward, loose[0]), loose[1]
     if region.role == "container":
         within &= np.hypot(new[:, 0], new[:, 1]) <= region.size[0] / 2
-    new, labelled = np.column_stack([new[within], np.full(np.count_nonzero(within), _ON_MOVING)]), labelled[within]
+    points, labelled = loose[0][within], labelled[within]
+    new = np.column_stack([new[within], _ON_MOVING + slack_of(frame, points) / 2])
     showing = {label.name for label in frame.legend}
     for item in items:
         kind, pose = world_map.kinds[item.kind], inward @ item.pose
         # What is in a container is the business of its own grid.
         shape = shape_of(kind.solids) if item.name == region.name else bulk_of(kind)
-        old = old[shape.gaps(old[:, :3], _ON_MOVING, pose) > old[:, 3]]
+        old = old[shape.gaps(old[:, :3], _ON_MOVING + MOST_SLACK, pose) > old[:, 3]]
         gaps = shape.gaps(new[:, :3], _ON_MOVING, pose)
         # An object whose label shows has its own pixels, so what is merely near it is something else.
-        own = (gaps <= (_ON_FURNITURE if item.name in showing else _ON_MOVING)) & ~labelled
+        reach = _ON_FURNITURE if item.name in showing else _ON_MOVING
+        own = ~off_shape(frame, shape, points, reach, item.pose) & ~labelled
         if kind.cavity and item.name != region.name:
             own |= gaps < 0
         new[gaps <= _ON_MOVING, 3] = _ON_FURNITURE / 2
-        new, labelled = new[~own], labelled[~own]
+        new, points, labelled = new[~own], points[~own], labelled[~own]
+    if frame.steady.doubt and len(new):
+        new = new[_in_company(new[:, :3])]
     strays = np.vstack([old, new])
     return strays[np.unique(grid.cells_of(strays[:, :3]), return_index=True)[1]] if len(strays) else strays
+
+
+def _in_company(points: Array) -> Mask:
+    """Which points have enough others around them. Of so many pixels, a few are always off by more than the slack."""
+    distances = KDTree(points).query(points, [_COMPANY], distance_upper_bound=_ON_MOVING)[0]
+    return np.isfinite(distances[:, 0])
 
 
 def _shows_one_of(frame: Frame, points: Array, items: list[Item]) -> Mask:
@@ -157,7 +172,6 @@ def _shows_one_of(frame: Frame, points: Array, items: list[Item]) -> Mask:
     pixels = project(frame, points)
     at = np.rint(pixels[:, 1::-1]).clip(-1, (height, width)).astype(np.intp)
     rows, columns = at.clip(0, (height - 1, width - 1)).T
-    there = (
-        (rows == at[:, 0]) & (columns == at[:, 1]) & (np.abs(frame.depth[rows, columns] - pixels[:, 2]) < _ON_MOVING)
-    )
+    there = (rows == at[:, 0]) & (columns == at[:, 1])
+    there &= np.abs(frame.steady.depth[rows, columns] - pixels[:, 2]) < _ON_MOVING
     return there & np.isin(frame.labels[rows, columns], [n + 1 for n, x in enumerate(frame.legend) if x.name in names])

@@ -1,0 +1,93 @@
+"""A detector for things that bear markers. A marker names its object and gives a first pose, which depth refines."""
+
+import math
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from eafg_core.perception.frame import Box, Detection, Detections, Frame
+from eafg_core.perception.markers.layout import Card, bearers, cards_of
+from eafg_core.perception.markers.reading import Reading, read_markers
+from eafg_core.perception.matching import Match, matched
+from eafg_core.perception.poses import supports_at
+from eafg_core.perception.shapes import Shape, shape_of
+from eafg_core.world.kinds import Kind
+from eafg_core.world.map import Joint, Map
+from eafg_core.world.state import Item
+from eafg_core.world.transforms import Transform, apply, invert, shift, tilt_of, upright, wrap, yaw_of
+
+_LEANING = math.radians(25)
+"""A marker's tilt is rough, so an object that leans less is first taken to stand."""
+_ASTRAY = 0.05
+"""How far from its place a door's card may be stuck."""
+
+
+class MarkerDetector:
+    """Finds the objects, doors and drawers whose markers it can read. It keeps no state, and reads no labels."""
+
+    def __init__(self, world_map: Map) -> None:
+        self._map = world_map
+        bearers(world_map)
+
+    def detect(self, frame: Frame) -> Detections:
+        kinds = self._map.kinds
+        readings = [reading for reading in read_markers(self._map, frame) if reading.bearer.role != "fixture"]
+        # Containers first, since the rest may stand on them.
+        readings.sort(key=lambda each: each.bearer.kind not in kinds or kinds[each.bearer.kind].cavity is None)
+        objects: dict[str, Detection] = {}
+        joints: dict[str, float] = {}
+        boxes: list[Box] = []
+        for reading in readings:
+            name, kind = reading.bearer.name, reading.bearer.kind
+            cards = cards_of(self._map, reading.bearer)
+            if name in objects or name in joints:
+                continue
+            if not kind:
+                if (position := _position(self._map.joints[name], cards, reading)) is not None:
+                    joints[name] = position
+            elif match := self._match(kinds[kind], cards, reading, frame, list(objects.values())):
+                objects[name] = Detection(Item(name, kind, match.pose), match.weight)
+                boxes.append(Box(name, *match.extent))
+        return Detections(
+            tuple(objects[name] for name in sorted(objects)), joints, tuple(sorted(boxes, key=lambda box: box.name))
+        )
+
+    def _match(
+        self, kind: Kind, cards: tuple[Card, ...], reading: Reading, frame: Frame, found: list[Detection]
+    ) -> Match | None:
+        """Any of the object's cards may be the one that was read."""
+        poses = [(card, reading.pose @ invert(card.pose)) for card in cards if reading.could_be(card.side)]
+        standing = [_stood(card, pose, reading) for card, pose in poses if tilt_of(pose) < _LEANING]
+        supports = supports_at(self._map, reading.pose[:3, 3], [each.item for each in found])
+        for starts in (standing, [pose for _, pose in poses]):
+            match = matched(self._map, kind, _with_cards(kind, cards), frame, starts, supports)
+            # One object misread as another would be found twice in one place.
+            if match and not any(math.dist(match.pose[:3, 3], each.item.pose[:3, 3]) < 0.007 for each in found):
+                return match
+        return None
+
+
+def _stood(card: Card, pose: Transform, reading: Reading) -> Transform:
+    """The pose made upright, about the card's middle."""
+    turned = upright(0.0, 0.0, 0.0, yaw_of(pose))
+    return shift(*(reading.pose[:3, 3] - apply(turned, card.pose[:3, 3]))) @ turned
+
+
+@lru_cache(maxsize=128)
+def _with_cards(kind: Kind, cards: tuple[Card, ...]) -> Shape:
+    return shape_of((*kind.solids, *(card.solid for card in cards)))
+
+
+def _position(joint: Joint, cards: Sequence[Card], reading: Reading) -> float | None:
+    """From where the card's middle is. That is far surer than the way it faces, which only tells front from back."""
+    seen = invert(joint.frame) @ reading.pose
+    for card in cards:
+        (x, y, z), (a, b, c) = seen[:3, 3], card.pose[:3, 3]
+        position = z - c if joint.slides else wrap(math.atan2(y, x) - math.atan2(b, a))
+        expected, play = joint.pose(position) @ card.pose, 0.02 if joint.slides else math.radians(5)
+        there = math.dist(expected[:3, 3], reading.pose[:3, 3]) <= _ASTRAY
+        faces = expected[:3, 2] @ reading.pose[:3, 2] > 0.9
+        if reading.could_be(card.side) and there and faces and -play <= position <= joint.travel + play:
+            return float(np.clip(position, 0.0, joint.travel))
+    return None
