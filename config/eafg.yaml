@@ -6,6 +6,7 @@
     seed: 0
     robot: pr2
     gate: audited
+    actions: ""
     solver: builtin
     sim: pybullet
     start_timeout: 30.0
@@ -24,6 +25,7 @@
     # evidence_planner and feasibility_gate. Keys come from the environment, never from here.
     model: offline
     base_url: ""
+    cookbook: ""
     prompts: ""
     model_timeout: 180.0
     model_retries: 3

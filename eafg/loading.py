@@ -46,7 +46,7 @@ def find(what: str, part: object) -> Any:
         raise InputError(f"the {what} {part!r} is not of the form module:Class or file.py:Class")
     home, _, path = part.rpartition(":")
     with blamed_on(what, part):
-        found: Any = _from_file(Path(home).expanduser().absolute()) if home.endswith(".py") else _from_module(home)
+        found: Any = _module(home)
         for attribute in path.split("."):
             if not hasattr(found, attribute):
                 own = [name for name, value in vars(found).items() if _is_defined_in(found, value)]
@@ -60,14 +60,23 @@ def build(what: str, part: object, port: type, **offered: object) -> Any:
     found, methods = find(what, part), _methods(port)
     with blamed_on(what, part):
         if inspect.isclass(found):
-            _require(found, methods)
+            _require(found, port)
         if inspect.isclass(found) or (callable(found) and not any(hasattr(found, name) for name in methods)):
             found = found(**_asked_for(found, offered))
-        _require(found, methods)
+        _require(found, port)
         for name, parameters in methods.items():
             if not _takes(getattr(found, name), len(parameters)):
                 raise InputError(f"its method must be {name}({', '.join(['self', *parameters])})")
     return found
+
+
+def source_of(what: str, name: str) -> list[str]:
+    """The lines of the module that a name points into. There are none for compiled code."""
+    find(what, name)
+    try:
+        return inspect.getsource(_module(name.rpartition(":")[0])).splitlines()
+    except (OSError, TypeError):
+        return []
 
 
 def from_anywhere(name: str) -> str:
@@ -87,6 +96,10 @@ def blamed_on(what: str, part: object) -> Iterator[None]:
         frames = [frame for frame in traceback.extract_tb(error.__traceback__) if _is_theirs(frame.filename)]
         place = f" ({frames[-1].filename}, line {frames[-1].lineno})" if frames else ""
         raise InputError(f"cannot use the {what} {name_of(part)}: {type(error).__name__}: {error}{place}") from error
+
+
+def _module(home: str) -> ModuleType:
+    return _from_file(Path(home).expanduser().absolute()) if home.endswith(".py") else _from_module(home)
 
 
 def _from_module(name: str) -> ModuleType:
@@ -131,8 +144,11 @@ def _methods(port: type) -> dict[str, list[str]]:
     return {name: [str(each.replace(annotation=each.empty)) for each in own] for name, own in signatures.items()}
 
 
-def _require(found: object, methods: dict[str, list[str]]) -> None:
-    lacking = [name for name in methods if not callable(getattr(found, name, None))]
+def _require(found: object, port: type) -> None:
+    """What is only inherited from the protocol is an empty stub."""
+    methods = _methods(port)
+    had = {name: getattr(found, name, None) for name in methods}
+    lacking = [name for name, it in had.items() if not callable(it) or getattr(it, "__func__", it) is vars(port)[name]]
     if lacking:
         wanted = ", ".join(f"{name}({', '.join(methods[name])})" for name in lacking)
         raise InputError(f"it lacks the method{'s' * (len(lacking) > 1)} {wanted}")

@@ -120,4 +120,4 @@ def _check_name(what: str, part: object, bundled: Collection[str]) -> None:
 
 
 def _own(what: str, part: object, port: type, **offered: object) -> Any:
-    return Checked(build(what, part, port, **offered), port)
+    return part if isinstance(part, Checked) else Checked(build(what, part, port, **offered), port)

@@ -3,11 +3,11 @@
 from launch import LaunchDescription
 
 from eafg.nodes.launching import Launcher, described
-from eafg.nodes.parameters import DETECTOR, EPISODE, GATE, MODEL, PATIENCE, ROBOT, SCENE, SIMULATION, SOLVER
+from eafg.nodes.parameters import ACTIONS, DETECTOR, EPISODE, GATE, MODEL, PATIENCE, ROBOT, SCENE, SIMULATION, SOLVER
 
 
 def generate_launch_description() -> LaunchDescription:
-    return described((*EPISODE, *SCENE, ROBOT, GATE, DETECTOR, SOLVER, *SIMULATION, *MODEL, *PATIENCE), _nodes)
+    return described((*EPISODE, *SCENE, ROBOT, GATE, DETECTOR, ACTIONS, SOLVER, *SIMULATION, *MODEL, *PATIENCE), _nodes)
 
 
 def _nodes(launcher: Launcher) -> list[object]:

@@ -14,13 +14,15 @@ import pydantic
 from eafg.evaluation.accounts import Account, Truth, crash
 from eafg.evaluation.condition import DEFAULT, Condition
 from eafg.evaluation.folder import claimed
-from eafg.evaluation.format import Facts, Variant
+from eafg.evaluation.format import Variant
 from eafg.evaluation.outputs import Evaluation
 from eafg.evaluation.suite import Choices, Suite
 from eafg.evaluation.tries import run_of
+from eafg.loading import from_anywhere
 from eafg.replaying import result_of
 from eafg_core.errors import InputError, unknown
 from eafg_core.files import Spec, canonical, error_at, read_yaml, validate
+from eafg_core.files.fields import Facts
 from eafg_ros.bags import Record, open_record
 from eafg_ros.bags.catalogue import catalogue_of
 
@@ -147,7 +149,8 @@ def _options(suite: Suite, settings: Mapping[str, Any]) -> str:
 
 def _chosen(condition: Condition, choices: Choices) -> bool:
     gates, models = choices.gates or [condition.gate], choices.models or [condition.model]
-    return condition.gate in gates and condition.model in models
+    gate, model = from_anywhere(condition.gate), from_anywhere(condition.model)
+    return gate in map(from_anywhere, gates) and model in map(from_anywhere, models)
 
 
 def _stem(name: object) -> str:

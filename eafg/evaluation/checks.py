@@ -12,13 +12,15 @@ from typing import Any
 
 from eafg.evaluation.format import Model, Scenario
 from eafg.evaluation.suite import Suite, beside, slug
-from eafg.parts import checked_goal, reasoner_for
+from eafg.loading import names_code, source_of
+from eafg.parts import DETECTORS, checked_goal, detector_for, gate_for, is_vlm, reasoner_for
+from eafg.repertoire import Repertoire
 from eafg_core.errors import InputError, unknown
 from eafg_core.evidence.vocabulary import Refusal, Vocabulary
-from eafg_core.files import Mistake, error_at, read_yaml
+from eafg_core.files import Mistake, error_at, path_from, read_yaml
 from eafg_core.reasoning.vlm import ModelSettings, public_url
 from eafg_core.world.robot import load_robot
-from eafg_sim import Scene, load_scene
+from eafg_sim import load_scene
 from eafg_sim.scenes.layers import merged_layers
 
 Settings = dict[str, dict[str, Any]]
@@ -30,24 +32,40 @@ def checked_settings(suite: Suite) -> Settings:
     settings: Settings = {"suite": {"first_seed": suite.seeds.start, "version": _version()}}
     for name, variant in suite.options.items():
         with _blamed_on(suite, "options", name, "robot"):
-            load_robot(variant.robot)
+            description = load_robot(variant.robot)
         file = Path(variant.robot)
         robot = _digest(read_yaml(file)) if file.is_file() else variant.robot
-        settings[f"options {name}"] = variant.model_dump() | {"robot": robot}
+        settings[f"options {name}"] = variant.model_dump() | {
+            "robot": robot,
+            "code": _code("detector", variant.detector),
+        }
     for name, scenario in suite.scenarios.items():
         with tempfile.TemporaryDirectory() as scratch, _blamed_on(suite, "scenarios", name, "scene", hide=scratch):
             source = scene_of(suite, name, Path(scratch))
             scene, content = load_scene(source, suite.seeds.start), merged_layers(source, suite.seeds.start)[0]
-        _check_success(suite, name, scenario, scene)
+        predicates = Repertoire(suite.actions, scene.map, description).predicates
+        _check_success(suite, name, scenario, Vocabulary.of(scene.map, scene.world, predicates))
         with _blamed_on(suite, "scenarios", name, "goal"):
             goal = checked_goal(scenario.goal)
-            if any(model.model == "offline" for model in suite.models.values()):
-                reasoner_for("offline", goal, scene.map, None, None, None, lambda: False)
+            for book in (model.cookbook for model in suite.models.values() if model.model == "offline"):
+                reasoner_for(
+                    "offline", goal, scene.map, None, None, None, lambda: False, cookbook=book, predicates=predicates
+                )
         settings[f"scenario {name}"] = scenario.model_dump(mode="json") | {"goal": goal, "scene": _digest(content)}
     for label, model in suite.models.items():
         own = model_settings(model)
-        reasoner_for(model.model, goal, scene.map, model.base_url, own, model.prompts, lambda: False)
+        reasoner = reasoner_for(
+            model.model, None, scene.map, model.base_url, own, model.prompts, lambda: False, cookbook=model.cookbook
+        )
         settings[f"model {slug(label)}"] = _model_record(model, own or ModelSettings())
+    for gate in suite.gates:
+        gate_for(gate, reasoner)
+        if code := _code("gate", gate):
+            settings[f"gate {slug(gate)}"] = {"code": code}
+    for detector in dict.fromkeys(variant.detector for variant in suite.options.values()):
+        if detector not in DETECTORS:
+            detector_for(detector, scene.map)
+    settings["suite"]["actions"] = {name: _code("action", name) for name in suite.actions}
     return settings
 
 
@@ -63,7 +81,7 @@ def scene_of(suite: Suite, name: str, folder: Path) -> str:
 
 
 def model_settings(model: Model) -> ModelSettings | None:
-    given = model.model_dump(exclude={"model", "name", "base_url", "prompts"}, exclude_none=True)
+    given = model.model_dump(exclude={"model", "name", "base_url", "prompts", "cookbook"}, exclude_none=True)
     return ModelSettings(**given) if given else None
 
 
@@ -76,8 +94,7 @@ def _anchored(value: Any, suite: Path, key: str = "") -> Any:
     return beside(suite, value) if isinstance(value, str) and key in ("extends", "mesh") else value
 
 
-def _check_success(suite: Suite, name: str, scenario: Scenario, scene: Scene) -> None:
-    words = Vocabulary.of(scene.map, scene.world)
+def _check_success(suite: Suite, name: str, scenario: Scenario, words: Vocabulary) -> None:
     stated = [(("steps", step), fact) for step, fact in scenario.steps.items()]
     for keys, fact in (*stated, *((("facts",), fact) for fact in scenario.facts)):
         read = words.read(fact)
@@ -85,7 +102,7 @@ def _check_success(suite: Suite, name: str, scenario: Scenario, scene: Scene) ->
             why = read.reason if isinstance(read, Refusal) else f"write {read}"
             why = why.replace("has not been seen", "is not in the scene")
             raise error_at(["scenarios", name, *keys], f"{fact} can never hold: {why}", suite.path)
-    regions = [*scene.map.regions, *words.of_type("container")]
+    regions = [*words.map.regions, *words.of_type("container")]
     for region in scenario.uninspected:
         if region not in regions:
             raise error_at(["scenarios", name, "uninspected"], unknown("region", region, regions), suite.path)
@@ -108,10 +125,17 @@ def _model_record(model: Model, settings: ModelSettings) -> dict[str, Any]:
     prompts = sorted(Path(model.prompts).glob("*.md")) if model.prompts else []
     return record | {
         "model": model.model,
+        "code": _code("model", model.model),
+        "cookbook": model.cookbook and _digest(read_yaml(path_from(Path(), model.cookbook))),
         "base_url": model.base_url and public_url(model.base_url),
         "extra": _digest(dict(settings.extra)),
         "prompts": _digest({path.name: path.read_text(errors="replace").splitlines() for path in prompts}),
     }
+
+
+def _code(what: str, name: str) -> str | None:
+    """For a user's own part, a digest of the file that it is in: runs from before an edit must not count."""
+    return _digest(source_of(what, name)) if names_code(name) and not is_vlm(name) else None
 
 
 def _digest(content: object) -> str:

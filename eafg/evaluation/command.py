@@ -16,6 +16,7 @@ from eafg.terminal import say
 from eafg_core.errors import InputError
 
 _FOR_RUNNING = ("runs", "first_seed", "token_cap", "jobs", "scheduler", "base_url", "prompts", *MODEL_SETTINGS)
+_OWN = ("cookbook", "detector", "actions")
 
 
 def command(options: dict[str, Any], interrupts: Interrupts) -> int:
@@ -27,6 +28,7 @@ def command(options: dict[str, Any], interrupts: Interrupts) -> int:
         options.get("first_seed"),
         options.get("token_cap"),
         {key: options[key] for key in ("base_url", "prompts", *MODEL_SETTINGS) if key in options},
+        **{key: options[key] for key in _OWN if key in options},
     )
     suite = load_suite(options["suite"], choices)
     evaluation = _scored(suite, choices, options) if "bags" in options else _swept(suite, options, interrupts)
@@ -54,7 +56,7 @@ def _swept(suite: Suite, options: dict[str, Any], interrupts: Interrupts) -> Eva
 def _scored(suite: Suite, choices: Choices, options: dict[str, Any]) -> Evaluation:
     from eafg.evaluation.bags import score_bags
 
-    if any(key in options for key in _FOR_RUNNING):
+    if any(key in options for key in (*_FOR_RUNNING, *_OWN)):
         raise InputError(
             "--bags runs nothing, so it goes only with --truth, --scenario, --gate, --model, --out, --json"
         )

@@ -43,7 +43,7 @@ def claimed(out: Path, settings: Settings) -> Iterator[Path]:
 
 
 def run_folder(out: Path, condition: Condition, seed: int) -> Path:
-    parts = [condition.gate, slug(condition.model), *[condition.options] * (condition.options != DEFAULT)]
+    parts = [slug(condition.gate), slug(condition.model), *[condition.options] * (condition.options != DEFAULT)]
     return out / "runs" / condition.scenario / "+".join(parts) / str(seed)
 
 

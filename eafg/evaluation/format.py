@@ -4,32 +4,21 @@ from typing import Annotated, Any, Literal, Self
 
 import pydantic
 
+from eafg.loading import names_code
+from eafg.parts import is_vlm
 from eafg_core.episode.options import MOST_ROUNDS
-from eafg_core.errors import InputError
-from eafg_core.files import Spec, canonical, checked_name, one_or_many
-from eafg_core.world import literals
+from eafg_core.files import Spec, checked_name, one_or_many
+from eafg_core.files.fields import Fact, Facts, Words
 
 MOST_RUNS = 100_000
 MOST_SEED = 2**62
 
 
-def _fact(text: str) -> str:
-    try:
-        fact = literals.Literal.parse(text)
-    except InputError as error:
-        raise ValueError(f"{error}; inside {{ }}, a literal with a comma needs quotes") from None
-    return str(literals.Literal(fact.predicate, tuple(map(canonical, fact.args))))
-
-
-def _whole_literals(value: list[Any]) -> Any:
-    """YAML splits `[in(a, b)]` at the comma."""
-    whole: list[Any] = []
-    for part in value:
-        if whole and isinstance(whole[-1], str) and whole[-1].count("(") > whole[-1].count(")"):
-            whole[-1] += f", {part}"
-        else:
-            whole.append(part)
-    return whole
+def _no_code(value: Any) -> Any:
+    """A suite is data, and may come from anyone."""
+    if names_code(value) and not is_vlm(value):
+        raise ValueError(f"a file loads no code: give {value!r:.80} on the command line instead")
+    return value
 
 
 def _model(value: Any) -> Any:
@@ -37,9 +26,6 @@ def _model(value: Any) -> Any:
 
 
 Name = Annotated[str, pydantic.AfterValidator(checked_name)]
-Fact = Annotated[str, pydantic.AfterValidator(_fact)]
-Facts = Annotated[tuple[Fact, ...], pydantic.BeforeValidator(_whole_literals), one_or_many(str)]
-Words = Annotated[tuple[Annotated[str, pydantic.AfterValidator(canonical)], ...], one_or_many(str)]
 Gate = Literal["off", "paper", "audited"]
 
 
@@ -71,11 +57,13 @@ class Scenario(Spec):
 class Model(Spec):
     """A model, with the settings that `eafg run` takes as options."""
 
-    model: str
+    model: Annotated[str, pydantic.AfterValidator(_no_code)]
     """`offline`, `openai:ID` or `gemini:ID`."""
     name: Name | None = None
     """Tells apart two entries of one model."""
     base_url: str | None = pydantic.Field(default=None, repr=False)
+    cookbook: str | None = None
+    """For `offline`: a file with recipes of your own."""
     prompts: str | None = None
     timeout: float | None = None
     retries: int | None = None
@@ -96,6 +84,7 @@ class Variant(Spec):
     """One entry of the `options` axis."""
 
     robot: str = "pr2"
+    detector: Annotated[str, pydantic.AfterValidator(_no_code)] = "labels"
     rounds: Annotated[int, pydantic.Field(ge=1, le=MOST_ROUNDS)] = 5
     mosaic: bool = True
     findings: bool = True
@@ -111,7 +100,7 @@ class SuiteFile(Spec):
 
     scenarios: Annotated[dict[Name, Scenario], pydantic.Field(min_length=1)]
     """By name."""
-    gates: Annotated[tuple[Gate, ...], one_or_many(Gate)] = ()
+    gates: Annotated[tuple[Annotated[Gate, pydantic.BeforeValidator(_no_code)], ...], one_or_many(Gate)] = ()
     """By default `audited`."""
     models: Annotated[tuple[AnyModel, ...], one_or_many(str | Model)] = ()
     """By default `offline`."""

@@ -12,6 +12,7 @@ from typing import Any
 from eafg.evaluation.condition import DEFAULT, Condition
 from eafg.evaluation.format import MOST_RUNS, MOST_SEED, Model, Scenario, SuiteFile, Variant
 from eafg.evaluation.scores import METRICS
+from eafg.parts import is_vlm
 from eafg_core.errors import InputError, unknown
 from eafg_core.files import canonical, error_at, find_file, path_from, read_yaml, validate
 
@@ -29,7 +30,10 @@ class Choices:
     first_seed: int | None = None
     token_cap: int | None = None
     model_keys: Mapping[str, Any] = field(default_factory=dict, repr=False)
-    """For every model but `offline`."""
+    """For every vendor's model."""
+    cookbook: str | None = None
+    detector: str | None = None
+    actions: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -42,6 +46,7 @@ class Suite:
     seeds: range
     token_cap: int | None
     metrics: tuple[str, ...]
+    actions: tuple[str, ...] = ()
 
     @property
     def name(self) -> str:
@@ -60,22 +65,28 @@ def load_suite(source: str | Path, choices: Choices | None = None) -> Suite:
     for metric in spec.metrics:
         if metric not in METRICS:
             raise error_at(["metrics"], unknown("metric", metric, METRICS), path)
-    own = [each.model_copy(update={"prompts": each.prompts and beside(path, each.prompts)}) for each in spec.models]
+    own = [_with_files_found(each, path) for each in spec.models]
     for axis, names in ("scenarios", spec.scenarios), ("options", spec.options), ("models", [m.label for m in own]):
         if twice := _repeated(names):
             raise error_at([axis], f"two entries are called {twice!r}; give each a name of its own", path)
     first = _within("--first-seed", spec.first_seed if choices.first_seed is None else choices.first_seed, 0, MOST_SEED)
     runs = _within("--runs", spec.runs if choices.runs is None else choices.runs, 1, MOST_RUNS)
     options = spec.options or {DEFAULT: Variant()}
+    if choices.detector is not None:
+        options = {name: each.model_copy(update={"detector": choices.detector}) for name, each in options.items()}
+    gates = tuple(dict.fromkeys(choices.gates or spec.gates or ["audited"]))
+    if twice := _repeated(gates):
+        raise InputError(f"two gates would share the folder {twice!r}")
     return Suite(
         path,
         {name: spec.scenarios[name] for name in _scenarios(spec.scenarios, choices.scenarios)},
-        tuple(dict.fromkeys(choices.gates or spec.gates or ["audited"])),
+        gates,
         _models(own or [Model(model="offline")], choices),
         {name: each.model_copy(update={"robot": beside(path, each.robot)}) for name, each in options.items()},
         range(first, first + runs),
         spec.token_cap if choices.token_cap is None else _within("--token-cap", choices.token_cap, 1, MOST_SEED),
         spec.metrics or tuple(METRICS),
+        tuple(choices.actions),
     )
 
 
@@ -88,6 +99,11 @@ def beside(suite: Path, name: str) -> str:
 def slug(name: str) -> str:
     """A name as a part of a folder's name."""
     return re.sub(r"[^\w.-]+", "-", name)[-80:].lstrip(".")
+
+
+def _with_files_found(model: Model, suite: Path) -> Model:
+    named = {"prompts": model.prompts, "cookbook": model.cookbook}
+    return model.model_copy(update={key: beside(suite, name) for key, name in named.items() if name})
 
 
 def _repeated(names: Iterable[str]) -> str:
@@ -110,12 +126,17 @@ def _scenarios(known: Mapping[str, Scenario], wanted: Sequence[str]) -> list[str
 
 def _models(own: Sequence[Model], choices: Choices) -> dict[str, Model]:
     by_label = {each.label: each for each in own}
-    chosen = [by_label.get(name) or Model(model=name) for name in dict.fromkeys(choices.models)] or own
+    chosen = [by_label.get(name) or Model.model_construct(model=name) for name in dict.fromkeys(choices.models)] or own
     if twice := _repeated(each.label for each in chosen):
         raise InputError(f"two models would share the folder {twice!r}; name them in a suite file")
-    if choices.model_keys and all(each.model == "offline" for each in chosen):
+    if choices.model_keys and not any(is_vlm(each.model) for each in chosen):
         raise InputError("a base URL, prompts and model settings need --model openai:ID or --model gemini:ID")
     keys = dict(choices.model_keys)
     if "prompts" in keys:
         keys["prompts"] = str(Path(keys["prompts"]).absolute())
-    return {each.label: each if each.model == "offline" else each.model_copy(update=keys) for each in chosen}
+    if choices.cookbook is not None:
+        if all(each.model != "offline" for each in chosen):
+            raise InputError("a cookbook is for --model offline")
+        book = {"cookbook": str(path_from(Path.cwd(), choices.cookbook))}
+        chosen = [each.model_copy(update=book) if each.model == "offline" else each for each in chosen]
+    return {each.label: each.model_copy(update=keys) if is_vlm(each.model) else each for each in chosen}

@@ -14,6 +14,7 @@ from eafg.evaluation.ledger import Key, Ledger
 from eafg.evaluation.pools import Ended, Pool
 from eafg.evaluation.suite import Suite
 from eafg.evaluation.worker import Job
+from eafg.loading import from_anywhere
 from eafg_core.errors import DeviceError
 
 TRIES = 3
@@ -109,16 +110,19 @@ class _Sweeper:
 
     def _job(self, key: Key) -> Job:
         (condition, seed), setup = key, self._setup
-        model = setup.suite.models[condition.model]
+        model, variant = setup.suite.models[condition.model], setup.suite.options[condition.options]
         arguments = {
             "goal": setup.suite.scenarios[condition.scenario].goal,
             "scene": self._scenes[condition.scenario],
-            "gate": condition.gate,
-            "model": model.model,
+            "gate": from_anywhere(condition.gate),
+            "model": from_anywhere(model.model),
+            "cookbook": model.cookbook,
+            "actions": [from_anywhere(name) for name in setup.suite.actions],
             "base_url": model.base_url,
             "prompts": model.prompts,
             "model_settings": model_settings(model),
             "seed": seed,
-            **setup.suite.options[condition.options].model_dump(),
+            **variant.model_dump(),
+            "detector": from_anywhere(variant.detector),
         }
         return Job(run_folder(setup.out, condition, seed), setup.lease, arguments, setup.run)

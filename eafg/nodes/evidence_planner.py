@@ -12,6 +12,7 @@ from eafg.conducting import conduct, model_record
 from eafg.folder import check_unused
 from eafg.nodes.model import Model
 from eafg.parts import audits, checked_goal, detector_for
+from eafg.repertoire import Repertoire
 from eafg.result import Result, Truth
 from eafg_core import events
 from eafg_core.episode.loop import CANCELLED, run_episode
@@ -63,12 +64,16 @@ def wired(host: Host, values: Mapping[str, Any]) -> Iterator[None]:
 class _Runs:
     def __init__(self, presence: Presence, values: Mapping[str, Any]) -> None:
         self._values, self._model = values, Model.of(values)
-        ablations = (values[name] for name in ("rounds", "mosaic", "findings", "labels"))
-        self._options = Options(values["seed"], audits(values["gate"]), *ablations)
+        ablations = {name: values[name] for name in ("rounds", "mosaic", "findings", "labels")}
         self._map, self._robot = load_scene(values["scene"], values["seed"]).map, load_robot(values["robot"])
+        own = Repertoire.named(values["actions"], self._map, self._robot)
+        self._options = Options(values["seed"], audits(values["gate"]), **ablations, predicates=own.predicates)
         self._detector = detector_for(values["detector"], self._map)
         self._record = {name: values[name] for name in _RECORDED}
-        self._record |= model_record(self._model.base_url, self._model.prompts, self._model.settings)
+        self._record |= model_record(
+            self._model.base_url, self._model.prompts, self._model.settings, self._model.cookbook
+        )
+        self._record |= own.record
         self._numbers = itertools.count(1)
         if values["out"]:
             check_unused(Path(values["out"]))
@@ -79,7 +84,7 @@ class _Runs:
 
     def pursue(self, goal: str, tell: events.Listener, cancelled: Callable[[], bool]) -> tuple[Mapping[str, Any], Code]:
         goal, remote = checked_goal(goal), self._remote
-        reasoner = self._model.reasoner(goal, self._map, remote.is_cancelled)
+        reasoner = self._model.reasoner(goal, self._map, remote.is_cancelled, self._options.predicates)
         ports = Ports(reasoner, remote.gate, remote.planner, remote.executor, self._detector)
 
         def episode(emit: events.Listener) -> Conclusion:

@@ -1,14 +1,15 @@
 """From a node's parameters to its model."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from eafg.parts import is_vlm, own_reasoner, reasoner_for
 from eafg_core.errors import InputError
-from eafg_core.reasoning.port import Reasoner
+from eafg_core.evidence.vocabulary import PREDICATES
+from eafg_core.reasoning.port import Predicate, Reasoner
 from eafg_core.reasoning.vlm import ModelSettings, VlmReasoner, public_url
 from eafg_core.world.map import Map
 
@@ -19,6 +20,7 @@ class Model:
     base_url: str | None
     settings: ModelSettings | None
     prompts: Path | None
+    cookbook: str | None
     own: Reasoner | None
     """A user's own, which is made once."""
 
@@ -53,9 +55,25 @@ class Model:
             VlmReasoner(name, base_url=url, settings=settings, prompts=prompts)
         elif url or prompts or settings != ModelSettings():
             raise InputError("base_url, prompts and the model's settings need a model openai:ID or gemini:ID")
-        return Model(name, url, None if settings == ModelSettings() else settings, prompts, own)
+        return Model(
+            name, url, None if settings == ModelSettings() else settings, prompts, values["cookbook"] or None, own
+        )
 
-    def reasoner(self, goal: str | None, world_map: Map, cancelled: Callable[[], bool]) -> Reasoner:
-        return self.own or reasoner_for(
-            self.name, goal, world_map, self.base_url, self.settings, self.prompts, cancelled
+    def reasoner(
+        self,
+        goal: str | None,
+        world_map: Map,
+        cancelled: Callable[[], bool],
+        predicates: Sequence[Predicate] = PREDICATES,
+    ) -> Reasoner:
+        return reasoner_for(
+            self.own or self.name,
+            goal,
+            world_map,
+            self.base_url,
+            self.settings,
+            self.prompts,
+            cancelled,
+            cookbook=self.cookbook,
+            predicates=predicates,
         )

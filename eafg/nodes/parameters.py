@@ -14,6 +14,7 @@ GATE = Parameter(
     ("audited", "paper", "off"),
     own=True,
 )
+ACTIONS = Parameter("actions", "", "Actions of your own, each as module:Class, with commas between them.")
 DETECTOR = Parameter("detector", "labels", "labels or module:Class.")
 SERVED_GATE = Parameter(
     "gate",
@@ -29,6 +30,7 @@ MODEL = (
         "offline (rules, not a VLM), openai:ID, gemini:ID or module:Class. Keys come from the environment.",
     ),
     Parameter("base_url", "", "The model's server, such as http://localhost:8000/v1. It may hold no key."),
+    Parameter("cookbook", "", "A file with recipes of your own, for the offline model."),
     Parameter("prompts", "", "A folder of prompts to use in place of the bundled ones."),
     Parameter("model_timeout", 180.0, "Seconds for one request to the model."),
     Parameter("model_retries", 3, "How often a request is sent again after a passing fault."),
@@ -98,6 +100,7 @@ PARAMETERS = {
         ROBOT,
         GATE,
         DETECTOR,
+        ACTIONS,
         *MODEL,
         *EPISODE,
         SOLVER,
@@ -106,8 +109,8 @@ PARAMETERS = {
         CONTROLLERS,
     ),
     "feasibility_gate": (*SCENE, ROBOT, SERVED_GATE, *MODEL, ANSWERS, REPLAY[1]),
-    "tamp_server": (*SCENE, ROBOT, SOLVER),
+    "tamp_server": (*SCENE, ROBOT, SOLVER, ACTIONS),
     "executor": (ROBOT, *PATIENCE, CONTROLLERS, *DRIVERS),
-    "simulator": (*SCENE, ROBOT, *SIMULATION),
+    "simulator": (*SCENE, ROBOT, ACTIONS, *SIMULATION),
     "replayer": (*REPLAY, REPLAYED_DETECTOR, *PATIENCE),
 }

@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
+from eafg.repertoire import Repertoire
 from eafg_core.errors import InputError
 from eafg_core.ports import Robot
 from eafg_core.world.robot import load_robot
@@ -19,6 +20,7 @@ def wired(host: Host, values: Mapping[str, Any]) -> Iterator[None]:
     if values["sim"] == "none":
         raise InputError("with sim set to none, leave the simulator out")
     scene, description = load_scene(values["scene"], values["seed"]), load_robot(values["robot"])
+    own = Repertoire.named(values["actions"], scene.map, description)
     body = Body(values["real_time_factor"])
     opened = ExitStack()
     simulation: Simulation
@@ -27,7 +29,13 @@ def wired(host: Host, values: Mapping[str, Any]) -> Iterator[None]:
         nonlocal simulation
         opened.close()
         simulation = Simulation(
-            scene, description, values["seed"], values["gui"], engine=values["sim"], on_sample=body.sampled
+            scene,
+            description,
+            values["seed"],
+            values["gui"],
+            engine=values["sim"],
+            on_sample=body.sampled,
+            rules=own.rules(),
         )
         return opened.enter_context(simulation).robot
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
+from eafg.repertoire import Repertoire
 from eafg_core.world.robot import load_robot
 from eafg_ros.graph.host import Host
 from eafg_ros.graph.presence import Presence
@@ -16,6 +17,8 @@ from eafg_tamp.solvers import solver_named
 @contextmanager
 def wired(host: Host, values: Mapping[str, Any]) -> Iterator[None]:
     world_map, robot = load_scene(values["scene"], values["seed"]).map, load_robot(values["robot"])
-    solver = solver_named(values["solver"])
-    TampServerNode(Presence(host), lambda cancelled: TampPlanner(robot, cancelled, solver), robot, world_map)
+    solver, own = solver_named(values["solver"]), Repertoire.named(values["actions"], world_map, robot)
+    TampServerNode(
+        Presence(host), lambda cancelled: TampPlanner(robot, cancelled, solver, own.skills), robot, world_map
+    )
     yield

@@ -16,16 +16,18 @@ from eafg.cli import main
 from eafg.terminal import say
 from eafg_core import events
 from eafg_core.errors import ModelError
+from eafg_core.reasoning.offline import OfflineReasoner
 from eafg_core.reasoning.port import Assessment, Exchange, Proposal, Verdict
 
 NO_OVEN = "put the pot in the oven"
 COMMAND = (sys.executable, "-m", "eafg", "run")
 
 
-class Talker:
+class Talker(OfflineReasoner):
     """Asks for one thing that is not allowed, and then halts, or raises what it was given."""
 
     def __init__(self, error=None):
+        super().__init__()
         self.error = error
 
     def propose(self, situation):
