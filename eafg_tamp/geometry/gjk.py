@@ -1,5 +1,6 @@
-"""Whether two convex hulls come within a margin of each other, by the GJK distance algorithm."""
+"""How near two convex hulls come to each other, by the GJK distance algorithm."""
 
+import math
 from typing import TypeAlias
 
 from eafg_core.compiled import compiled
@@ -8,6 +9,8 @@ from eafg_core.world.transforms import Array
 Point: TypeAlias = tuple[float, float, float]
 Simplex: TypeAlias = tuple[Point, int, Point, Point, Point]
 """The point nearest the origin, how many corners carry it, and those corners."""
+Range: TypeAlias = tuple[int, int, int]
+"""A hull's first row of points, its end, and the index of its pose."""
 
 
 @compiled
@@ -79,23 +82,26 @@ def _encloses_origin(a: Point, b: Point, c: Point, d: Point) -> bool:
 
 
 @compiled
-def within(
-    a: Array, a_range: tuple[int, int, int], b: Array, b_range: tuple[int, int, int], poses: Array, v: Point, gap: float
-) -> bool:
-    """Whether two hulls are nearer than `gap`.
+def clearance(
+    a: Array, a_range: Range, b: Array, b_range: Range, poses: Array, v: Point, gap: float, wanted: float
+) -> float:
+    """At most the distance between two hulls, or -1 if they are nearer than `gap`.
 
-    A range is the hull's first row of points, its end, and the index of its pose. `v` guesses the way from b to a.
+    It is refined only while it may still reach `wanted`. `v` guesses the way from b to a.
     """
     count = 0
+    least = -1.0
     p = q = r = v
     for _ in range(48):
         w = _sub(
             _support(a, a_range[0], a_range[1], poses, a_range[2], (-v[0], -v[1], -v[2])),
             _support(b, b_range[0], b_range[1], poses, b_range[2], v),
         )
-        apart = _dot(v, w)
-        if apart > 0.0 and apart * apart >= gap * gap * _dot(v, v):
-            return False
+        apart, length = _dot(v, w), math.sqrt(_dot(v, v))
+        if apart > 0.0 and apart >= gap * length:
+            least = max(least, apart / length)
+            if least >= wanted or (count > 0 and length < max(wanted, least + 0.001)):
+                return least
         if count == 0:
             v, count, p = w, 1, w
         elif count == 1:
@@ -103,9 +109,9 @@ def within(
         elif count == 2:
             v, count, p, q, r = _triangle(w, p, q)
         elif _encloses_origin(w, p, q, r):
-            return True
+            break
         else:
             v, count, p, q, r = _nearer(_triangle(w, p, q), _nearer(_triangle(w, q, r), _triangle(w, r, p)))
         if _dot(v, v) <= gap * gap + 1e-14:
-            return True
-    return True
+            break
+    return least

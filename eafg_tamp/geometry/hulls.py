@@ -14,6 +14,7 @@ from eafg_tamp.geometry.kinematics import Indices
 
 IGNORED = -1.0
 """As padding, it takes a hull out of the check."""
+MOST_PADDING = 0.01
 
 
 @dataclass(frozen=True, eq=False)

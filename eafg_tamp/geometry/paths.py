@@ -2,33 +2,24 @@
 
 import math
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 
 from eafg_core.compiled import compiled
 from eafg_core.world.transforms import Array
-from eafg_tamp.geometry.collision import collides
-from eafg_tamp.geometry.hulls import Body, Obstacles
-from eafg_tamp.geometry.kinematics import Chain, blank_poses, forward, level, rise
+from eafg_tamp.geometry.foreign import ForeignObstacles
+from eafg_tamp.geometry.kinematics import level
+from eafg_tamp.geometry.lines import sweep_is_free
+from eafg_tamp.geometry.space import STEP, Space
 
-_UPRIGHT = math.cos(math.radians(16))
-_STEP = 0.3
-"""The farthest that a tree grows at once, as a distance."""
+__all__ = ["Space", "find_path", "line_is_free"]
 
 
-class Space(NamedTuple):
-    """Where a path may go."""
-
-    chain: Chain
-    body: Body
-    obstacles: Obstacles
-    levers: Array
-    """For each coordinate, the most that a point of the robot moves for each unit of it."""
-    up: Array
-    """A direction in the tool's frame that must stay near the vertical; zero for none."""
-    resolution: float
-    """The most that a point of the robot moves between two checks."""
+def line_is_free(space: Space, a: Array, b: Array) -> bool:
+    """Whether the straight line from a free `a` to `b` is free."""
+    if isinstance(space.obstacles, ForeignObstacles):
+        return space.obstacles.line_is_free(space, a, b)
+    return sweep_is_free(space, a, b)
 
 
 @compiled
@@ -46,31 +37,6 @@ def _blend(a: Array, b: Array, t: float, out: Array) -> None:
 
 
 @compiled
-def line_is_free(space: Space, a: Array, b: Array) -> bool:
-    """Whether the straight line from a free `a` to `b` is free."""
-    chain, up = space.chain, space.up
-    travel = 0.0
-    for k in range(len(a)):
-        travel += space.levers[k] * abs(a[k] - b[k])
-    count = int(travel / space.resolution) + 1
-    poses, boxes = blank_poses(chain), np.zeros((len(space.body.frame) + 1, 6))
-    q, nothing = a.copy(), np.zeros(0, np.int64)
-    keep_upright = abs(up[0]) + abs(up[1]) + abs(up[2]) > 0.0
-    # Coarse passes come first, since they find most collisions.
-    for stride in (16, 4, 1):
-        for back in range(0, count, stride):
-            if stride < 16 and back % (4 * stride) == 0:
-                continue
-            _blend(a, b, 1.0 - back / count, q)
-            forward(chain, q, poses, len(chain.parent))
-            if keep_upright and rise(poses, chain.tool, up, 2) < _UPRIGHT:
-                return False
-            if collides(space.body, space.obstacles, poses, boxes, nothing):
-                return False
-    return True
-
-
-@compiled
 def _grow(space: Space, nodes: Array, parents: Array, size: int, target: Array, steps: int) -> tuple[int, bool]:
     """Grow a tree toward `target`. Gives its new size, and whether its last node is the target."""
     near, gap = 0, 1e30
@@ -79,12 +45,12 @@ def _grow(space: Space, nodes: Array, parents: Array, size: int, target: Array, 
         if distance < gap:
             near, gap = i, distance
     for _ in range(min(steps, len(nodes) - size)):
-        arrives = gap <= _STEP
-        _blend(nodes[near], target, 1.0 if arrives else _STEP / gap, nodes[size])
+        arrives = gap <= STEP
+        _blend(nodes[near], target, 1.0 if arrives else STEP / gap, nodes[size])
         if not arrives and abs(space.up[0]) + abs(space.up[1]) + abs(space.up[2]) > 0.0:
             level(space.chain, nodes[size], space.up)
         left = _distance(space.levers, nodes[size], target)
-        if (not arrives and left > gap - 0.02) or not line_is_free(space, nodes[near], nodes[size]):
+        if (not arrives and left > gap - 0.02) or not sweep_is_free(space, nodes[near], nodes[size]):
             break
         parents[size] = near
         near, gap, size = size, left, size + 1
@@ -94,7 +60,7 @@ def _grow(space: Space, nodes: Array, parents: Array, size: int, target: Array, 
 
 
 @compiled
-def connect(space: Space, start: Array, goal: Array, samples: Array) -> Array:
+def _connect(space: Space, start: Array, goal: Array, samples: Array) -> Array:
     """A path through the free space, grown toward each of `samples` in turn. Empty when they run out."""
     room = 3 * len(samples) + 2
     nodes, parents, sizes = np.zeros((2, room, len(start))), np.zeros((2, room)), np.ones(2, np.int64)
@@ -164,6 +130,7 @@ def find_path(
             # Half of the samples stay near an end, where the room is tight.
             ends = np.where(rng.random((samples, 1)) < 0.5, start, goal)
             targets = ends + (targets - ends) * np.where(rng.random((samples, 1)) < 0.5, rng.random((samples, 1)), 1.0)
+            connect = space.obstacles.connect if isinstance(space.obstacles, ForeignObstacles) else _connect
             path = connect(search, start, goal, targets)
             if not len(path):
                 return None

@@ -10,7 +10,7 @@ from eafg_tamp.geometry.collision import free_poses, free_rows
 from eafg_tamp.geometry.hulls import NO_HULLS, Hulls, alone
 from eafg_tamp.geometry.kinematics import ARM
 from eafg_tamp.geometry.model import NO_OBSTACLES, STRICT, Margins, RobotModel, rigid
-from eafg_tamp.geometry.paths import Space, find_path
+from eafg_tamp.geometry.paths import Space, find_path, line_is_free
 from eafg_tamp.geometry.sight import Screens, in_sight
 
 
@@ -77,6 +77,26 @@ def test_a_path_goes_around_a_thin_post_and_never_touches_it(model):
     assert len(path) > 2 and np.allclose(path[[0, -1]], [start, goal])
     dense = np.vstack([np.linspace(path[i], path[i + 1], 1500) for i in range(len(path) - 1)])
     assert free_rows(model.chain, model.body(Margins(0.002, 0.002, 0.002, 0.002)), post, dense, STRICT) == len(dense)
+
+
+@pytest.mark.parametrize("robot", ["pr2", "tiago_pro"])
+def test_a_line_is_free_exactly_when_each_of_its_steps_is(robot):
+    model, rng, outcomes = RobotModel(load_robot(robot)), np.random.default_rng(3), []
+    load = Hulls.of([box((0.0, -0.02, -0.1), (0.06, 0.02, 0.1))])
+    body, levers = model.body(Margins(0.02, 0.015, 0.01, 0.005), load), model.levers(load)
+    places = rng.uniform((-1.5, -1.5, 0.3), (1.5, 1.5, 1.5), (14, 3))
+    obstacles = alone(Hulls.of([any_solid(rng).at(transform(place)) for place in places]))
+    low, high = np.nan_to_num(model.chain.limits, neginf=-1.5, posinf=1.5)
+    while len(outcomes) < 400:
+        a = model.rest + rng.random() * (rng.uniform(low, high) - model.rest)
+        b = a + rng.random() * (rng.uniform(low, high) - a) * (rng.random(len(a)) < rng.random())
+        if free_rows(model.chain, body, obstacles, a[None], STRICT):
+            rows = np.linspace(a, b, int(levers @ np.abs(a - b) / 0.03) + 2)
+            up = model.tool(a)[2, :3] * (len(outcomes) % 4 == 0)
+            upright = not up.any() or all(model.tool(q)[2, :3] @ up >= np.cos(np.radians(16)) for q in rows)
+            outcomes.append(upright and free_rows(model.chain, body, obstacles, rows, STRICT) == len(rows))
+            assert line_is_free(Space(model.chain, body, obstacles, levers, up, 0.03), a, b) == outcomes[-1]
+    assert 60 < sum(outcomes) < 340
 
 
 def test_sight_lines_are_blocked_by_the_solids_that_they_cross():
