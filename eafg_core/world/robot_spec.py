@@ -6,8 +6,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, PositiveFloat
 
-from eafg_core.errors import InputError
-from eafg_core.files import DATA, Spec, canonical, error_at, find_file, path_from, read_yaml, validate
+from eafg_core.files import DATA, Spec, canonical, layers_of, path_from, read_yaml, validate
 from eafg_core.world.interfaces import Interfaces
 
 _Offset = Annotated[float, Field(ge=-3, le=3)]
@@ -110,20 +109,13 @@ def bundled_robots() -> dict[str, Path]:
 
 def read_spec(path: Path) -> tuple[RobotSpec, list[Path]]:
     """A robot file with all that it extends, and the files that it came from, the outermost first."""
-    paths, layers = [path], [_layer(path)]
-    while (name := layers[-1].pop("extends", None)) is not None:
-        try:
-            paths.append(_base(name, paths))
-        except InputError as error:
-            raise error_at(["extends"], error, paths[-1]) from error
-        layers.append(_layer(paths[-1]))
-        for key in ("urdf", "srdf"):
-            if isinstance(address := layers[-1].get(key), str) and "://" not in address:
-                layers[-1][key] = str(path_from(paths[-1].parent.absolute(), address))
-    content: dict[str, Any] = {}
-    for layer in reversed(layers):
+    layers, content = layers_of("robot", path, bundled_robots(), _layer), dict[str, Any]()
+    for file, layer in reversed(layers.items()):
+        for key in ("urdf", "srdf") if file != path else ():
+            if isinstance(address := layer.get(key), str) and "://" not in address:
+                layer[key] = str(path_from(file.parent.absolute(), address))
         content = _merged(content, layer)
-    return validate(RobotSpec, content, *paths), paths
+    return validate(RobotSpec, content, *layers), list(layers)
 
 
 def _layer(path: Path) -> dict[str, Any]:
@@ -140,15 +132,6 @@ def _respelt(content: dict[str, Any], keys: set[str]) -> dict[str, Any]:
         nested = isinstance(value, dict) and isinstance(part, type) and issubclass(part, Spec)
         found[key] = _respelt(value, set(getattr(part, "model_fields", ()))) if nested else value
     return found
-
-
-def _base(name: object, paths: list[Path]) -> Path:
-    if not isinstance(name, str):
-        raise InputError("expected the name of one robot or file")
-    base = find_file("robot", name, bundled_robots(), paths[-1].parent)
-    if base.resolve() in [path.resolve() for path in paths]:
-        raise InputError("a cycle: " + " extends ".join(path.name for path in (*paths, base)))
-    return base
 
 
 def _merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:

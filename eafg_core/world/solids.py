@@ -14,6 +14,8 @@ from eafg_core.world.transforms import Array, Transform, Vector, apply, shift
 Colour: TypeAlias = tuple[float, float, float]
 GREY: Colour = (0.6, 0.6, 0.6)
 _SIDES = 20
+_FEW_CORNERS = 200
+_GROWTH = 0.003
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,6 +80,22 @@ def hull(points: Array, colour: Colour = GREY, *, grip: bool = False) -> Solid:
     x, y, z = np.ptp(corners, axis=0).tolist()
     own = tuple((a, b, c) for a, b, c in (corners - centre).tolist())
     return Solid("hull", (x, y, z), shift(*centre), colour, points=own, grip=grip)
+
+
+def coarse_hull(points: Array) -> Solid:
+    """The convex hull of points. In place of one with very many corners, a plainer one around it, within 3 mm."""
+    corners = points[ConvexHull(points).vertices]
+    if len(corners) <= _FEW_CORNERS:
+        return hull(points)
+    kept = corners[:: len(corners) // 24]
+    while True:
+        centre, planes = kept.mean(axis=0), ConvexHull(kept, qhull_options="QJ").equations
+        # How much the hull of those kept must swell about its centre, for each face to pass each corner.
+        swelling = (corners - centre) @ planes[:, :3].T / np.maximum(-(planes @ np.append(centre, 1.0)), 1e-9)
+        if (swelling.max() - 1.0) * np.linalg.norm(kept - centre, axis=1).max() <= _GROWTH:
+            return hull(centre + swelling.max() * (kept - centre))
+        worst = np.argsort(swelling.max(axis=0))[-len(planes) // 8 :]
+        kept = np.unique(np.vstack([kept, corners[swelling[:, worst].argmax(axis=0)]]), axis=0)
 
 
 @cache

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from eafg_core.world.robot import RobotDescription
+from eafg_core.world.solids import box
 from eafg_core.world.state import RobotState
 from eafg_core.world.transforms import Array, Transform, invert
 from eafg_tamp.geometry.collision import free_rows
@@ -18,7 +19,9 @@ NO_OBSTACLES = Obstacles(NO_HULLS.points, NO_HULLS.starts, NO_HULLS.boxes, np.ze
 STRICT = np.zeros(0, np.int64)
 """As `touched`: every obstacle counts."""
 _SELF_MARGIN = 0.008
-_TRUNK, _ARM, _HAND, _LOAD = range(4)
+_TRUNK, _ARM, _HAND, _LOAD, _GROUND = range(5)
+_FLOOR = box((-3.0, -3.0, -1.0), (3.0, 3.0, 0.02))
+"""It goes along with the base, as one more hull that the arm and its load must keep off, but not the wheels."""
 
 
 class Margins(NamedTuple):
@@ -53,13 +56,16 @@ class RobotModel:
         """The coordinates that repeat with each turn."""
         self.rest = self.configuration(description.at_rest((0.0, 0.0, 0.0)))
 
-        self._links = [link for link, solids in description.solids.items() for _ in solids]
-        self._hulls = Hulls.of([s.at(self._mounts[link][1]) for link, ss in description.solids.items() for s in ss])
+        shapes = [(link, solid) for link, solids in description.solids.items() for solid in solids]
+        shapes.append((description.root, _FLOOR))
+        self._links = [link for link, _ in shapes]
+        self._hulls = Hulls.of([solid.at(self._mounts[link][1]) for link, solid in shapes])
         self._frames = np.array([self._mounts[link][0] for link in self._links], dtype=np.int64)
         first_arm = self.chain.tool - len(spec.arm.joints)
         in_hand = np.isin(self._links, description.hand)
         in_arm = (self._frames >= first_arm) & (self._frames < self.chain.tool)
         self._parts = np.where(in_hand, _HAND, np.where(in_arm, _ARM, _TRUNK))
+        self._parts[-1] = _GROUND
         self._pairs, self._pair_margins = self._own_pairs()
         self._hands: dict[tuple[float, bool], Hulls] = {}
         self.shoulder = self.poses(self.rest)[first_arm, :3, 3] - [0.0, 0.0, self.rest[TORSO]]
@@ -126,7 +132,7 @@ class RobotModel:
         pairs = np.vstack([self._pairs, crossed])
         gaps = np.concatenate([self._pair_margins, np.full(len(crossed), 1.5 * _SELF_MARGIN)])
         kept = len(pairs) if margins.itself else 0
-        room = np.array(margins[:4])[parts]
+        room = np.array([*margins[:4], -1.0])[parts]
         return Body(hulls.points, hulls.starts, hulls.boxes, frames, room, pairs[:kept], gaps[:kept], own)
 
     def _own_pairs(self) -> tuple[Array, Array]:
@@ -135,6 +141,8 @@ class RobotModel:
         hulls, ignored = self._hulls, np.full(len(self._links), -1.0)
         for i, j in combinations(range(len(self._links)), 2):
             harmless = frozenset((self._links[i], self._links[j])) in self.description.harmless
+            if self._parts[j] == _GROUND:
+                harmless = self._parts[i] == _TRUNK
             if harmless or self._frames[i] == self._frames[j] or self._parts[i] == self._parts[j] == _HAND:
                 continue
             for gap in (_SELF_MARGIN, _SELF_MARGIN / 2, 0.001):
