@@ -99,7 +99,7 @@ class GateAnswered(Answer):
 
 @dataclass(frozen=True, eq=False)
 class ModelFailed(Answer):
-    """In place of the reply of a reasoner or a gate."""
+    """In place of the reply of a reasoner, a gate or a detector."""
 
     message: str
     exchanges: tuple[Exchange, ...]
@@ -180,6 +180,8 @@ def exchanges_in(event: Event) -> tuple[Exchange, ...]:
             return event.proposal.exchanges
         case GateAnswered():
             return event.decision.exchanges
+        case Detected():
+            return event.detections.exchanges
         case ModelFailed():
             return event.exchanges
     return ()

@@ -1,7 +1,7 @@
 """The seams of the episode loop, and what crosses them."""
 
 from dataclasses import dataclass, replace
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from eafg_core.perception.coverage import Coverage
 from eafg_core.perception.frame import Detections, Frame
@@ -9,7 +9,7 @@ from eafg_core.world.belief import Belief
 from eafg_core.world.literals import Literal
 from eafg_core.world.map import Map
 from eafg_core.world.plans import Effect, Plan, Setback, Step, Trajectory, Unsolved
-from eafg_core.world.state import RobotState
+from eafg_core.world.state import RobotState, WorldState
 from eafg_core.world.transforms import Array
 
 
@@ -74,6 +74,13 @@ class Executor(Protocol):
 
 class Detector(Protocol):
     def detect(self, frame: Frame) -> Detections: ...
+
+
+@runtime_checkable
+class Tracker(Protocol):
+    """A detector that cannot tell two objects of a kind apart by their looks, and so is told what is believed."""
+
+    def detect_with(self, frame: Frame, believed: WorldState) -> Detections: ...
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from eafg_core.episode.options import Options
 from eafg_core.episode.senses import Senses
@@ -24,6 +25,8 @@ REPLANS = 16
 VIEWS_OF_A_REGION = 6
 RETRIES = 8
 """After slips and stalls, when the loop recovers at all."""
+PUZZLED = 6
+"""Looks in a row that show nothing new, at a place that holds something unexplained."""
 STALLS = 3
 """Of one action in a run."""
 _MARGIN = 0.012
@@ -39,6 +42,14 @@ class Ending:
     blockers: tuple[str, ...] = ()
 
 
+class _Puzzle(NamedTuple):
+    regions: list[str]
+    """Those that hold depth which nothing explains."""
+    objects: int
+    cells: int
+    """In which something could still hide."""
+
+
 class Pursuit:
     def __init__(self, world_map: Map, options: Options, wiring: Wiring, senses: Senses) -> None:
         self._map, self._options, self._wiring, self._senses = world_map, options, wiring, senses
@@ -48,9 +59,15 @@ class Pursuit:
     def pursue(self, subgoal: Literal, sought: Sought, *, evidence: bool) -> Ending:
         """Go on until the subgoal is believed true, or one of the budgets is spent."""
         spent: Counter[str] = Counter()
+        best = None
         while not self._achieved(subgoal, sought()):
             if spent["plans"] > self._most_plans(subgoal):
                 return Ending(Status.FAILED, f"it still did not hold after {spent['plans']} plans")
+            if puzzle := self._puzzle(subgoal, sought() or ()):
+                if best is None or puzzle.objects > best.objects or puzzle.cells < 0.8 * best.cells:
+                    best, spent["puzzled"] = puzzle, spent["plans"]
+                if spent["plans"] - spent["puzzled"] >= PUZZLED:
+                    return Ending(Status.FAILED, f"something in {listed(puzzle.regions)} could not be made out")
             plan = self._plan(subgoal, sought() or (), evidence)
             if isinstance(plan, Unsolved):
                 spent["searches"] += 1
@@ -76,6 +93,16 @@ class Pursuit:
         if subgoal.predicate != "inspected":
             return subgoal in senses.facts()
         return sought is None or not uncleared(self._map, senses.world, senses.coverage, sought, subgoal.args[0])
+
+    def _puzzle(self, subgoal: Literal, sought: tuple[str, ...]) -> _Puzzle | None:
+        if subgoal.predicate != "inspected":
+            return None
+        world, coverage = self._senses.world, self._senses.coverage
+        names = [region.name for region in regions_named(self._map, world, subgoal.args[0])]
+        if not (strange := [name for name in names if name in coverage.grids and len(coverage.grids[name].strays)]):
+            return None
+        cells = sum(int(coverage.hiding(self._map, world, name, sought).sum()) for name in names)
+        return _Puzzle(strange, len(world.items), cells)
 
     def _most_plans(self, subgoal: Literal) -> int:
         if subgoal.predicate != "inspected":

@@ -40,7 +40,7 @@ class Senses:
     def look(self) -> None:
         """Take a frame, and learn from it."""
         index, known, before = self._frames, set(self.world.items), self.coverage
-        frame, detections = self._wiring.look(index)
+        frame, detections = self._wiring.look(index, self.world)
         start = time.perf_counter()
         self._frames += 1
         self.belief, self.coverage = perceive(self._map, self._robot, self.belief, before, frame, detections, index)

@@ -3,15 +3,17 @@
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import TypeVar
 
 from eafg_core import events
 from eafg_core.errors import Cancelled, ModelError
 from eafg_core.gate.port import Decision, Gate, GateRequest
 from eafg_core.perception.frame import Detections, Frame
-from eafg_core.ports import Detector, Execution, Executor, Known, Planner, PlanRequest
+from eafg_core.ports import Detector, Execution, Executor, Known, Planner, PlanRequest, Tracker
 from eafg_core.reasoning.port import Proposal, Reasoner, Requirements, RequirementsRequest, Situation
 from eafg_core.world.plans import Plan, Unsolved
+from eafg_core.world.state import WorldState
 
 _Request = TypeVar("_Request")
 _Reply = TypeVar("_Reply")
@@ -24,7 +26,7 @@ class Ports:
     """None for the baseline, which plans the task at once."""
     planner: Planner
     executor: Executor
-    detector: Detector
+    detector: Detector | Tracker
 
 
 @dataclass(frozen=True)
@@ -55,9 +57,10 @@ class Wiring:
         self._announce(events.ExecutionAsked(plan))
         return self._call(lambda plan: self.ports.executor.execute(plan, known), plan, events.ExecutionAnswered)
 
-    def look(self, index: int) -> tuple[Frame, Detections]:
+    def look(self, index: int, believed: WorldState) -> tuple[Frame, Detections]:
         self._announce(events.FrameAsked(index))
-        executor, detect = self.ports.executor, self.ports.detector.detect
+        executor, eyes = self.ports.executor, self.ports.detector
+        detect = partial(eyes.detect_with, believed=believed) if isinstance(eyes, Tracker) else eyes.detect
         frame = self._call(lambda _: executor.observe(), None, lambda took, got: events.FrameAnswered(took, index, got))
         return frame, self._call(detect, frame, lambda seconds, found: events.Detected(seconds, index, found))
 

@@ -1,24 +1,16 @@
 """A detector that takes names from a label image, and poses from depth."""
 
-import math
-
 import numpy as np
 from numpy.typing import NDArray
 
 from eafg_core.compiled import compiled
 from eafg_core.errors import DeviceError
-from eafg_core.perception.fitting import misfit, refine, spread
 from eafg_core.perception.frame import Box, Detection, Detections, Frame
-from eafg_core.perception.patch import FEWEST_PIXELS, patch_of, pixels_of
+from eafg_core.perception.joints import position_of
+from eafg_core.perception.patch import FEWEST_PIXELS, patch_of
 from eafg_core.perception.poses import fit, supports_at
-from eafg_core.perception.shapes import shape_of
-from eafg_core.world.map import Joint, Map
+from eafg_core.world.map import Map
 from eafg_core.world.state import Item
-from eafg_core.world.transforms import invert, yaw_of
-
-_FEWEST_JOINT_PIXELS = 300
-_TRIES = 16
-_SLIDING, _TURNING = np.eye(6)[2], np.eye(6)[5]
 
 
 class LabelDetector:
@@ -53,34 +45,12 @@ class LabelDetector:
                 pose, weight = fit(kind, patch, supports)
                 objects.append(Detection(Item(label.name, label.kind, pose), weight))
             elif label.name in self._map.joints:
-                position = _position(self._map.joints[label.name], frame, frame.labels == value, box)
+                position = position_of(self._map.joints[label.name], frame, frame.labels == value, box)
                 if position is not None:
                     joints[label.name] = position
             boxes.append(box)
         objects.sort(key=lambda detection: detection.item.name)
         return Detections(tuple(objects), joints, tuple(sorted(boxes, key=lambda box: box.name)))
-
-
-def _position(joint: Joint, frame: Frame, mask: NDArray[np.bool_], box: Box) -> float | None:
-    """A door's or a drawer's position, when no other suits the depth nearly as well."""
-    if joint.is_switch:
-        return None
-    points, pixels = pixels_of(frame, mask, box, 400)
-    if pixels < _FEWEST_JOINT_PIXELS:
-        return None
-    points, shape, eye = points[spread(points, 60)], shape_of(joint.solids), frame.pose[:3, 3].copy()
-    free, margin = (_SLIDING, 0.01) if joint.slides else (_TURNING, math.radians(2))
-    fits = []
-    for start in np.linspace(0.0, joint.travel, _TRIES if joint.slides else 4):
-        pose = refine(shape, joint.pose(start), eye, points, np.empty((0, 3)), free, 8, 0.05)
-        motion = invert(joint.frame) @ pose
-        fits.append((misfit(shape, pose, eye, points), motion[2, 3] if joint.slides else yaw_of(motion)))
-    least, position = min(fits)
-    rivals = [loss for loss, other in fits if abs(other - position) > margin]
-    rivals += [misfit(shape, joint.pose(position + step), eye, points) for step in (-margin, margin)]
-    if least > 0.3 or min(rivals) < least + 0.1 or not -margin <= position <= joint.travel + margin:
-        return None
-    return float(np.clip(position, 0.0, joint.travel))
 
 
 @compiled

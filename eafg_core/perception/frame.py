@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eafg_core.perception.noise import Steady, steadied
+from eafg_core.reasoning.port import Exchange
 from eafg_core.world.state import Item, RobotState
 from eafg_core.world.transforms import Transform
 
@@ -77,3 +78,5 @@ class Detections:
     """The positions of the joints that showed well enough."""
     boxes: tuple[Box, ...] = ()
     """Of objects, fixtures and joints."""
+    exchanges: tuple[Exchange, ...] = ()
+    """The detector's calls of a model, for the record."""

@@ -44,9 +44,11 @@ class Patch:
         return float(wrong.sum() / max(1, np.count_nonzero(self.own)))
 
 
-def pixels_of(frame: Frame, mask: NDArray[np.bool_], box: Box, most: int = _POOL) -> tuple[Array, int]:
+def pixels_of(
+    frame: Frame, mask: NDArray[np.bool_], box: Box, most: int = _POOL, stride: int | None = None
+) -> tuple[Array, int]:
     """Up to `most` depth points of a mask, and about how many it has."""
-    stride = max(1, round(math.sqrt((box.bottom - box.top) * (box.right - box.left) / (8 * most))))
+    stride = stride or max(1, round(math.sqrt((box.bottom - box.top) * (box.right - box.left) / (8 * most))))
     window = np.s_[box.top : box.bottom + 1 : stride, box.left : box.right + 1 : stride]
     rows, columns = np.nonzero(mask[window] & (frame.steady.depth[window] > 0))
     some = _evenly(len(rows), most)

@@ -1,5 +1,6 @@
 """The next thing to do to see more of a place: open it, take a view, or get an occluder out of the way."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
@@ -27,6 +28,10 @@ _GLIMPSE = 0.3
 _CHOICES = 12
 _SHADOW = 0.35
 """How far from an object the points that it hides can be."""
+_THING, _FEWEST_STRAYS = 0.15, 3
+"""Unexplained points this near to each other are taken for one thing, if there are that many."""
+_CLOSE, _ELSEWHERE = 1.3, 0.25
+"""From the camera to a thing that should be easy to make out, and to where it would see it anew."""
 
 
 def opening(workspace: Workspace, doors: Sequence[str]) -> Task:
@@ -62,6 +67,7 @@ def revealing(
     if world.is_held(left[0].name):
         yield Task(("HandEmpty",), complete=False)
         return
+    yield from _making_out(workspace, left, restore)
     views = Survey(workspace, world, left[0], np.vstack(list(unseen.values())), [present_carry(workspace)]).best()
     goal, facts = _looks(left[0].name, [views], ())
     look, share = Task(And(*goal), facts=facts, complete=False), views[0].share if views else 0.0
@@ -89,6 +95,32 @@ def closer_look(workspace: Workspace, name: str) -> Iterator[Task]:
             yield Task(And(*goal), facts=facts, complete=False)
 
 
+def _making_out(workspace: Workspace, places: Sequence[Region], restore: bool) -> Iterator[Task]:
+    """A look at something that depth shows and the detector has not named: from close by, and from somewhere new."""
+    grids, rng = workspace.request.coverage.grids, workspace.rng("strays")
+    if not (strange := [region for region in places if len(grids[region.name].strays) >= _FEWEST_STRAYS]):
+        return
+    region = strange[rng.integers(len(strange))]
+    points = apply(region.pose, grids[region.name].strays[:, :3])
+    points = points[np.linalg.norm(points - rng.choice(points), axis=1) <= _THING]
+    if len(points) < _FEWEST_STRAYS:
+        return
+    middle, here = points.mean(axis=0), workspace.model.description.camera_pose(workspace.request.belief.robot)[:3, 3]
+    # When a close look has not been enough, a neighbour may hide what would tell.
+    if math.dist(here, middle) < _CLOSE and rng.random() < 0.4:
+        yield from _uncovering(workspace, region, points, restore, anyway=True)
+    views = Survey(workspace, workspace.world, region, points, [present_carry(workspace)]).best()
+    eyes = {view: workspace.model.camera(view.looking)[:3, 3] for view in views if view.share >= 0.7 * views[0].share}
+    costs = {
+        view: math.dist(eye, middle) + rng.uniform(0.0, 0.25)
+        for view, eye in eyes.items()
+        if math.dist(eye, here) >= _ELSEWHERE
+    }
+    if costs:
+        goal, facts = _looks(region.name, [sorted(costs, key=costs.__getitem__)[:3]], ())
+        yield Task(And(*goal), facts=facts, complete=False)
+
+
 def _looks(
     place: str, looks: Sequence[Sequence[View]], screens: Sequence[tuple[str, object]]
 ) -> tuple[list[Fact], tuple[Fact, ...]]:
@@ -101,7 +133,10 @@ def _looks(
     return goal, tuple(facts)
 
 
-def _uncovering(workspace: Workspace, region: Region, points: Array, restore: bool) -> Iterator[Task]:
+def _uncovering(
+    workspace: Workspace, region: Region, points: Array, restore: bool, *, anyway: bool = False
+) -> Iterator[Task]:
+    """Looks with an occluder lifted, where that shows much more than a plain view or `anyway`."""
     if not (occluders := _occluders(workspace, region, points)):
         return
     views = Survey(workspace, workspace.world, region, points, [empty_handed(workspace.model)]).best()
@@ -111,7 +146,7 @@ def _uncovering(workspace: Workspace, region: Region, points: Array, restore: bo
         # A container is awkward to lift, so any view that helps at all comes first.
         if workspace.kind(name).cavity and plain >= 2 * _LEAST_VIEW:
             continue
-        if not looks or looks[0][0].share < plain + _WORTH_A_LIFT * (1 - plain):
+        if not looks or (looks[0][0].share < plain + _WORTH_A_LIFT * (1 - plain) and not anyway):
             continue
         pose = workspace.poses[name]
         goal, facts = _looks(region.name, looks, [(name, pose)])

@@ -15,6 +15,8 @@ PLACEHOLDERS = {
     "assess": (*_SITUATION, "rounds", "round", "evidence", "binding"),
     "steps": (*_SITUATION, "evidence"),
     "translate": (*(name for name in _SITUATION if name != "pictures"), "steps"),
+    "detect_system": (),
+    "detect": ("kinds",),
     "repair": ("problem",),
     "part_pictures": ("panels",),
     "part_objects": ("labels",),
