@@ -18,6 +18,8 @@ from eafg_sim.stage import Stage
 LOOSENING = 0.001
 """Fingers that open by less keep their hold."""
 _FARTHEST = 1000.0
+_TRACKING = 0.005
+"""A base that stands this near a path's first waypoint is on the path."""
 
 
 class Driver(ABC):
@@ -82,6 +84,9 @@ class Driver(ABC):
             rows, times = np.vstack([rows, rows]), np.array([0.0, times[0]])
         waypoints = np.tile(self._stage.configuration, (len(rows), 1))
         waypoints[1:, columns] = np.asarray(rows)[1:]
-        if not self._robot.can_drive(waypoints[:, :3]):
+        asked = waypoints.copy()
+        asked[0, columns] = rows[0]
+        on_the_path = np.abs(asked[0, :3] - waypoints[0, :3]).max() <= _TRACKING
+        if not self._robot.can_drive((asked if on_the_path else waypoints)[:, :3]):
             raise DeviceError("a differential base cannot move sideways")
         self._run(waypoints, times)

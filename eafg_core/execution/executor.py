@@ -54,6 +54,9 @@ class StepExecutor:
         commands = [step.command for step in plan.steps if not isinstance(step.command, Capture)]
         if len(commands) < len(plan.steps):
             raise InputError("the executor takes no Capture: split the plan there, and call observe()")
+        paths = [c.path if isinstance(c, Drive) else c.trajectory.base for c in commands if not isinstance(c, Grip)]
+        if not all(path is None or self._description.can_drive(path) for path in paths):
+            raise InputError("the plan moves a differential base sideways")
         seconds, state = 0.0, self._robot.state()
         with self._stoppable():
             for done, command in enumerate(commands):
