@@ -1,7 +1,7 @@
 """A user's own actions, checked and shared out: words for the loop, skills for the planner, rules for the judge."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -16,7 +16,7 @@ from eafg_core.world.robot import RobotDescription
 from eafg_core.world.state import WorldState
 
 if TYPE_CHECKING:
-    from eafg.actions import Action
+    from eafg.actions import Action, Task, Workspace
     from eafg.parts import Part
     from eafg_tamp.manipulation.skills.skill import Skill
 
@@ -55,11 +55,11 @@ class Repertoire:
             if not isinstance(getattr(action, "pddl", None), str):
                 raise InputError("its attribute pddl must be the text of its PDDL")
 
-            goal = (
-                len(predicate.parameters),
-                lambda workspace, *args: iter(action.tasks(workspace, Literal(predicate.name, args))),
-            )
-            skill = Skill(predicate.name, action.pddl, action.streams, predicate.evidence, {predicate.name: goal})
+            def tasks(workspace: "Workspace", *args: str) -> Iterator["Task"]:
+                yield from action.tasks(workspace, Literal(predicate.name, args))
+
+            goals = {predicate.name: (len(predicate.parameters), tasks)}
+            skill = Skill(predicate.name, action.pddl, action.streams, predicate.evidence, goals)
             check_skills([*self.skills, skill], world_map, robot)
             _judging(action)(world_map, WorldState.closed(world_map))
         self.predicates += (predicate,)

@@ -1,12 +1,15 @@
 """The check on what a user's own part answers, so that a slip is named where it is made."""
 
 import dataclasses
+import functools
 import typing
 from collections.abc import Callable
-from enum import Enum
+from enum import EnumType
 from typing import Any
 
 from eafg.loading import name_of
+
+_hints = functools.cache(typing.get_type_hints)
 
 
 class Checked:
@@ -23,7 +26,7 @@ class Checked:
 
     @staticmethod
     def _checking(method: Callable[..., Any], name: str, declared: Callable[..., Any]) -> Callable[..., Any]:
-        return lambda *request: _as(typing.get_type_hints(declared)["return"], method(*request), f"the reply of {name}")
+        return lambda *request: _as(_hints(declared)["return"], method(*request), f"the reply of {name}")
 
 
 def _as(wanted: Any, value: Any, where: str) -> Any:
@@ -34,15 +37,17 @@ def _as(wanted: Any, value: Any, where: str) -> Any:
         if not isinstance(value, tuple | list):
             raise TypeError(f"{where} must be a tuple or a list, not {value!r:.80}")
         return tuple(_as(members[0], each, f"each of {where}") for each in value)
-    if origin is None and issubclass(wanted, Enum):
-        if value not in list(wanted):
-            raise TypeError(f"{where} must be one of {', '.join(each.value for each in wanted)}, not {value!r:.80}")
-        return wanted(value)
-    if origin is None and (wanted is str or dataclasses.is_dataclass(wanted)) and not isinstance(value, wanted):
+    if isinstance(wanted, EnumType):
+        words: dict[Any, Any] = {each.value: each for each in list[Any](wanted)}
+        if not isinstance(value, str) or value not in words:
+            raise TypeError(f"{where} must be one of {', '.join(words)}, not {value!r:.80}")
+        return words[value]
+    has_fields = origin is None and hasattr(wanted, "__dataclass_fields__")
+    if (has_fields or wanted is str) and not isinstance(value, wanted):
         raise TypeError(f"{where} must be of the type {wanted.__name__}, not {value!r:.80}")
-    if origin is not None or not dataclasses.is_dataclass(wanted):
+    if not has_fields:
         return value
-    hints = typing.get_type_hints(wanted).items()
+    hints = _hints(wanted).items()
     return dataclasses.replace(
         value, **{name: _as(hint, getattr(value, name), f"{name} in {where}") for name, hint in hints}
     )

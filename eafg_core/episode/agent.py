@@ -61,14 +61,14 @@ class Agent:
             return None
         return kinds_of(unmet(self.requirements.needs, self.bindings())) or None
 
-    def attempt(self, phase: str, text: str) -> Attempt:
+    def attempt(self, phase: str, text: str, *, in_full: bool = False) -> Attempt:
         """Check a subgoal, and pursue it if it may be pursued."""
         subgoal = self.vocabulary().read(text, evidence=phase == "evidence")
         if isinstance(subgoal, Refusal):
             return self.refuse(phase, text, subgoal)
         self.wiring.emit(events.SubgoalBegun(phase, str(subgoal)))
         # A look that is itself part of the task is not over just because all that is needed has been found.
-        sought = (lambda: ()) if phase == "task" else self.sought
+        sought = (lambda: ()) if in_full or phase == "task" else self.sought
         before = self.senses.belief
         ending = self._pursuit.pursue(subgoal, sought, evidence=phase == "evidence")
         self._album.file(

@@ -62,7 +62,8 @@ def _gather_evidence(agent: Agent, gate: Gate) -> Decision:
     subgoals = agent.wiring.subgoals("evidence", agent.situation("evidence")).subgoals
     feedback: tuple[str, ...] = ()
     for number in range(1, agent.options.rounds + SPARE_ROUNDS + 1):
-        _look(agent, subgoals)
+        # A gate that wants more when all has been found has its own reasons, and gets its looks in full.
+        _look(agent, subgoals, in_full=number > 1 and agent.sought() is None)
         senses, situation = agent.senses, agent.situation("evidence", number, feedback)
         request = GateRequest(situation, agent.map, senses.belief, senses.coverage, agent.options.predicates)
         decision = agent.wiring.check(gate, request)
@@ -73,13 +74,13 @@ def _gather_evidence(agent: Agent, gate: Gate) -> Decision:
     return decision
 
 
-def _look(agent: Agent, subgoals: Sequence[str]) -> None:
+def _look(agent: Agent, subgoals: Sequence[str], *, in_full: bool) -> None:
     """Run a round's evidence subgoals. The audited loop stops once all is found; the paper's, at the first failure."""
     for text in subgoals:
-        if agent.sought() is None:
+        if agent.sought() is None and not in_full:
             return
         before = agent.senses.facts()
-        attempt = agent.attempt("evidence", text)
+        attempt = agent.attempt("evidence", text, in_full=in_full)
         if agent.options.audit:
             tidying.clear_way(agent, attempt)
             tidying.after_look(agent, before)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from eafg_core.errors import InputError
+from eafg_core.errors import InputError, unknown
 from eafg_core.perception.coverage import Coverage
 from eafg_core.ports import PlanRequest
 from eafg_core.world.belief import Belief
@@ -12,10 +12,12 @@ from eafg_core.world.robot import RobotDescription
 from eafg_core.world.state import WorldState
 from eafg_tamp.geometry.model import RobotModel
 from eafg_tamp.manipulation.skills import SKILLS
-from eafg_tamp.manipulation.skills.skill import Skill
+from eafg_tamp.manipulation.skills.skill import Skill, pddl_files
 from eafg_tamp.manipulation.tasks import Task, problem_of
 from eafg_tamp.manipulation.workspace import Workspace
 from eafg_tamp.solver import ProblemError, solve
+from eafg_tamp.solver.domain import parse_domain
+from eafg_tamp.solver.formulas import read_definition
 
 
 def check_skills(skills: Sequence[Skill], world_map: Map, robot: RobotDescription) -> None:
@@ -26,5 +28,15 @@ def check_skills(skills: Sequence[Skill], world_map: Map, robot: RobotDescriptio
     for when, chosen in ("", every), (" while gathering evidence", [skill for skill in every if skill.evidence]):
         try:
             solve(problem_of(workspace, Task(("HandEmpty",)), chosen))
+            _check_declared(pddl_files(chosen)[0])
         except ProblemError as error:
             raise InputError(f"its PDDL or its streams are faulty{when}: {error}") from error
+
+
+def _check_declared(domain: str) -> None:
+    """The solver takes a predicate that was never declared, but here that is a misspelt one."""
+    sections = [section for section in read_definition(domain) if section[0] in (":predicates", ":functions")]
+    declared = {"=", *(head[0] for section in sections for head in section[1:])}
+    for name in parse_domain(domain).vocabulary.arities:
+        if name not in declared:
+            raise ProblemError(str(unknown("predicate", name, declared - {"="})))

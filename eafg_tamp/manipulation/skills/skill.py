@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from eafg_core.world.literals import Literal
 from eafg_tamp.manipulation.values import Piece
 from eafg_tamp.manipulation.workspace import Workspace
+from eafg_tamp.solver import ProblemError
 
 if TYPE_CHECKING:
     from eafg_tamp.manipulation.goals import Goal
@@ -46,7 +47,8 @@ class Skill:
 def pddl_files(skills: Sequence[Skill]) -> tuple[str, str]:
     """The domain file and the stream file."""
     predicates, functions, domain, streams = [], ["(total-cost)"], list[str](), list[str]()
-    for form in (form for skill in skills for form in _forms(skill.pddl)):
+    for written in (form for skill in skills for form in _forms(skill.pddl)):
+        form = re.sub(r"^\(\s*:\w+", lambda head: "".join(head[0].lower().split()), written)
         if form.startswith("(:predicates"):
             predicates.append(form.removeprefix("(:predicates")[:-1])
         elif form.startswith("(:functions"):
@@ -63,5 +65,10 @@ def _forms(pddl: str) -> Iterator[str]:
     for bracket in re.finditer(r"[()]", text):
         start = bracket.start() if depth == 0 else start
         depth += 1 if bracket[0] == "(" else -1
+        if depth < 0:
+            break
         if depth == 0:
             yield text[start : bracket.end()]
+    if depth:
+        line = text.count("\n", 0, start) + 1
+        raise ProblemError(f"the bracket on line {line} is never {'closed' if depth > 0 else 'opened'}")
