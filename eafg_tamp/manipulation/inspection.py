@@ -150,6 +150,8 @@ def _uncovering(
             continue
         pose = workspace.poses[name]
         goal, facts = _looks(region.name, looks, [(name, pose)])
+        if workspace.model.description.aimed_by == "arm":
+            facts += ("SetAside", name), *(("NeedsHand", look) for _, look in goal)
         if restore:
             goal.append(("At", name, pose))
             facts += ("Home", name, pose), ("Supported", name, pose, "home"), Equal(("Detour", name, "home"), 3)
