@@ -16,7 +16,7 @@ lint: .venv/.test
 	$(BIN)/lint-imports
 
 schemas: .venv/.test
-	for name in scene robot suite; do $(BIN)/eafg schema $$name > eafg/data/schemas/$$name.json || exit 1; done
+	for name in scene robot suite cookbook; do $(BIN)/eafg schema $$name > eafg/data/schemas/$$name.json || exit 1; done
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

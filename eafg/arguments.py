@@ -103,7 +103,7 @@ def _add_replay(commands: Any) -> argparse.ArgumentParser:
 def _add_schema(commands: Any) -> None:
     about = "Print the JSON Schema with which an editor completes and checks a file."
     schema = commands.add_parser("schema", help="print a file format's JSON Schema", description=about)
-    schema.add_argument("format", choices=("scene", "robot", "suite"))
+    schema.add_argument("format", choices=("scene", "robot", "suite", "cookbook"))
 
 
 def _add_model_settings(command: argparse.ArgumentParser) -> None:

@@ -14,10 +14,11 @@ from pydantic_core import core_schema
 from eafg.evaluation.format import SuiteFile
 from eafg.interrupts import Interrupts
 from eafg_core.files import Spec
+from eafg_core.reasoning.offline.cookbook import Cookbook
 from eafg_core.world.robot_spec import RobotSpec
 from eafg_sim.scenes.format import SceneSpec
 
-_MODELS: dict[str, type[Spec]] = {"scene": SceneSpec, "robot": RobotSpec, "suite": SuiteFile}
+_MODELS: dict[str, type[Spec]] = {"scene": SceneSpec, "robot": RobotSpec, "suite": SuiteFile, "cookbook": Cookbook}
 _NULL = {"type": "null"}
 _EXTENDS = {
     "type": "string",
@@ -38,7 +39,7 @@ def schema_text(name: str) -> str:
         schema["definitions"] |= scene.pop("definitions") | {"Scene": scene}
         choices = [{"type": "string"}, {"$ref": "#/definitions/Scene"}]
         schema["definitions"]["Scenario"]["properties"]["scene"]["anyOf"] = choices
-    else:
+    elif name in ("scene", "robot"):
         schema = _overlay(schema)
     head = {"$schema": "http://json-schema.org/draft-07/schema#", "title": f"EAFG {name} file"}
     return json.dumps(head | schema, indent=1) + "\n"

@@ -33,8 +33,7 @@ def checked_settings(suite: Suite) -> Settings:
     for name, variant in suite.options.items():
         with _blamed_on(suite, "options", name, "robot"):
             description = load_robot(variant.robot)
-        file = Path(variant.robot)
-        robot = _digest(read_yaml(file)) if file.is_file() else variant.robot
+        robot = _digest(description.spec.model_dump(mode="json")) if Path(variant.robot).is_file() else variant.robot
         settings[f"options {name}"] = variant.model_dump() | {
             "robot": robot,
             "code": _code("detector", variant.detector),

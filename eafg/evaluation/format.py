@@ -4,11 +4,15 @@ from typing import Annotated, Any, Literal, Self
 
 import pydantic
 
+from eafg.arguments import MODEL_SETTINGS
 from eafg.loading import names_code
 from eafg.parts import is_vlm
 from eafg_core.episode.options import MOST_ROUNDS
+from eafg_core.errors import InputError, unknown
 from eafg_core.files import Spec, checked_name, one_or_many
 from eafg_core.files.fields import Fact, Facts, Words
+from eafg_core.reasoning.vlm import ModelSettings
+from eafg_core.reasoning.vlm.vendors import VENDORS
 
 MOST_RUNS = 100_000
 MOST_SEED = 2**62
@@ -19,6 +23,16 @@ def _no_code(value: Any) -> Any:
     if names_code(value) and not is_vlm(value):
         raise ValueError(f"a file loads no code: give {value!r:.80} on the command line instead")
     return value
+
+
+def _known_model(written: str) -> str:
+    """With the vendor in lower case. The ID stays as its server spells it."""
+    vendor, colon, name = written.strip().partition(":")
+    model = vendor.lower() + colon + name
+    if model != "offline" and not is_vlm(model):
+        _no_code(written)
+        raise ValueError(str(unknown("model", written[:80], ["offline", *(f"{known}:ID" for known in VENDORS)])))
+    return model
 
 
 def _model(value: Any) -> Any:
@@ -57,7 +71,7 @@ class Scenario(Spec):
 class Model(Spec):
     """A model, with the settings that `eafg run` takes as options."""
 
-    model: Annotated[str, pydantic.AfterValidator(_no_code)]
+    model: Annotated[str, pydantic.AfterValidator(_known_model)]
     """`offline`, `openai:ID` or `gemini:ID`."""
     name: Name | None = None
     """Tells apart two entries of one model."""
@@ -74,6 +88,15 @@ class Model(Spec):
     max_tokens: int | None = None
     constrain: bool | None = None
     extra: dict[str, Any] | None = pydantic.Field(default=None, repr=False)
+
+    @pydantic.field_validator(*MODEL_SETTINGS)
+    @classmethod
+    def _as_a_run_takes_it(cls, value: Any, field: pydantic.ValidationInfo) -> Any:
+        try:
+            ModelSettings(**({} if value is None else {str(field.field_name): value}))
+        except InputError as error:
+            raise ValueError(str(error)) from None
+        return value
 
     @property
     def label(self) -> str:

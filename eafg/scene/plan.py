@@ -82,7 +82,8 @@ class _Plan:
         """A door or a drawer fully open, and the way of its handle."""
         if joint.is_switch:
             return
-        self._outline(apply(joint.pose(joint.travel), np.vstack([solid.vertices for solid in joint.solids])), _SWING)
+        for solid in joint.solids:
+            self._outline(apply(joint.pose(joint.travel), solid.vertices), _SWING)
         way = [(joint.pose(position) @ joint.handle.pose)[:2, 3] for position in np.linspace(0, joint.travel, 24)]
         cv2.polylines(self._image, [np.array([self._at(at) for at in way], np.int32)], False, _SWING, 1, cv2.LINE_AA)
 

@@ -102,7 +102,9 @@ class Document:
             return InputError(
                 located(self._path, line + 1, key.groups() if key else (), "indent with spaces, not tabs")
             )
-        if "mapping values" in problem:
+        if text.startswith("```"):
+            problem = "take out the lines of backticks, which are Markdown and not YAML"
+        elif "mapping values" in problem:
             problem += ". Check the line's indentation, and put text that holds a colon in quotes."
         elif "escape" in problem or "hexdecimal" in problem:
             problem += ". Put a path with backslashes in single quotes."

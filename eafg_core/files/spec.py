@@ -59,9 +59,13 @@ def _as_meant(value: Any, leaves: tuple[Any, ...]) -> Any:
         return str(value).lower()
     if isinstance(value, str) and canonical(value) in leaves:
         return canonical(value)
-    if isinstance(value, dict) and str not in leaves:
-        # The `type` of a union's member is read before the member gets to spell its own keys.
-        tags = {key: item for key, item in value.items() if canonical(str(key)) == "type" and isinstance(item, str)}
-        if len(tags) == 1 and sum(isinstance(leaf, type) and issubclass(leaf, Spec) for leaf in leaves) > 1:
-            return {key: item for key, item in value.items() if key not in tags} | {"type": canonical(*tags.values())}
+    if not isinstance(value, dict):
+        return value
+    members = sum(isinstance(leaf, type) and issubclass(leaf, Spec) for leaf in leaves)
+    if not members:
+        return {key: _as_meant(item, leaves) for key, item in value.items()}
+    # The `type` of a union's member is read before the member gets to spell its own keys.
+    tags = {key: item for key, item in value.items() if canonical(str(key)) == "type" and isinstance(item, str)}
+    if members > 1 and len(tags) == 1 and str not in leaves:
+        return {key: item for key, item in value.items() if key not in tags} | {"type": canonical(*tags.values())}
     return value

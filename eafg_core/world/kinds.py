@@ -12,7 +12,7 @@ import pydantic
 
 from eafg_core.errors import InputError
 from eafg_core.files import DATA, Spec, canonical, checked_name, one_or_many, read_yaml, validate
-from eafg_core.world.solids import GREY, Colour, Solid, hull
+from eafg_core.world.solids import GREY, Solid, hull
 from eafg_core.world.transforms import Array, Transform, apply, rotation, shift, transform, upright, yaw_of
 
 _WALL_PIECES = 16
@@ -74,6 +74,8 @@ class Kind:
 
 
 Length = Annotated[float, pydantic.Field(gt=0, le=1)]
+_Share = Annotated[float, pydantic.Field(ge=0, le=1)]
+_Colour = tuple[_Share, _Share, _Share]
 
 
 class PartSpec(Spec):
@@ -90,7 +92,8 @@ class PartSpec(Spec):
     rpy: tuple[float, float, float] = (0.0, 0.0, 0.0)
     """Degrees."""
     taper: Annotated[float, pydantic.Field(gt=0, le=1)] = 1.0
-    colour: Colour = GREY
+    colour: _Colour = GREY
+    """Red, green and blue, from 0 to 1."""
     grip: bool = True
     paint: bool = False
 
@@ -117,7 +120,8 @@ class VesselSpec(Spec):
     diameter: Length
     height: Length
     wall: Length = 0.008
-    colour: Colour = GREY
+    colour: _Colour = GREY
+    """Red, green and blue, from 0 to 1."""
 
     def _solids(self) -> list[Solid]:
         # The wall is hollow, so it is made of convex pieces.

@@ -16,6 +16,7 @@ Misfit = tuple[Keys, object]
 
 _UNDERGROUND = 0.02
 _PAD_ERROR = 0.015
+_PAST_LIMIT = 0.25
 
 
 def misfits(robot: "RobotDescription") -> Iterator[Misfit]:
@@ -67,6 +68,13 @@ def _positions(robot: "RobotDescription") -> Iterator[Misfit]:
     for name, position in zip(spec.arm.joints, spec.arm.carry, strict=True):
         if not (joint := robot.joints[name]).lower <= position <= joint.upper:
             yield ["arm", "carry"], f"{name} goes from {joint.lower:.3f} to {joint.upper:.3f}, not to {position:g}"
+    given: list[tuple[Keys, str, float]] = [(["parked", name], name, at) for name, at in spec.parked.items()]
+    given += [(["gripper", "positions"], spec.gripper.joint, at) for at in spec.gripper.positions]
+    for keys, name, position in given:
+        # Not the limits themselves, which are the soft ones: only other units are looked for.
+        if not (joint := robot.joints[name]).lower - _PAST_LIMIT <= position <= joint.upper + _PAST_LIMIT:
+            limits = f"{name} goes from {joint.lower:.3f} to {joint.upper:.3f}"
+            yield keys, f"{limits}, not to {position:g}. Positions are in radians and metres"
     if spec.gripper.positions[0] == spec.gripper.positions[1]:
         yield ["gripper", "positions"], "closed and open must differ"
 

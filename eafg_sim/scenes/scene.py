@@ -100,7 +100,8 @@ def _wrong_names(spec: SceneSpec, world_map: Map) -> Iterator[SceneError]:
         if what := next((what for what, names in taken.items() if name in names), None):
             yield SceneError(f"a {what} has this name already", "objects", name)
         elif (item.kind or name) not in kinds:
-            yield SceneError(unknown("kind", item.kind or name, kinds), "objects", name, "kind")
+            remedy = "Give one of these as its `kind`, or describe a new one under `kinds`."
+            yield SceneError(f"{unknown('kind', item.kind or name, kinds)} {remedy}", "objects", name, "kind")
     for name in spec.faults.jammed:
         if name not in world_map.joints:
             yield SceneError(unknown("joint", name, world_map.joints), "faults", "jammed")
