@@ -7,6 +7,7 @@ from typing import Any, NoReturn
 
 from eafg.doctor.grammar import add_doctor
 from eafg.evaluation.grammar import add_eval
+from eafg.markers.grammar import add_markers
 from eafg.report.grammar import add_report
 from eafg.scene.grammar import add_scene
 from eafg_core.errors import InputError
@@ -54,7 +55,7 @@ def parser() -> argparse.ArgumentParser:
     )
     add("--base-url", metavar="URL", help="the model's server, such as http://localhost:8000/v1")
     add("--gate", metavar="GATE", help="audited (the default), paper, off (the paper's baseline) or module:Class")
-    add("--detector", metavar="DETECTOR", help="labels (the default) or module:Class")
+    add("--detector", metavar="DETECTOR", help="labels (the default: the simulator's), markers, vlm or module:Class")
     add("--action", dest="actions", action="append", metavar="module:Class", help="add your own; may be given again")
     add("--cookbook", metavar="FILE", help="recipes of your own, for the offline model")
     add("--sim", choices=("pybullet", "gazebo"), help="the simulator")
@@ -74,6 +75,7 @@ def parser() -> argparse.ArgumentParser:
     _add_model_settings(add_eval(commands))
     add_report(commands)
     add_scene(commands)
+    add_markers(commands)
     _add_schema(commands)
     _add_model_settings(add_doctor(commands))
     return top

@@ -16,6 +16,7 @@ from eafg_core.errors import InputError
 _COMMANDS = {
     "doctor": "eafg.doctor.command",
     "eval": "eafg.evaluation.command",
+    "markers": "eafg.markers.command",
     "replay": "eafg.replaying.command",
     "report": "eafg.report.command",
     "scene": "eafg.scene.command",

@@ -1,6 +1,7 @@
 """From the names that a user gives to the goal, reasoner, gate and detector that they stand for."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
 
@@ -13,13 +14,17 @@ from eafg_core.evidence.vocabulary import PREDICATES
 from eafg_core.gate.audited import AuditedGate
 from eafg_core.gate.paper import PaperGate
 from eafg_core.gate.port import Gate
+from eafg_core.perception.boxes import BoxDetector
 from eafg_core.perception.detector import LabelDetector
-from eafg_core.ports import Detector
+from eafg_core.perception.markers.detector import MarkerDetector
+from eafg_core.ports import Detector, Tracker
 from eafg_core.reasoning.offline import OfflineReasoner
 from eafg_core.reasoning.port import Predicate, Reasoner, RequirementsRequest
 from eafg_core.reasoning.vlm import ModelSettings, VlmReasoner
 from eafg_core.reasoning.vlm.vendors import VENDORS
 from eafg_core.world.map import Map
+from eafg_core.world.robot import RobotDescription
+from eafg_sim import Scene
 
 _Port = TypeVar("_Port")
 Part: TypeAlias = str | _Port | Callable[..., _Port]
@@ -27,7 +32,7 @@ Part: TypeAlias = str | _Port | Callable[..., _Port]
 
 LONGEST_GOAL = 2000
 GATES: Mapping[str, Callable[[Reasoner], Gate] | None] = {"audited": AuditedGate, "paper": PaperGate, "off": None}
-DETECTORS: Mapping[str, Callable[[Map], Detector]] = {"labels": LabelDetector}
+DETECTORS = ("labels", "markers", "vlm")
 _MODELS = ("offline", *(f"{vendor}:ID" for vendor in VENDORS))
 
 
@@ -98,11 +103,27 @@ def audits(gate: Part[Gate]) -> bool:
     return found is not None and bool(getattr(found, "audit", True))
 
 
-def detector_for(detector: Part[Detector], world_map: Map) -> Detector:
-    if isinstance(detector, str) and detector in DETECTORS:
-        return DETECTORS[detector](world_map)
+def detector_for(
+    detector: Part[Detector], world_map: Map, robot: RobotDescription, reasoner: Reasoner | None
+) -> Detector | Tracker:
+    if detector == "vlm":
+        if not isinstance(reasoner, VlmReasoner):
+            raise InputError("the detector vlm needs a model that sees: --model openai:ID or --model gemini:ID")
+        return BoxDetector(world_map, robot, reasoner.spotter(world_map.kinds).spot)
+    if detector in ("labels", "markers"):
+        return LabelDetector(world_map) if detector == "labels" else MarkerDetector(world_map)
     _check_name("detector", detector, DETECTORS)
     return _own("detector", detector, Detector, world_map=world_map)
+
+
+def seen_by(detector: Part[Detector], scene: Scene) -> Scene:
+    """The scene as the simulator shows it to a detector. Those that are for a real camera get no labels."""
+    needs = {"markers": {"labels": False, "markers": True}, "vlm": {"labels": False}}
+    if isinstance(detector, str) and detector in needs:
+        return replace(scene, faults=scene.faults.model_copy(update=needs[detector]))
+    if detector == "labels" and not scene.faults.labels:
+        raise InputError("the scene turns the labels off: use the detector markers or vlm")
+    return scene
 
 
 def _check_recipe(

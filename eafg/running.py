@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from eafg.conducting import conduct, model_record
 from eafg.folder import check_unused
 from eafg.loading import name_of
-from eafg.parts import Part, audits, checked_goal, detector_for, gate_for, reasoner_for
+from eafg.parts import Part, audits, checked_goal, detector_for, gate_for, reasoner_for, seen_by
 from eafg.repertoire import Repertoire
 from eafg.result import Result, Truth
 from eafg_core import events
@@ -68,7 +68,7 @@ def run(
     goal, cancelled = checked_goal(goal), (cancel or threading.Event()).is_set
     solve = solver_named(solver)
     options = Options(seed, audits(gate), rounds, mosaic, findings, labels)
-    world, description = load_scene(scene, seed), load_robot(robot)
+    world, description = seen_by(detector, load_scene(scene, seed)), load_robot(robot)
     own = Repertoire(actions, world.map, description)
     options = replace(options, predicates=own.predicates)
     reasoner = reasoner_for(
@@ -82,7 +82,7 @@ def run(
         cookbook=cookbook,
         predicates=own.predicates,
     )
-    judge, eyes = gate_for(gate, reasoner), detector_for(detector, world.map)
+    judge, eyes = gate_for(gate, reasoner), detector_for(detector, world.map, description, reasoner)
     if out is not None:
         check_unused(Path(out))
     parts = {"scene": scene, "robot": robot, "model": model, "gate": gate, "detector": detector}

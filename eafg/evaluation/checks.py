@@ -13,7 +13,7 @@ from typing import Any
 from eafg.evaluation.format import Model, Scenario
 from eafg.evaluation.suite import Suite, beside, slug
 from eafg.loading import names_code, source_of
-from eafg.parts import DETECTORS, checked_goal, detector_for, gate_for, is_vlm, reasoner_for
+from eafg.parts import checked_goal, detector_for, gate_for, is_vlm, reasoner_for, seen_by
 from eafg.repertoire import Repertoire
 from eafg_core.errors import InputError, unknown
 from eafg_core.evidence.vocabulary import Refusal, Vocabulary
@@ -38,10 +38,13 @@ def checked_settings(suite: Suite) -> Settings:
             "robot": robot,
             "code": _code("detector", variant.detector),
         }
+    detectors = list(dict.fromkeys(variant.detector for variant in suite.options.values()))
     for name, scenario in suite.scenarios.items():
         with tempfile.TemporaryDirectory() as scratch, _blamed_on(suite, "scenarios", name, "scene", hide=scratch):
             source = scene_of(suite, name, Path(scratch))
             scene, content = load_scene(source, suite.seeds.start), merged_layers(source, suite.seeds.start)[0]
+            for detector in detectors:
+                seen_by(detector, scene)
         predicates = Repertoire(suite.actions, scene.map, description).predicates
         _check_success(suite, name, scenario, Vocabulary.of(scene.map, scene.world, predicates))
         with _blamed_on(suite, "scenarios", name, "goal"):
@@ -57,13 +60,12 @@ def checked_settings(suite: Suite) -> Settings:
             model.model, None, scene.map, model.base_url, own, model.prompts, lambda: False, cookbook=model.cookbook
         )
         settings[f"model {slug(label)}"] = _model_record(model, own or ModelSettings())
+        for detector in detectors:
+            detector_for(detector, scene.map, description, reasoner)
     for gate in suite.gates:
         gate_for(gate, reasoner)
         if code := _code("gate", gate):
             settings[f"gate {slug(gate)}"] = {"code": code}
-    for detector in dict.fromkeys(variant.detector for variant in suite.options.values()):
-        if detector not in DETECTORS:
-            detector_for(detector, scene.map)
     settings["suite"]["actions"] = {name: _code("action", name) for name in suite.actions}
     return settings
 

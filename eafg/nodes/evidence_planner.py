@@ -68,7 +68,8 @@ class _Runs:
         self._map, self._robot = load_scene(values["scene"], values["seed"]).map, load_robot(values["robot"])
         own = Repertoire.named(values["actions"], self._map, self._robot)
         self._options = Options(values["seed"], audits(values["gate"]), **ablations, predicates=own.predicates)
-        self._detector = detector_for(values["detector"], self._map)
+        model = self._model.reasoner(None, self._map, lambda: self._remote.is_cancelled())
+        self._detector = detector_for(values["detector"], self._map, self._robot, model)
         self._record = {name: values[name] for name in _RECORDED}
         self._record |= model_record(
             self._model.base_url, self._model.prompts, self._model.settings, self._model.cookbook

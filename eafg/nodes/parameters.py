@@ -15,7 +15,7 @@ GATE = Parameter(
     own=True,
 )
 ACTIONS = Parameter("actions", "", "Actions of your own, each as module:Class, with commas between them.")
-DETECTOR = Parameter("detector", "labels", "labels or module:Class.")
+DETECTOR = Parameter("detector", "labels", "labels (a simulator's), markers, vlm or module:Class.")
 SERVED_GATE = Parameter(
     "gate",
     "audited",
@@ -111,6 +111,6 @@ PARAMETERS = {
     "feasibility_gate": (*SCENE, ROBOT, SERVED_GATE, *MODEL, ANSWERS, REPLAY[1]),
     "tamp_server": (*SCENE, ROBOT, SOLVER, ACTIONS),
     "executor": (ROBOT, *PATIENCE, CONTROLLERS, *DRIVERS),
-    "simulator": (*SCENE, ROBOT, ACTIONS, *SIMULATION),
+    "simulator": (*SCENE, ROBOT, DETECTOR, ACTIONS, *SIMULATION),
     "replayer": (*REPLAY, REPLAYED_DETECTOR, *PATIENCE),
 }

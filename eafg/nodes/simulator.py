@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
+from eafg.parts import seen_by
 from eafg.repertoire import Repertoire
 from eafg_core.errors import InputError
 from eafg_core.ports import Robot
@@ -19,7 +20,8 @@ from eafg_sim import Simulation, load_scene
 def wired(host: Host, values: Mapping[str, Any]) -> Iterator[None]:
     if values["sim"] == "none":
         raise InputError("with sim set to none, leave the simulator out")
-    scene, description = load_scene(values["scene"], values["seed"]), load_robot(values["robot"])
+    scene = seen_by(values["detector"], load_scene(values["scene"], values["seed"]))
+    description = load_robot(values["robot"])
     own = Repertoire.named(values["actions"], scene.map, description)
     body = Body(values["real_time_factor"])
     opened = ExitStack()

@@ -81,7 +81,9 @@ def replay(
         raise InputError(
             f"the gate {name_of(judging)} needs the goal's requirements, which this run lacks: add --model"
         )
-    eyes = detector_for(recorded_detector(record) if detector is None else detector, record.map)
+    reading = recorded_detector(record) if detector is None else detector
+    # A model is asked about the frames again only on request, like a model that judges.
+    eyes = playback if detector is None and reading == "vlm" else detector_for(reading, record.map, record.robot, asked)
 
     tally, ports = Tally(), Ports(playback, None, playback, playback, eyes)
     hearing = Hearing(playback, judge or playback, retain=record.options.findings)

@@ -38,6 +38,11 @@ class Turns:
             case events.GateAsked(request=request):
                 number = request.situation.round
                 self.all.append(Turn(f"Round {number}", _panels(request.situation), number))
+            case events.Detected(index=index, detections=found):
+                if found.exchanges:
+                    self.all.append(Turn(f"The objects in frame {index}", exchanges=found.exchanges))
+            case events.ModelFailed(exchanges=(Exchange(purpose="detect"), *_)):
+                self.all.append(_answered(Turn("The objects in a frame"), event))
             case _ if self.all:
                 self.all[-1] = _answered(self.all[-1], event)
 

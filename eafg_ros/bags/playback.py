@@ -6,7 +6,7 @@ from typing import TypeVar
 from eafg_core import events
 from eafg_core.errors import EafgError, ModelError
 from eafg_core.gate.port import Decision, GateRequest
-from eafg_core.perception.frame import Frame
+from eafg_core.perception.frame import Detections, Frame
 from eafg_core.ports import Execution, Known, PlanRequest
 from eafg_core.reasoning.port import (
     Assessment,
@@ -62,7 +62,7 @@ class RecordedModel:
 
 
 class Playback:
-    """A `Reasoner`, `Gate`, `Planner` and `Executor` in one, which leads a loop along the recorded route, once.
+    """A `Reasoner`, `Gate`, `Planner`, `Executor` and `Detector` in one, which leads a loop along the record, once.
 
     A loop that has come to believe otherwise may pass over recorded subgoals, or ask for others, which then fail.
     """
@@ -121,12 +121,15 @@ class Playback:
     def observe(self) -> Frame:
         return self._record.frame(self._next(events.FrameAnswered).index)
 
+    def detect(self, frame: Frame) -> Detections:
+        return self._next(events.Detected).detections
+
     def _next(self, kind: type[_Event]) -> _Event:
         while self._at < len(self._tape):
             event, self._at = self._tape[self._at], self._at + 1
             if isinstance(event, kind):
                 return event
-            if isinstance(event, events.ModelFailed) and kind in _MODEL_ANSWERS:
+            if isinstance(event, events.ModelFailed) and kind in (*_MODEL_ANSWERS, events.Detected):
                 raise ModelError(event.message)
         raise EndOfRecord
 
@@ -143,6 +146,8 @@ class Playback:
                 case events.GateAnswered():
                     self.decisions[event.round] = replace(event.decision, exchanges=())
                     self._tape.append(replace(event, decision=self.decisions[event.round]))
+                case events.Detected():
+                    self._tape.append(replace(event, detections=replace(event.detections, exchanges=())))
                 case events.ModelFailed() | events.FrameAnswered():
                     self._tape.append(event)
                 case events.RequirementsFrozen():

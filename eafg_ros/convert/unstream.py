@@ -1,6 +1,7 @@
 """A run's events from their messages."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from eafg_core import events
 from eafg_core.episode.options import Options
@@ -80,7 +81,8 @@ class Unstream:
                 frame = frames.decode_frame(m.frame[0], images=len(m.frame[0].depth.data) > 0)
                 return events.FrameAnswered(m.seconds, m.frame_index, frame)
             case "detected":
-                return events.Detected(m.seconds, m.frame_index, frames.decode_detections(m.detections[0]))
+                found = replace(frames.decode_detections(m.detections[0]), exchanges=exchanges)
+                return events.Detected(m.seconds, m.frame_index, found)
             case "perceived":
                 return events.Perceived(m.seconds, m.frame_index, tuple(m.names))
             case "ended":

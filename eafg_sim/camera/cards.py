@@ -4,16 +4,17 @@ A far marker's cells are two pixels wide, so each pixel takes the mean of what i
 """
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 import numpy as np
 from numpy.typing import NDArray
 
 from eafg_core.compiled import compiled
 from eafg_core.perception.frame import Intrinsics
-from eafg_core.perception.markers.layout import CELLS, MARGIN, bearers, cards_of, cells_of
+from eafg_core.perception.markers.layout import CELLS, MARGIN, Card, bearers, cards_of, cells_of
 from eafg_core.world.transforms import Array, Transform, invert
 from eafg_sim.bodies import Bodies, Body
+from eafg_sim.camera.raster import Images
 
 _INK, _PAPER = 30.0, 245.0
 _AMBIENT = 0.65
@@ -30,20 +31,20 @@ class Cards:
             for card in cards_of(bodies.map, bearers(bodies.map)[number])
         ]
 
-    def draw(
-        self,
-        poses: Array,
-        shown: NDArray[np.bool_],
-        camera: Transform,
-        lens: Intrinsics,
-        images: tuple[NDArray[np.uint8], NDArray[np.float32], NDArray[np.int32]],
-    ) -> None:
-        """Change `images`, which are colour, depth and the body at each pixel."""
-        inward, pinhole = invert(camera), np.array([lens.fx, lens.fy, lens.cx, lens.cy], dtype=np.float64)
-        seen = [(inward @ poses[body] @ card.pose, card.side, cells, body) for body, card, cells in self._cards]
-        for pose, side, cells, body in sorted(seen, key=lambda each: -each[0][2, 3]):
-            if shown[body] and pose[2, 3] > side * MARGIN:
-                _draw(pose, side, cells, body, pinhole, *images)
+    def draw(self, poses: Array, shown: NDArray[np.bool_], camera: Transform, lens: Intrinsics, images: Images) -> None:
+        now = ((Card(c.side, poses[body] @ c.pose), cells, body) for body, c, cells in self._cards if shown[body])
+        draw_cards(now, camera, lens, images)
+
+
+def draw_cards(
+    cards: Iterable[tuple[Card, NDArray[np.bool_], int]], camera: Transform, lens: Intrinsics, images: Images
+) -> None:
+    """Add cards to `images`. Each is in the world, and comes with its cells and the index of its body."""
+    inward, pinhole = invert(camera), np.array([lens.fx, lens.fy, lens.cx, lens.cy], dtype=np.float64)
+    seen = [(inward @ card.pose, card.side, cells, body) for card, cells, body in cards]
+    for pose, side, cells, body in sorted(seen, key=lambda each: -each[0][2, 3]):
+        if pose[2, 3] > side * MARGIN:
+            _draw(pose, side, cells, body, pinhole, *images)
 
 
 def _numbered(bodies: Bodies) -> dict[int, Body]:

@@ -13,11 +13,10 @@ from eafg_core.world.state import RobotState, WorldState, centre, riders
 from eafg_core.world.transforms import Array, Transform
 from eafg_sim.bodies import Bodies, Body
 from eafg_sim.camera.cards import Cards
-from eafg_sim.camera.raster import Renderer
+from eafg_sim.camera.raster import Images, Renderer
 from eafg_sim.camera.sensor import sensed
 from eafg_sim.scenes.format import Faults
 
-Images: TypeAlias = tuple[NDArray[np.uint8], NDArray[np.float32], NDArray[np.int32]]
 Render: TypeAlias = Callable[[Array, NDArray[np.bool_], Transform, Intrinsics, tuple[int, int]], Images]
 """As `Renderer.render`."""
 _SEALED = 0.01

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from functools import cache
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +14,8 @@ from eafg_core.perception.frame import Intrinsics
 from eafg_core.world.solids import Colour, Solid
 from eafg_core.world.transforms import Array, Transform, invert
 
+Images: TypeAlias = tuple[NDArray[np.uint8], NDArray[np.float32], NDArray[np.int32]]
+"""Colour, depth (0 where there is nothing) and the index of the body (or -1) at each pixel."""
 _SKY: Colour = (0.9, 0.92, 0.95)
 _SUN = np.array([-0.35, -0.5, 0.79])
 """Towards the light."""
@@ -44,8 +47,7 @@ class Renderer:
 
     def render(
         self, poses: Array, shown: NDArray[np.bool_], camera: Transform, lens: Intrinsics, size: tuple[int, int]
-    ) -> tuple[NDArray[np.uint8], NDArray[np.float32], NDArray[np.int32]]:
-        """Colour, depth (0 where there is nothing) and the index of the body (or -1) at each pixel."""
+    ) -> Images:
         width, height = size
         xs, ys = (np.arange(width) - lens.cx) / lens.fx, (np.arange(height) - lens.cy) / lens.fy
         nearness, faces = np.zeros((height, width), np.float32), np.full((height, width), -1, np.int32)

@@ -25,6 +25,8 @@ from eafg_core.reasoning.vlm.prompts import Prompts
 from eafg_core.reasoning.vlm.schemas import ANY_NAME, constrained, literal_pattern, one_of, schema_of
 from eafg_core.reasoning.vlm.settings import ModelSettings
 from eafg_core.reasoning.vlm.sheets import sheets
+from eafg_core.reasoning.vlm.spotter import Spotter
+from eafg_core.world.kinds import Kind
 
 R = TypeVar("R", bound=replies.Reply)
 T = TypeVar("T")
@@ -50,6 +52,10 @@ class VlmReasoner:
             raise InputError("Gemini's schemas cannot bound a reply's text: leave out --constrain")
         self._prompts = Prompts(prompts)
         self._model = Model(model, base_url, self._settings, self._prompts, cancelled)
+
+    def spotter(self, kinds: Mapping[str, Kind]) -> Spotter:
+        """The same model, to name and box objects of these kinds."""
+        return Spotter(self._model, self._prompts, self._settings, kinds)
 
     def requirements(self, request: RequirementsRequest) -> RequirementsReply:
         record: list[Exchange] = []

@@ -1,7 +1,6 @@
 """A vision-language model that names and boxes the objects in a picture."""
 
-from collections.abc import Callable, Mapping
-from pathlib import Path
+from collections.abc import Mapping
 from typing import Annotated, Self
 
 import cv2
@@ -27,24 +26,12 @@ _Edge = Annotated[float, pydantic.Field(ge=0, le=_SCALE)]
 
 
 class Spotter:
-    """The arguments are those of `VlmReasoner`, with the kinds that the model may name."""
-
-    def __init__(
-        self,
-        model: str,
-        kinds: Mapping[str, Kind],
-        *,
-        base_url: str | None = None,
-        settings: ModelSettings | None = None,
-        prompts: Path | str | None = None,
-        cancelled: Callable[[], bool] = lambda: False,
-    ) -> None:
-        self._settings, self._kinds, texts = settings or ModelSettings(), kinds, Prompts(prompts)
+    def __init__(self, model: Model, texts: Prompts, settings: ModelSettings, kinds: Mapping[str, Kind]) -> None:
+        self._model, self._settings, self._kinds = model, settings, kinds
         if not self._settings.max_images:
             raise InputError("the detector vlm shows the model a picture: --max-images must be at least 1")
         sizes = (f"- {name}: {' x '.join(f'{100 * x:.0f}' for x in kind.size)}" for name, kind in sorted(kinds.items()))
         self._system, self._text = texts.fill("detect_system"), texts.fill("detect", kinds="\n".join(sizes))
-        self._model = Model(model, base_url, self._settings, texts, cancelled)
 
     def spot(self, image: NDArray[np.uint8], record: list[Exchange]) -> list[Box]:
         """The boxes in pixels, each under the name of its kind. Raises `NoUsableReply` when the model fails."""

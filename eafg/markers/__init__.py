@@ -1,0 +1,1 @@
+"""`eafg markers`: a page of a scene's markers, to print."""
