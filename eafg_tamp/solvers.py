@@ -21,6 +21,8 @@ def solver_named(name: str) -> Solver:
     if name == "builtin":
         return builtin
     if name == "pddlstream":
+        # The options of its own example with a PR2, which plan here several times as fast as its defaults.
+        upstream = Upstream(planner="ff-wastar3", unit_efforts=True, effort_weight=1, search_sample_ratio=2)
         # It spreads its samples over more plans than ours, and may search for long without drawing any.
-        return partial(Upstream(planner="ff-wastar3"), max_evaluations=400, max_time=60.0)
+        return partial(upstream, max_evaluations=400, max_time=60.0)
     raise unknown("solver", name, ["builtin", "pddlstream"])

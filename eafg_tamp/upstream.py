@@ -8,12 +8,14 @@ import sys
 import tempfile
 import threading
 from collections.abc import Callable, Iterator, Mapping
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from eafg_core.errors import InputError
-from eafg_tamp.solver import Action, Failure, PDDLProblem, Solution
+from eafg_tamp.solver import Action, Exists, Failure, PDDLProblem, Solution
 from eafg_tamp.solver.limits import Budget, LimitError
+from eafg_tamp.solver.problem import Expression
 from eafg_tamp.solver.solution import Statistics
 
 _HOW = (
@@ -36,6 +38,43 @@ def checkout() -> Path:
     if str(root) not in sys.path:
         sys.path.append(str(root))
     return root
+
+
+def example(name: str) -> tuple[PDDLProblem, dict[str, Any]]:
+    """The problem and the options that one of upstream's examples hands to its solver, when run without arguments."""
+    from unittest import mock  # slow to import
+
+    root = checkout()
+
+    def catch(problem: PDDLProblem, **options: Any) -> None:
+        raise _Caught(PDDLProblem(*problem), options)
+
+    with _aside(), mock.patch.object(sys, "argv", [name]), mock.patch.object(sys, "path", [str(root), *sys.path]):
+        try:
+            module = import_module(f"examples.{name}.run")
+            with mock.patch.object(module, "solve", catch):
+                module.main()
+        except ImportError as error:
+            raise InputError(f"upstream's example {name} cannot be imported: {error}") from error
+        except _Caught as caught:
+            return caught.args[0], caught.args[1]
+    raise InputError(f"upstream's example {name} in {root} solves nothing")
+
+
+class _Caught(Exception):
+    """Ends an example where it would solve its problem."""
+
+
+@contextlib.contextmanager
+def _aside() -> Iterator[None]:
+    """Throw away what upstream prints and the files that it writes."""
+    with (
+        _ONE_AT_A_TIME,
+        tempfile.TemporaryDirectory(prefix="eafg-") as scratch,
+        contextlib.chdir(scratch),
+        contextlib.redirect_stdout(io.StringIO()),
+    ):
+        yield
 
 
 class Upstream:
@@ -62,6 +101,9 @@ class Upstream:
         meter = _Meter(Budget(max_evaluations, math.inf, math.inf, math.inf, math.inf, math.inf, cancelled))
         if not isinstance(problem.stream_map, str):
             problem = problem._replace(stream_map=meter.around(problem.stream_map))
+        if _negates(problem.goal):
+            # Fast Downward refuses a negated fact in a plain goal, but takes it under a quantifier.
+            problem = problem._replace(goal=Exists([], problem.goal))
         try:
             plan, cost, certificate = self.solve(problem, max_time=max_time)
         except LimitError as error:
@@ -71,14 +113,9 @@ class Upstream:
         return meter.solution([Action(name, tuple(args)) for name, args in plan], cost, certificate.all_facts, None)
 
     def solve(self, problem: PDDLProblem, **options: Any) -> Any:
-        """Its own answer. What it prints and the files that it writes are thrown away."""
-        with (
-            _ONE_AT_A_TIME,
-            tempfile.TemporaryDirectory(prefix="eafg-") as scratch,
-            contextlib.chdir(scratch),
-            contextlib.redirect_stdout(io.StringIO()),
-        ):
-            return self._solve(self._problem(*problem), **(self._options | {"verbose": False} | options))
+        """Its own answer, with no bounds but those in `options`."""
+        with _aside():
+            return self._solve(self._problem(*problem), **(self._options | options | {"verbose": False}))
 
 
 class _Meter:
@@ -118,3 +155,7 @@ class _Meter:
         failure = Failure("budget" if limit else "exhausted", self._calls, self._failures, limit=limit)
         solution.failure = failure if plan is None else None
         return solution
+
+
+def _negates(goal: Expression) -> bool:
+    return goal[0] == "not" or (goal[0] == "and" and any(map(_negates, goal[1:])))
