@@ -67,7 +67,8 @@ def off_shape(
         near = near[shape.gaps(points[near], reach + 2 * MOST_SLACK, pose) < np.inf]
         offsets = points[near] - frame.pose[:3, 3]
         steps = offsets * frame.steady.doubt * (offsets @ frame.pose[:3, 2])[:, None]
-        for share in (0.5, 1.0, -0.5, -1.0):
+        # More than the slack, since one point that is wrongly unexplained keeps a region from being cleared.
+        for share in (0.75, 1.5, -0.75, -1.5):
             off[near] = still = shape.gaps(points[near] + share * steps, reach, pose) > reach
             near, steps = near[still], steps[still]
     return off

@@ -22,6 +22,7 @@ _DEVIATIONS = 4.0
 _EXACT = 1e-5
 _STRIDE = 9
 """Pixels. Neighbours share their noise, so it is measured between pixels this far apart."""
+_RIM = 2
 _PAIRS = np.array([(0, 1), (1, 0), (0, 2), (2, 0), (2, 2), (2, -2), (1, 3), (3, -1), (3, 1), (1, -3)])
 
 
@@ -46,7 +47,11 @@ def steadied(image: NDArray[Any], focal: float) -> Steady:
         _smooth(depth, near, _DEVIATIONS * math.sqrt(6) * noise, _PAIRS)
         doubt = _DEVIATIONS * _noise(depth)
         depth[doubt * depth**2 > MOST_SLACK] = 0
-    return Steady(depth, _bridged(depth, BRIDGED * focal), doubt)
+    bridged = _bridged(depth, BRIDGED * focal)
+    if doubt:
+        # At the image's edge a pixel has few pairs of neighbours, and keeps most of its noise.
+        depth = np.pad(depth[_RIM:-_RIM, _RIM:-_RIM], _RIM)
+    return Steady(depth, bridged, doubt)
 
 
 def _noise(depth: Depth) -> float:
