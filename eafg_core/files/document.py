@@ -17,6 +17,8 @@ MAX_NESTING = 32
 MAX_VALUES = 100_000
 """With every alias written out."""
 
+COMMA = "Write decimals with a point, not a comma."
+
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -79,8 +81,9 @@ class Document:
         self._path = path
         self._anchors: dict[str, tuple[Any, int, int]] = {}
         self._count = self._deepest = 0
-        self._text = _text_of(path)
-        self._events: Iterator[Any] = yaml.parse(self._text, _Loader)
+        text = _text_of(path)
+        self._rows = re.split("[\n\x85\u2028\u2029]", text)
+        self._events: Iterator[Any] = yaml.parse(text, _Loader)
         try:
             found = [self._value(event, ()) for event in self._events if isinstance(event, yaml.NodeEvent)]
         except yaml.MarkedYAMLError as error:
@@ -96,7 +99,7 @@ class Document:
 
     def _malformed(self, error: yaml.MarkedYAMLError) -> InputError:
         line = error.problem_mark.line if error.problem_mark else 0
-        text, problem = "".join(self._text.split("\n")[line : line + 1]), f"not valid YAML: {error.problem}"
+        text, problem = "".join(self._rows[line : line + 1]), f"not valid YAML: {error.problem}"
         if re.match(r"[ -]*\t", text):
             key = re.match(r"[\s-]*([^:#]{1,80}):", text)
             return InputError(
@@ -184,6 +187,8 @@ class Document:
                 raise self._refuse(event, here, f"this key is given twice, first on line {self.lines[here]}")
             self.lines[here] = event.start_mark.line + 1
             value = self._value(next(self._events), here)
+            if value is None:
+                self._refuse_bare(event, keys)
             if event.value != "<<":
                 own[event.value] = value
                 continue
@@ -192,3 +197,10 @@ class Document:
                     raise self._refuse(event, here, "only keys and values can be merged")
                 merged = base | merged
         return merged | own
+
+    def _refuse_bare(self, key: Any, keys: Keys) -> None:
+        """To YAML, `{slip: 0,2}` is a slip of 0, and a key `2` with no value."""
+        if not self._rows[key.end_mark.line][key.end_mark.column :].lstrip().startswith(":"):
+            advice = "Inside { }, text with a comma needs quotes."
+            advice = COMMA if key.value.isdigit() else "Put a space after the colon." if ":" in key.value else advice
+            raise self._refuse(key, keys, f"{key.value!r:.60} is no key with a value. {advice}")

@@ -10,12 +10,11 @@ import pydantic
 from pydantic_core import ErrorDetails
 
 from eafg_core.errors import unknown
-from eafg_core.files.document import Document, Keys, spelt
+from eafg_core.files.document import COMMA, Document, Keys, spelt
 from eafg_core.files.mistakes import Mistake, error_at
 from eafg_core.files.names import canonical
 from eafg_core.files.spec import Spec, leaves_of
 
-_COMMA = "Write decimals with a point, not a comma."
 _UNITS = "Lengths are in metres, and chances and colours from 0 to 1."
 _MAPPING, _LIST = "expected keys and values", "expected a list"
 _EXPECTED = dict.fromkeys(("dict_type", "model_type", "model_attributes_type", "mapping_type"), _MAPPING) | {
@@ -62,8 +61,8 @@ def mistakes_in(spec: type[Spec], content: object, path: Path, *bases: Path) -> 
             continue
         told |= {owner[:length] for length in range(len(owner) + 1)}
         message = _explain(problem, spec, content)
-        if owner in commas and _COMMA not in message:
-            message = f"{message.rstrip('.')}. {_COMMA}"
+        if owner in commas and COMMA not in message:
+            message = f"{message.rstrip('.')}. {COMMA}"
         yield error_at(keys, message, path, *bases)
 
 
@@ -112,12 +111,12 @@ def _explain(problem: ErrorDetails, spec: type[Spec], content: object) -> str:
         return message
     message = f"{message}, not {'nothing' if value is None else repr(value):.60}."
     if isinstance(value, str) and re.search(r"\d,\d", value):
-        return f"{message} {_COMMA}"
+        return f"{message} {COMMA}"
     too_large = kind == "less_than_equal" or (kind == "greater_than_equal" and context["ge"] < 0)
     is_measure = too_large and not isinstance(context.get("le"), int)
     return (
         f"{message} {_UNITS}"
-        if is_measure or (isinstance(value, str) and re.search(r"\d ?[cm]?m$", value))
+        if is_measure or (isinstance(value, str) and re.search(r"\d[ _]?[cm]?m$", value))
         else message
     )
 
@@ -125,15 +124,9 @@ def _explain(problem: ErrorDetails, spec: type[Spec], content: object) -> str:
 def _unknown_key(key: str, spec: type[Spec], holder: dict[str, Any]) -> str:
     if sum(canonical(str(other)) == canonical(key) for other in holder) > 1:
         return "this key is given twice, in two spellings"
-    if key.isdigit():
-        return f"unknown key. {_COMMA}"
-    if ":" in key:
-        return "unknown key. Put a space after the colon."
     if canonical(key) in (known := _all_keys(spec)):
         return "this key does not belong here. Check the line's indentation, and the entry's type."
     nearest = difflib.get_close_matches(canonical(key), known, n=1)
-    if not nearest and holder.get(key) is None:
-        return "unknown key. Inside { }, text with a comma needs quotes."
     return f"unknown key. Did you mean {nearest[0]!r}?" if nearest else "unknown key."
 
 
