@@ -1,5 +1,6 @@
 # The nodes' parameters, at their defaults. `ros2 param describe NODE NAME` explains each, and so does docs/ros.md.
 # They are all under /** because the nodes must agree on those that they share. Each reads only its own.
+# Left out are those whose default differs on a real robot: see docs/robot.md.
 /**:
   ros__parameters:
     scene: kitchen
@@ -9,12 +10,13 @@
     actions: ""
     solver: builtin
     sim: pybullet
+    hardware: false
+    dry_run: false
     start_timeout: 30.0
     silence_timeout: 4.0
 
     # evidence_planner
     goal: ""
-    detector: labels
     out: ""
     reset: true
     rounds: 5
@@ -38,13 +40,7 @@
     model_extra: ""
 
     # executor
-    controllers: [body_controller/follow_joint_trajectory]
-    controller_joints: [""]
-    gripper: gripper_controller/gripper_cmd
-    base_joints: [base_x_joint, base_y_joint, base_yaw_joint]
-    odom_frame: odom
-    camera_triggered: true
-    camera_labelled: true
+    stale_timeout: 0.5
 
     # simulator
     gui: false

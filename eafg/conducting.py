@@ -16,6 +16,7 @@ from eafg_core import events
 from eafg_core.episode.loop import CANCELLED
 from eafg_core.episode.outcome import Conclusion, Outcome
 from eafg_core.errors import DeviceError
+from eafg_core.execution.switches import LEFT_ON
 from eafg_core.reasoning.vlm import ModelSettings, public_url
 from eafg_core.world.robot import RobotDescription
 from eafg_ros.bags import Recorder
@@ -75,6 +76,7 @@ def _come_what_may(
             conclusion = Conclusion(Outcome.FAILED, reason)
             with contextlib.suppress(OSError):
                 folder.write("error.txt", traceback.format_exc())
+        conclusion = conclusion.warned(" ".join(n for n in getattr(error, "__notes__", ()) if n.startswith(LEFT_ON)))
     # It may be a listener that broke, and the result must be written all the same.
     with contextlib.suppress(Exception):
         emit(events.Ended(conclusion))

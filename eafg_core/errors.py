@@ -24,6 +24,10 @@ class Cancelled(EafgError):
     """The run was told to stop."""
 
 
+class Withheld(Cancelled):
+    """A plan was not let through to the robot. The message is the run's reason."""
+
+
 def unknown(what: str, name: str, valid: Iterable[str]) -> InputError:
     """The error for a name that does not exist, with the nearest valid name and the others."""
     names = sorted(valid)

@@ -22,12 +22,15 @@ from eafg_core.episode.wiring import Ports
 from eafg_core.errors import Cancelled, DeviceError
 from eafg_core.world.robot import load_robot
 from eafg_ros.clients.remote import Remote
+from eafg_ros.clients.stopping import STOPPED, StopSwitch
 from eafg_ros.convert.requests import Code
 from eafg_ros.display.records import Records
 from eafg_ros.display.views import Views
 from eafg_ros.graph.host import Host
 from eafg_ros.graph.presence import Presence
+from eafg_ros.graph.standard import SCENE
 from eafg_ros.nodes.evidence_planner import EvidencePlannerNode
+from eafg_ros.nodes.supervision import Supervisor
 from eafg_sim.scenes.scene import load_scene
 
 _RECORDED = (
@@ -79,17 +82,26 @@ class _Runs:
         if values["out"]:
             check_unused(Path(values["out"]))
         gated, simulated = values["gate"] != "off", values["sim"] != "none"
-        self._remote = Remote(presence, values["controllers"], gated=gated, simulated=simulated, resets=values["reset"])
+        self._remote = Remote(presence, self._robot, gated=gated, simulated=simulated, resets=values["reset"])
         self._records = Records(presence.host, self._robot, self._record)
-        self._views = Views(presence.host, self._map, self._robot)
+        self._views = Views(presence.host, self._map, self._robot, SCENE)
+        self._switch = StopSwitch(presence.host, self._remote.executor.brake)
+        says = {"confirms": values["confirm"], "dry_run": values["dry_run"]}
+        self._supervisor = Supervisor(presence, self._remote.executor, self._views, self._remote.is_cancelled, **says)
 
-    def pursue(self, goal: str, tell: events.Listener, cancelled: Callable[[], bool]) -> tuple[Mapping[str, Any], Code]:
-        goal, remote = checked_goal(goal), self._remote
+    def pursue(self, goal: str, tell: events.Listener, revoked: Callable[[], bool]) -> tuple[Mapping[str, Any], Code]:
+        goal, remote, presses = checked_goal(goal), self._remote, self._switch.presses
+
+        def cancelled() -> bool:
+            return revoked() or self._switch.presses != presses
+
         reasoner = self._model.reasoner(goal, self._map, remote.is_cancelled, self._options.predicates)
-        ports = Ports(reasoner, remote.gate, remote.planner, remote.executor, self._detector)
+        ports = Ports(reasoner, remote.gate, remote.planner, self._supervisor, self._detector)
 
         def episode(emit: events.Listener) -> Conclusion:
             try:
+                if self._switch.is_pressed:
+                    raise DeviceError(STOPPED)
                 remote.gather(self._values["start_timeout"], cancelled)
             except (Cancelled, DeviceError) as error:
                 conclusion = (
@@ -116,7 +128,7 @@ class _Runs:
             episode=episode,
             truth=truth,
             streams=[sys.stderr],
-            listeners=[self._records, self._views, note, tell],
+            listeners=[self._records, self._views, self._supervisor, note, tell],
             cancelled=cancelled,
         )
         document = json.loads(result.to_json())

@@ -4,39 +4,39 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
+import numpy as np
+
 from eafg_core.errors import InputError
 from eafg_core.execution.executor import StepExecutor
 from eafg_core.world.robot import RobotDescription, load_robot
-from eafg_ros.clients.robot import Drivers, RosRobot
+from eafg_ros.clients.robot import Care, RosRobot
 from eafg_ros.graph.host import Host
 from eafg_ros.graph.presence import Presence
 from eafg_ros.nodes.executor import ExecutorNode
+from eafg_sim.scenes.scene import Scene, load_scene
 
 
 @contextmanager
 def wired(host: Host, values: Mapping[str, Any]) -> Iterator[None]:
     description, presence = load_robot(values["robot"]), Presence(host, values["silence_timeout"])
-    drivers = Drivers(
-        _controllers(values, description),
-        values["gripper"],
-        values["base_joints"],
-        values["odom_frame"],
-        values["camera_triggered"],
-        values["camera_labelled"],
-    )
-    robot = RosRobot(presence, description, drivers)
+    scene = load_scene(values["scene"], values["seed"])
+    robot = RosRobot(presence, description, scene.map, np.array(scene.pose), _care(values, description, scene))
     ExecutorNode(
         presence,
         lambda cancelled: StepExecutor(robot, description, cancelled=cancelled),
         lambda heed: robot.connect(values["start_timeout"], heed),
         description,
+        scene.map,
+        dry_run=values["dry_run"],
     )
     yield
 
 
-def _controllers(values: Mapping[str, Any], description: RobotDescription) -> dict[str, list[str]]:
-    names, joints = values["controllers"], [entry.split() for entry in values["controller_joints"]]
-    if len(names) != len(joints):
-        raise InputError("controller_joints needs one entry for each of controllers")
-    rest = [name for name in (*values["base_joints"], *description.driven) if not any(name in own for own in joints)]
-    return {name: own or rest for name, own in zip(names, joints, strict=True)}
+def _care(values: Mapping[str, Any], description: RobotDescription, scene: Scene) -> Care:
+    real, detector = values["sim"] == "none", values["detector"]
+    if detector == "labels" and not description.spec.interfaces.camera.labels:
+        raise InputError("the robot's file names no interfaces.camera.labels: use the detector markers or vlm")
+    labelled = detector not in ("markers", "vlm") and (real or scene.faults.labels)
+    # A simulator's readings pause whenever the machine is busy, and so does its robot.
+    stale = values["stale_timeout"] if real else max(values["stale_timeout"], values["silence_timeout"])
+    return Care(values["speed"], stale, dated=real, locates=values["locate"], labelled=labelled)

@@ -10,10 +10,18 @@ from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
-from eafg.nodes.parameters import PARAMETERS
+from eafg.nodes.parameters import HARDWARE, PARAMETERS
 from eafg_ros.graph.parameters import Parameter
 
 _BAD_INPUT = 2
+_NODES = ("evidence_planner", "feasibility_gate", "tamp_server", "executor", "simulator")
+# The gate's further parameters are for a replay.
+GRAPH = tuple(
+    dict.fromkeys(
+        each for name in _NODES if name != "feasibility_gate" for each in PARAMETERS[name] if each != HARDWARE
+    )
+)
+"""The arguments of a launch of the five nodes."""
 _OWN = (
     Parameter("namespace", "", "The namespace of every node, with its own clock and tf."),
     Parameter("params_file", "", "A parameter file. It overrides config/eafg.yaml, and arguments override it."),
@@ -43,6 +51,17 @@ class Launcher:
             return [Shutdown(reason=f"{name} has ended")] if over else []
 
         return self._node("eafg", name, simulated, [*files, *filter(None, [typed])], on_exit=ended, output="screen")
+
+    def graph(self, **values: Any) -> list[Any]:
+        """The five nodes, or four on a real robot, and RViz if it is wanted."""
+        simulated = {**self.given, **values}.get("sim") != "none"
+        last = self.given.get("exit_when_done", False)
+        return [
+            self.node(_NODES[0], simulated=simulated, last=last, **values),
+            *(self.node(name, simulated=simulated, **values) for name in _NODES[1:-1]),
+            *([self.node(_NODES[-1], simulated=False, **values)] if simulated else []),
+            *self.rviz(simulated=simulated),
+        ]
 
     def rviz(self, *, simulated: bool) -> list[Any]:
         if not self.given.get("rviz"):

@@ -15,7 +15,7 @@ GATE = Parameter(
     own=True,
 )
 ACTIONS = Parameter("actions", "", "Actions of your own, each as module:Class, with commas between them.")
-DETECTOR = Parameter("detector", "labels", "labels (a simulator's), markers, vlm or module:Class.")
+DETECTOR = Parameter("detector", "labels", "labels (a simulator's), markers, vlm or module:Class.", hardware="markers")
 SERVED_GATE = Parameter(
     "gate",
     "audited",
@@ -69,22 +69,17 @@ PATIENCE = (
     Parameter("start_timeout", 30.0, "Seconds that a goal waits for a node that has not started.", least=0),
     Parameter("silence_timeout", 4.0, "Seconds without a heartbeat after which a node counts as dead.", least=1),
 )
-CONTROLLERS = Parameter(
-    "controllers",
-    ("body_controller/follow_joint_trajectory",),
-    "The robot's FollowJointTrajectory actions. evidence_planner only cancels their goals, if the executor dies.",
+HARDWARE = Parameter("hardware", False, "Take the defaults for a real robot, as `sim` none does, in the simulator too.")
+CONFIRM = Parameter("confirm", False, "Wait for the service confirm_plan before each plan.", hardware=True)
+DRY_RUN = Parameter("dry_run", False, "Look, plan and show the first plan, but send the robot no command.")
+LOCATE = Parameter("locate", False, "Refine the scene's pose by the reference markers on its fixtures.", hardware=True)
+CARE = (
+    Parameter("speed", 1.0, "The share of the planned speeds to move at.", least=0.01, most=1, hardware=0.25),
+    Parameter("stale_timeout", 0.5, "Seconds after which a real robot's joint state or odometry is stale.", least=0.05),
 )
-DRIVERS = (
-    Parameter(
-        "controller_joints",
-        ("",),
-        "For each of `controllers`, its joints, with spaces between them. An empty entry stands for all the rest.",
-    ),
-    Parameter("gripper", "gripper_controller/gripper_cmd", "The GripperCommand action. It takes a joint position."),
-    Parameter("base_joints", ("base_x_joint", "base_y_joint", "base_yaw_joint"), "The base's x, y and heading."),
-    Parameter("odom_frame", "odom", "The frame that the base's joints count from. tf must place it in `map`."),
-    Parameter("camera_triggered", True, "Ask camera/trigger for each frame. Otherwise take the next of a stream."),
-    Parameter("camera_labelled", True, "Wait for a label image and its legend with each frame."),
+BEARINGS = (
+    Parameter("map_error", 0.0, "Metres by which the simulated localisation is off.", least=0, most=0.3, hardware=0.05),
+    Parameter("drift", 0.0, "The share by which simulated odometry overrates.", least=0, most=0.1, hardware=0.002),
 )
 REPLAY = (
     Parameter("bag", "", "A run's folder, or a bag."),
@@ -106,11 +101,13 @@ PARAMETERS = {
         SOLVER,
         SIMULATION[0],
         *PATIENCE,
-        CONTROLLERS,
+        HARDWARE,
+        CONFIRM,
+        DRY_RUN,
     ),
     "feasibility_gate": (*SCENE, ROBOT, SERVED_GATE, *MODEL, ANSWERS, REPLAY[1]),
     "tamp_server": (*SCENE, ROBOT, SOLVER, ACTIONS),
-    "executor": (ROBOT, *PATIENCE, CONTROLLERS, *DRIVERS),
-    "simulator": (*SCENE, ROBOT, DETECTOR, ACTIONS, *SIMULATION),
+    "executor": (*SCENE, ROBOT, DETECTOR, SIMULATION[0], *PATIENCE, HARDWARE, DRY_RUN, LOCATE, *CARE),
+    "simulator": (*SCENE, ROBOT, DETECTOR, ACTIONS, *SIMULATION, HARDWARE, LOCATE, *BEARINGS),
     "replayer": (*REPLAY, REPLAYED_DETECTOR, *PATIENCE),
 }

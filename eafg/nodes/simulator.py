@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from typing import Any
 
 from eafg.parts import seen_by
@@ -12,6 +13,7 @@ from eafg_core.ports import Robot
 from eafg_core.world.robot import load_robot
 from eafg_ros.graph.host import Host
 from eafg_ros.nodes.simulator import SimulatorNode
+from eafg_ros.simulator.bearings import Bearings
 from eafg_ros.simulator.body import Body
 from eafg_sim import Simulation, load_scene
 
@@ -23,6 +25,11 @@ def wired(host: Host, values: Mapping[str, Any]) -> Iterator[None]:
     scene = seen_by(values["detector"], load_scene(values["scene"], values["seed"]))
     description = load_robot(values["robot"])
     own = Repertoire.named(values["actions"], scene.map, description)
+    if values["locate"] and not scene.faults.markers:
+        faults = scene.faults.model_copy(update={"markers": True, "unmarked": (*scene.world.items, *scene.map.joints)})
+        scene = replace(scene, faults=faults)
+    errors = {name: values[name] for name in ("map_error", "drift")}
+    bearings = Bearings(description, scene.map, (scene.start, scene.pose), values["seed"], **errors)
     body = Body(values["real_time_factor"])
     opened = ExitStack()
     simulation: Simulation
@@ -48,7 +55,8 @@ def wired(host: Host, values: Mapping[str, Any]) -> Iterator[None]:
     # A window belongs to the thread that opened it.
     with ThreadPoolExecutor(1) as thread:
         try:
-            SimulatorNode(host, description, restart, truth, body, thread, values["publish_rate"])
+            rate, millimetres = values["publish_rate"], scene.faults.depth_unit == "mm"
+            SimulatorNode(host, description, restart, truth, body, bearings, thread, rate, millimetres=millimetres)
             yield
         finally:
             thread.submit(opened.close)

@@ -1,6 +1,7 @@
 """The method: gather evidence until the gate is satisfied, then plan and carry out the task."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from eafg_core import events
@@ -12,7 +13,7 @@ from eafg_core.episode.options import Options
 from eafg_core.episode.outcome import Conclusion, Outcome
 from eafg_core.episode.task import carry_out
 from eafg_core.episode.wiring import Ports, Wiring
-from eafg_core.errors import Cancelled, DeviceError, ModelError
+from eafg_core.errors import Cancelled, DeviceError, ModelError, Withheld
 from eafg_core.gate.port import Decision, Gate, GateRequest
 from eafg_core.reasoning.port import Status, Verdict
 from eafg_core.world.map import Map
@@ -36,14 +37,37 @@ def run_episode(
     emit(events.Started(goal, world_map, options))
     agent = Agent(goal, world_map, robot, options, Wiring(ports, emit, cancelled))
     try:
-        conclusion = _method(agent, ports.gate)
-    except Cancelled:
-        conclusion = CANCELLED
+        conclusion = _safely(agent, ports.gate)
+    except Cancelled as error:
+        conclusion = Conclusion(Outcome.CANCELLED, str(error)) if isinstance(error, Withheld) else CANCELLED
     except (ModelError, DeviceError) as error:
         culprit = "The model" if isinstance(error, ModelError) else "A device"
         conclusion = CANCELLED if cancelled() else Conclusion(Outcome.FAILED, f"{culprit} failed: {error}")
+    except BaseException as error:
+        if warning := tidying.left_on(agent, completed=False):
+            error.add_note(warning)
+        raise
+    conclusion = conclusion.warned(tidying.left_on(agent, completed=conclusion.outcome is Outcome.COMPLETED))
     conclusion = replace(conclusion, uninspected=unsearched(agent, conclusion.missing))
     emit(events.Ended(conclusion))
+    return conclusion
+
+
+def _safely(agent: Agent, gate: Gate | None) -> Conclusion:
+    """Under audit, a run that fails turns off water and heat, unless it is the robot that has failed."""
+
+    def shut_off() -> None:
+        if agent.options.audit:
+            with suppress(ModelError, DeviceError):
+                tidying.shut_off(agent)
+
+    try:
+        conclusion = _method(agent, gate)
+    except ModelError:
+        shut_off()
+        raise
+    if conclusion.outcome is Outcome.FAILED:
+        shut_off()
     return conclusion
 
 

@@ -1,6 +1,6 @@
 """How an episode ends."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 
@@ -21,3 +21,7 @@ class Conclusion:
     """What the goal requires and was not found."""
     uninspected: tuple[str, ...] = ()
     """The regions in which what is missing could still rest unseen."""
+
+    def warned(self, warning: str) -> "Conclusion":
+        """With a warning, if there is one, after the reason."""
+        return replace(self, reason=f"{self.reason.rstrip('.')}. {warning}") if warning else self

@@ -1,5 +1,6 @@
 """The pursuit of one subgoal: plan, execute, look, plan again, and try again after a fault."""
 
+import math
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -15,7 +16,7 @@ from eafg_core.ports import PlanRequest
 from eafg_core.reasoning.port import Status
 from eafg_core.world.literals import Literal
 from eafg_core.world.map import Map
-from eafg_core.world.plans import Capture, Cause, Plan, Setback, Step, Unsolved
+from eafg_core.world.plans import DISPLACED, Capture, Cause, Plan, Setback, Step, Unsolved
 from eafg_core.world.state import WorldState, regions_named
 
 SEARCHES = 3
@@ -30,6 +31,8 @@ PUZZLED = 6
 STALLS = 3
 """Of one action in a run."""
 _MARGIN = 0.012
+_SHIFT = 0.005
+"""A frame that puts the base this far from where it was believed makes the rest of a plan void."""
 
 Sought = Callable[[], tuple[str, ...] | None]
 """The kinds that are still missing: an empty tuple for any kind, and None when there is nothing left to find."""
@@ -76,7 +79,7 @@ class Pursuit:
                     return Ending(Status.DONE, why, plan.blockers)
                 if plan.cause is not Cause.OUT_OF_BUDGET or spent["searches"] >= SEARCHES:
                     return Ending(Status.FAILED, why, plan.blockers)
-            elif setback := self._follow(plan):
+            elif (setback := self._follow(plan)) and setback.reason != DISPLACED:
                 self._setbacks.append(setback)
                 self._senses.look()
                 spent["retries"] += 1
@@ -141,8 +144,10 @@ class Pursuit:
             if setback := self._senses.act(motions):
                 return setback
             motions = []
-            assumed, before = step.command.assumed, self._senses.world
+            assumed, before, stance = step.command.assumed, self._senses.world, self._senses.belief.robot.base
             self._senses.look()
+            if math.dist(stance, self._senses.belief.robot.base) > _SHIFT:
+                return None
             if surprises(self._map, self._senses.belief, assumed) or (assumed and self._has_changed(before)):
                 return None
         return self._senses.act(motions)

@@ -7,6 +7,7 @@ from dataclasses import replace
 from eafg_core import events
 from eafg_core.episode.album import Album
 from eafg_core.episode.wiring import Wiring
+from eafg_core.execution.switches import Switches
 from eafg_core.perception.coverage import Coverage
 from eafg_core.perception.fusion import perceive
 from eafg_core.ports import Known
@@ -27,6 +28,7 @@ class Senses:
         # The first frame brings the robot's real state, before anything reads it.
         self.belief = Belief(WorldState.closed(world_map), robot.at_rest((0.0, 0.0, 0.0)))
         self.coverage = Coverage.empty(world_map)
+        self.switches = Switches(world_map)
 
     @property
     def world(self) -> WorldState:
@@ -53,7 +55,9 @@ class Senses:
         """Run steps, none of them a capture, and believe the effects of those that succeed."""
         if not steps:
             return None
+        self.switches.begin(steps)
         execution = self._wiring.execute(Plan(tuple(steps)), Known(self._map, self.belief, self.coverage))
+        self.switches.end(steps, execution.done)
         for step in steps[: execution.done]:
             self.belief = self.belief.after(self._map, step.effect)
         self.belief = self.belief.measured(self._map, execution.state, self._robot.tool_pose(execution.state))

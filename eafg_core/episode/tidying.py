@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 from eafg_core.episode.agent import Agent
 from eafg_core.evidence.places import uncleared
+from eafg_core.execution.switches import warning
 from eafg_core.reasoning.port import Attempt, Status
 from eafg_core.world.literals import Literal, literal
 from eafg_core.world.state import regions_named
@@ -50,6 +51,23 @@ def before_leaving(agent: Agent, kept: Collection[Literal]) -> None:
             _attempt(agent, literal("turned_off", name))
         elif not joint.is_switch and literal("opened", name) not in kept:
             _attempt(agent, literal("closed", name))
+
+
+def shut_off(agent: Agent) -> None:
+    """Turn off the water, and then the heat."""
+    for name in sorted(_running(agent), key=lambda name: agent.map.joints[name].role != "faucet"):
+        _attempt(agent, literal("turned_off", name))
+
+
+def left_on(agent: Agent, *, completed: bool) -> str:
+    """The warning about water and heat, if one is due. After a success it is only of what was to be turned off."""
+    tried = {past.subgoal for past in agent.evidence.history if past.status is Status.FAILED}
+    on = [name for name in _running(agent) if not completed or str(literal("turned_off", name)) in tried]
+    return warning(on, agent.senses.switches.unsure)
+
+
+def _running(agent: Agent) -> list[str]:
+    return sorted(fact.args[0] for fact in agent.senses.facts() if fact.predicate == "turned_on")
 
 
 def _attempt(agent: Agent, subgoal: Literal) -> bool:

@@ -11,7 +11,7 @@ import numpy as np
 from eafg_core.errors import Cancelled, InputError
 from eafg_core.perception.frame import Frame
 from eafg_core.ports import Arm, Execution, Known, Robot
-from eafg_core.world.plans import Capture, Drive, Follow, Grip, Plan, Setback, Step
+from eafg_core.world.plans import DISPLACED, Capture, Drive, Follow, Grip, Plan, Setback, Step
 from eafg_core.world.robot import RobotDescription
 from eafg_core.world.state import RobotState
 from eafg_core.world.transforms import Array, wrap
@@ -20,6 +20,8 @@ _METRES, _RADIANS = 0.01, 0.02
 """How far from its end a motion may stop."""
 _START = 3.0
 """A motion may start this many times as far from its first waypoint."""
+_EXACT, _NEARLY = 0.4, 10.0
+"""In those tolerances, how near its end a base that takes velocities must be to go on, and to have come about there."""
 _GRASP, _OPENING, _EMPTY = 0.015, 0.005, 0.002
 """Finger widths: the error allowed on an object and in the air, and the width of a hand that holds nothing."""
 
@@ -141,7 +143,10 @@ class StepExecutor:
         if self._grasped is not None and not _holds(state, self._grasped):
             self._grasped = None
             return state, seconds, "slipped"
-        return state, seconds, "" if self._error(state, names, positions[-1], base[-1]) <= 1.0 else "stalled"
+        error = self._error(state, names, positions[-1], base[-1])
+        if isinstance(command, Drive) and self._description.spec.interfaces.wheels and _EXACT < error <= _NEARLY:
+            return state, seconds, DISPLACED
+        return state, seconds, "" if error <= 1.0 else "stalled"
 
     def _moves_arm(self, names: Sequence[str], positions: Array) -> bool:
         arm = self._description.spec.arm.joints

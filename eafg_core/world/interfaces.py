@@ -57,6 +57,8 @@ class VelocityInterface(Spec):
 class NavigationInterface(Spec):
     action: _Name = "navigate_to_pose"
     """Nav2's NavigateToPose."""
+    speed_limit: _Name = "speed_limit"
+    """The topic on which its controller server takes a SpeedLimit."""
     tolerance: Annotated[float, Field(ge=0, le=1)] = 0.25
     """How far from its goal it may stop, in metres."""
     radius: Annotated[float, Field(gt=0, le=3)] = 0.75

@@ -111,3 +111,7 @@ class Setback:
 
     An `Arm` may refuse a motion before it begins. `blocked`: it would collide. `out_of_reach`: it passes a limit.
     """
+
+
+DISPLACED = "displaced"
+"""The reason of a `Setback` that is no failure: the base stands a little off, and is to be planned for from there."""

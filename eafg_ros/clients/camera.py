@@ -1,6 +1,8 @@
 """Frames, from an RGB-D camera's topics."""
 
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
@@ -10,68 +12,95 @@ from std_srvs.srv import Trigger
 
 from eafg_core.errors import DeviceError, InputError
 from eafg_core.perception.frame import Frame
+from eafg_core.world.interfaces import CameraInterface
 from eafg_core.world.state import RobotState
 from eafg_core.world.transforms import Transform
 from eafg_ros.convert import frames
 from eafg_ros.convert.basics import decode_seconds
 from eafg_ros.graph.calls import Heed, Service
 from eafg_ros.graph.presence import TICK, Presence
-from eafg_ros.graph.qos import latched, newest
+from eafg_ros.graph.qos import as_offered, latched
 
-_COLOUR, _DEPTH, _INFO = "camera/color/image_raw", "camera/depth/image_raw", "camera/color/camera_info"
-_LABELS, _LEGEND = "camera/labels/image_raw", "camera/labels/legend"
-_WAIT = 30.0
+_TRIGGERED_WAIT = 30.0
 
 
 class Camera:
-    """A triggered camera sends each frame once, reliably. Any other streams, and a lost frame does no harm."""
+    """A triggered camera sends each frame once. Any other streams, and is listened to only while a frame is wanted."""
 
-    def __init__(self, presence: Presence, *, triggered: bool, labelled: bool) -> None:
-        self._presence = presence
-        self.trigger = Service(presence, Trigger, "camera/trigger", "simulator") if triggered else None
-        kinds = {_COLOUR: Image, _DEPTH: Image, _INFO: CameraInfo}
-        kinds |= {_LABELS: Image, _LEGEND: Legend} if labelled else {}
-        self._topics = tuple(kinds)
+    def __init__(self, presence: Presence, names: CameraInterface) -> None:
+        self._presence, self._names, self._node = presence, names, presence.host.node
+        self.trigger = Service(presence, Trigger, names.trigger, "simulator") if names.trigger else None
+        self._kinds = {names.color: Image, names.depth: Image, names.info: CameraInfo}
+        self._kinds |= {names.labels: Image, names.legend: Legend} if names.labels else {}
         self._latest: dict[str, Any] = {}
+        self._streams: list[Any] = []
         self._news = threading.Condition()
-        for topic, kind in kinds.items():
-            delivery = latched() if triggered else newest(reliable=False)
-            presence.host.node.create_subscription(kind, topic, partial(self._heard, topic), delivery)
+        for topic, kind in self._kinds.items() if self.trigger else ():
+            self._node.create_subscription(kind, topic, partial(self._heard, topic), latched())
 
     def capture(self, state: RobotState, pose: Transform, heed: Heed) -> Frame:
         """A frame taken since `state`, of a robot that stands still."""
-        with self._news:
-            self._latest = {topic: message for topic, message in self._latest.items() if topic == _INFO}
-        if self.trigger and not (response := self.trigger.call(Trigger.Request(), heed)).success:
-            raise DeviceError(f"the camera took no frame: {response.message}")
-        parts = self._await(state.stamp, heed)
+        names, parts = self._names, self.messages(state.stamp, heed)
         try:
-            colour, depth = frames.decode_colour(parts[_COLOUR]), frames.decode_depth(parts[_DEPTH])
-            labels = frames.decode_image(parts[_LABELS], ("16UC1", "mono16")) if _LABELS in parts else None
-            lens = frames.decode_camera_info(parts[_INFO])
+            colour, depth = frames.decode_colour(parts[names.color]), frames.decode_depth(parts[names.depth])
+            labels = frames.decode_image(parts[names.labels], ("16UC1", "mono16")) if names.labels else None
+            lens = frames.decode_camera_info(parts[names.info])
         except InputError as error:
             raise DeviceError(f"the camera's frame is of no use: {error}") from error
         if any(image is not None and image.shape[:2] != depth.shape for image in (colour, labels)):
             raise DeviceError("the camera's images differ in size: depth and labels must be registered to the colour")
-        legend = frames.decode_legend(parts[_LEGEND].labels) if _LEGEND in parts else ()
+        legend = frames.decode_legend(parts[names.legend].labels) if names.labels else ()
         return Frame(colour, depth, lens, pose, state, labels, legend)
 
-    def _await(self, since: float, heed: Heed) -> dict[str, Any]:
-        deadline = self._presence.ticks + _WAIT / TICK
+    def messages(self, since: float, heed: Heed) -> dict[str, Any]:
+        """One of each topic, by its name."""
+        with self._news:
+            self._latest = {topic: message for topic, message in self._latest.items() if topic == self._names.info}
+        if self.trigger is None:
+            with self._listening():
+                return self._await(since, 2 * self._presence.patience * TICK, heed)
+        if not (response := self.trigger.call(Trigger.Request(), heed)).success:
+            raise DeviceError(f"the camera took no frame: {response.message}")
+        return self._await(since, _TRIGGERED_WAIT, heed)
+
+    @contextmanager
+    def _listening(self) -> Iterator[None]:
+        """Decoding a whole stream would take the time in which the base is to be steered."""
+
+        def listen() -> None:
+            for topic, kind in self._kinds.items():
+                heard, delivery = partial(self._heard, topic), as_offered(self._node, topic)
+                self._streams.append(self._node.create_subscription(kind, topic, heard, delivery))
+
+        def leave() -> None:
+            while self._streams:
+                self._node.destroy_subscription(self._streams.pop())
+
+        self._presence.host.soon(listen)
+        try:
+            yield
+        finally:
+            self._presence.host.soon(leave)
+
+    def _await(self, since: float, seconds: float, heed: Heed) -> dict[str, Any]:
+        deadline = self._presence.ticks + seconds / TICK
         while True:
             with self._news:
                 if self._news.wait_for(lambda: not self._lacking(since), 0.02):
                     return dict(self._latest)
                 if self._presence.ticks > deadline:
-                    raise DeviceError(f"no frame came on {', '.join(self._lacking(since))} within {_WAIT:g} s")
+                    topics = self._lacking(since)
+                    what = "only stale frames" if set(topics) <= self._latest.keys() else "no frame"
+                    raise DeviceError(f"{what} came on {', '.join(topics)} within {seconds:g} s")
             heed()
 
     def _lacking(self, since: float) -> list[str]:
+        names = self._names
         stamps = {topic: decode_seconds(message.header.stamp) for topic, message in self._latest.items()}
         # A legend explains one label image only.
-        if stamps.get(_LABELS) != stamps.get(_LEGEND):
-            stamps.pop(_LEGEND, None)
-        return [name for name in self._topics if name not in stamps or (name != _INFO and stamps[name] < since)]
+        if names.labels and stamps.get(names.labels) != stamps.get(names.legend):
+            stamps.pop(names.legend, None)
+        return [name for name in self._kinds if name not in stamps or (name != names.info and stamps[name] < since)]
 
     def _heard(self, topic: str, message: Any) -> None:
         with self._news:

@@ -1,10 +1,9 @@
 """The loop's gate, planner and executor, as clients of the nodes."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import AbstractContextManager
 from typing import Any
 
-from action_msgs.srv import CancelGoal
 from eafg_msgs.action import ExecutePlan, PlanSubgoal
 from eafg_msgs.srv import CheckFeasibility, GetTruth, Observe
 from std_srvs.srv import Trigger
@@ -15,6 +14,8 @@ from eafg_core.perception.frame import Frame
 from eafg_core.ports import Execution, Known, PlanRequest
 from eafg_core.reasoning.vlm import NoUsableReply
 from eafg_core.world.plans import Plan, Unsolved
+from eafg_core.world.robot import RobotDescription
+from eafg_ros.clients.stopping import Brakes
 from eafg_ros.convert import requests
 from eafg_ros.convert.building import build
 from eafg_ros.convert.frames import decode_frame
@@ -60,37 +61,37 @@ class PlannerClient:
 
 
 class ExecutorClient:
-    """`controllers` are the robot's trajectory actions. It cancels their goals when the executor cannot."""
+    """It stops the robot's drivers itself when the executor cannot."""
 
-    def __init__(self, presence: Presence, calling: Calling, controllers: Sequence[str]) -> None:
-        self._host, self._calling, node = presence.host, calling, presence.host.node
+    def __init__(self, presence: Presence, calling: Calling, robot: RobotDescription) -> None:
+        self._host, self._calling = presence.host, calling
         self._action = Action(presence, ExecutePlan, "execute_plan", "executor")
         self._service = Service(presence, Observe, "observe", "executor")
         self.peers = (self._action.peer, self._service.peer)
-        self._brakes = [
-            node.create_client(CancelGoal, f"{node.resolve_topic_name(name)}/_action/cancel_goal")
-            for name in controllers
-        ]
+        self._brakes, self._executing = Brakes(presence.host, robot), False
 
     def execute(self, plan: Plan, known: Known | None = None) -> Execution:
+        self._executing = True
         goal = self._action.send(build(ExecutePlan.Goal, requests.encode_execution_goal(plan, known)))
         try:
             with self._calling() as heed:
                 result = _sound(goal.result(heed), self._action.peer)
         except (Cancelled, DeviceError):
             if not (self._action.peer.is_alive() and goal.over.wait(_STOPPING)):
-                self._host.soon(self._brake)
+                self._host.soon(self._brakes.apply)
             raise
+        finally:
+            self._executing = False
         return requests.decode_execution_result(result)
 
     def observe(self) -> Frame:
         with self._calling() as heed:
             return decode_frame(_sound(self._service.call(Observe.Request(), heed), self._service.peer).frame)
 
-    def _brake(self) -> None:
-        for client in self._brakes:
-            # A request that names no goal cancels them all.
-            client.call_async(CancelGoal.Request())
+    def brake(self) -> None:
+        """Stop the drivers at once, if they are at work for us. For the spinning thread."""
+        if self._executing:
+            self._brakes.apply()
 
 
 class SimulatorClient:

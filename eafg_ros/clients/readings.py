@@ -1,25 +1,31 @@
-"""The robot's state, from its joint states and from tf."""
+"""What a robot's drivers last reported of its joints, its odometry and its localisation, and whether that is fresh."""
 
 import math
 import threading
-from collections.abc import Callable, Mapping, Sequence
+import time
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from nav_msgs.msg import Odometry
 from rclpy.serialization import deserialize_message
 from sensor_msgs.msg import JointState
 from tf2_msgs.msg import TFMessage
 
-from eafg_core.errors import DeviceError
+from eafg_core.execution.planar import near
 from eafg_core.world.robot import RobotDescription
-from eafg_core.world.state import RobotState
 from eafg_core.world.transforms import Array
-from eafg_ros.convert.basics import decode_seconds
+from eafg_ros.convert.basics import NANO, decode_seconds
 from eafg_ros.graph.calls import Heed
 from eafg_ros.graph.presence import Presence
 from eafg_ros.graph.qos import latched, newest
-from eafg_ros.graph.standard import WORLD
+from eafg_ros.graph.standard import planar
+
+_OVERTAKEN = 0.5
+"""A stamp this little before the last is that of a late message. An earlier one is of a clock that began again."""
+_ODOMETRY = ""
+"""Its key among the joints' names."""
 
 
 @dataclass(frozen=True)
@@ -30,88 +36,114 @@ class Reading:
     """How many joint states came before."""
 
 
-class Readings:
-    """The base's joints count from the odometry frame, and tf says where that lies in the map."""
+@dataclass(frozen=True, eq=False)
+class Whereabouts:
+    pose: Array
+    """The base's x, y and heading in the odometry frame."""
+    stamp: float
 
-    def __init__(self, presence: Presence, robot: RobotDescription, base_joints: Sequence[str], odometry: str) -> None:
-        self._presence, self._robot, self._base_joints, self._odometry = presence, robot, base_joints, odometry
+
+class Readings:
+    """A reading is stale once its stamp has not changed for `timeout`, or with `dated`, is that old by our clock."""
+
+    def __init__(self, presence: Presence, robot: RobotDescription, timeout: float, *, dated: bool) -> None:
+        self._presence, self.timeout, self._dated = presence, timeout, dated
+        self._names, node = robot.spec.interfaces, presence.host.node
         self.latest = Reading({}, 0.0, 0)
-        self._origin = np.zeros(3) if odometry == WORLD else None
-        self._needed = (*base_joints, *robot.driven, robot.spec.gripper.joint)
-        self._heard: dict[str, int] = {}
+        self._odometry = Whereabouts(np.zeros(3), 0.0)
+        self.odometry_in_map: Array = np.zeros(3)
+        self._localised = math.inf if self._names.odom_frame == self._names.map_frame else -math.inf
+        """The tick at which tf last said so."""
+        commanded = (joint for joints in robot.controllers().values() for joint in joints)
+        self._needed = (*commanded, robot.spec.gripper.joint)
+        self._heard: dict[str, tuple[float, float]] = {}
+        """The last stamp of each joint, and when it came."""
         self._news = threading.Condition()
-        node = presence.host.node
-        self._topic = node.create_subscription(
-            JointState, "joint_states", self._joints, newest(reliable=False)
-        ).topic_name
-        if self._origin is None:
+        # Each driver may publish its own joints, so the newest message is not enough.
+        delivery = newest(reliable=False, depth=5)
+        self._topic = node.create_subscription(JointState, self._names.joint_states, self._joints, delivery).topic_name
+        if wheels := self._names.wheels:
+            odometry = node.create_subscription(Odometry, wheels.odometry, self._rolled, newest(reliable=False))
+            self._odometry_topic = odometry.topic_name
+        if self._localised < 0:
             node.create_subscription(TFMessage, "tf_static", self._fixed_transforms, latched(100))
-            self._tf = node.create_subscription(TFMessage, "tf", self._moving_transforms, 20, raw=True)
+            node.create_subscription(TFMessage, "tf", self._moving_transforms, 20, raw=True)
+
+    @property
+    def base(self) -> Whereabouts:
+        if self._names.wheels:
+            return self._odometry
+        reading = self.latest
+        return Whereabouts(np.array([reading.positions[name] for name in self._names.base_joints]), reading.stamp)
 
     def lack(self) -> str:
         """What keeps the state from being known now, if anything."""
-        oldest = self._presence.ticks - self._presence.patience
-        if silent := [name for name in self._needed if self._heard.get(name, -math.inf) < oldest]:
-            return f"{self._topic} has no news of {'any joint' if len(silent) == len(self._needed) else silent[0]}"
-        return "" if self._origin is not None else f"tf has no transform from {WORLD} to {self._odometry}"
-
-    def state(self) -> RobotState:
-        if lack := self.lack():
-            raise DeviceError(lack)
-        reading, gripper = self.latest, self._robot.spec.gripper
-        positions, (closed, opened) = reading.positions, gripper.positions
-        assert self._origin is not None
-        own = np.array([[positions[name] for name in self._base_joints]])
-        x, y, heading = (_turned(own, self._origin[2]) + self._origin)[0].tolist()
-        width = gripper.width * (positions[gripper.joint] - closed) / (opened - closed)
-        return RobotState((x, y, heading), {name: positions[name] for name in self._robot.driven}, width, reading.stamp)
-
-    def in_odometry(self, path: Array) -> Array:
-        """Rows (x, y, heading) of the map, as positions of the base's joints."""
-        assert self._origin is not None
-        return _turned(path - self._origin, -self._origin[2])
+        if stale := [(name, why) for name in self._needed if (why := self._staleness(name))]:
+            return f"{self._topic} {stale[0][1]} of {'any joint' if len(stale) == len(self._needed) else stale[0][0]}"
+        if self._names.wheels and (why := self._staleness(_ODOMETRY)):
+            return f"{self._odometry_topic} {why} of the base"
+        if self._presence.ticks - self._localised > self._presence.patience:
+            return f"tf has no transform from {self._names.map_frame} to {self._names.odom_frame}"
+        return ""
 
     def settle(self, is_final: Callable[[Reading], bool], heed: Heed) -> None:
         """After a motion, wait for a reading that is known to be final, or for one that was taken since."""
         # The next reading may have been on its way already.
         enough = self.latest.number + 2
+        self._await(lambda: self.latest.number >= enough or is_final(self.latest), heed)
+
+    def base_after(self, stamp: float, heed: Heed) -> Whereabouts:
+        self._await(lambda: self.base.stamp > stamp, heed)
+        return self.base
+
+    def _await(self, arrived: Callable[[], bool], heed: Heed) -> None:
         while True:
-            with self._news:
-                if self._news.wait_for(lambda: self.latest.number >= enough or is_final(self.latest), 0.02):
-                    return
             heed()
+            with self._news:
+                if self._news.wait_for(arrived, 0.02):
+                    return
+
+    def _staleness(self, name: str) -> str:
+        stamp, heard = self._heard.get(name, (0.0, -math.inf))
+        if time.monotonic() - heard > self.timeout:
+            return "has no news"
+        age = self._presence.host.node.get_clock().now().nanoseconds / NANO - stamp if self._dated else 0.0
+        return f"is {abs(age):.1f} s off this machine's clock in its news" if abs(age) > self.timeout else ""
+
+    def _is_news(self, name: str, stamp: float) -> bool:
+        last = self._heard.get(name, (-math.inf, 0.0))[0]
+        if last - _OVERTAKEN < stamp < last:
+            return False
+        if stamp != last:
+            self._heard[name] = stamp, time.monotonic()
+        return True
 
     def _joints(self, message: Any) -> None:
-        # Each driver may publish its own joints.
-        news = dict(zip(message.name, message.position, strict=False))
+        stamp, pairs = decode_seconds(message.header.stamp), zip(message.name, message.position, strict=False)
         with self._news:
-            self.latest = Reading(
-                {**self.latest.positions, **news}, decode_seconds(message.header.stamp), self.latest.number + 1
-            )
-            self._heard |= dict.fromkeys(news, self._presence.ticks)
-            self._news.notify_all()
+            if news := {name: at for name, at in pairs if math.isfinite(at) and self._is_news(name, stamp)}:
+                self.latest = Reading({**self.latest.positions, **news}, stamp, self.latest.number + 1)
+                self._news.notify_all()
+
+    def _rolled(self, message: Any) -> None:
+        stamp, pose = decode_seconds(message.header.stamp), message.pose.pose
+        found = planar(pose.position, pose.orientation)
+        with self._news:
+            if np.isfinite(found).all() and self._is_news(_ODOMETRY, stamp):
+                self._odometry = Whereabouts(near(found, self._odometry.pose), stamp)
+                self._news.notify_all()
 
     def _fixed_transforms(self, message: Any) -> None:
-        if any(each.child_frame_id == self._odometry and each.header.frame_id == WORLD for each in message.transforms):
-            self._presence.host.node.destroy_subscription(self._tf)
-            self._transforms(message)
+        self._transforms(message, math.inf)
 
     def _moving_transforms(self, data: bytes) -> None:
         # Nearly all of tf is the robot's own links, which are slow to decode and of no use here.
-        if WORLD.encode() + b"\0" in data:
-            self._transforms(deserialize_message(data, TFMessage))
+        if self._names.map_frame.encode() + b"\0" in data:
+            self._transforms(deserialize_message(data, TFMessage), self._presence.ticks)
 
-    def _transforms(self, message: Any) -> None:
+    def _transforms(self, message: Any, until: float) -> None:
         for each in message.transforms:
-            if (each.header.frame_id, each.child_frame_id) == (WORLD, self._odometry):
-                shift, turn = each.transform.translation, each.transform.rotation
-                heading = 2 * math.atan2(turn.z, turn.w)
-                # A whole turn more or less would make the base's heading jump.
-                if self._origin is not None:
-                    heading += math.tau * round((self._origin[2] - heading) / math.tau)
-                self._origin = np.array([shift.x, shift.y, heading])
-
-
-def _turned(rows: Array, angle: float) -> Array:
-    cos, sin = math.cos(angle), math.sin(angle)
-    return rows @ np.array([[cos, sin, 0.0], [-sin, cos, 0.0], [0.0, 0.0, 1.0]])
+            if (each.header.frame_id, each.child_frame_id) == (self._names.map_frame, self._names.odom_frame):
+                found = planar(each.transform.translation, each.transform.rotation)
+                if np.isfinite(found).all():
+                    self.odometry_in_map, self._localised = found, until

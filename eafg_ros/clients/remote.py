@@ -1,10 +1,11 @@
 """All the nodes that a run uses, watched together: the loss of any ends whatever call is under way."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from eafg_core.errors import Cancelled, DeviceError
+from eafg_core.world.robot import RobotDescription
 from eafg_ros.clients.ports import ExecutorClient, GateClient, PlannerClient, SimulatorClient
 from eafg_ros.convert.requests import Code
 from eafg_ros.graph.calls import Heed
@@ -16,12 +17,12 @@ _LAST_WORD = 1.0
 
 class Remote:
     def __init__(
-        self, presence: Presence, controllers: Sequence[str], *, gated: bool, simulated: bool, resets: bool
+        self, presence: Presence, robot: RobotDescription, *, gated: bool, simulated: bool, resets: bool
     ) -> None:
         self._host = presence.host
         self.gate = GateClient(presence, self._calling) if gated else None
         self.planner = PlannerClient(presence, self._calling)
-        self.executor = ExecutorClient(presence, self._calling, controllers)
+        self.executor = ExecutorClient(presence, self._calling, robot)
         self._simulator = SimulatorClient(presence, resets=resets) if simulated else None
         clients = (self.gate, self.planner, self.executor, self._simulator)
         self._watch = Watch(peer for client in clients if client for peer in client.peers)

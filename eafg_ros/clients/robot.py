@@ -1,164 +1,236 @@
 """The `Robot` port on the standard interfaces of a robot's drivers."""
 
+import math
 import time
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
 
 import numpy as np
-from control_msgs.action import FollowJointTrajectory, GripperCommand
-from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
+from tf2_msgs.msg import TFMessage
 
-from eafg_core.errors import Cancelled, DeviceError, InputError
+from eafg_core.errors import Cancelled, DeviceError
+from eafg_core.execution import planar
+from eafg_core.execution.anchor import Anchor
+from eafg_core.execution.floor import open_floor
+from eafg_core.execution.locating import glances, turn_of_head
 from eafg_core.perception.frame import Frame
+from eafg_core.perception.reference import locate_scene
+from eafg_core.world.interfaces import NavigationInterface
+from eafg_core.world.map import Map
 from eafg_core.world.plans import Trajectory
 from eafg_core.world.robot import RobotDescription
 from eafg_core.world.state import RobotState
 from eafg_core.world.transforms import Array
+from eafg_ros.clients.actuators import Actuators, Via
 from eafg_ros.clients.camera import Camera
-from eafg_ros.clients.readings import Reading, Readings
-from eafg_ros.graph.calls import Action, Goal, Heed
-from eafg_ros.graph.presence import Presence, Watch
-from eafg_ros.graph.standard import duration, header
+from eafg_ros.clients.readings import Readings
+from eafg_ros.clients.stopping import STOPPED, StopSwitch
+from eafg_ros.graph.calls import Heed
+from eafg_ros.graph.presence import TICK, Presence, Watch
+from eafg_ros.graph.qos import latched
+from eafg_ros.graph.standard import SCENE, stamped
 
-_DRIVERS = "simulator, or the robot's driver"
-_LEAD = 0.3
-"""Seconds from now at which several controllers start together."""
-_OVERDUE = 10.0
-"""Seconds on the robot's clock, beyond twice a motion's own time, after which it is given up."""
-_STOPPING = 2.0
-"""Wall seconds for a controller to confirm a stop."""
-_SAME = 1e-9
-_Result = FollowJointTrajectory.Result
+_ON_PATH = 0.03
+"""From this near, in metres and radians, a base steers onto its path as it goes."""
+_FINE = 0.002
+_UNREAD = (
+    "no reference marker of the scene could be read, so the robot stays away from the furniture. Put it on open floor,"
+    " facing one, or set locate to false to trust its localisation"
+)
 
 
 @dataclass(frozen=True)
-class Drivers:
-    """What a robot's drivers are called, and how its camera works."""
+class Care:
+    """How cautious the robot is."""
 
-    controllers: Mapping[str, Sequence[str]]
-    """The joints of each `FollowJointTrajectory` action."""
-    gripper: str
-    base_joints: Sequence[str]
-    odometry_frame: str
-    triggered: bool
+    speed: float
+    """The share of the planned speeds at which it moves."""
+    stale_timeout: float
+    dated: bool
+    """Whether its stamps are of this machine's clock."""
+    locates: bool
+    """Whether reference markers refine the scene's pose."""
     labelled: bool
+    """Whether a frame needs its label image."""
 
 
 class RosRobot:
-    def __init__(self, presence: Presence, description: RobotDescription, drivers: Drivers) -> None:
-        self._host, self._description, self._drivers = presence.host, description, drivers
-        owned = [joint for joints in drivers.controllers.values() for joint in joints]
-        if len(drivers.base_joints) != 3:
-            raise InputError("the base needs three joints: x, y and heading")
-        if wrong := [name for name in (*drivers.base_joints, *description.driven) if owned.count(name) != 1]:
-            raise InputError(f"exactly one controller must have the joint {wrong[0]}")
-        self._readings = Readings(presence, description, drivers.base_joints, drivers.odometry_frame)
-        self._camera = Camera(presence, triggered=drivers.triggered, labelled=drivers.labelled)
-        self._controllers = {
-            name: Action(presence, FollowJointTrajectory, name, _DRIVERS) for name in drivers.controllers
-        }
-        self._gripper = Action(presence, GripperCommand, drivers.gripper, _DRIVERS)
-        self._watch = Watch(())
-        self._goals: list[Goal] = []
-        self._stopped_at: float | None = None
+    """It works in the scene's frame. `pose` is that frame's x, y and heading in the robot's map."""
+
+    def __init__(
+        self, presence: Presence, description: RobotDescription, world_map: Map, pose: Array, care: Care
+    ) -> None:
+        self._host, self._description, self._map, self._care = presence.host, description, world_map, care
+        self._names = names = description.spec.interfaces
+        self._readings = Readings(presence, description, care.stale_timeout, dated=care.dated)
+        camera = names.camera if care.labelled else names.camera.model_copy(update={"labels": None})
+        self._camera = Camera(presence, camera)
+        self._actuators = Actuators(presence, description, self._readings, care.speed, self._check_motion)
+        self._switch = StopSwitch(self._host, self.stop)
+        self._watch, self._anchor = Watch(()), Anchor(pose)
+        self._unsure = True
+        """Whether the base has moved since a marker was last read."""
+        self._left: Array = np.zeros(3)
+        """Where the base last stood, by odometry."""
+        self._tf, self._shown = self._host.publisher(TFMessage, "tf_static", latched()), np.full(3, np.nan)
+        self._host.every(TICK, self._idle)
+
+    @property
+    def arm_controller(self) -> tuple[str, tuple[str, ...], tuple[str, ...]]:
+        """The arm's action, its joints, and those of them that are the base's."""
+        arm, base = self._description.spec.arm.joints[0], self._names.base_joints
+        name, joints = next(share for share in self._description.controllers().items() if arm in share[1])
+        return name, joints, tuple(joint for joint in base if joint in joints)
 
     def connect(self, timeout: float, heed: Heed) -> None:
         """Wait for the drivers. From here on, the loss of one is a `DeviceError`."""
-        deadline = time.monotonic() + timeout
-        servers = [*self._controllers.values(), self._gripper, self._camera.trigger]
-        watch = Watch(server.peer for server in servers if server)
+        deadline, wheels = time.monotonic() + timeout, self._actuators.wheels
+        watch = Watch(server.peer for server in (*self._actuators.actions, self._camera.trigger) if server)
         watch.gather(timeout, heed)
-        while lack := self._readings.lack():
+        while lack := self._readings.lack() or (wheels and wheels.lack()):
             heed()
             if time.monotonic() > deadline:
                 raise DeviceError(lack)
             time.sleep(0.05)
         self._watch = watch
+        self._localise()
 
     def state(self) -> RobotState:
         self._check()
-        return self._readings.state()
+        reading, gripper = self._readings.latest, self._description.spec.gripper
+        positions, (closed, opened) = reading.positions, gripper.positions
+        x, y, heading = self._pose().tolist()
+        width = gripper.width * (positions[gripper.joint] - closed) / (opened - closed)
+        joints = {name: positions[name] for name in self._description.driven}
+        return RobotState((x, y, heading), joints, width, reading.stamp)
 
-    def follow(self, trajectory: Trajectory) -> None:
-        columns = dict(zip(trajectory.joints, trajectory.positions.T, strict=True))
-        if trajectory.base is not None:
-            columns |= dict(zip(self._drivers.base_joints, self._readings.in_odometry(trajectory.base).T, strict=True))
-        before, seconds = self._readings.latest, float(trajectory.times[-1])
-        shares = {name: joints for name, joints in self._drivers.controllers.items() if columns.keys() & joints}
-        start = before.stamp + _LEAD if len(shares) > 1 else 0.0
-        goals = []
-        for name, joints in shares.items():
-            # Most controllers take no goal that leaves out one of their joints.
-            rows = np.column_stack(
-                [columns.get(j, np.full(len(trajectory.times), before.positions[j])) for j in joints]
-            )
-            goals.append((self._controllers[name], _goal(joints, rows, trajectory.times, start)))
-        for (action, _), result in zip(goals, self._run(goals, seconds), strict=True):
-            if result.error_code in (_Result.INVALID_GOAL, _Result.INVALID_JOINTS, _Result.OLD_HEADER_TIMESTAMP):
-                raise DeviceError(f"{action.peer} refused a trajectory: {result.error_string}")
-        self._settle({name: column[-1] for name, column in columns.items()}, before.stamp + seconds)
+    def follow(self, trajectory: Trajectory, via: Via | None = None) -> None:
+        self._actuators.release()
+        base = None if trajectory.base is None else self._in_odometry(trajectory.base)
+        self._actuators.follow(replace(trajectory, base=base), via)
+        self._left = self._readings.base.pose
 
     def drive(self, path: Array) -> None:
-        self.follow(Trajectory((), np.empty((len(path), 0)), self._description.drive_times(path), path))
+        """Out to open floor, across it by Nav2, and in along the path, measuring the base's pose on the way."""
+        self._actuators.release()
+        navigation = self._names.navigation
+        if not self._anchor.is_measured:
+            self._measure()
+        if navigation and (parts := open_floor(self._map, navigation.radius, navigation.tolerance).split(path)):
+            self._roll(parts[0])
+            self._navigate(parts[1][0])
+            self._measure()
+            path = parts[1]
+        unmeasured = self._care.locates and not self._anchor.is_measured
+        if unmeasured and not self._actuators.stopped and not self._are_open(path):
+            raise DeviceError(_UNREAD)
+        self._roll(path)
+        self._measure()
+        sideways, error = self._description.spec.base.type == "holonomic", self._error(path[-1])
+        if sideways and _FINE < error <= _ON_PATH:
+            self._roll(planar.hop(self._pose(), path[-1], sideways=True))
 
     def grip(self, width: float) -> None:
-        gripper, goal = self._description.spec.gripper, GripperCommand.Goal()
-        goal.command.position = float(self._description.finger_position(width))
-        (result,) = self._run([(self._gripper, goal)], gripper.width / gripper.speed)
-        self._settle({gripper.joint: result.position}, 0.0)
+        self._actuators.release()
+        self._actuators.grip(width)
 
     def capture(self) -> Frame:
         state = self.state()
-        return self._camera.capture(state, self._description.camera_pose(state), self._check)
+        frame = self._camera.capture(state, self._description.camera_pose(state), self._check)
+        if not (self._care.locates and self._unsure) or (seen := locate_scene(self._map, frame)) is None:
+            return frame
+        if not self._anchor.refine(planar.flat(seen), self._readings.base.pose):
+            raise DeviceError("a reference marker is far from where the scene's pose and the localisation put it")
+        self._unsure, state = False, replace(state, base=tuple(self._pose().tolist()))
+        self._show()
+        return replace(frame, pose=self._description.camera_pose(state), robot=state)
 
     def stop(self) -> None:
-        self._stopped_at = self._stopped_at or time.monotonic()
-        for goal in self._goals:
-            goal.cancel()
+        self._actuators.stop()
 
-    def _run(self, goals: Sequence[tuple[Action, Any]], seconds: float) -> list[Any]:
-        """The results. A controller that fails stops the others."""
-        overdue = self._readings.latest.stamp + 2 * seconds + _OVERDUE
-
-        def heed() -> None:
-            self._check()
-            if self._readings.latest.stamp > overdue or any(goal.failed for goal in self._goals):
+    def _roll(self, path: Array) -> None:
+        """A base that is well off its path joins it only over open floor. Else it stays, to be planned for anew."""
+        pose = self._pose()
+        if self._error(path[0]) > (_FINE if self._description.spec.base.type == "holonomic" else _ON_PATH / 3):
+            if self._are_open(np.array([pose, path[0]])):
+                sideways = self._description.spec.base.type == "holonomic"
+                hop = planar.hop(pose, path[0], sideways=sideways)
+                path = np.vstack([hop, path + planar.near(path[0], hop[-1]) - path[0]])
+            elif self._error(path[0]) > _ON_PATH:
                 self.stop()
-            if self._stopped_at and time.monotonic() - self._stopped_at > _STOPPING:
-                raise DeviceError(f"{goals[0][0].peer} did not confirm a stop")
+        if np.ptp(path, axis=0).max() > 1e-9:
+            self._actuators.roll(self._in_odometry(path))
+            self._localise(driven=float(np.linalg.norm(np.diff(path, axis=0), axis=1).sum()))
 
-        self._stopped_at = None
-        self._goals = [action.send(goal) for action, goal in goals]
-        try:
-            return [goal.result(heed) for goal in self._goals]
-        except BaseException:
-            self.stop()
-            raise
+    def _navigate(self, goal: Array) -> None:
+        line = planar.hop(self._pose(), goal, sideways=True)
+        # By way of the odometry, so that an error of the localisation is in the goal too, and cancels.
+        in_map = planar.compose(self._readings.odometry_in_map, self._in_odometry(line)[-1])
+        if not self._actuators.stopped:
+            self._actuators.navigate(in_map, float(self._description.drive_times(line)[-1]))
+            self._localise(driven=float(np.linalg.norm(line[1] - line[0])))
 
-    def _settle(self, ends: Mapping[str, float], due: float) -> None:
-        def is_final(reading: Reading) -> bool:
-            return reading.stamp >= due - 1e-6 and all(abs(reading.positions[j] - at) < _SAME for j, at in ends.items())
+    def _measure(self) -> None:
+        """Read a reference marker, if one shows. On open floor, where that is safe, the head turns to find one."""
+        if not self._care.locates or self._actuators.stopped:
+            return
+        state = self.state()
+        if not self._are_open(np.array([state.base])) or not (aims := [*glances(self._map, self._description, state)]):
+            self.capture()
+            return
+        for aim in aims:
+            self._actuators.follow(turn_of_head(self._description, self.state(), aim))
+            self.capture()
+            if not self._unsure:
+                break
+        before = np.array([state.joints[name] for name in self._description.spec.head or ()])
+        self._actuators.follow(turn_of_head(self._description, self.state(), before))
 
-        self._readings.settle(is_final, self._check)
+    def _are_open(self, poses: Array) -> bool:
+        radius = (self._names.navigation or NavigationInterface()).radius
+        return bool(open_floor(self._map, radius - _ON_PATH, 0.0).contains(poses).all())
+
+    def _pose(self) -> Array:
+        return planar.compose(self._anchor.origin, self._readings.base.pose)
+
+    def _error(self, goal: Array) -> float:
+        pose = self._pose()
+        return max(math.dist(pose[:2], goal[:2]), abs(planar.near(goal, pose)[2] - pose[2]))
+
+    def _in_odometry(self, path: Array) -> Array:
+        rows = planar.compose(planar.inverse(self._anchor.origin), path)
+        return rows + (planar.near(rows[0], self._readings.base.pose) - rows[0])
+
+    def _localise(self, driven: float = 0.0) -> None:
+        before, self._left = self._left, self._readings.base.pose
+        if (moved := float(np.linalg.norm(self._left - before))) > _ON_PATH / 3:
+            # Others may drive the robot too.
+            driven = max(driven, moved)
+        self._anchor.localise(self._readings.odometry_in_map, self._left, driven=driven)
+        self._unsure |= bool(driven) or not self._anchor.is_measured
+        self._show()
+
+    def _idle(self) -> None:
+        if not self._host.jobs and not self._readings.lack():
+            self._localise()
+
+    def _show(self) -> None:
+        if not np.array_equal(origin := self._anchor.origin, self._shown):
+            pose = stamped(0.0, self._names.odom_frame, SCENE, planar.lifted(planar.inverse(origin)))
+            self._tf.publish(TFMessage(transforms=[pose]))
+            self._shown = origin
+
+    def _check_motion(self) -> None:
+        if self._switch.is_pressed:
+            raise Cancelled(STOPPED)
+        self._check()
 
     def _check(self) -> None:
         if self._host.closing.is_set():
             raise Cancelled("the executor is shutting down")
         self._watch.check()
         if lack := self._readings.lack():
+            self.stop()
             # A driver that has died is the likelier cause, and the more useful to name.
             time.sleep(1.0)
             self._watch.check()
             raise DeviceError(lack)
-
-
-def _goal(joints: Sequence[str], rows: Array, times: Array, start: float) -> Any:
-    # Controllers refuse times that do not rise. Of waypoints at one time, the last is kept.
-    kept = np.append(np.diff(np.round(times, 9)) > 0, True)
-    points = [
-        JointTrajectoryPoint(positions=row, time_from_start=duration(seconds))
-        for row, seconds in zip(rows[kept].tolist(), times[kept].tolist(), strict=True)
-    ]
-    trajectory = JointTrajectory(header=header(start), joint_names=list(joints), points=points)
-    return FollowJointTrajectory.Goal(trajectory=trajectory)

@@ -17,7 +17,7 @@ from eafg_core.world.robot import RobotDescription
 from eafg_core.world.solids import Colour, Solid
 from eafg_core.world.state import RobotState, regions
 from eafg_core.world.transforms import Array, shift
-from eafg_ros.graph.standard import WORLD, point, pose, vector
+from eafg_ros.graph.standard import point, pose, vector
 
 _SHAPES = {"box": Marker.CUBE, "cylinder": Marker.CYLINDER, "ellipsoid": Marker.SPHERE}
 _BLOCK = 4
@@ -66,9 +66,12 @@ def of_unseen(world_map: Map, belief: Belief, coverage: Coverage) -> Any:
     return _array(markers)
 
 
-def of_plan(robot: RobotDescription, start: RobotState, plan: Plan) -> Any:
+def of_plan(robot: RobotDescription, start: RobotState, plan: Plan, caption: str = "") -> Any:
     """The base's route on the floor, and the tool's wherever the arm moves."""
-    return _array(line for line in _lines(robot, start, plan) if len(line.points) > 1)
+    words = _marker("caption", Marker.TEXT_VIEW_FACING, (0.0, 0.0, 0.1), _WHITE, 1.0)
+    words.text, words.pose = caption, pose(shift(start.base[0], start.base[1], 2.0))
+    lines = [line for line in _lines(robot, start, plan) if len(line.points) > 1]
+    return _array([*lines, words] if caption else lines)
 
 
 def _lines(robot: RobotDescription, state: RobotState, plan: Plan) -> Iterator[Any]:
@@ -112,14 +115,12 @@ def _solid(name: str, solid: Solid, opacity: float) -> Any:
 
 def _marker(name: str, shape: int, scale: Any, colour: Colour, opacity: float) -> Any:
     red, green, blue = map(float, colour)
-    marker = Marker(ns=name, type=shape, scale=vector(scale), color=ColorRGBA(r=red, g=green, b=blue, a=opacity))
-    marker.header.frame_id = WORLD
-    return marker
+    return Marker(ns=name, type=shape, scale=vector(scale), color=ColorRGBA(r=red, g=green, b=blue, a=opacity))
 
 
 def _array(markers: Iterable[Any]) -> Any:
     """It replaces all that its topic showed before."""
     array = MarkerArray(markers=[Marker(action=Marker.DELETEALL), *markers])
     for number, marker in enumerate(array.markers):
-        marker.id, marker.header.frame_id = number, WORLD
+        marker.id = number
     return array

@@ -22,6 +22,7 @@ from eafg_ros.convert.frames import encode_image
 from eafg_ros.display import markers
 from eafg_ros.graph.host import Host
 from eafg_ros.graph.qos import latched
+from eafg_ros.graph.standard import WORLD
 
 _PERIOD = 0.5
 
@@ -29,13 +30,14 @@ _PERIOD = 0.5
 class Views:
     """A view is drawn only when it has changed and someone subscribes, so an unwatched run pays nothing."""
 
-    def __init__(self, host: Host, world_map: Map, robot: RobotDescription) -> None:
-        self._host, self._map, self._robot = host, world_map, robot
+    def __init__(self, host: Host, world_map: Map, robot: RobotDescription, frame: str = WORLD) -> None:
+        self._host, self._map, self._robot, self._frame = host, world_map, robot, frame
         kinds = {f"markers/{name}": MarkerArray for name in ("map", "belief", "unseen", "path")} | {"mosaic": Image}
         self._publishers = {name: host.publisher(kind, name, latched()) for name, kind in kinds.items()}
         self._due: dict[str, Callable[[], Any]] = {"markers/map": partial(markers.of_map, world_map)}
         self._belief: Belief | None = None
         self._steps: tuple[Step, ...] = ()
+        self._path: Callable[..., Any] | None = None
         host.every(_PERIOD, self._draw)
 
     def __call__(self, event: events.Event) -> None:
@@ -48,13 +50,19 @@ class Views:
             case events.PlanAsked(request=request):
                 self._known(request)
             case events.PlanAnswered(plan=Plan() as plan) if self._belief:
-                self._due["markers/path"] = partial(markers.of_plan, self._robot, self._belief.robot, plan)
+                self._due["markers/path"] = self._path = partial(markers.of_plan, self._robot, self._belief.robot, plan)
             case events.ExecutionAsked(plan=plan):
                 self._steps = plan.steps
             case events.ExecutionAnswered(execution=execution) if belief := self._belief:
                 for step in self._steps[: execution.done]:
                     belief = belief.after(self._map, step.effect)
                 self._believe(belief.measured(self._map, execution.state, self._robot.tool_pose(execution.state)))
+
+    def caption(self, text: str) -> None:
+        """Show the last plan at once, under these words."""
+        if self._path:
+            self._due["markers/path"] = partial(self._path, text)
+            self._host.soon(self._draw)
 
     def _known(self, request: GateRequest | PlanRequest) -> None:
         self._believe(request.belief)
@@ -75,4 +83,7 @@ class Views:
     def _draw(self) -> None:
         for name, publisher in self._publishers.items():
             if name in self._due and publisher.get_subscription_count():
-                publisher.publish(self._due.pop(name)())
+                view = self._due.pop(name)()
+                for marker in getattr(view, "markers", ()):
+                    marker.header.frame_id = self._frame
+                publisher.publish(view)

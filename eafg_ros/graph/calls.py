@@ -35,6 +35,11 @@ class Goal:
         """Whether it is over and did not succeed."""
         action.host.soon(lambda: action.client.send_goal_async(message).add_done_callback(self._answered))
 
+    @property
+    def answered(self) -> bool:
+        """Whether the server has accepted or rejected it."""
+        return self._handle is not None
+
     def result(self, heed: Heed) -> Any:
         """Wait for the end. If the wait is broken off, the goal is cancelled."""
         try:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from eafg_core.errors import InputError, unknown
@@ -19,6 +19,12 @@ class Parameter:
     least: float = -math.inf
     own: bool = False
     """Whether a user's `module:Class` may stand in for one of the choices."""
+    most: float = math.inf
+    hardware: bool | float | str | None = None
+    """The default for a real robot, where that differs."""
+
+    def for_hardware(self) -> "Parameter":
+        return self if self.hardware is None else replace(self, default=self.hardware)
 
     def checked(self, value: object) -> Any:
         """The value in the type of the default. YAML reads 2 as a whole number, and a bare `off` as false."""
@@ -33,6 +39,8 @@ class Parameter:
             raise InputError(f"the parameter {self.name} must be {_TYPES[kind]}, not {value!r}")
         if isinstance(value, int | float) and not self.least <= value < math.inf:
             raise InputError(f"the parameter {self.name} must be finite and at least {self.least:g}, not {value!r}")
+        if isinstance(value, int | float) and value > self.most:
+            raise InputError(f"the parameter {self.name} must be at most {self.most:g}, not {value!r}")
         if self.choices and value not in self.choices and not (self.own and ":" in str(value)):
             raise unknown(self.name, str(value), self.choices)
         return value
@@ -52,8 +60,9 @@ def declare(node: Any, parameters: Iterable[Parameter]) -> dict[str, Any]:
     """The checked values by name. All are read once, at the start."""
     from rcl_interfaces.msg import ParameterDescriptor
 
-    values = {}
-    for parameter in parameters:
+    values: dict[str, Any] = {}
+    for plain in sorted(parameters, key=lambda each: each.hardware is not None):
+        parameter = plain.for_hardware() if values.get("hardware") or values.get("sim") == "none" else plain
         descriptor = ParameterDescriptor(description=parameter.description, read_only=True, dynamic_typing=True)
         if parameter.choices:
             descriptor.additional_constraints = "one of " + ", ".join(

@@ -10,6 +10,15 @@ def latched(depth: int = 1) -> Any:
     return QoSProfile(depth=depth, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
 
-def newest(*, reliable: bool) -> Any:
-    """Only the latest message counts. A subscriber that is not reliable can hear any publisher."""
-    return QoSProfile(depth=1, reliability=ReliabilityPolicy.RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT)
+def newest(*, reliable: bool, depth: int = 1) -> Any:
+    """Only the latest messages count. A subscriber that is not reliable can hear any publisher."""
+    reliability = ReliabilityPolicy.RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT
+    return QoSProfile(depth=depth, reliability=reliability)
+
+
+def as_offered(node: Any, topic: str) -> Any:
+    """Reliable if the topic's publishers are, since a large image seldom arrives whole otherwise."""
+    offers = [
+        each.qos_profile.reliability for each in node.get_publishers_info_by_topic(node.resolve_topic_name(topic))
+    ]
+    return newest(reliable=set(offers) == {ReliabilityPolicy.RELIABLE})

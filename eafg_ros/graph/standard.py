@@ -1,17 +1,19 @@
 """ROS's own small types, ready to publish."""
 
+import math
 from typing import Any
 
+import numpy as np
 from builtin_interfaces.msg import Duration
 from geometry_msgs.msg import Point, Pose, TransformStamped, Vector3
 from std_msgs.msg import Header
 
-from eafg_core.world.transforms import Transform
+from eafg_core.world.transforms import Array, Transform
 from eafg_ros.convert.basics import encode_pose, encode_seconds
 from eafg_ros.convert.building import build
 
-WORLD, ODOMETRY = "map", "odom"
-BASE_JOINTS = ("base_x_joint", "base_y_joint", "base_yaw_joint")
+WORLD, SCENE = "map", "scene"
+"""The frame of a record's poses, and that of a live run's, which the executor places in tf."""
 
 
 def duration(seconds: float) -> Any:
@@ -32,6 +34,12 @@ def vector(xyz: Any) -> Any:
 
 def pose(matrix: Transform) -> Any:
     return build(Pose, encode_pose(matrix))
+
+
+def planar(position: Any, turn: Any) -> Array:
+    """A position and a quaternion as x, y and heading."""
+    heading = math.atan2(2 * (turn.w * turn.z + turn.x * turn.y), turn.w**2 + turn.x**2 - turn.y**2 - turn.z**2)
+    return np.array([position.x, position.y, heading])
 
 
 def stamped(seconds: float, parent: str, child: str, matrix: Transform) -> Any:

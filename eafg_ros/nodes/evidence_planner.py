@@ -8,6 +8,7 @@ from eafg_msgs.action import AchieveGoal
 
 from eafg_core import events
 from eafg_core.episode.outcome import Outcome
+from eafg_core.execution.switches import LEFT_ON
 from eafg_ros.convert.building import build
 from eafg_ros.convert.requests import Code
 from eafg_ros.convert.results import encode_result
@@ -67,7 +68,10 @@ class EvidencePlannerNode:
         except Exception as error:
             result = failure(self._host, _Result, error)
         self._pursued = None
-        self._presence.report(result.error_msg or "idle", fault=result.run.outcome == Outcome.FAILED)
+        if alarming := LEFT_ON in result.run.reason:
+            self._host.log(result.run.reason[result.run.reason.rindex(LEFT_ON) :], fault=True)
+        state = result.run.reason if alarming else result.error_msg or "idle"
+        self._presence.report(state, fault=alarming or result.run.outcome == Outcome.FAILED)
         end_goal(goal, succeeded=not result.error_code, cancelled=result.error_code == _Result.CANCELLED)
         return result
 

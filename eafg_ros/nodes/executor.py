@@ -10,7 +10,9 @@ from eafg_msgs.action import ExecutePlan
 from eafg_msgs.srv import Observe
 
 from eafg_core.errors import Cancelled, InputError, unknown
+from eafg_core.execution.switches import Switches, warning
 from eafg_core.ports import Executor
+from eafg_core.world.map import Map
 from eafg_core.world.plans import Capture, Follow, Plan
 from eafg_core.world.robot import RobotDescription
 from eafg_ros.convert.building import build
@@ -19,7 +21,7 @@ from eafg_ros.convert.plans import decode_plan
 from eafg_ros.convert.requests import decode_known, encode_execution_result
 from eafg_ros.graph.calls import Heed
 from eafg_ros.graph.host import end_goal
-from eafg_ros.graph.presence import Beat, Presence
+from eafg_ros.graph.presence import TICK, Beat, Presence
 from eafg_ros.nodes.errors import failure
 
 _Result = ExecutePlan.Result
@@ -36,8 +38,14 @@ class ExecutorNode:
         executor: Callable[[Callable[[], bool]], Executor],
         connect: Callable[[Heed], None],
         robot: RobotDescription,
+        world_map: Map,
+        *,
+        dry_run: bool,
     ) -> None:
         self._presence, self._host, self._connect, self._robot = presence, presence.host, connect, robot
+        self._dry_run, self._switches = dry_run, Switches(world_map)
+        self._last_commander: Beat | None = None
+        self._host.every(TICK, self._outlive)
         self._fresh = partial(executor, self._cancelled)
         self._executor = self._fresh()
         self._width = math.inf
@@ -54,6 +62,7 @@ class ExecutorNode:
             return _Result(error_code=_Result.BUSY, error_msg=_BUSY)
         beat = self._presence.beat("commands", self._name)
         self._goal, self._commander = goal, beat if beat and not self._presence.is_silent(beat) else None
+        self._last_commander = self._commander
         self._presence.report("moving")
         try:
             result = await self._host.in_thread(lambda: self._run(goal))
@@ -71,7 +80,9 @@ class ExecutorNode:
         execution = self._executor.execute(Plan(()))
         for number, step in enumerate(steps):
             goal.publish_feedback(ExecutePlan.Feedback(step=number, steps=len(steps), action=str(step.action)))
+            self._switches.begin([step])
             part = self._executor.execute(Plan((step,)), known)
+            self._switches.end([step], part.done)
             execution = replace(part, done=number + part.done, seconds=execution.seconds + part.seconds)
             self._width = part.state.width
             if part.setback:
@@ -80,6 +91,8 @@ class ExecutorNode:
         return build(_Result, encode_execution_result(execution))
 
     def _checked(self, plan: Plan) -> Plan:
+        if self._dry_run and plan.steps:
+            raise InputError("this is a dry run, so the robot gets no command")
         for step in plan.steps:
             if isinstance(step.command, Capture):
                 raise InputError("the executor takes no CAPTURE step: split the plan there, and call observe")
@@ -110,10 +123,21 @@ class ExecutorNode:
 
     def _orphaned(self) -> Cancelled | None:
         """A robot must not go on once the node that commands it has died."""
-        then, now = self._commander, self._presence.beat("commands", self._name)
-        if then and (now is None or now.instance != then.instance or self._presence.is_silent(now)):
+        if (then := self._commander) and self._has_died(then):
             return Cancelled(f"the node {then.node} has died, so the robot has stopped")
         return None
+
+    def _has_died(self, then: Beat) -> bool:
+        now = self._presence.beat("commands", self._name)
+        return now is None or now.instance != then.instance or self._presence.is_silent(now)
+
+    def _outlive(self) -> None:
+        """A commander that has died can no longer say what it has left on."""
+        if self._goal is None and (then := self._last_commander) and self._has_died(then):
+            self._last_commander = None
+            if words := warning(self._switches.on, self._switches.unsure):
+                self._host.log(words, fault=True)
+                self._presence.report(words, fault=True)
 
     def _heed(self) -> None:
         if self._cancelled():

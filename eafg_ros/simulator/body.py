@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from eafg_core.ports import Robot
+from eafg_core.world.plans import Trajectory
 from eafg_core.world.state import RobotState
 from eafg_ros.simulator.clock import SimulatedClock
 
@@ -24,7 +25,7 @@ class Body:
 
     def __init__(self, real_time_factor: float) -> None:
         self.clock = SimulatedClock()
-        self._factor = real_time_factor
+        self.factor = real_time_factor
         self._motion: _Motion | None = None
         self._sample: RobotState
 
@@ -47,12 +48,20 @@ class Body:
         finally:
             self._motion = None
 
+    def step(self, robot: Robot, trajectory: Trajectory) -> None:
+        """A short motion on a clock that is held. It shows only once it is over."""
+        due = self.clock.now() + float(trajectory.times[-1])
+        if trajectory.joints or trajectory.base is not None:
+            robot.follow(trajectory)
+        self.place(robot)
+        self.clock.reach(due)
+
     def sampled(self, state: RobotState) -> None:
         """The simulation calls this after each sample of a motion."""
         if (motion := self._motion) is None:
             return
         elapsed = state.stamp - motion.stamp
-        due = motion.wall + elapsed / self._factor if self._factor else 0.0
+        due = motion.wall + elapsed / self.factor if self.factor else 0.0
         while not motion.stopped() and (early := due - time.monotonic()) > 0:
             time.sleep(min(early, 0.02))
         self._sample = state

@@ -1,6 +1,5 @@
 """What a robot's drivers publish: the clock, joint states, odometry, tf, the description and the camera's frames."""
 
-import math
 import re
 from dataclasses import replace
 from typing import Any
@@ -13,86 +12,108 @@ from sensor_msgs.msg import CameraInfo, Image, JointState
 from std_msgs.msg import String
 from tf2_msgs.msg import TFMessage
 
+from eafg_core.execution.planar import compose, inverse, lifted
 from eafg_core.perception.frame import Frame
+from eafg_core.world.interfaces import VelocityInterface
 from eafg_core.world.robot import RobotDescription
 from eafg_core.world.state import RobotState
-from eafg_core.world.transforms import upright
+from eafg_core.world.transforms import Vector
 from eafg_core.world.urdf import locate
 from eafg_ros.convert.basics import NANO
 from eafg_ros.convert.building import build
-from eafg_ros.convert.frames import encode_frame
+from eafg_ros.convert.frames import encode_frame, encode_image
 from eafg_ros.convert.topics import CAMERA_FRAME
 from eafg_ros.graph import standard
 from eafg_ros.graph.host import Host
 from eafg_ros.graph.qos import latched
-from eafg_ros.graph.standard import BASE_JOINTS, ODOMETRY, WORLD, header, stamped
+from eafg_ros.graph.standard import header, stamped
+from eafg_ros.simulator.bearings import Bearings
+from eafg_ros.simulator.commands import positions_of
 
 _AT_REST = 0.5
 
 
 class Sensors:
-    def __init__(self, host: Host, robot: RobotDescription) -> None:
-        self._robot = robot
+    def __init__(self, host: Host, robot: RobotDescription, bearings: Bearings, *, millimetres: bool) -> None:
+        self._robot, self._bearings, self._millimetres = robot, bearings, millimetres
+        self._names = names = robot.spec.interfaces
         self._clock = host.publisher(Clock, "clock", 1)
-        self._joints = host.publisher(JointState, "joint_states", 1)
-        self._odometry = host.publisher(Odometry, "odom", 1)
+        self._joints = host.publisher(JointState, names.joint_states, 1)
+        self._odometry = host.publisher(Odometry, (names.wheels or VelocityInterface()).odometry, 1)
         self._tf = host.publisher(TFMessage, "tf", 100)
-        self._colour = host.publisher(Image, "camera/color/image_raw", latched())
-        self._depth = host.publisher(Image, "camera/depth/image_raw", latched())
-        self._labels = host.publisher(Image, "camera/labels/image_raw", latched())
-        self._legend = host.publisher(Legend, "camera/labels/legend", latched())
-        self._info = host.publisher(CameraInfo, "camera/color/camera_info", latched())
+        self._colour = host.publisher(Image, names.camera.color, latched())
+        self._depth = host.publisher(Image, names.camera.depth, latched())
+        self._info = host.publisher(CameraInfo, names.camera.info, latched())
+        if names.camera.labels:
+            self._labels = host.publisher(Image, names.camera.labels, latched())
+            self._legend = host.publisher(Legend, names.camera.legend, latched())
         self._links: dict[str, tuple[float, Any]] = {}
-        self._last: RobotState | None = None
-        self._was_moving = False
+        self._drawn: RobotState | None = None
+        self._rolled: RobotState | None = None
         host.publisher(String, "robot_description", latched()).publish(String(data=_urdf(robot)))
         fixed = [stamped(0.0, j.parent, j.child, j.origin) for j in robot.joints.values() if j.type == "fixed"]
         fixed += [stamped(0.0, robot.spec.camera.link, CAMERA_FRAME, robot.camera_mount)]
-        # The simulated odometry does not drift.
-        fixed += [stamped(0.0, WORLD, ODOMETRY, np.eye(4))]
+        # A base that is driven by its joints does not drift.
+        fixed += [] if names.wheels else self._localisation((0.0, 0.0, 0.0), 0.0)
         host.publisher(TFMessage, "tf_static", latched()).publish(TFMessage(transforms=fixed))
 
-    def everything(self, state: RobotState) -> None:
+    @property
+    def is_watched(self) -> bool:
+        return bool(self._depth.get_subscription_count() or self._colour.get_subscription_count())
+
+    def everything(self, state: RobotState, *, stepping: bool = False) -> None:
+        """While time goes in steps, each of those sends the `motion`."""
         self._clock.publish(Clock(clock=header(state.stamp).stamp))
-        self.joints(state)
+        if not stepping:
+            self.motion(state)
+        if self._names.wheels:
+            self._tf.publish(TFMessage(transforms=self._localisation(state.base, state.stamp)))
         self._poses(state)
 
+    def motion(self, state: RobotState) -> None:
+        self.joints(state)
+        last, self._rolled, pose = self._rolled, state, self._bearings.odometry(state.base)
+        odometry = Odometry(header=header(state.stamp, self._names.odom_frame), child_frame_id=self._robot.root)
+        odometry.pose.pose = standard.pose(lifted(pose))
+        if last and state.stamp > last.stamp:
+            forward, left, turn = compose(inverse(last.base), state.base) / (state.stamp - last.stamp)
+            if last.base != state.base:
+                odometry.twist.twist.linear = standard.vector((forward, left, 0.0))
+                odometry.twist.twist.angular.z = float(turn)
+        self._odometry.publish(odometry)
+
     def joints(self, state: RobotState) -> None:
-        stamp = header(state.stamp)
-        positions = dict(zip(BASE_JOINTS, state.base, strict=True)) | self._robot.positions(state)
+        stamp, positions = header(state.stamp), positions_of(self._robot, state)
         self._joints.publish(JointState(header=stamp, name=list(positions), position=[*map(float, positions.values())]))
 
-    def _poses(self, state: RobotState) -> None:
-        """Odometry and tf. At rest they are sent less often."""
-        last = self._last
-        moved = last is None or (last.base, last.joints, last.width) != (state.base, state.joints, state.width)
-        if last and not moved and not self._was_moving and state.stamp - last.stamp < _AT_REST:
-            return
-        self._was_moving = moved
-        x, y, heading = state.base
-        base, root = upright(x, y, 0.0, heading), self._robot.root
-        odometry = Odometry(header=header(state.stamp, ODOMETRY), child_frame_id=root)
-        odometry.pose.pose = standard.pose(base)
-        if last and state.stamp > last.stamp:
-            vx, vy, turn = np.subtract(state.base, last.base) / (state.stamp - last.stamp)
-            cos, sin = math.cos(heading), math.sin(heading)
-            odometry.twist.twist.linear = standard.vector((cos * vx + sin * vy, cos * vy - sin * vx, 0.0))
-            odometry.twist.twist.angular.z = float(turn)
-        self._last = state
-        self._odometry.publish(odometry)
-        links = [self._link(name, at, odometry.header.stamp) for name, at in self._robot.positions(state).items()]
-        self._tf.publish(TFMessage(transforms=[stamped(state.stamp, ODOMETRY, root, base), *links]))
-
     def frame(self, frame: Frame, seconds: float) -> None:
-        # ROS marks a pixel with no reading as NaN.
+        # ROS marks a pixel with no reading as NaN, or in millimetres as 0.
         fields = encode_frame(
             replace(frame, depth=np.where(frame.depth > 0, frame.depth, np.nan)), round(seconds * NANO)
         )
+        if self._millimetres:
+            fields["depth"] = encode_image(np.rint(1000 * frame.depth).astype(np.uint16), fields["depth"]["header"])
         self._info.publish(build(CameraInfo, fields["camera_info"]))
         self._colour.publish(build(Image, fields["color"]))
         self._depth.publish(build(Image, fields["depth"]))
-        self._labels.publish(build(Image, fields["labels"]))
-        self._legend.publish(build(Legend, {"header": fields["labels"]["header"], "labels": fields["legend"]}))
+        if self._names.camera.labels and frame.labels is not None:
+            self._labels.publish(build(Image, fields["labels"]))
+            self._legend.publish(build(Legend, {"header": fields["labels"]["header"], "labels": fields["legend"]}))
+
+    def _localisation(self, base: Vector, stamp: float) -> list[Any]:
+        parent, child = self._names.map_frame, self._names.odom_frame
+        return [] if parent == child else [stamped(stamp, parent, child, lifted(self._bearings.odometry_in_map(base)))]
+
+    def _poses(self, state: RobotState) -> None:
+        """The links' transforms. At rest they are sent less often."""
+        last = self._drawn
+        moved = last is None or (last.base, last.joints, last.width) != (state.base, state.joints, state.width)
+        if last and not moved and state.stamp - last.stamp < _AT_REST:
+            return
+        self._drawn, pose = state, lifted(self._bearings.odometry(state.base))
+        base = stamped(state.stamp, self._names.odom_frame, self._robot.root, pose)
+        links = [self._link(name, at, base.header.stamp) for name, at in self._robot.positions(state).items()]
+        self._tf.publish(TFMessage(transforms=[base, *links]))
 
     def _link(self, name: str, position: float, stamp: Any) -> Any:
         """Most joints never move, so their transforms are only stamped anew."""
