@@ -49,7 +49,7 @@ def parser() -> argparse.ArgumentParser:
     add = run.add_argument
     add("goal", metavar="GOAL", help='in quotes, such as "make chicken soup"')
     add("--scene", metavar="NAME|FILE", help="kitchen (the default), pantry, random or a scene file")
-    add("--robot", metavar="NAME|FILE", help="pr2 (the default) or a robot file")
+    add("--robot", metavar="NAME|FILE", help="a bundled robot (default pr2) or a robot file")
     add(
         "--model", metavar="MODEL", help="offline (the default: rules, not a VLM), openai:ID, gemini:ID or module:Class"
     )

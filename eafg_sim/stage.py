@@ -31,6 +31,8 @@ class Stage:
         if touching := [(a, b) for a, b in overlaps if a.role == "link"]:
             self._engine.close()
             link, other = touching[0]
+            if other.role == "link":
+                raise robot.touching_itself(link.name, other.name)
             x, y, _ = scene.start
             raise scene.error_at(
                 ["start"], f"at x {x:.2f}, y {y:.2f}, the robot's {link.name} starts inside {other.name}"

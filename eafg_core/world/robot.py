@@ -110,6 +110,11 @@ class RobotDescription:
         positions |= {name: min(max(0.0, self.joints[name].lower), self.joints[name].upper) for name in spec.head or ()}
         return RobotState(base, positions, spec.gripper.width)
 
+    def touching_itself(self, link: str, other: str) -> InputError:
+        """The error for two links that collide at rest."""
+        advice = "change arm.carry or parked, or list the pair under harmless"
+        return InputError(f"{self.name}: at rest, the robot's {link} touches its {other}: {advice}")
+
     def finger_position(self, width: float) -> float:
         """The gripper joint's position for an opening."""
         closed, opened = self.spec.gripper.positions

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, PositiveFloat
 
-from eafg_core.files import DATA, Spec, canonical, layers_of, path_from, read_yaml, validate
+from eafg_core.files import DATA, Spec, canonical, layers_of, one_or_many, path_from, read_yaml, validate
 from eafg_core.world.interfaces import Interfaces
 
 _Offset = Annotated[float, Field(ge=-3, le=3)]
@@ -97,7 +97,7 @@ class RobotSpec(Spec):
     """The RGB-D camera."""
     parked: Mapping[str, float] = {}
     """Joints that are never moved, where not at 0."""
-    harmless: Mapping[str, tuple[str, ...]] = {}
+    harmless: Mapping[str, Annotated[tuple[str, ...], one_or_many(str)]] = {}
     """For a link, further links whose contact with it is no collision."""
     interfaces: Interfaces = Interfaces()
     """Its ROS topics, actions and types."""

@@ -150,6 +150,9 @@ class RobotModel:
                 body = Body(hulls.points, hulls.starts, hulls.boxes, self._frames, ignored, pair, np.array([gap]), 0)
                 if free_rows(self.chain, body, NO_OBSTACLES, self.rest[None], STRICT):
                     break
+            else:
+                other = "floor" if self._parts[j] == _GROUND else self._links[j]
+                raise self.description.touching_itself(self._links[i], other)
             pairs.append((i, j))
             gaps.append(gap)
         return np.array(pairs), np.array(gaps)

@@ -50,7 +50,7 @@ def test_an_extending_file_merges_and_finds_the_urdf_from_the_file_that_named_it
 
 
 def test_without_an_srdf_only_joined_rigid_and_listed_links_may_touch(variant):
-    harmless = load_robot(variant("harmless: {flex_link: [elbow_link]}")).harmless
+    harmless = load_robot(variant("harmless: {flex_link: elbow_link}")).harmless
     for pair in ("mast column", "pan_link column", "lift_link pan_link", "elbow_link flex_link"):
         assert frozenset(pair.split()) in harmless
     for pair in ("lift_link column", "twist_link mast", "roll_link lift_link"):

@@ -138,6 +138,13 @@ def test_a_wrist_camera_is_aimed_by_the_arm_even_under_a_lid(variant, tmp_path):
     assert (np.abs(arms - robot.spec.arm.carry).max(axis=1) > 0.2).all()
 
 
+def test_a_carrying_pose_that_collides_is_refused(variant):
+    robot = load_robot(variant("arm: {carry: [0, 1.7, 1.0, 0, 0, 0]}"))
+    for build in (TampPlanner, lambda robot: Simulation(load_scene("kitchen", 1), robot, 1)):
+        with pytest.raises(InputError, match=r"at rest, the robot's column touches its \w+: change arm.carry"):
+            build(robot)
+
+
 def test_the_arm_keeps_off_the_floor(variant):
     model = RobotModel(load_robot(variant("arguments: {shoulder_height: 0.8}")))
     for lift, free in ((0.5, True), (1.0, False)):
