@@ -41,6 +41,8 @@
 
     # executor
     stale_timeout: 0.5
+    arm: auto
+    moveit_config: ""
 
     # simulator
     gui: false

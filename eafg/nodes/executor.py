@@ -1,17 +1,19 @@
 """Wires the `executor` node to a robot's drivers."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
 
 import numpy as np
 
 from eafg_core.errors import InputError
 from eafg_core.execution.executor import StepExecutor
+from eafg_core.ports import Arm
 from eafg_core.world.robot import RobotDescription, load_robot
 from eafg_ros.clients.robot import Care, RosRobot
 from eafg_ros.graph.host import Host
 from eafg_ros.graph.presence import Presence
+from eafg_ros.moveit import chosen_arm
 from eafg_ros.nodes.executor import ExecutorNode
 from eafg_sim.scenes.scene import Scene, load_scene
 
@@ -21,15 +23,28 @@ def wired(host: Host, values: Mapping[str, Any]) -> Iterator[None]:
     description, presence = load_robot(values["robot"]), Presence(host, values["silence_timeout"])
     scene = load_scene(values["scene"], values["seed"])
     robot = RosRobot(presence, description, scene.map, np.array(scene.pose), _care(values, description, scene))
-    ExecutorNode(
-        presence,
-        lambda cancelled: StepExecutor(robot, description, cancelled=cancelled),
-        lambda heed: robot.connect(values["start_timeout"], heed),
-        description,
-        scene.map,
-        dry_run=values["dry_run"],
-    )
-    yield
+    with _arm(values, presence, robot, description) as arm:
+        ExecutorNode(
+            presence,
+            lambda cancelled: StepExecutor(robot, description, arm(cancelled), cancelled=cancelled),
+            lambda heed: robot.connect(values["start_timeout"], heed),
+            description,
+            scene.map,
+            dry_run=values["dry_run"],
+        )
+        yield
+
+
+def _arm(
+    values: Mapping[str, Any], presence: Presence, robot: RosRobot, description: RobotDescription
+) -> AbstractContextManager[Callable[[Callable[[], bool]], Arm | None]]:
+    # A configuration that is named must not be passed over in silence.
+    asked = "moveit" if values["arm"] == "auto" and values["moveit_config"] else values["arm"]
+    if chosen_arm(asked) == "direct":
+        return nullcontext(lambda cancelled: None)
+    from eafg_ros.moveit.node import moveit_arm
+
+    return moveit_arm(presence, robot, description, values["moveit_config"])
 
 
 def _care(values: Mapping[str, Any], description: RobotDescription, scene: Scene) -> Care:

@@ -77,6 +77,12 @@ CARE = (
     Parameter("speed", 1.0, "The share of the planned speeds to move at.", least=0.01, most=1, hardware=0.25),
     Parameter("stale_timeout", 0.5, "Seconds after which a real robot's joint state or odometry is stale.", least=0.05),
 )
+ARM = (
+    Parameter(
+        "arm", "auto", "What moves the arm. auto is moveit where moveit_py is installed.", ("auto", "moveit", "direct")
+    ),
+    Parameter("moveit_config", "", "A MoveIt configuration package, or its folder, in place of the bundled one."),
+)
 BEARINGS = (
     Parameter("map_error", 0.0, "Metres by which the simulated localisation is off.", least=0, most=0.3, hardware=0.05),
     Parameter("drift", 0.0, "The share by which simulated odometry overrates.", least=0, most=0.1, hardware=0.002),
@@ -107,7 +113,7 @@ PARAMETERS = {
     ),
     "feasibility_gate": (*SCENE, ROBOT, SERVED_GATE, *MODEL, ANSWERS, REPLAY[1]),
     "tamp_server": (*SCENE, ROBOT, SOLVER, ACTIONS),
-    "executor": (*SCENE, ROBOT, DETECTOR, SIMULATION[0], *PATIENCE, HARDWARE, DRY_RUN, LOCATE, *CARE),
+    "executor": (*SCENE, ROBOT, DETECTOR, SIMULATION[0], *PATIENCE, HARDWARE, DRY_RUN, LOCATE, *CARE, *ARM),
     "simulator": (*SCENE, ROBOT, DETECTOR, ACTIONS, *SIMULATION, HARDWARE, LOCATE, *BEARINGS),
     "replayer": (*REPLAY, REPLAYED_DETECTOR, *PATIENCE),
 }

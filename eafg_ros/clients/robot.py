@@ -19,7 +19,7 @@ from eafg_core.world.map import Map
 from eafg_core.world.plans import Trajectory
 from eafg_core.world.robot import RobotDescription
 from eafg_core.world.state import RobotState
-from eafg_core.world.transforms import Array
+from eafg_core.world.transforms import Array, Transform
 from eafg_ros.clients.actuators import Actuators, Via
 from eafg_ros.clients.camera import Camera
 from eafg_ros.clients.readings import Readings
@@ -80,6 +80,12 @@ class RosRobot:
         arm, base = self._description.spec.arm.joints[0], self._names.base_joints
         name, joints = next(share for share in self._description.controllers().items() if arm in share[1])
         return name, joints, tuple(joint for joint in base if joint in joints)
+
+    def frames(self) -> dict[str, Transform]:
+        """The scene's, the odometry's and the map's frame, in the scene's."""
+        odometry, names = self._anchor.origin, self._names
+        in_scene = planar.compose(odometry, planar.inverse(self._readings.odometry_in_map))
+        return {SCENE: np.eye(4), names.map_frame: planar.lifted(in_scene), names.odom_frame: planar.lifted(odometry)}
 
     def connect(self, timeout: float, heed: Heed) -> None:
         """Wait for the drivers. From here on, the loss of one is a `DeviceError`."""

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 WORLD_FRAME = "map"
+SCENE_FRAME = "scene"
 CAMERA_FRAME = "camera_optical_frame"
 
 

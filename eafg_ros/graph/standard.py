@@ -11,8 +11,9 @@ from std_msgs.msg import Header
 from eafg_core.world.transforms import Array, Transform
 from eafg_ros.convert.basics import encode_pose, encode_seconds
 from eafg_ros.convert.building import build
+from eafg_ros.convert.topics import SCENE_FRAME, WORLD_FRAME
 
-WORLD, SCENE = "map", "scene"
+WORLD, SCENE = WORLD_FRAME, SCENE_FRAME
 """The frame of a record's poses, and that of a live run's, which the executor places in tf."""
 
 

@@ -1,0 +1,158 @@
+"""The `Arm` port on MoveIt: check our path, plan another if a free one is blocked, and execute."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any, Protocol
+
+import numpy as np
+
+from eafg_core.errors import Cancelled
+from eafg_core.ports import Known
+from eafg_core.world.plans import Follow, Step, Trajectory
+from eafg_core.world.robot import RobotDescription
+from eafg_core.world.state import RobotState
+from eafg_core.world.transforms import Array, tilt_of
+from eafg_ros.moveit.failures import BLOCKED, OUT_OF_REACH, SUCCESS, Refusal, collision_in, refusal_of
+from eafg_ros.moveit.paths import beyond_limits, densified, slowed, unwound
+from eafg_ros.moveit.process import Execution, Process
+from eafg_ros.moveit.protocol import Check, Foreign, Query, Scene, Search, Start
+from eafg_ros.moveit.scene import scene_of, unseen_of
+
+_STOPPING = 1.0
+"""Seconds for MoveIt to end an execution that the executor has given up."""
+_TILT = 0.15
+"""Radians by which a path of MoveIt's may tip a load that must stay upright."""
+
+
+class Drivers(Protocol):
+    def state(self) -> RobotState: ...
+
+    def follow(self, trajectory: Trajectory, via: Callable[[Any], Any]) -> None:
+        """`via` gets the goal of the arm's controller, in place of that controller."""
+
+
+class Graph(Protocol):
+    """The rest of what the arm needs of its node."""
+
+    def foreign(self, state: RobotState, heed: Callable[[], None]) -> Foreign | None: ...
+
+    def brake(self) -> None:
+        """Cancel whatever the robot's controllers are doing."""
+
+    def log(self, line: str) -> None: ...
+
+
+class MoveItArm:
+    def __init__(self, drivers: Drivers, robot: RobotDescription, graph: Graph, start: Start) -> None:
+        self._drivers, self._robot, self._graph, self._start = drivers, robot, graph, start
+        self._base_joints = robot.spec.interfaces.base_joints
+        self._cancelled: Callable[[], bool] = lambda: False
+        self._tally: Counter[str] = Counter()
+        self._process = Process(start, self._heed)
+
+    def heeding(self, cancelled: Callable[[], bool]) -> "MoveItArm":
+        """From now on, a wait for MoveIt ends once this test says so."""
+        self._cancelled = cancelled
+        return self
+
+    def move(self, step: Step, known: Known | None) -> str:
+        if not self._process.is_alive:
+            self._graph.log("starting MoveIt again")
+            dead, self._process = self._process, Process(self._start, self._heed)
+            dead.close()
+        path = self._path(step, known)
+        if isinstance(path, Refusal):
+            self._graph.log(f"MoveIt refused {step.action}: {path.why}")
+            self._tally["refused"] += 1
+            return path.reason
+        self._heed()
+        self._follow(slowed(path, self._process.limits))
+        return ""
+
+    def close(self) -> None:
+        self._process.close()
+        counts = ", ".join(f"{self._tally[what]} {what}" for what in ("executed", "planned", "refused"))
+        self._graph.log(f"MoveIt's motions: {counts}")
+
+    def _heed(self) -> None:
+        if self._cancelled():
+            raise Cancelled("the run was cancelled")
+
+    def _path(self, step: Step, known: Known | None) -> Trajectory | Refusal:
+        assert isinstance(step.command, Follow)
+        robot, ours, constrained = self._robot, step.command.trajectory, step.command.constrained
+        if joint := beyond_limits(ours, self._process.limits):
+            return Refusal(OUT_OF_REACH, f"{joint} would pass its limit")
+        measured = self._drivers.state()
+        state = _at(measured, ours.joints, ours.positions[0])
+        joints, rows = ours.joints, ours.positions
+        if ours.base is not None:
+            x, y, heading = ours.base[0].tolist()
+            state = replace(state, base=(x, y, heading))
+            joints, rows = (*joints, *self._base_joints), np.hstack([rows, ours.base])
+        query = Query(
+            scene_of(known, step, robot, robot.tool_pose(state)) if known else Scene(),
+            self._graph.foreign(measured, self._heed),
+            robot.positions(state) | dict(zip(self._base_joints, state.base, strict=True)),
+            joints,
+            densified(rows),
+        )
+        if self._process.ask(Check(query, robot.hand if constrained else None), self._heed):
+            return ours
+        collision = collision_in(self._process.log)
+        moving = {name for name, column in zip(joints, rows.T, strict=True) if np.ptp(column) > 1e-6}
+        if constrained or not moving <= set(robot.spec.arm.joints):
+            return Refusal(BLOCKED, collision)
+        detour = self._detour(query, state, _at(state, ours.joints, ours.positions[-1]), known)
+        if isinstance(detour, Refusal):
+            return Refusal(detour.reason, f"{collision}, and {detour.why}")
+        self._graph.log(f"MoveIt planned another path for {step.action}: on ours, {collision}")
+        self._tally["planned"] += 1
+        return detour
+
+    def _detour(self, query: Query, start: RobotState, goal: RobotState, known: Known | None) -> Trajectory | Refusal:
+        arm = self._robot.spec.arm.joints
+        ends = np.array([[state.joints[name] for name in arm] for state in (start, goal)])
+        search = Search(replace(query, joints=arm, rows=ends), tuple(unseen_of(known)) if known else ())
+        found = self._process.ask(search, self._heed)
+        if found.code != SUCCESS:
+            return refusal_of(found.code, self._process.log)
+        path = unwound(found, arm, ends[0], self._process.limits)
+        # MoveIt cuts corners as it times a path, and checks only the waypoints.
+        if not self._process.ask(Check(replace(search.query, rows=densified(path.positions))), self._heed):
+            return Refusal(BLOCKED, f"on MoveIt's own path {collision_in(self._process.log)}")
+        if known and (load := self._tipped(path, start, known)):
+            return Refusal(BLOCKED, f"MoveIt's own path would tip {load}")
+        return path
+
+    def _tipped(self, path: Trajectory, state: RobotState, known: Known) -> str:
+        world = known.belief.world
+        if not world.held or not known.map.kinds[world.items[world.held.name].kind].traits & {"upright", "lid"}:
+            return ""
+        tools = (self._robot.tool_pose(_at(state, path.joints, row)) for row in path.positions)
+        tilts = [tilt_of(tool @ world.held.grasp) for tool in tools]
+        return world.held.name if max(tilts) > max(_TILT, tilts[0], tilts[-1]) else ""
+
+    def _follow(self, path: Trajectory) -> None:
+        executions: list[Execution] = []
+
+        def execute(goal: Any) -> Execution:
+            self._tally["executed"] += 1
+            executions.append(Execution(self._process, goal))
+            return executions[-1]
+
+        try:
+            self._drivers.follow(path, via=execute)
+        finally:
+            for execution in executions:
+                execution.cancel()
+                if not execution.over.wait(_STOPPING) or execution.error:
+                    # The controller would finish a trajectory whose sender is gone.
+                    self._graph.brake()
+                    self._process.kill()
+                    execution.over.wait(_STOPPING)
+
+
+def _at(state: RobotState, joints: Sequence[str], row: Array) -> RobotState:
+    return replace(state, joints={**state.joints, **dict(zip(joints, row.tolist(), strict=True))})
