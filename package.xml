@@ -33,6 +33,7 @@
   <exec_depend>tf2_msgs</exec_depend>
   <exec_depend>trajectory_msgs</exec_depend>
   <exec_depend>visualization_msgs</exec_depend>
+  <exec_depend>xacro</exec_depend>
 
   <!-- The libraries that Ubuntu 24.04 lacks, or has too old, go into a virtual environment: see docs/ros.md. -->
   <exec_depend>python3-jinja2</exec_depend>
