@@ -10,6 +10,7 @@ from .optimism import Ban, Optimism, Outlook
 from .search.grounding import goal_possible
 from .search.task import Outcome, Step, TaskSearch
 from .skeleton import build_skeleton
+from .sketching import sketch
 
 _FIRST_EFFORT, _EFFORT_PER_CALL = 500, 2
 """While there are skeletons to work on, a search's states and assumptions are bounded by the stream calls so far."""
@@ -30,7 +31,7 @@ class Adaptive:
         self._knowledge = knowledge
         self._budget = knowledge.budget
         self._search = search
-        self._optimism = Optimism(knowledge, knowledge.streams)
+        self._optimism = Optimism(knowledge, knowledge.streams, thrifty=True)
         self._binders: dict[tuple[tuple[Step, ...], tuple[Ban, ...]], Binder] = {}
         self._banning: list[Binder] = []
         self._lasting: list[Ban] = []
@@ -92,6 +93,22 @@ class Adaptive:
             budget.iterate()
 
     def _plan(self, bans: list[Ban], effort: float) -> tuple[Outlook, Outcome]:
+        """Where streams are waiting, a sketch picks their inputs. If that leads nowhere, all are taken."""
+        optimism, budget = self._optimism, self._budget
+        if optimism.waiting:
+            outlook = optimism.outlook(bans)
+            outcome, calls = sketch(outlook.task, optimism.waiting, min(effort, budget.states_left / 2), budget.poll)
+            budget.states += outcome.visited + len(optimism)
+            if outcome.plan is None and not optimism.saturated:
+                return outlook, outcome
+            optimism.assume(calls)
+            outlook, outcome = self._search_level(bans, effort)
+            if outcome.plan is not None:
+                return outlook, outcome
+            optimism.insist()
+        return self._search_level(bans, effort)
+
+    def _search_level(self, bans: list[Ban], effort: float) -> tuple[Outlook, Outcome]:
         optimism, budget = self._optimism, self._budget
         repeated = len({ban.assumption for ban in bans}) < len(set(bans))
         for bold in (True, False) if repeated else (False,):
@@ -110,6 +127,7 @@ class Adaptive:
     def _widen(self) -> bool:
         """With no skeleton in hand or in sight, give the search more to work with, and say whether there is more."""
         optimism, budget = self._optimism, self._budget
+        optimism.insist()
         if optimism.saturated and hopeless(optimism.outlook(), self._knowledge):
             return False
         if budget.skeletons >= budget.max_skeletons:

@@ -38,6 +38,8 @@ class Schema:
     effects: tuple[Effect, ...]
     fixed_cost: float
     cost_terms: tuple[Pattern, ...]
+    source: list[Any]
+    """Its fields, as tokens."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +83,7 @@ def parse_domain(text: str, unit_costs: bool = False) -> Domain:
     for section in sections:
         match section:
             case [":action", str(name), *fields]:
-                actions.append(_read_action(name, fields, vocabulary))
+                actions.append(read_action(name, fields, vocabulary))
             case [":derived", _, expression]:
                 name, parameters = _head(section)
                 vocabulary.declare(name, len(parameters))
@@ -118,7 +120,8 @@ def _head(section: list[Any]) -> tuple[str, tuple[str, ...]]:
     raise ProblemError(f"malformed {section[0]}: {section[1:2]}")
 
 
-def _read_action(name: str, items: list[Any], vocabulary: Vocabulary) -> Schema:
+def read_action(name: str, items: list[Any], vocabulary: Vocabulary) -> Schema:
+    """Read the fields of an `:action`."""
     fields = read_fields(items, (":parameters", ":precondition", ":effect"), f"action {name}")
     parameters = read_names(fields.get(":parameters", []))
     effects, fixed_cost, cost_terms = [], 0.0, []
@@ -140,7 +143,7 @@ def _read_action(name: str, items: list[Any], vocabulary: Vocabulary) -> Schema:
                 candidates = Join(guards_of(condition, vocabulary.derived), variables)
                 effects.append(Effect(vocabulary.atom(leaf if adds else leaf[-1], scope), adds, condition, candidates))
     precondition = vocabulary.formula(fields.get(":precondition", []), parameters)
-    return Schema(name, parameters, precondition, tuple(effects), fixed_cost, tuple(cost_terms))
+    return Schema(name, parameters, precondition, tuple(effects), fixed_cost, tuple(cost_terms), items)
 
 
 def _read_cost(token: str, action: str) -> float:

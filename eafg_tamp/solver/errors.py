@@ -11,3 +11,7 @@ class UnsupportedFeatureError(ProblemError):
     def __init__(self, feature: str) -> None:
         super().__init__(f"not supported: {feature}")
         self.feature = feature
+
+
+class UnusedHintWarning(UserWarning):
+    """An option was given that only tunes upstream's search. It has no bearing on which plans are valid."""

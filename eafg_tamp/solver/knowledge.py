@@ -1,7 +1,8 @@
 """What is known for certain: the initial facts, and whatever the streams have certified since."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from operator import length_hint
 from typing import Any
@@ -10,7 +11,8 @@ from .domain import parse_domain
 from .errors import ProblemError, UnsupportedFeatureError
 from .generators import from_fn, from_test
 from .limits import Budget
-from .problem import DEBUG, TOTAL_COST, Expression, PDDLProblem
+from .options import StreamInfo
+from .problem import DEBUG, SHARED_DEBUG, TOTAL_COST, Expression, PDDLProblem
 from .relations import Fact, Relations, Row
 from .streams import Stream, parse_streams
 from .values import Values
@@ -40,8 +42,11 @@ class Knowledge:
     calls that it took. Facts of fluent streams hold in one state only, so they are not kept here.
     """
 
-    def __init__(self, problem: PDDLProblem, unit_costs: bool, budget: Budget) -> None:
-        self.budget = budget
+    def __init__(
+        self, problem: PDDLProblem, unit_costs: bool, budget: Budget, infos: Mapping[str, StreamInfo], verbose: bool
+    ) -> None:
+        self.budget, self._verbose = budget, verbose
+        self._settings = {name.lower(): info.settings for name, info in infos.items()}
         self.domain = parse_domain(problem.domain_pddl, unit_costs)
         texts = (problem.stream_pddl,) if isinstance(problem.stream_pddl, str) else tuple(problem.stream_pddl or ())
         declarations = parse_streams(texts, self.domain)
@@ -104,6 +109,8 @@ class Knowledge:
             self.calls[stream.name] += 1
         instance.calls += 1
         batch = self._next_batch(instance)
+        if self._verbose and counted and self._settings.get(stream.name, {}).get("verbose", True):
+            sys.stderr.write(f"{stream.name}{self.values.of(instance.inputs)} -> {list(batch)}\n")
         for outputs in batch:
             if not isinstance(outputs, tuple | list) or len(outputs) != len(stream.outputs):
                 raise ProblemError(f"{stream.name} must give tuples of {len(stream.outputs)} values, not {outputs!r}")
@@ -159,14 +166,15 @@ class Knowledge:
         return [instance for instance in instances if not instance.exhausted]
 
     def cost(self, term: Fact, facts: Relations) -> float:
-        """A function's value: 0 while an argument is a placeholder, infinite where it is not defined."""
+        """A function's value: a guess while an argument is a placeholder, infinite where it is not defined."""
         if term not in self.costs:
             name, inputs = term
             function = self._functions.get(name)
             if function is None or not all(fact in facts.facts for fact in function.needs(inputs)):
                 return math.inf
             if min(inputs, default=0) < 0 or not all(fact in self.levels for fact in function.needs(inputs)):
-                return 0.0
+                guess = self._settings.get(name, {}).get("opt_fn")
+                return _checked_cost(name, guess(*self.values.of(inputs))) if guess else 0.0
             self.costs[term] = _checked_cost(name, self._procedures[name](*self.values.of(inputs)))
         return self.costs[term]
 
@@ -184,9 +192,9 @@ def _checked_cost(name: str, value: Any) -> float:
 
 def _procedures(problem: PDDLProblem, streams: Iterable[Stream]) -> dict[str, Callable[..., Any]]:
     if isinstance(problem.stream_map, str):
-        if problem.stream_map != DEBUG:
+        if problem.stream_map not in (DEBUG, SHARED_DEBUG):
             raise UnsupportedFeatureError(f"the stream map {problem.stream_map!r}")
-        given = {stream.name: _made_up(stream) for stream in streams}
+        given = {stream.name: _made_up(stream, problem.stream_map == SHARED_DEBUG) for stream in streams}
     else:
         given = {name.lower(): procedure for name, procedure in problem.stream_map.items()}
     procedures: dict[str, Callable[..., Any]] = {}
@@ -206,7 +214,12 @@ class _MadeUp:
     output: str
 
 
-def _made_up(stream: Stream) -> Callable[..., Any]:
+def _made_up(stream: Stream, shared: bool) -> Callable[..., Any]:
     if stream.kind != "stream":
         return lambda *_: 0
-    return from_fn(lambda *_, **__: tuple(_MadeUp(stream.name, output) for output in stream.outputs))
+
+    def made_up() -> tuple[_MadeUp, ...]:
+        return tuple(_MadeUp(stream.name, output) for output in stream.outputs)
+
+    first = made_up()
+    return from_fn(lambda *_, **__: first if shared else made_up())

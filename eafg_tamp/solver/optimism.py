@@ -9,7 +9,11 @@ from typing import NamedTuple
 from .knowledge import Knowledge
 from .relations import Fact, Relations, Row
 from .search.task import Task, Veto
+from .sketching import can_wait
 from .streams import Stream
+
+_MANY = 500
+"""Inputs of one stream, above which a sketch chooses among them."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,10 +44,13 @@ class Outlook:
 
 
 class Optimism:
-    """Applies `streams` to real facts and to each other's placeholders, one level at a time."""
+    """Applies `streams` to real facts and to each other's placeholders, one level at a time.
 
-    def __init__(self, knowledge: Knowledge, streams: Iterable[Stream]) -> None:
-        self._knowledge = knowledge
+    While `thrifty`, a stream with very many inputs that can do without them has those put in `waiting`.
+    """
+
+    def __init__(self, knowledge: Knowledge, streams: Iterable[Stream], *, thrifty: bool = False) -> None:
+        self._knowledge, self._thrifty = knowledge, thrifty
         self._streams = tuple(streams)
         self._placeholders = count(-1, -1)
         self._assumptions: dict[tuple[Stream, Row], Assumption] = {}
@@ -65,6 +72,7 @@ class Optimism:
         self._facts = Relations(self._base)
         self._active: dict[Assumption, None] = {}
         self._stamps: dict[Stream, int] = {}
+        self.waiting: dict[Stream, list[Row]] = {}
         self.level = 0
         self.saturated = not self._streams
 
@@ -87,29 +95,41 @@ class Optimism:
             self.deepen()
         return self.saturated
 
+    def insist(self) -> None:
+        """Assume all that is waiting, and let nothing wait again."""
+        self.assume([(stream, inputs) for stream, rows in self.waiting.items() for inputs in rows])
+        self._thrifty, self.waiting = False, {}
+
     def _apply(self, streams: Iterable[Stream]) -> bool:
-        fresh = []
+        calls: list[tuple[Stream, Row]] = []
+        grown = False
         for stream in streams:
             stamp = stream.candidates.stamp(self._facts)
             if self._stamps.get(stream) == stamp:
                 continue
             self._stamps[stream] = stamp
-            for inputs in stream.candidates.rows(self._facts):
-                assumption = self._assumptions.get((stream, inputs))
-                if assumption is None:
-                    self._knowledge.budget.poll()
-                    outputs = tuple(islice(self._placeholders, len(stream.outputs)))
-                    assumption = Assumption(
-                        stream, inputs, outputs, stream.needs(inputs), stream.gives(inputs, outputs)
-                    )
-                    self._assumptions[stream, inputs] = assumption
-                if assumption not in self._active:
-                    fresh.append(assumption)
-        for assumption in fresh:
-            self._active[assumption] = None
-            for fact in assumption.gives:
-                self._facts.add(fact)
-        return bool(fresh)
+            rows = stream.candidates.rows(self._facts)
+            if self._thrifty and len(rows) > _MANY and can_wait(stream, self._knowledge):
+                self.waiting[stream], grown = rows, True
+            else:
+                calls += [(stream, inputs) for inputs in rows]
+        return self.assume(calls) or grown
+
+    def assume(self, calls: Iterable[tuple[Stream, Row]]) -> bool:
+        """Take it that the streams succeed on these inputs, and say whether that is new."""
+        before = len(self._active)
+        for stream, inputs in calls:
+            assumption = self._assumptions.get((stream, inputs))
+            if assumption is None:
+                self._knowledge.budget.poll()
+                outputs = tuple(islice(self._placeholders, len(stream.outputs)))
+                assumption = Assumption(stream, inputs, outputs, stream.needs(inputs), stream.gives(inputs, outputs))
+                self._assumptions[stream, inputs] = assumption
+            if assumption not in self._active:
+                self._active[assumption] = None
+                for fact in assumption.gives:
+                    self._facts.add(fact)
+        return len(self._active) > before
 
     def outlook(self, bans: Collection[Ban] = (), *, bold: bool = False, forget_failures: bool = False) -> Outlook:
         """The task at this level, without what is banned or already refuted.

@@ -8,6 +8,8 @@ Expression = tuple[Any, ...]
 TOTAL_COST = "total-cost"
 DEBUG = "debug"
 """As a stream map: every stream gives one made-up result, to try the PDDL before the samplers exist."""
+SHARED_DEBUG = "shared_debug"
+"""As `DEBUG`, but a stream gives the same result whatever its inputs."""
 
 
 class PDDLProblem(NamedTuple):

@@ -1,6 +1,7 @@
 """What `solve` returns."""
 
-from collections.abc import Mapping
+import sys
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
@@ -60,3 +61,14 @@ class Solution(_Triple):
 
     failure: Failure | None
     statistics: Statistics
+
+
+def print_solution(solution: Sequence[Any]) -> None:
+    """Write a plan and its cost, or why there is none, to standard output."""
+    plan, cost, _ = solution
+    if plan is None:
+        lines = [f"No plan: {getattr(solution, 'failure', None) or 'none was found'}"]
+    else:
+        steps = (f"{number:3} {name} {' '.join(map(str, args))}" for number, (name, args) in enumerate(plan, 1))
+        lines = [f"A plan of length {len(plan)} and cost {cost:g}", *steps]
+    sys.stdout.write("".join(f"{line}\n" for line in lines))

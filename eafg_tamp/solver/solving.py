@@ -1,17 +1,18 @@
 """The entry point."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, Literal
 
 from .adaptive import Adaptive
 from .binding import BoundPlan
 from .diagnosis import explain, hopeless, never_given
-from .errors import UnsupportedFeatureError
+from .errors import ProblemError, UnsupportedFeatureError
 from .incremental import solve_incrementally
 from .knowledge import Knowledge
 from .limits import Budget, LimitError
 from .optimism import Optimism, Outlook
+from .options import StreamInfo, TimedSearch, check_options, search_named
 from .problem import PDDLProblem
 from .search.best_first import BestFirstSearch
 from .search.task import TaskSearch
@@ -34,7 +35,11 @@ def solve(
     cancelled: Callable[[], bool] | None = None,
     unit_costs: bool = False,
     search: TaskSearch | None = None,
-    **unsupported: Any,
+    planner: str | None = None,
+    max_planner_time: float = math.inf,
+    stream_info: Mapping[str, StreamInfo] | None = None,
+    verbose: bool = False,
+    **others: Any,
 ) -> Solution:
     """Find a plan for `problem`. An exception raised by a stream propagates.
 
@@ -51,15 +56,22 @@ def solve(
         cancelled: Polled between stream calls and during search; True ends the run.
         unit_costs: Make every action cost 1.
         search: The task search; `BestFirstSearch()` by default.
-        unsupported: Any other option is refused by name, except `verbose` and `debug` when they are off.
+        planner: In place of `search`, upstream's name for one.
+        max_planner_time: Seconds on the wall clock for one search.
+        stream_info: By the name of a stream or a function.
+        verbose: Write each stream call to standard error.
+        others: A hint for upstream's search gets a warning. Any other option is refused by name, unless it is off.
     """
-    if refused := [name for name, value in unsupported.items() if value or name not in ("verbose", "debug")]:
-        raise UnsupportedFeatureError(f"the option {', '.join(refused)}")
+    check_options(others, stream_info or {})
+    if search and planner:
+        raise ProblemError("give either search or planner")
     if algorithm not in ("adaptive", "incremental"):
         raise UnsupportedFeatureError(f"the algorithm {algorithm!r}; choose 'adaptive' or 'incremental'")
     budget = Budget(max_evaluations, max_skeletons, max_iterations, max_complexity, max_states, max_time, cancelled)
-    knowledge = Knowledge(PDDLProblem(*problem), unit_costs, budget)
-    search = search or BestFirstSearch()
+    knowledge = Knowledge(PDDLProblem(*problem), unit_costs, budget, stream_info or {}, verbose)
+    search = search or (search_named(planner) if planner else BestFirstSearch())
+    if max_planner_time < math.inf:
+        search = TimedSearch(search, max_planner_time)
     try:
         if never_given(knowledge):
             return _solution(knowledge, None, _unreachable(knowledge, _initial_outlook(knowledge)[0]))

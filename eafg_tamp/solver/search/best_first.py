@@ -10,7 +10,6 @@ from .grounding import Condition, Grounding, Operator
 from .relaxation import STEP_COST, Estimate, Move, Relaxation
 from .task import Outcome, Task
 
-_WEIGHT = 2.0
 _STALL = 16
 """Expansions without a better estimate, after which the unpromising successors get every other turn."""
 
@@ -23,6 +22,7 @@ class BestFirstSearch:
     """
 
     optimal: bool = False
+    weight: float = 2.0
 
     def search(self, task: Task, effort: float, poll: Callable[[], None]) -> Outcome:
         """Solve `task`, giving up after `effort` states."""
@@ -32,7 +32,7 @@ class BestFirstSearch:
             return Outcome(None)
         space = _Space(grounding, relaxation, relaxation.goal)
         visited = 0
-        for state in space.cheapest_first() if self.optimal else space.promising_first():
+        for state in space.cheapest_first() if self.optimal else space.promising_first(self.weight):
             visited += 1
             if relaxation.goal.holds(state):
                 return Outcome([operator.step for operator in space.shortened(space.path(state))], visited=visited)
@@ -73,7 +73,7 @@ class _Space:
                 for successor in self._successors(state, self._relaxation.applicable(state)):
                     heappush(heap, (self._costs[successor], next(self._order), successor))
 
-    def promising_first(self) -> Iterator[int]:
+    def promising_first(self, weight: float) -> Iterator[int]:
         """Follow helpful moves. The other successors are generated, and then estimated, only when those stall."""
         estimates: dict[int, Estimate | None] = {}
         expanded: set[int] = set()
@@ -84,7 +84,7 @@ class _Space:
             if state not in estimates:
                 estimates[state] = self._relaxation.estimate(state)
             if (estimate := estimates[state]) is not None and state not in expanded:
-                priority = self._costs[state] + _WEIGHT * estimate.cost
+                priority = self._costs[state] + weight * estimate.cost
                 heappush(ready, (priority, estimate.cost, next(self._order), state, estimate.helpful))
 
         admit(self._grounding.initial)
@@ -98,7 +98,7 @@ class _Space:
                     continue
                 for successor in self._successors(state, self._relaxation.applicable(state)):
                     heappush(
-                        deferred, (self._costs[successor] + _WEIGHT * remaining, next(self._order), successor, None)
+                        deferred, (self._costs[successor] + weight * remaining, next(self._order), successor, None)
                     )
                 continue
             priority, remaining, _, state, helpful = heappop(ready)

@@ -60,14 +60,6 @@ def test_an_unsupported_feature_is_refused_by_name(problem: PDDLProblem, name: s
 
 
 @pytest.mark.parametrize(
-    ("options", "name"), [({"algorithm": "focused"}, "focused"), ({"stream_info": {}}, "stream_info")]
-)
-def test_an_unsupported_option_is_refused_by_name(options: dict[str, Any], name: str) -> None:
-    with pytest.raises(UnsupportedFeatureError, match=name):
-        solve(PROBLEM, **options)
-
-
-@pytest.mark.parametrize(
     ("problem", "message"),
     [
         (edited("(In home)", "(In home"), "unbalanced"),
