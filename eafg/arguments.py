@@ -5,6 +5,7 @@ import json
 from importlib import metadata
 from typing import Any, NoReturn
 
+from eafg.bench.grammar import add_bench
 from eafg.doctor.grammar import add_doctor
 from eafg.evaluation.grammar import add_eval
 from eafg.markers.grammar import add_markers
@@ -74,6 +75,7 @@ def parser() -> argparse.ArgumentParser:
     _add_model_settings(_add_replay(commands))
     _add_model_settings(add_eval(commands))
     add_report(commands)
+    add_bench(commands)
     add_scene(commands)
     add_markers(commands)
     _add_schema(commands)

@@ -14,6 +14,7 @@ from eafg.terminal import say
 from eafg_core.errors import InputError
 
 _COMMANDS = {
+    "bench": "eafg.bench.command",
     "doctor": "eafg.doctor.command",
     "eval": "eafg.evaluation.command",
     "markers": "eafg.markers.command",

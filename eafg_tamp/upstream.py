@@ -49,7 +49,7 @@ def example(name: str) -> tuple[PDDLProblem, dict[str, Any]]:
     def catch(problem: PDDLProblem, **options: Any) -> None:
         raise _Caught(PDDLProblem(*problem), options)
 
-    with _aside(), mock.patch.object(sys, "argv", [name]), mock.patch.object(sys, "path", [str(root), *sys.path]):
+    with _aside(), mock.patch.object(sys, "argv", [name]):
         try:
             module = import_module(f"examples.{name}.run")
             with mock.patch.object(module, "solve", catch):

@@ -1,0 +1,142 @@
+"""The command `eafg bench`."""
+
+import json
+import os
+import platform
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import asdict, dataclass, replace
+from functools import cache, partial
+from typing import Any
+
+from eafg.bench.examples import EXAMPLES, example_trial
+from eafg.bench.figures import compared, lines_of, of_runs
+from eafg.bench.planning import Contender
+from eafg.bench.problems import KITCHEN, PROBLEMS, crowded
+from eafg.bench.trials import OURS, UPSTREAM, USUAL, Trial
+from eafg.bench.usual import BulletObstacles
+from eafg.bench.whole import whole_run
+from eafg.interrupts import Interrupts
+from eafg.terminal import say
+from eafg_core.errors import InputError, unknown
+from eafg_tamp.solvers import builtin, solver_named
+from eafg_tamp.upstream import checkout
+
+_CROWDS = (5, 15, 50)
+_WARM_UP = "fetch"
+_SOUP = "soup"
+
+
+@dataclass(frozen=True)
+class _Part:
+    title: str
+    problems: Sequence[str]
+    contenders: Sequence[str] = ()
+    """The first and the last are compared."""
+
+    @property
+    def needs_upstream(self) -> bool:
+        return not {UPSTREAM, USUAL}.isdisjoint(self.contenders)
+
+
+_PARTS = {
+    "stack": _Part("Our stack and the usual one", list(PROBLEMS), (OURS, USUAL)),
+    "solver": _Part("The two solvers, with our streams", list(PROBLEMS), (OURS, UPSTREAM)),
+    "examples": _Part("The two solvers, on upstream's examples", EXAMPLES, (OURS, UPSTREAM)),
+    "growth": _Part("Ours, with more and more objects", list(KITCHEN), [f"{count} objects" for count in _CROWDS]),
+    "run": _Part("Whole runs of the first scenario", [_SOUP]),
+}
+
+
+def command(options: dict[str, Any], interrupts: Interrupts) -> int:
+    count, first, max_time = options.get("seeds", 3), options.get("first_seed", 1000), options.get("max_time", 120.0)
+    if count < 1 or first < 0 or not max_time > 0 or first + count > 2**32:
+        raise InputError("--seeds and --max-time must be above 0, and the seeds from 0 to 4294967295")
+    parts, left_out = _chosen(options)
+    report: dict[str, Any] = {"format": 1, "machine": _machine(), "first_seed": first, "seeds": count}
+    report |= {"parts": {}, "left_out": left_out}
+    bench, seeds = _Bench(max_time), range(first, first + count)
+    for name, part in parts.items():
+        say(sys.stderr, f"measuring {name}")
+        if part.contenders:
+            trials = list(bench.trials(name, part, seeds))
+            figures = compared(trials, part.contenders[0], part.contenders[-1]) | {"trials": list(map(asdict, trials))}
+        else:
+            bench.contender(OURS)  # so that no run has to compile the planner
+            runs = [whole_run(seed) for seed in seeds]
+            figures = of_runs(runs) | {"trials": list(map(asdict, runs))}
+        report["parts"][name] = figures
+        for line in (f"{part.title} ({name})", *lines_of(figures), ""):
+            say(sys.stderr if options.get("json") else sys.stdout, line)
+    for name, why in left_out.items():
+        say(sys.stderr, f"{name} was left out: {why}")
+    if options.get("json"):
+        sys.stdout.write(json.dumps(report, indent=2) + "\n")
+    return 0
+
+
+def _chosen(options: dict[str, Any]) -> tuple[dict[str, _Part], dict[str, str]]:
+    """The parts to measure, each with its problems, and why any that was not asked for by name cannot be."""
+    for name in options.get("parts", ()):
+        if name not in _PARTS:
+            raise unknown("part", name, _PARTS)
+    parts = {name: _PARTS[name] for name in options.get("parts", _PARTS)}
+    known = {problem for part in parts.values() for problem in part.problems}
+    for name in (wanted := options.get("problems", known)):
+        if name not in known:
+            raise unknown("problem", name, known)
+    parts = {name: replace(part, problems=[p for p in part.problems if p in wanted]) for name, part in parts.items()}
+    parts = {name: part for name, part in parts.items() if part.problems}
+    needing = [name for name, part in parts.items() if part.needs_upstream]
+    try:
+        if needing:
+            checkout()
+    except InputError as error:
+        if "parts" in options or len(needing) == len(parts):
+            raise
+        return {name: part for name, part in parts.items() if name not in needing}, dict.fromkeys(needing, str(error))
+    return parts, {}
+
+
+class _Bench:
+    """Runs each trial once, though two parts may use it, and each contender only after a trial that is not timed."""
+
+    def __init__(self, max_time: float) -> None:
+        self._max_time = max_time
+        self.contender, self._planning = cache(self._warmed_up), cache(self._plan)
+
+    def trials(self, name: str, part: _Part, seeds: Sequence[int]) -> Iterator[Trial]:
+        """The contenders take turns, so that a change in the machine's load meets them all."""
+        run: Callable[[str, str, int], Trial] = self._planning
+        if name == "examples":
+            run = partial(example_trial, max_time=self._max_time)
+            for contender in part.contenders:
+                run(EXAMPLES[0], contender, 0)
+        for problem in part.problems:
+            for seed in seeds:
+                for contender in part.contenders:
+                    trial = run(problem, contender, seed)
+                    ending = "" if trial.solved else ", not solved"
+                    say(sys.stderr, f"  {problem}, seed {seed}, {contender}: {trial.cpu:.2f} s{ending}")
+                    yield trial
+
+    def _plan(self, name: str, contender: str, seed: int) -> Trial:
+        if contender in (OURS, UPSTREAM, USUAL):
+            return self.contender(contender).trial(name, PROBLEMS[name], seed, self._max_time)
+        problem = crowded(PROBLEMS[name], int(contender.split()[0]))
+        return replace(self.contender(OURS).trial(name, problem, seed, self._max_time), contender=contender)
+
+    def _warmed_up(self, name: str) -> Contender:
+        solver = builtin if name == OURS else solver_named("pddlstream")
+        contender = Contender(name, solver, BulletObstacles) if name == USUAL else Contender(name, solver)
+        contender.trial(_WARM_UP, PROBLEMS[_WARM_UP], 0, max_time=600.0)
+        return contender
+
+
+def _machine() -> dict[str, object]:
+    return {
+        "platform": platform.platform(),
+        "python": platform.python_version(),
+        "cores": os.cpu_count(),
+        "load": os.getloadavg()[0],
+    }
