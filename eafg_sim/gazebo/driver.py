@@ -6,12 +6,11 @@ import numpy as np
 
 from eafg_core.world.transforms import Array
 from eafg_sim.driver import LOOSENING, Driver
-from eafg_sim.gazebo.kitchen import STEP
 from eafg_sim.gazebo.pacing import braking, set_points
-from eafg_sim.gazebo.stage import GazeboStage
+from eafg_sim.gazebo.stage import TICK, GazeboStage
 
-_SAMPLE = round(0.1 / STEP)
-"""Steps between two looks at the state."""
+_SAMPLE = round(0.1 / TICK)
+"""Ticks between two looks at the state."""
 _LAG = 0.03
 """A joint that is this far behind its set point, in metres or radians, ends the motion."""
 _STILL, _RESTING = 0.0002, 0.02
@@ -34,42 +33,56 @@ class GazeboDriver(Driver):
 
     def _grip(self, width: float) -> None:
         stage, opening = self._stage, self._opening
-        releasing = width > opening + LOOSENING
-        if releasing:
+        if width > opening + LOOSENING:
+            dropping = stage.world.held is not None
+            stage.let_go()
             stage.squeeze(1.0)
-        elif not stage.gripping and (pinch := self._pads.pinch(stage.poses, opening)) and pinch.firm:
-            stage.gripping = {pinch.body}
-            stage.squeeze(_LIMP if self._slips(pinch.body) else 1.0)
+            self._move_fingers(width, delicate=dropping)
+            stage.gripping = set()
+        elif stage.gripping:
+            return
+        elif (pinch := self._pads.pinch(stage.poses, opening)) and pinch.firm and width <= pinch.width + LOOSENING:
+            stage.gripping, slips = {pinch.body}, self._slips(pinch.body)
+            stage.squeeze(_LIMP if slips else 1.0)
+            self._move_fingers(width)
+            if stage.pinched and not slips:
+                stage.take(stage.pinched)
+                self._width = self._opening
+        else:
+            self._move_fingers(width)
+
+    def _move_fingers(self, width: float, *, delicate: bool = False) -> None:
+        """Until they and all objects have come to rest."""
         self._width = min(max(width, 0.0), self._robot.spec.gripper.width)
-        here = stage.configuration
+        here = np.tile(self._stage.configuration, (_SAMPLE + 1, 1))
         for _ in range(_LONGEST_SETTLING):
             opening = self._opening
-            self._sample(np.tile(here, (_SAMPLE + 1, 1)))
-            if self._stopped and not stage.world.held:
+            self._sample(here, delicate=delicate)
+            if self._stopped:
                 self._width = self._opening
-            if self._stopped or (abs(self._opening - opening) < _STILL and stage.unrest < _RESTING):
-                break
-        if releasing:
-            stage.gripping = set()
+                return
+            if abs(self._opening - opening) < _STILL and self._stage.unrest < _RESTING:
+                return
 
     def _run(self, waypoints: Array, times: Array) -> None:
         stage = self._stage
         streamed = len(times) == 2 and 0 < times[1] <= _STREAMED and (waypoints[0, 3:] == waypoints[1, 3:]).all()
         samples, seconds = stage.kinematics.samples(waypoints, times, 0.0)
-        rows = set_points(np.vstack([waypoints[0], samples]), seconds, STEP, streamed=streamed)
-        for first in range(0, len(rows) - 1, _SAMPLE):
-            part = rows[first : first + _SAMPLE + 1]
-            self._sample(part)
-            if np.abs(stage.configuration - part[-1])[:-1].max() > _LAG:
+        rows = set_points(np.vstack([waypoints[0], samples]), seconds, TICK, streamed=streamed)
+        while len(rows) > 1:
+            rows = rows[min(self._sample(rows[: _SAMPLE + 1]), len(rows) - 1) :]
+            if np.abs(stage.configuration - rows[0])[:-1].max() > _LAG:
                 self._sample(np.tile(stage.configuration, (_SAMPLE + 1, 1)))
                 return
             if self._stopped:
-                self._sample(braking(rows[first + len(part) - 1 :], STEP))
+                self._sample(braking(rows, TICK))
                 return
         if not streamed:
             self._sample(np.tile(rows[-1], (_SAMPLE // 2, 1)))
 
-    def _sample(self, rows: Array) -> None:
+    def _sample(self, rows: Array, *, delicate: bool = False) -> int:
         rows = rows.copy()
         rows[:, -1] = self._width
-        self._moved(self._stage.advance(rows))
+        ticks = self._stage.advance(rows, delicate=delicate)
+        self._moved(ticks * TICK)
+        return ticks

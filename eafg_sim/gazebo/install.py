@@ -15,9 +15,7 @@ _REMEDY = (
 )
 _FOREIGN = ("GZ_", "IGN_", "OGRE", "PYTHON", "LD_LIBRARY_PATH", "QT_PLUGIN_PATH", "QT_QPA_PLATFORM_PLUGIN_PATH")
 """A sourced ROS sets these for its own, older Gazebo, and OpenCV for its own Qt."""
-_ACTIVATE = (
-    'for file in "$CONDA_PREFIX"/etc/conda/activate.d/*.sh; do [ -f "$file" ] && . "$file"; done; exec "$@"'
-)
+_ACTIVATE = 'for file in "$CONDA_PREFIX"/etc/conda/activate.d/*.sh; do [ -f "$file" ] && . "$file"; done; exec "$@"'
 
 
 def find_gazebo() -> Path:

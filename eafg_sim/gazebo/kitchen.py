@@ -11,7 +11,7 @@ from eafg_core.errors import InputError
 from eafg_core.world.map import Joint
 from eafg_core.world.solids import Solid
 from eafg_sim.bodies import Bodies, Body
-from eafg_sim.gazebo import sdf
+from eafg_sim.gazebo import feet, sdf
 from eafg_sim.gazebo.sdf import Shapes, fields, system, tag
 from eafg_sim.scenes.scene import Scene
 
@@ -45,19 +45,23 @@ class Kitchen:
         self.parts: dict[Body, list[str]] = {}
         """The names of each body's collision shapes."""
         poses = bodies.poses(scene.world)
+        poses[[body.index for body in bodies.objects.values()], 2, 3] += feet.HEIGHT
         self.models = [self._model(body, sdf.pose(poses[body.index])) for body in self.names]
 
-    def write(self, *extras: Element, real_time_factor: float) -> Path:
+    def write(self, *extras: Element, real_time_factor: float, contact_names: bool = False) -> Path:
         """Write the world, with more models and systems. A factor of 0 lets it run as fast as it can."""
         physics = fields("physics", max_step_size=STEP, real_time_factor=real_time_factor, max_contacts=6)
         physics.append(fields("dart", collision_detector="ode"))
         physics.attrib = {"name": "kitchen", "type": "dart"}
+        physics_system = system("Physics", "physics")
+        physics_system.append(fields("contacts", include_entity_names=contact_names))
         look = {"ambient": [0.62, 0.62, 0.62, 1], "background": [0.8, 0.84, 0.88, 1]}
         world = tag(
             "world",
             physics,
-            system("Physics", "physics"),
+            physics_system,
             system("Sensors", "sensors", render_engine="ogre2"),
+            system("UserCommands", "user-commands"),
             system("Contact", "contact"),
             fields("scene", **look, shadows=False, grid=False),
             _light("sun", (0.3, 0.6, -0.75), 0.75),
@@ -78,7 +82,7 @@ class Kitchen:
         if body.role == "object":
             kind = self._scene.map.kinds[body.kind]
             link.append(sdf.inertial(hard, kind.mass))
-            hard = _uneven(hard, kind.cavity.rim) if kind.cavity else hard
+            hard = feet.with_feet(kind, sdf.mass_properties(hard, kind.mass)[0])
         elif body.role == "joint":
             joint = self._scene.map.joints[body.name]
             link.append(sdf.inertial(hard, _MOVING[joint.role][0] * sum(np.prod(solid.size) for solid in hard)))
@@ -115,16 +119,6 @@ def _sealed(solids: tuple[Solid, ...]) -> tuple[Solid, ...]:
     panel = max(solids, key=lambda solid: float(np.prod(solid.size)))
     wider = replace(panel, size=(panel.size[0] + _SEAL, *panel.size[1:]))
     return tuple(wider if solid is panel else solid for solid in solids)
-
-
-def _uneven(solids: list[Solid], rim: float) -> list[Solid]:
-    """A container whose rim has four high spots. A lid that lay on all of it would halve the simulation's speed."""
-    wall = [solid for solid in solids if solid.shape == "box" and abs(solid.size[2] - rim) < 1e-9]
-    high = wall[:: max(len(wall) // 4, 1)]
-    return [
-        replace(solid, size=(*solid.size[:2], rim - 0.001)) if solid in wall and solid not in high else solid
-        for solid in solids
-    ]
 
 
 def _light(name: str, direction: tuple[float, float, float], strength: float) -> Element:

@@ -11,7 +11,7 @@ import trimesh
 from eafg_core.errors import InputError
 from eafg_core.world import urdf
 from eafg_core.world.robot import RobotDescription
-from eafg_core.world.solids import Solid
+from eafg_core.world.solids import Solid, box, hull
 from eafg_core.world.state import RobotState
 from eafg_core.world.transforms import Array, Transform, apply, invert, shift
 from eafg_sim.bodies import Bodies, link_colour
@@ -22,7 +22,7 @@ from eafg_sim.gazebo.sdf import Shapes, fields, tag
 from eafg_sim.judge.collisions import rolling_links
 
 MODEL = "robot"
-GRIP = 150.0
+GRIP = 80.0
 """Newtons on each pad."""
 _BASE = (("base_x", "prismatic", (1, 0, 0)), ("base_y", "prismatic", (0, 1, 0)), ("base_turn", "revolute", (0, 0, 1)))
 _BASE_EFFORT = 2.5
@@ -31,6 +31,8 @@ _LINKAGE = 3.0
 """How much stronger than the finger that leads are those that follow it."""
 _LEAST_MASS, _LEAST_INERTIA = 0.2, 0.002
 _PLAY = 0.02
+_FLAT, _PAD = 0.0015, 0.008
+"""How uneven a pad's face may be, and how thick the pad is."""
 _PAD_FRICTION, _FRICTION = 1.0, 0.3
 
 
@@ -67,6 +69,16 @@ class RobotModel:
         links = [self._link(leader) for leader in dict.fromkeys(self._leaders.values())]
         self.model = tag("model", *self._base(), *links, *map(self._joint, moving), name=MODEL)
 
+    def add_hold(self, model: str, link: str) -> tuple[str, str]:
+        """Let the hand be fixed to a model. Gives the topics that attach and detach it. It starts attached."""
+        attach, detach = f"/eafg/attach/{model}", f"/eafg/detach/{model}"
+        hand = self._leaders[self._robot.spec.gripper.tool]
+        names = {"parent_link": hand, "child_model": model, "child_link": link}
+        self.model.append(
+            sdf.system("DetachableJoint", "detachable-joint", **names, attach_topic=attach, detach_topic=detach)
+        )
+        return attach, detach
+
     def _bears(self, link: str, wanted: set[str]) -> bool:
         children = (joint.child for joint in self._robot.joints.values() if joint.parent == link)
         return link in wanted or any(self._bears(child, wanted) for child in children)
@@ -102,7 +114,10 @@ class RobotModel:
         for name, placing in members.items():
             body = self._bodies.links[name]
             friction = _PAD_FRICTION if name in robot.spec.gripper.pads else _FRICTION
-            for solid in (solid.at(placing) for solid in body.solids):
+            own = [solid.at(placing) for solid in body.solids]
+            if name in robot.spec.gripper.pads:
+                own = _with_flat_pad(own, inward @ self._poses[robot.spec.gripper.tool])
+            for solid in own:
                 shape, mask = f"part_{len(solids)}", sdf.ROLLING if body in self._rolling else sdf.EVERYTHING
                 link.append(self._shapes.collision(shape, solid, friction, mask))
                 self.owners[leader][shape] = body.index
@@ -127,6 +142,20 @@ class RobotModel:
             if housing:
                 visual.append(tag("visibility_flags", UNSEEN))
             yield visual
+
+
+def _with_flat_pad(solids: list[Solid], tool: Transform) -> list[Solid]:
+    """A fingertip whose inner face is a box. Between two meshes the engine finds normals that nothing can be held by."""
+    corners = [apply(invert(tool), solid.vertices) for solid in solids]
+    every = np.vstack(corners)
+    side = np.sign(every[:, 1].mean())
+    inner = (side * every[:, 1]).min()
+    face = every[side * every[:, 1] <= inner + _FLAT]
+    low, high = face.min(axis=0), face.max(axis=0)
+    low[1], high[1] = side * inner, side * (inner + _PAD)
+    backs = [np.column_stack([c[:, 0], side * np.maximum(side * c[:, 1], inner + _PAD / 2), c[:, 2]]) for c in corners]
+    rest = [hull(points) for points in backs if np.ptp(points[:, 1]) > _FLAT]
+    return [solid.at(tool) for solid in (box(low, high), *rest)]
 
 
 def _triangles(visual: Element, folder: Path) -> Array:

@@ -60,12 +60,18 @@ def plain(name: str, taken: set[str]) -> str:
     return word
 
 
+def mass_properties(solids: Sequence[Solid], mass: float) -> tuple[Array, Array]:
+    """The centre and the inertia of a mass that is spread evenly through solids."""
+    if not solids:
+        return np.zeros(3), np.zeros((3, 3))
+    measured = trimesh.triangles.mass_properties(np.vstack([triangles_of(solid) for solid in solids]))
+    return measured["center_mass"], measured["inertia"] * mass / measured["mass"]
+
+
 def inertial(solids: Sequence[Solid], mass: float, least: float = 0.0) -> Element:
-    """That of a mass spread evenly through solids, with `least` added about each axis."""
-    centre, inertia = np.zeros(3), least * np.eye(3)
-    if solids:
-        measured = trimesh.triangles.mass_properties(np.vstack([triangles_of(solid) for solid in solids]))
-        centre, inertia = measured["center_mass"], inertia + measured["inertia"] * mass / measured["mass"]
+    """With `least` added about each axis."""
+    centre, inertia = mass_properties(solids, mass)
+    inertia = inertia + least * np.eye(3)
     moments = {f"i{'xyz'[a]}{'xyz'[b]}": inertia[a, b] for a in range(3) for b in range(a, 3)}
     return tag("inertial", tag("pose", [*centre, 0, 0, 0]), tag("mass", mass), fields("inertia", **moments))
 
@@ -86,6 +92,8 @@ class Shapes:
     def collision(self, name: str, solid: Solid, friction: float, mask: int = EVERYTHING) -> Element:
         if solid.shape == "box":
             placing, geometry = solid.pose, tag("geometry", fields("box", size=solid.size))
+        elif solid.shape == "ellipsoid" and len(set(solid.size)) == 1:
+            placing, geometry = solid.pose, tag("geometry", fields("sphere", radius=solid.size[0] / 2))
         else:
             placing, geometry = np.eye(4), self._mesh(triangles_of(solid))
         rubbing = tag("friction", fields("ode", mu=friction, mu2=friction))

@@ -18,13 +18,17 @@ from typing import Any, NoReturn, TypeAlias, TypeVar
 from gz import math, sim, transport
 from gz.msgs.boolean_pb2 import Boolean
 from gz.msgs.contacts_pb2 import Contacts
+from gz.msgs.empty_pb2 import Empty
 from gz.msgs.image_pb2 import Image
+from gz.msgs.physics_pb2 import Physics
 
 _T = TypeVar("_T")
-Steps: TypeAlias = Generator[None, None, _T]
-"""Each `yield` lets the world take one step."""
-_GAIN = 30.0
-"""Of the servos: speed for each unit of error."""
+Steps: TypeAlias = Generator[None, float, _T]
+"""Each `yield` lets the world take one step, and gives the length of the next."""
+_GAIN = 0.5
+"""The share of its error that a servo makes good in one step."""
+_LINKAGE_GAIN = 0.3
+"""Lower, since a finger that pushes an object also moves the finger that it follows."""
 _PATIENCE = 100.0
 _FLUSH = "/eafg/flush"
 
@@ -34,7 +38,7 @@ class Mail:
 
     def __init__(self, contacts: str, images: Sequence[str]) -> None:
         self._node, self._flushed, self._arrival = transport.Node(), threading.Event(), threading.Condition()
-        self._publishers = {_FLUSH: self._node.advertise(_FLUSH, Boolean)}
+        self._publishers: dict[str, Any] = {}
         self.contacts: list[bytes] = []
         self._images: dict[str, bytes] = {}
         self._listen(_FLUSH, Boolean, lambda *_: self._flushed.set())
@@ -45,16 +49,23 @@ class Mail:
     def flush(self) -> None:
         """Wait until all that has been published is delivered."""
         self._flushed.clear()
-        self._publishers[_FLUSH].publish(Boolean(data=True))
+        self.publish(_FLUSH, Boolean(data=True))
         if not self._flushed.wait(_PATIENCE):
             raise TimeoutError("its topics are not delivered")
 
+    def publish(self, topic: str, message: Any) -> None:
+        if topic not in self._publishers:
+            self._publishers[topic] = self._node.advertise(topic, type(message))
+        self._publishers[topic].publish(message)
+
     def trigger(self, topic: str) -> None:
         self._images.clear()
-        if topic not in self._publishers:
-            self._publishers[topic] = self._node.advertise(topic, Boolean)
-        self._publishers[topic].publish(Boolean(data=True))
+        self.publish(topic, Boolean(data=True))
         self.flush()
+
+    def ask(self, service: str, request: Any) -> None:
+        if not self._node.request(service, request, type(request), Boolean, round(1000 * _PATIENCE))[0]:
+            raise TimeoutError(f"it does not answer {service}")
 
     def is_heard(self, topic: str) -> bool:
         return topic in self._node.topic_list()
@@ -78,8 +89,9 @@ class Lockstep:
     """The methods that are `Steps` answer the requests of their names."""
 
     def __init__(self, ecm: Any, setup: dict[str, Any]) -> None:
-        self._ecm, self._step = ecm, setup["step"]
-        world = sim.World(sim.world_entity(ecm))
+        self._ecm, self._tick = ecm, setup["tick"]
+        self._step = self._wanted_step = setup["step"]
+        self._world = world = sim.World(sim.world_entity(ecm))
 
         def find(what: str, model: str, name: str) -> Any:
             owner = sim.Model(world.model_by_name(ecm, model))
@@ -99,17 +111,22 @@ class Lockstep:
         for joint in (*self._servos, *self._joints, *(joint for joint, _ in self._mimics)):
             joint.enable_position_check(ecm, True)
         self._targets = [0.0] * len(self._servos)
-        self._fingers, self._finger_speed = 0.0, setup["finger_speed"]
+        self._finger_speed = setup["finger_speed"]
         self._mail = Mail(setup["contacts"], setup["images"])
 
-    def move(self, rows: list[list[float]]) -> Steps[dict[str, Any]]:
-        """Servo from row to row of positions, a step each. Say how things stand then, and what touched on the way."""
-        self._targets = rows[0]
-        for row in rows[1:]:
-            self._servo(row)
-            yield
+    def move(self, rows: list[list[float]], step: float) -> Steps[dict[str, Any]]:
+        """Servo through rows of positions, a tick apart. Say how things stand then, and what touched on the way."""
+        if step != self._wanted_step:
+            self._wanted_step, physics = step, Physics(max_step_size=step)
+            physics.gravity.z = self._world.gravity(self._ecm).z()
+            self._mail.ask(f"/world/{self._world.name(self._ecm)}/set_physics", physics)
+        self._targets, reached = rows[0], 0
+        while reached < len(rows) - 1:
+            reached += round(self._step / self._tick)
+            yield from self._servo(rows[min(reached, len(rows) - 1)])
         poses = (link.world_pose(self._ecm) for link in self._links)
         return {
+            "ticks": reached,
             "servos": [self._position(joint) for joint in self._servos],
             "joints": [self._position(joint) for joint in self._joints],
             "poses": [[p.x(), p.y(), p.z(), (q := p.rot()).x(), q.y(), q.z(), q.w()] for p in poses],
@@ -119,13 +136,21 @@ class Lockstep:
     def squeeze(self, effort: float) -> Steps[None]:
         """Limit the effort of the last servo, which drives the fingers."""
         self._servos[-1].set_effort_limits(self._ecm, [math.Vector2d(-effort, effort)])
-        yield from ()
+        yield from self._servo(self._targets)
+
+    def signal(self, topics: list[str]) -> Steps[None]:
+        """Publish an empty message on each topic, between two steps in which the robot stands still."""
+        yield from self._servo(self._targets)
+        for topic in topics:
+            self._mail.publish(topic, Empty())
+        self._mail.flush()
+        for _ in range(2):
+            yield from self._servo(self._targets)
 
     def capture(self, trigger: str, topics: list[str]) -> Steps[list[bytes]]:
         self._mail.trigger(trigger)
         for _ in range(2):
-            self._servo(self._targets)
-            yield
+            yield from self._servo(self._targets)
         return self._mail.images(topics)
 
     def wake(self, topics: list[str]) -> Steps[None]:
@@ -135,21 +160,20 @@ class Lockstep:
             if time.monotonic() > deadline:
                 raise TimeoutError("its cameras do not start: they need EGL, from a graphics driver or Mesa")
             time.sleep(0.1)
-            self._servo(self._targets)
-            yield
+            yield from self._servo(self._targets)
 
-    def _servo(self, row: list[float]) -> None:
+    def _servo(self, row: list[float]) -> Steps[None]:
         ecm, step = self._ecm, self._step
         for joint, last, target in zip(self._servos[:-1], self._targets, row, strict=False):
-            joint.set_velocity(ecm, [(target - last) / step + _GAIN * (last - self._position(joint))])
+            joint.set_velocity(ecm, [(target - last + _GAIN * (last - self._position(joint))) / step])
         fingers = self._position(self._servos[-1])
-        speed = max(-self._finger_speed, min(self._finger_speed, _GAIN * (row[-1] - fingers)))
+        speed = max(-self._finger_speed, min(self._finger_speed, _GAIN * (row[-1] - fingers) / step))
         self._servos[-1].set_velocity(ecm, [speed])
         # The other finger joints follow where that one is, not where it should be, as a linkage would.
-        ahead = fingers + (fingers - self._fingers)
         for joint, multiplier in self._mimics:
-            joint.set_velocity(ecm, [0.5 * (multiplier * ahead - self._position(joint)) / step])
-        self._targets, self._fingers = row, fingers
+            joint.set_velocity(ecm, [_LINKAGE_GAIN * (multiplier * fingers - self._position(joint)) / step])
+        self._targets = row
+        self._step = yield
 
     def _position(self, joint: Any) -> float:
         positions = joint.position(self._ecm)
@@ -198,11 +222,13 @@ def main() -> None:
     os.environ.pop("DISPLAY", None)
     steps: list[Steps[None]] = []
 
-    def before_step(_: Any, ecm: Any) -> None:
+    def before_step(info: Any, ecm: Any) -> None:
         try:
-            if not steps:
+            if steps:
+                steps[0].send(info.dt.total_seconds())
+            else:
                 steps.append(serve(connection, ecm, setup))
-            next(steps[0])
+                next(steps[0])
         except (EOFError, ConnectionError):
             end()
         except Exception as error:  # Gazebo would swallow it and run on

@@ -1,6 +1,7 @@
 """The true state as Gazebo has it, and the judge's view of it."""
 
 import tempfile
+import time
 from collections.abc import Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
@@ -28,6 +29,13 @@ from eafg_sim.judge.touches import Hand, Referee, Touch
 from eafg_sim.scenes.scene import Scene
 from eafg_sim.stage import Stage
 
+TICK = 0.002
+"""Seconds between set points."""
+_SHORT, _MEDIUM, _LONG = TICK, 5 * TICK, 10 * TICK
+"""Steps: while something is let go or falls, while the robot touches something, and while it moves freely."""
+_FALLING = 0.1
+_PLAYBACK = 2.0
+"""The robot's seconds that the window shows in one second."""
 _STIRRED = 1e-5
 """A smaller change in a pose is the solver's noise."""
 
@@ -38,47 +46,68 @@ class GazeboStage(Stage):
         super().__init__(scene, robot, rules)
         self.gripping: set[Body] = set()
         """What the fingers may touch."""
+        self.pinched: Body | None = None
+        """The one of those that is an object, if both pads touched it in the last sample."""
         self.unrest = 0.0
         """How fast the fastest object moved in the last sample."""
+        self._gui, self._falling, self._in_touch = gui, False, False
         self._robot, self._referee = robot, Referee(self.bodies)
         self._pads = [self.bodies.links[name] for name in robot.spec.gripper.pads]
         self._zero = self._as_servos(self.configuration[None])[0]
-        # Gazebo cannot be told which pairs of the robot's own links are harmless, so those are tested on its poses.
-        links = self.bodies.mask(list(self.bodies.links.values()))
-        self._engine.watch(self._colliding & np.outer(links, links))
+        self._watch([])
         with ExitStack() as stack:
             stack.callback(super().close)
             folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="eafg-gazebo-")))
             self._kitchen = Kitchen(scene, self.bodies, folder)
             self._model = RobotModel(robot, self.bodies, self.state(), self._kitchen.shapes)
+            self._holds = {b: self._model.add_hold(self._kitchen.names[b], LINK) for b in self.bodies.objects.values()}
             self._server = stack.enter_context(closing(Server(prefix, self._setup(gui), folder / "server.log")))
+            self._server.ask("signal", [detach for _, detach in self._holds.values()])
             self._server.ask("wake", camera.TOPICS)
             self._resources = stack.pop_all()
 
     def close(self) -> None:
         self._resources.close()
 
-    def advance(self, rows: Array) -> float:
-        """Step the world once for each configuration after the first, servoing to it. Gives the seconds taken."""
-        seconds, start = (len(rows) - 1) * STEP, self.tool[:3, 3].copy()
-        reply = self._server.ask("move", (self._as_servos(rows) - self._zero).tolist())
+    def advance(self, rows: Array, *, delicate: bool = False) -> int:
+        """Servo through configurations that are a tick apart. Gives the ticks taken, which may be a few more."""
+        start, began = self.tool[:3, 3].copy(), time.monotonic()
+        step = _SHORT if delicate or self._falling else _MEDIUM if self.gripping or self._in_touch else _LONG
+        reply = self._server.ask("move", (self._as_servos(rows) - self._zero).tolist(), step)
+        seconds = reply["ticks"] * TICK
         closed, opened = self._robot.spec.gripper.positions
         self.configuration, self.clock = self._zero + reply["servos"], self.clock + seconds
         self.configuration[-1] = (self.configuration[-1] - closed) / (opened - closed) * self._robot.spec.gripper.width
         self.kinematics.place(self.configuration, self.poses)
         every = self.bodies.all
         touches = {(every[min(pair)], every[max(pair)]): Touch(*touch) for pair, touch in reply["touches"].items()}
-        before, world = self.world, self._measured(reply, seconds)
-        pinched = [b for b in self.gripping if b.role == "object" and all((pad, b) in touches for pad in self._pads)]
-        held = next((Hold(body.name, invert(self.tool) @ world.items[body.name].pose) for body in pinched), None)
-        self._show(replace(world, held=held) if held or world.held else world)
+        before = self.world
+        self._show(self._measured(reply, seconds))
+        pinched = (b for b in self.gripping if b.role == "object" and all((pad, b) in touches for pad in self._pads))
+        self.pinched = next(pinched, None)
         move = self.tool[:3, 3] - start
         hand = Hand(self.gripping, pushing(move, seconds, self.configuration[-1]) is not None, is_slow(move, seconds))
         collisions = self._referee.collisions(touches, self.world, hand, self.clock)
         self.tally.admits({**collisions, **dict.fromkeys(self._engine.overlaps(), 0.0)}, self.clock)
         if self.world is not before:
             self.world = self._effects.applied(self.world)
-        return seconds
+        self._falling = not self.world.held and self.unrest > _FALLING
+        self._in_touch = hand.pushing or any(a.role == "link" for a, _ in touches)
+        if self._gui:
+            time.sleep(max(0.0, began + seconds / _PLAYBACK - time.monotonic()))
+        return int(reply["ticks"])
+
+    def take(self, body: Body) -> None:
+        """Fix an object to the hand as it lies between the pads. By friction alone it would creep out."""
+        self._server.ask("signal", self._holds[body][:1])
+        self.world = replace(self.world, held=Hold(body.name, invert(self.tool) @ self.world.items[body.name].pose))
+        self._watch([body])
+
+    def let_go(self) -> None:
+        if held := self.world.held:
+            self._server.ask("signal", self._holds[self.bodies.objects[held.name]][1:])
+            self.world = replace(self.world, held=None)
+            self._watch([])
 
     def squeeze(self, share: float) -> None:
         """Let the fingers use this share of their strength."""
@@ -93,8 +122,19 @@ class GazeboStage(Stage):
         errors = np.append((poses[:, :3, 3] - self.poses[:, :3, 3]) @ optical[:3, 2], 0.0).astype(np.float32)
         return colour, depth + errors[owners] * (depth > 0), owners
 
+    def _watch(self, load: list[Body]) -> None:
+        """Gazebo finds no contact within the robot and what is fixed to it, so those are tested on its poses."""
+        links = list(self.bodies.links.values())
+        own, holding = (
+            self.bodies.mask([*links, *load]),
+            np.outer(self.bodies.mask(self.bodies.hand), self.bodies.mask(load)),
+        )
+        self._engine.watch(self._colliding & np.outer(own, own) & ~(holding | holding.T))
+
     def _as_servos(self, configurations: Array) -> Array:
-        fingers = [self._robot.finger_position(width) for width in configurations[:, -1]]
+        fingers = np.interp(
+            configurations[:, -1], (0, self._robot.spec.gripper.width), self._robot.spec.gripper.positions
+        )
         return np.column_stack([configurations[:, :-1], fingers])
 
     def _measured(self, reply: dict[str, Any], seconds: float) -> WorldState:
@@ -120,9 +160,10 @@ class GazeboStage(Stage):
             (kitchen.names[body], LINK, dict.fromkeys(names, body.index)) for body, names in kitchen.parts.items()
         ]
         return {
-            "world": str(kitchen.write(model.model, *watched, real_time_factor=2.0 if gui else 0.0)),
+            "world": str(kitchen.write(model.model, *watched, real_time_factor=0.0)),
             "gui": gui,
             "step": STEP,
+            "tick": TICK,
             "servos": [(MODEL, name) for name in model.servos],
             "mimics": [(MODEL, name, multiplier) for name, multiplier in model.mimics.items()],
             "finger_speed": self._robot.spec.gripper.speed * model.finger_gearing,

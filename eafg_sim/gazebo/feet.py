@@ -1,0 +1,40 @@
+"""The few points on which an object stands, and on which a container bears its lid.
+
+Flat faces that lie on each other make dozens of contacts, which the engine must solve at every step, and a rounded
+underside would roll out of the pose that the scene gives it.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from eafg_core.world.kinds import Kind
+from eafg_core.world.solids import Solid
+from eafg_core.world.transforms import Array, shift
+
+HEIGHT = 0.0003
+"""By which an object's feet raise it."""
+_DIAMETER = 0.004
+_SOLE = 0.003
+"""How far up an underside counts as flat."""
+_LEAST_STANCE = 0.012
+_RIM_DIP = 0.001
+_DIAGONALS = np.array([[1, 1], [-1, 1], [-1, -1], [1, -1]]) / np.sqrt(2)
+
+
+def with_feet(kind: Kind, centre_of_mass: Array) -> list[Solid]:
+    """The solids that collide."""
+    sole = kind.vertices[kind.vertices[:, 2] <= _SOLE, :2]
+    spots = np.vstack([sole, centre_of_mass[:2] + _LEAST_STANCE * _DIAGONALS])
+    feet = [_ball(x, y, _DIAMETER / 2 - HEIGHT) for x, y in spots[(spots @ _DIAGONALS.T).argmax(axis=0)]]
+    if kind.cavity is None:
+        return [*kind.body, *feet]
+    rim = kind.cavity.rim
+    wall = [solid for solid in kind.body if solid.shape == "box" and solid.size[2] == rim]
+    studs = [_ball(*solid.pose[:2, 3], rim - _DIAMETER / 2 - HEIGHT) for solid in wall[:: len(wall) // 4]]
+    dipped = [replace(s, size=(*s.size[:2], rim - _RIM_DIP), pose=shift(z=-_RIM_DIP / 2) @ s.pose) for s in wall]
+    return [*(solid for solid in kind.body if solid not in wall), *dipped, *feet, *studs]
+
+
+def _ball(x: float, y: float, z: float) -> Solid:
+    return Solid("ellipsoid", (_DIAMETER, _DIAMETER, _DIAMETER), shift(x, y, z))
