@@ -14,7 +14,7 @@ def compose(frame: Vector, poses: Vector) -> Array:
 
 
 def inverse(frame: Vector) -> Array:
-    return compose((0.0, 0.0, -frame[2]), np.subtract((0.0, 0.0, 0.0), frame))
+    return compose((0.0, 0.0, -frame[2]), (-frame[0], -frame[1], 0.0))
 
 
 def near(pose: Vector, other: Vector) -> Array:

@@ -99,6 +99,10 @@ class RosRobot:
             time.sleep(0.05)
         self._watch = watch
         self._localise()
+        (x, y, _), (left, near, right, far) = self._pose(), self._map.bounds
+        if not (left <= x <= right and near <= y <= far):
+            where = f"{x:.2f}, {y:.2f} in the scene, which is off its floor"
+            raise DeviceError(f"the robot is at {where}: check its localisation and the scene's pose")
 
     def state(self) -> RobotState:
         self._check()

@@ -1,6 +1,7 @@
 """Paths through free space, for the arm and the base, in the state where they will run."""
 
 import math
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -13,6 +14,7 @@ from eafg_tamp.geometry.hulls import Obstacles, ignoring
 from eafg_tamp.geometry.kinematics import ARM, BASE, FINGERS, HEAD, TORSO, track
 from eafg_tamp.geometry.model import Margins
 from eafg_tamp.geometry.paths import Space, find_path
+from eafg_tamp.manipulation.crossing import by_open_floor
 from eafg_tamp.manipulation.gaze import aimed, glance
 from eafg_tamp.manipulation.ledger import Tally
 from eafg_tamp.manipulation.stances import Check, Checks, End
@@ -99,13 +101,9 @@ def drive(workspace: Workspace, carry: Carry, start: Stance, goal: Stance, layou
         ends = np.vstack([np.linspace(a, leave, 25), np.linspace(arrive, b, 25)])
         if not (check := _widest(workspace, FREE._replace(itself=False), carry.hand, obstacles, ends)):
             continue
-        bounds = np.array([leave, leave])
-        bounds[0, :2] = np.maximum(workspace.floor[0], np.minimum(a[:2], b[:2]) - 1.3)
-        bounds[1, :2] = np.minimum(workspace.floor[1], np.maximum(a[:2], b[:2]) + 1.3)
-        bounds[:, 2] = min(a[2], b[2]) - 1.0, max(a[2], b[2]) + 1.0
         space = Space(*check, model.levers(carry.hand.load), np.zeros(3), 0.05)
-        path = _path(workspace, space, np.array([leave, arrive]), bounds, _BASE_SAMPLES, tally)
-        if path is not None:
+        find, both = partial(_base_path, workspace, space, tally), np.array([leave, arrive])
+        if (path := by_open_floor(workspace, both, find)) is not None or (path := find(both)) is not None:
             tally.succeeded = True
             return tuple(Piece(Motion(rows)) for rows in (np.array([a, leave]), path, np.array([arrive, b])))
     return None
@@ -155,6 +153,14 @@ def _to_carry(workspace: Workspace, end: End, q: Array, tally: Tally) -> Array |
     goal = workspace.model.near(end.carry.at(Stance(q[:4])), q)
     goal[FINGERS] = q[FINGERS]
     return _arm_path(workspace, end.outer, end.leg.hand, q, goal, _ARM_SAMPLES, tally)
+
+
+def _base_path(workspace: Workspace, space: Space, tally: Tally, ends: Array) -> Array | None:
+    bounds, (a, b) = ends[[0, 0]], ends
+    bounds[0, :2] = np.maximum(workspace.floor[0], np.minimum(a[:2], b[:2]) - 1.3)
+    bounds[1, :2] = np.minimum(workspace.floor[1], np.maximum(a[:2], b[:2]) + 1.3)
+    bounds[:, 2] = min(a[2], b[2]) - 1.0, max(a[2], b[2]) + 1.0
+    return _path(workspace, space, ends, bounds, _BASE_SAMPLES, tally)
 
 
 def _arm_path(
