@@ -1,16 +1,15 @@
 """The `eafg` command."""
 
-import ctypes
+import gc
 import os
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
 from importlib import import_module
 from typing import Any
 
-from eafg.arguments import MODEL_SETTINGS, parser
+from eafg.arguments import parser, with_model_settings
 from eafg.interrupts import Interrupts
-from eafg.terminal import say
+from eafg.terminal import print_json, say, stdout_to_stderr
 from eafg_core.errors import InputError
 
 _COMMANDS = {
@@ -29,9 +28,7 @@ _THREAD_COUNTS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status."""
-    # The arrays are small: more threads only cost time.
-    for name in _THREAD_COUNTS:
-        os.environ.setdefault(name, "1")
+    tune_process()
     interrupts = Interrupts()
     with interrupts.caught():
         try:
@@ -50,38 +47,29 @@ def main(argv: Sequence[str] | None = None) -> int:
             return 1
 
 
+def tune_process() -> None:
+    """Settings that a command may make for its own process, before the libraries load."""
+    # The arrays are small: more threads only cost time.
+    for name in _THREAD_COUNTS:
+        os.environ.setdefault(name, "1")
+    # At its usual pace the collector takes a fifth of the start-up, and finds nothing.
+    gc.set_threshold(50_000)
+
+
 def _run(options: dict[str, Any], interrupts: Interrupts) -> int:
     del options["command"]
     as_json = options.pop("json", False)
-    with _stdout_to_stderr():
-        from eafg import ModelSettings, run
+    with stdout_to_stderr():
+        from eafg import run
         from eafg_core.events import Ended, Event
 
         def shield(event: Event) -> None:
             if isinstance(event, Ended):
                 interrupts.end()
 
-        if settings := {name: options.pop(name) for name in MODEL_SETTINGS if name in options}:
-            options["model_settings"] = ModelSettings(**settings)
         interrupts.begin()
-        result = run(**options, progress=True, listeners=[shield], cancel=interrupts.cancel)
+        result = run(**with_model_settings(options), progress=True, listeners=[shield], cancel=interrupts.cancel)
         interrupts.end()
     if as_json:
-        with suppress(BrokenPipeError), open(os.dup(sys.stdout.fileno()), "w") as stdout:
-            stdout.write(result.to_json() + "\n")
+        print_json(result.to_json())
     return result.exit_code
-
-
-@contextmanager
-def _stdout_to_stderr() -> Iterator[None]:
-    """Keep standard output for the result: the simulator's C code writes there too."""
-    sys.stdout.flush()
-    saved = os.dup(1)
-    os.dup2(2, 1)
-    try:
-        yield
-    finally:
-        sys.stdout.flush()
-        ctypes.CDLL(None).fflush(None)
-        os.dup2(saved, 1)
-        os.close(saved)

@@ -12,15 +12,9 @@ from eafg_sim import load_scene
 from eafg_sim.scenes.scene import Scene
 
 _CLUTTER = ("mug", "onion", "tomato", "potato", "milk_carton", "carrot")
-_PLACES = (
-    {"on": "left_counter"},
-    {"on": "table"},
-    {"in": "fridge"},
-    {"on": "right_counter"},
-    {"on": "table"},
-    {"in": "cabinet"},
-    {"on": "table"},
-)
+_TABLE, _FRIDGE = {"on": "table"}, {"in": "fridge"}
+_WORKTOPS = {"on": "left_counter"}, {"on": "right_counter"}
+_PLACES = (_TABLE, _FRIDGE, {"in": "cabinet"}, *_WORKTOPS, _TABLE, _TABLE, _FRIDGE, *_WORKTOPS, _FRIDGE, *[_TABLE] * 4)
 _BLOCKS = 5
 
 

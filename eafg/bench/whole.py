@@ -11,6 +11,8 @@ from contextlib import redirect_stderr
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from eafg.cli import tune_process
+
 _GOAL = "make chicken soup with salt and pepper"
 
 
@@ -78,5 +80,6 @@ def _measured(seed: int, out: str, launched: float) -> WholeRun:
 
 
 if __name__ == "__main__":
+    tune_process()
     run = _measured(int(sys.argv[1]), sys.argv[2], float(sys.argv[3]))
     sys.stdout.write(f"\n{json.dumps(asdict(run))}\n")

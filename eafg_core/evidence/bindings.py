@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
 from eafg_core.evidence.words import words_of
 from eafg_core.reasoning.port import Binding, Need
@@ -15,6 +14,8 @@ def bind(needs: Sequence[Need], world: WorldState, suggested: Sequence[Binding] 
     items = sorted(world.items.values(), key=lambda item: item.name)
     if not needs or not items:
         return ()
+    from scipy.optimize import linear_sum_assignment  # slow to import, so it comes after a run's first line
+
     merit = np.array([[_merit(need, item, suggested) for item in items] for need in needs])
     pairs = zip(*linear_sum_assignment(merit, maximize=True), strict=True)
     return tuple(Binding(needs[row].name, items[column].name) for row, column in pairs if merit[row, column])
