@@ -25,6 +25,7 @@ GRAPH = tuple(
 _OWN = (
     Parameter("namespace", "", "The namespace of every node, with its own clock and tf."),
     Parameter("params_file", "", "A parameter file. It overrides config/eafg.yaml, and arguments override it."),
+    Parameter("use_sim_time", False, "With sim none, follow the /clock of a simulator of your own."),
     Parameter("rviz", False, "Start RViz with the bundled layout."),
 )
 
@@ -69,19 +70,20 @@ class Launcher:
         return [self._node("rviz2", "rviz2", simulated, [], arguments=["-d", str(self._config / "eafg.rviz")])]
 
     def _node(self, package: str, name: str, simulated: bool, parameters: list[Any], **more: Any) -> Any:
+        own_clock = self.given.get("use_sim_time", False) and name != "simulator"
         return Node(
             package=package,
             executable=name,
             namespace=self.given.get("namespace") or None,
-            parameters=[*parameters, {"use_sim_time": simulated}],
+            parameters=[*parameters, {"use_sim_time": simulated or own_clock}],
             remappings=[("/clock", "clock"), ("/tf", "tf"), ("/tf_static", "tf_static")],
             **more,
         )
 
 
-def described(parameters: Sequence[Parameter], nodes: Callable[[Launcher], list[Any]]) -> Any:
-    """A launch description with an argument for each parameter."""
-    parameters, given = (*parameters, *_OWN), dict[str, Any]()
+def described(parameters: Sequence[Parameter], nodes: Callable[[Launcher], list[Any]], *, graph: bool = True) -> Any:
+    """A launch description with an argument for each parameter, and for a `graph` of our nodes a few more."""
+    parameters, given = (*parameters, *(_OWN if graph else ())), dict[str, Any]()
 
     def read(context: Any) -> None:
         texts = context.launch_configurations

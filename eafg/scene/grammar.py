@@ -6,7 +6,7 @@ from typing import Any
 
 def add_scene(commands: "argparse._SubParsersAction[Any]") -> None:
     about = "Work with a scene file."
-    group = commands.add_parser("scene", help="check or draw a scene", description=about, allow_abbrev=False)
+    group = commands.add_parser("scene", help="check, draw or export a scene", description=about, allow_abbrev=False)
     actions = group.add_subparsers(dest="action", required=True, metavar="ACTION")
 
     check = _add_action(actions, "check", "find a scene's mistakes, and what the robot cannot reach or see in it")
@@ -15,6 +15,10 @@ def add_scene(commands: "argparse._SubParsersAction[Any]") -> None:
 
     add = _add_action(actions, "show", "draw a scene, with the names of its parts").add_argument
     add("--out", metavar="FILE", help="the picture, a .png or a .jpg (default: the scene's name, as a .png here)")
+
+    add = _add_action(actions, "export", "write a scene as a world for Gazebo, without a robot").add_argument
+    add("--out", metavar="DIR", help="a new or empty folder (default: the scene's name and -gazebo, here)")
+    add("--markers", action="store_true", help="stick the ArUco markers on, for the detector markers")
 
 
 def _add_action(actions: "argparse._SubParsersAction[Any]", name: str, summary: str) -> argparse.ArgumentParser:

@@ -24,15 +24,16 @@ _SAMPLES = 4
 
 class Cards:
     def __init__(self, bodies: Bodies, unmarked: Collection[str]) -> None:
-        self._cards = [
+        self.cards = [
             (body.index, card, cells_of(bodies.map, number))
             for number, body in _numbered(bodies).items()
             if body.name not in unmarked
             for card in cards_of(bodies.map, bearers(bodies.map)[number])
         ]
+        """Each with the index of its body, and its cells."""
 
     def draw(self, poses: Array, shown: NDArray[np.bool_], camera: Transform, lens: Intrinsics, images: Images) -> None:
-        now = ((Card(c.side, poses[body] @ c.pose), cells, body) for body, c, cells in self._cards if shown[body])
+        now = ((Card(c.side, poses[body] @ c.pose), cells, body) for body, c, cells in self.cards if shown[body])
         draw_cards(now, camera, lens, images)
 
 

@@ -1,5 +1,6 @@
 """A scene as an SDF world that needs nothing but Gazebo's own systems."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from xml.etree import ElementTree
@@ -17,7 +18,8 @@ from eafg_sim.scenes.scene import Scene
 
 WORLD = "kitchen"
 STEP = 0.004
-"""Seconds."""
+"""Seconds, at the start. The server is told what step to take for each motion."""
+_EXPORTED_STEP = 0.002
 LINK, JOINT = "body", "joint"
 """The names of the one link of each model of the scene, and of its one joint if it moves."""
 _FRICTION = {"floor": 0.6, "fixture": 0.5, "joint": 1.0, "object": 1.0}
@@ -33,8 +35,11 @@ _MOST_LABELS = 255
 class Kitchen:
     """The world's models: the floor, and one for each fixture, joint and object."""
 
-    def __init__(self, scene: Scene, bodies: Bodies, folder: Path) -> None:
-        self._scene, self._folder, self.shapes = scene, folder, Shapes(folder)
+    def __init__(
+        self, scene: Scene, bodies: Bodies, folder: Path, stickers: Mapping[int, list[Solid]] | None = None
+    ) -> None:
+        """`stickers` are more things to draw, by the index of a body."""
+        self._scene, self._folder, self.shapes, self._stickers = scene, folder, Shapes(folder), stickers or {}
         taken = {"robot", "sun", "lamp"}
         self.names = {body: sdf.plain(body.name, taken) for body in bodies.all if body.role != "link"}
         """Of the models."""
@@ -48,13 +53,14 @@ class Kitchen:
         poses[[body.index for body in bodies.objects.values()], 2, 3] += feet.HEIGHT
         self.models = [self._model(body, sdf.pose(poses[body.index])) for body in self.names]
 
-    def write(self, *extras: Element, real_time_factor: float, contact_names: bool = False) -> Path:
-        """Write the world, with more models and systems. A factor of 0 lets it run as fast as it can."""
-        physics = fields("physics", max_step_size=STEP, real_time_factor=real_time_factor, max_contacts=6)
+    def write(self, *extras: Element, exported: bool = False, shadows: bool = True) -> Path:
+        """Write the world, with more models and systems. Unless it is `exported`, it runs as fast as it can."""
+        step = _EXPORTED_STEP if exported else STEP
+        physics = fields("physics", max_step_size=step, real_time_factor=float(exported), max_contacts=6)
         physics.append(fields("dart", collision_detector="ode"))
         physics.attrib = {"name": "kitchen", "type": "dart"}
         physics_system = system("Physics", "physics")
-        physics_system.append(fields("contacts", include_entity_names=contact_names))
+        physics_system.append(fields("contacts", include_entity_names=exported))
         look = {"ambient": [0.62, 0.62, 0.62, 1], "background": [0.8, 0.84, 0.88, 1]}
         world = tag(
             "world",
@@ -63,9 +69,9 @@ class Kitchen:
             system("Sensors", "sensors", render_engine="ogre2"),
             system("UserCommands", "user-commands"),
             system("Contact", "contact"),
-            fields("scene", **look, shadows=False, grid=False),
-            _light("sun", (0.3, 0.6, -0.75), 0.75),
-            _light("lamp", (-0.6, 0.5, -0.2), 0.25),
+            fields("scene", **look, shadows=shadows, grid=False),
+            _light("sun", (0.3, 0.6, -0.75), 0.95, shadows=shadows),
+            _light("lamp", (-0.6, 0.5, -0.2), 0.35, shadows=False),
             *self.models,
             *extras,
             name=WORLD,
@@ -94,7 +100,7 @@ class Kitchen:
         self.parts[body] = [f"part_{index}" for index in range(len(hard))]
         for name, solid in zip(self.parts[body], hard, strict=True):
             link.append(self.shapes.collision(name, solid, _FRICTION[body.role], mask))
-        link.extend(self.shapes.visuals(drawn))
+        link.extend(self.shapes.visuals([*drawn, *self._stickers.get(body.index, ())]))
         if body.role in ("object", "joint"):
             link.append(sdf.contact_sensor(link))
         if body.role != "floor":
@@ -121,9 +127,10 @@ def _sealed(solids: tuple[Solid, ...]) -> tuple[Solid, ...]:
     return tuple(wider if solid is panel else solid for solid in solids)
 
 
-def _light(name: str, direction: tuple[float, float, float], strength: float) -> Element:
+def _light(name: str, direction: tuple[float, float, float], strength: float, *, shadows: bool) -> Element:
     light = fields(
         "light", direction=direction, diffuse=[strength] * 3 + [1], specular=[0.1] * 3 + [1], visualize=False
     )
+    light.append(tag("cast_shadows", shadows))
     light.attrib = {"name": name, "type": "directional"}
     return light

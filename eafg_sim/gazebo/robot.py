@@ -145,7 +145,7 @@ class RobotModel:
 
 
 def _with_flat_pad(solids: list[Solid], tool: Transform) -> list[Solid]:
-    """A fingertip whose inner face is a box. Between two meshes the engine finds normals that nothing can be held by."""
+    """A fingertip whose inner face is a box. Between two meshes the engine finds normals that hold nothing."""
     corners = [apply(invert(tool), solid.vertices) for solid in solids]
     every = np.vstack(corners)
     side = np.sign(every[:, 1].mean())

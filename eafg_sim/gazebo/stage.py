@@ -18,12 +18,13 @@ from eafg_core.world.robot import RobotDescription
 from eafg_core.world.state import Hold, WorldState
 from eafg_core.world.transforms import Array, Transform, invert
 from eafg_sim.bodies import Body
-from eafg_sim.camera.head import Images
+from eafg_sim.camera.raster import Images
 from eafg_sim.gazebo import camera, sdf
 from eafg_sim.gazebo.install import find_gazebo
 from eafg_sim.gazebo.kitchen import JOINT, LINK, STEP, Kitchen
 from eafg_sim.gazebo.process import Server
 from eafg_sim.gazebo.robot import MODEL, RobotModel
+from eafg_sim.gazebo.window import window
 from eafg_sim.judge.holds import is_slow, pushing
 from eafg_sim.judge.touches import Hand, Referee, Touch
 from eafg_sim.scenes.scene import Scene
@@ -154,13 +155,13 @@ class GazeboStage(Stage):
 
     def _setup(self, gui: bool) -> dict[str, Any]:
         kitchen, model = self._kitchen, self._model
-        watched = [sdf.system("SceneBroadcaster", "scene-broadcaster")] if gui else []
+        watched = window(self._map, controls=False) if gui else []
         shapes = [(MODEL, link, owners) for link, owners in model.owners.items()]
         shapes += [
             (kitchen.names[body], LINK, dict.fromkeys(names, body.index)) for body, names in kitchen.parts.items()
         ]
         return {
-            "world": str(kitchen.write(model.model, *watched, real_time_factor=0.0)),
+            "world": str(kitchen.write(model.model, *watched, shadows=gui)),
             "gui": gui,
             "step": STEP,
             "tick": TICK,
