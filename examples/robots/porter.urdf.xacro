@@ -36,6 +36,8 @@
   <joint name="column_joint" type="fixed"><parent link="base_link"/><child link="column"/></joint>
   <xacro:block name="mast" size="0.04 0.04 1.45" at="-0.2 0 1.035"/>
   <joint name="mast_joint" type="fixed"><parent link="base_link"/><child link="mast"/></joint>
+  <xacro:block name="boom" size="0.18 0.04 0.04" at="-0.09 0 1.74"/>
+  <joint name="boom_joint" type="fixed"><parent link="mast"/><child link="boom"/></joint>
 
   <xacro:segment name="pan" parent="column" start="0.05 0 ${height}" axis="0 0 1" limit="2.6" size="0.1 0.1 0.1" at="0 0 0"/>
   <xacro:segment name="lift" parent="pan_link" start="0.08 0 0" axis="0 1 0" limit="1.8" size="0.36 0.06 0.06" at="0.21 0 0"/>

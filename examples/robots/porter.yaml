@@ -15,4 +15,4 @@ gripper:
   width: 0.09
   speed: 0.08
   pads: [left_finger_link, right_finger_link]
-camera: {link: mast, xyz: [-0.17, 0, 1.75], rpy: [0, 0.65, 0], size: [640, 480], focal: 320, range: [0.3, 5]}
+camera: {link: boom, xyz: [0.02, 0, 1.75], rpy: [0, 0.65, 0], size: [640, 480], focal: 320, range: [0.3, 5]}
