@@ -2,7 +2,6 @@
 
 import argparse
 import json
-from importlib import metadata
 from typing import Any, NoReturn
 
 from eafg.bench.grammar import add_bench
@@ -11,6 +10,7 @@ from eafg.evaluation.grammar import add_eval
 from eafg.markers.grammar import add_markers
 from eafg.report.grammar import add_report
 from eafg.scene.grammar import add_scene
+from eafg.version import version
 from eafg_core.errors import InputError
 
 MODEL_SETTINGS = (
@@ -37,7 +37,7 @@ class _Parser(argparse.ArgumentParser):
 def parser() -> argparse.ArgumentParser:
     """An option that is not given is left out of the result, so that the defaults are those of `eafg.run`."""
     top = _Parser(prog="eafg", description="A robot that looks before it plans.", allow_abbrev=False)
-    top.add_argument("--version", action="version", version=f"eafg {_version()}")
+    top.add_argument("--version", action="version", version=f"eafg {version()}")
     commands = top.add_subparsers(dest="command", required=True, metavar="COMMAND")
     run = commands.add_parser(
         "run",
@@ -81,6 +81,15 @@ def parser() -> argparse.ArgumentParser:
     _add_schema(commands)
     _add_model_settings(add_doctor(commands))
     return top
+
+
+def with_model_settings(options: dict[str, Any]) -> dict[str, Any]:
+    """The options as `eafg.run` takes them, with the model's settings in one."""
+    from eafg import ModelSettings
+
+    settings = {name: value for name, value in options.items() if name in MODEL_SETTINGS}
+    rest = {name: value for name, value in options.items() if name not in settings}
+    return rest | {"model_settings": ModelSettings(**settings)} if settings else rest
 
 
 def _add_replay(commands: Any) -> argparse.ArgumentParser:
@@ -130,10 +139,3 @@ def _json(text: str) -> Any:
     except (ValueError, RecursionError) as error:
         # The text itself stays out of the message, since it may hold a key.
         raise argparse.ArgumentTypeError(f"not JSON: {error}") from None
-
-
-def _version() -> str:
-    try:
-        return metadata.version("eafg")
-    except metadata.PackageNotFoundError:
-        return "(not installed)"

@@ -5,7 +5,6 @@ import errno
 import json
 import traceback
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict
 from pathlib import Path
 from typing import TextIO
 
@@ -17,7 +16,6 @@ from eafg_core.episode.loop import CANCELLED
 from eafg_core.episode.outcome import Conclusion, Outcome
 from eafg_core.errors import DeviceError
 from eafg_core.execution.switches import LEFT_ON
-from eafg_core.reasoning.vlm import ModelSettings, public_url
 from eafg_core.world.robot import RobotDescription
 from eafg_ros.bags import Recorder
 
@@ -92,23 +90,6 @@ def _keep(result: Result, folder: RunFolder, bag: Recorder) -> list[str]:
         losses.append(f"result.json cannot be written: {error.strerror or error}")
     bag.finish(json.loads(result.to_json()))
     return [bag.failure, *losses] if bag.failure else losses
-
-
-def model_record(
-    base_url: str | None, prompts: str | Path | None, settings: ModelSettings | None, cookbook: str | Path | None
-) -> dict[str, object]:
-    """What a result's `options` say of the model."""
-    record: dict[str, object] = {}
-    if base_url is not None:
-        record["base_url"] = public_url(base_url)
-    if prompts is not None:
-        record["prompts"] = str(prompts)
-    if cookbook is not None:
-        record["cookbook"] = str(cookbook)
-    if settings is not None:
-        # The value of an extra field may be a key.
-        record["model_settings"] = {**asdict(settings), "extra": sorted(settings.extra)}
-    return record
 
 
 def _close(folder: RunFolder) -> None:

@@ -7,10 +7,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from eafg.conducting import conduct, model_record
+from eafg.conducting import conduct
 from eafg.folder import check_unused
+from eafg.goals import check_understood, checked_goal
 from eafg.loading import name_of
-from eafg.parts import Part, audits, checked_goal, detector_for, gate_for, reasoner_for, seen_by
+from eafg.models import ModelChoice
+from eafg.parts import Part, audits, detector_for, gate_for, seen_by
 from eafg.repertoire import Repertoire
 from eafg.result import Result, Truth
 from eafg_core import events
@@ -71,17 +73,9 @@ def run(
     world, description = seen_by(detector, load_scene(scene, seed)), load_robot(robot)
     own = Repertoire(actions, world.map, description)
     options = replace(options, predicates=own.predicates)
-    reasoner = reasoner_for(
-        model,
-        goal,
-        world.map,
-        base_url,
-        model_settings,
-        prompts,
-        cancelled,
-        cookbook=cookbook,
-        predicates=own.predicates,
-    )
+    choice = ModelChoice(model, base_url, prompts, model_settings, cookbook)
+    reasoner = choice.reasoner(cancelled)
+    check_understood(reasoner, goal, world.map, own.predicates)
     judge, eyes = gate_for(gate, reasoner), detector_for(detector, world.map, description, reasoner)
     if out is not None:
         check_unused(Path(out))
@@ -89,7 +83,7 @@ def run(
     record: dict[str, object] = {what: name_of(part) for what, part in parts.items()}
     record |= {"sim": sim, "solver": solver, "seed": seed}
     record |= {"rounds": rounds, "mosaic": mosaic, "findings": findings, "labels": labels}
-    record |= model_record(base_url, prompts, model_settings, cookbook) | own.record
+    record |= choice.record() | own.record
 
     with Simulation(world, description, seed, gui, engine=sim, rules=own.rules()) as simulation:
 

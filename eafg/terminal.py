@@ -1,6 +1,10 @@
-"""Writing lines that may hold a user's or a model's text."""
+"""Writing to the terminal: lines that may hold a user's or a model's text, and a result alone on standard output."""
 
 import contextlib
+import ctypes
+import os
+import sys
+from collections.abc import Iterator
 from typing import TextIO
 
 _LONGEST = 1000
@@ -13,3 +17,24 @@ def say(stream: TextIO, line: str) -> None:
     with contextlib.suppress(OSError):
         stream.write(text.encode(encoding, "backslashreplace").decode(encoding) + "..." * (len(line) > _LONGEST) + "\n")
         stream.flush()
+
+
+def print_json(text: str) -> None:
+    """On a descriptor of its own, so that a closed pipe leaves nothing for Python to flush at exit."""
+    with contextlib.suppress(BrokenPipeError), open(os.dup(sys.stdout.fileno()), "w") as stdout:
+        stdout.write(text + "\n")
+
+
+@contextlib.contextmanager
+def stdout_to_stderr() -> Iterator[None]:
+    """Keep standard output for the result: the simulator's C code and a user's own parts write there too."""
+    sys.stdout.flush()
+    saved = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        yield
+    finally:
+        sys.stdout.flush()
+        ctypes.CDLL(None).fflush(None)
+        os.dup2(saved, 1)
+        os.close(saved)

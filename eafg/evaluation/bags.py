@@ -24,9 +24,7 @@ from eafg_core.errors import InputError, unknown
 from eafg_core.files import Spec, canonical, error_at, read_yaml, validate
 from eafg_core.files.fields import Facts
 from eafg_ros.bags import Record, open_record
-from eafg_ros.bags.catalogue import catalogue_of
-
-_STORAGE = (".mcap", ".db3")
+from eafg_ros.bags.catalogue import SUFFIXES, catalogue_of
 
 
 class Stated(Spec):
@@ -82,7 +80,7 @@ def _bags_in(folder: Path) -> Iterator[tuple[str, Path]]:
     """Each bag under its path from `folder`. A run's bag goes by the run's folder."""
     for parent, children, files in os.walk(folder):
         children.sort()
-        here, stored = Path(parent), sorted(file for file in files if file.endswith(_STORAGE))
+        here, stored = Path(parent), sorted(file for file in files if file.endswith(SUFFIXES))
         if stored and (here.name == "bag" or "metadata.yaml" in files):
             named = here.parent if here.name == "bag" and here != folder else here
             yield named.relative_to(folder).as_posix(), named

@@ -12,7 +12,7 @@ from eafg.evaluation.outputs import Evaluation
 from eafg.evaluation.suite import Choices, Suite, load_suite, slug
 from eafg.evaluation.tables import as_lines
 from eafg.interrupts import Interrupts
-from eafg.terminal import say
+from eafg.terminal import say, stdout_to_stderr
 from eafg_core.errors import InputError
 
 _FOR_RUNNING = ("runs", "first_seed", "token_cap", "jobs", "scheduler", "base_url", "prompts", *MODEL_SETTINGS)
@@ -31,7 +31,8 @@ def command(options: dict[str, Any], interrupts: Interrupts) -> int:
         **{key: options[key] for key in _OWN if key in options},
     )
     suite = load_suite(options["suite"], choices)
-    evaluation = _scored(suite, choices, options) if "bags" in options else _swept(suite, options, interrupts)
+    with stdout_to_stderr():
+        evaluation = _scored(suite, choices, options) if "bags" in options else _swept(suite, options, interrupts)
     if options.get("json"):
         with suppress(BrokenPipeError):
             sys.stdout.write(evaluation.to_json())

@@ -4,11 +4,11 @@ import threading
 from collections.abc import Callable
 from pathlib import Path
 
-from eafg.evaluation.checks import checked_settings
 from eafg.evaluation.folder import claimed
 from eafg.evaluation.ledger import Ledger
 from eafg.evaluation.outputs import Evaluation
 from eafg.evaluation.pools import check_pool, open_pool
+from eafg.evaluation.settings import checked_settings
 from eafg.evaluation.suite import Suite
 from eafg.evaluation.sweep import Sweep, sweep
 

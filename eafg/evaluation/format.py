@@ -6,7 +6,7 @@ import pydantic
 
 from eafg.arguments import MODEL_SETTINGS
 from eafg.loading import names_code
-from eafg.parts import is_vlm
+from eafg.models import ModelChoice, is_vlm
 from eafg_core.episode.options import MOST_ROUNDS
 from eafg_core.errors import InputError, unknown
 from eafg_core.files import Spec, checked_name, one_or_many
@@ -101,6 +101,11 @@ class Model(Spec):
     @property
     def label(self) -> str:
         return self.name or self.model
+
+    def choice(self) -> ModelChoice:
+        given = self.model_dump(include=set(MODEL_SETTINGS), exclude_none=True)
+        settings = ModelSettings(**given) if given else None
+        return ModelChoice(self.model, self.base_url, self.prompts, settings, self.cookbook)
 
 
 class Variant(Spec):

@@ -12,7 +12,7 @@ from typing import Any
 from eafg.evaluation.condition import DEFAULT, Condition
 from eafg.evaluation.format import MOST_RUNS, MOST_SEED, Model, Scenario, SuiteFile, Variant
 from eafg.evaluation.scores import METRICS
-from eafg.parts import is_vlm
+from eafg.models import NEEDS_A_VLM, is_vlm
 from eafg_core.errors import InputError, unknown
 from eafg_core.files import canonical, error_at, find_file, path_from, read_yaml, validate
 
@@ -130,7 +130,7 @@ def _models(own: Sequence[Model], choices: Choices) -> dict[str, Model]:
     if twice := _repeated(each.label for each in chosen):
         raise InputError(f"two models would share the folder {twice!r}; name them in a suite file")
     if choices.model_keys and not any(is_vlm(each.model) for each in chosen):
-        raise InputError("a base URL, prompts and model settings need --model openai:ID or --model gemini:ID")
+        raise InputError(NEEDS_A_VLM)
     keys = dict(choices.model_keys)
     if "prompts" in keys:
         keys["prompts"] = str(Path(keys["prompts"]).absolute())

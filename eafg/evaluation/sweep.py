@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from eafg.evaluation import tries
-from eafg.evaluation.checks import model_settings, scene_of
 from eafg.evaluation.folder import run_folder
 from eafg.evaluation.ledger import Key, Ledger
 from eafg.evaluation.pools import Ended, Pool
+from eafg.evaluation.scenes import scene_of
 from eafg.evaluation.suite import Suite
 from eafg.evaluation.worker import Job
 from eafg.loading import from_anywhere
@@ -120,7 +120,7 @@ class _Sweeper:
             "actions": [from_anywhere(name) for name in setup.suite.actions],
             "base_url": model.base_url,
             "prompts": model.prompts,
-            "model_settings": model_settings(model),
+            "model_settings": model.choice().settings,
             "seed": seed,
             **variant.model_dump(),
             "detector": from_anywhere(variant.detector),

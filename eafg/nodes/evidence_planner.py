@@ -8,10 +8,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from eafg.conducting import conduct, model_record
+from eafg.conducting import conduct
 from eafg.folder import check_unused
-from eafg.nodes.model import Model
-from eafg.parts import audits, checked_goal, detector_for
+from eafg.goals import check_understood, checked_goal
+from eafg.nodes.model import model_of
+from eafg.parts import audits, detector_for
 from eafg.repertoire import Repertoire
 from eafg.result import Result, Truth
 from eafg_core import events
@@ -66,18 +67,15 @@ def wired(host: Host, values: Mapping[str, Any]) -> Iterator[None]:
 
 class _Runs:
     def __init__(self, presence: Presence, values: Mapping[str, Any]) -> None:
-        self._values, self._model = values, Model.of(values)
+        self._values, model = values, model_of(values)
         ablations = {name: values[name] for name in ("rounds", "mosaic", "findings", "labels")}
         self._map, self._robot = load_scene(values["scene"], values["seed"]).map, load_robot(values["robot"])
         own = Repertoire.named(values["actions"], self._map, self._robot)
         self._options = Options(values["seed"], audits(values["gate"]), **ablations, predicates=own.predicates)
-        model = self._model.reasoner(None, self._map, lambda: self._remote.is_cancelled())
-        self._detector = detector_for(values["detector"], self._map, self._robot, model)
+        self._reasoner = model.reasoner(lambda: self._remote.is_cancelled())
+        self._detector = detector_for(values["detector"], self._map, self._robot, self._reasoner)
         self._record = {name: values[name] for name in _RECORDED}
-        self._record |= model_record(
-            self._model.base_url, self._model.prompts, self._model.settings, self._model.cookbook
-        )
-        self._record |= own.record
+        self._record |= model.record() | own.record
         self._numbers = itertools.count(1)
         if values["out"]:
             check_unused(Path(values["out"]))
@@ -95,8 +93,8 @@ class _Runs:
         def cancelled() -> bool:
             return revoked() or self._switch.presses != presses
 
-        reasoner = self._model.reasoner(goal, self._map, remote.is_cancelled, self._options.predicates)
-        ports = Ports(reasoner, remote.gate, remote.planner, self._supervisor, self._detector)
+        check_understood(self._reasoner, goal, self._map, self._options.predicates)
+        ports = Ports(self._reasoner, remote.gate, remote.planner, self._supervisor, self._detector)
 
         def episode(emit: events.Listener) -> Conclusion:
             try:

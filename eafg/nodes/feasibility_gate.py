@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
-from eafg.nodes.model import Model
+from eafg.nodes.model import model_of
 from eafg.parts import gate_for
-from eafg.replaying.recorded import recorded_gate
+from eafg.replaying.cast import recorded_gate
 from eafg_core.errors import InputError
 from eafg_core.gate.port import Decision, GateRequest
 from eafg_core.world.robot import load_robot
@@ -21,14 +21,14 @@ from eafg_sim.scenes.scene import load_scene
 @contextmanager
 def wired(host: Host, values: Mapping[str, Any]) -> Iterator[None]:
     world_map, robot = load_scene(values["scene"], values["seed"]).map, load_robot(values["robot"])
-    model, name, recorded = Model.of(values), values["gate"], None
+    model, name, recorded = model_of(values), values["gate"], None
     if values["answers_from"]:
         record = open_record(values["answers_from"], values["run"] or None)
         playback = Playback(record)
         recorded = playback.reasoner()
         if name == "auto":
             recorded_gate(record, playback)
-    reasoner = recorded or model.reasoner(None, world_map, host.closing.is_set)
+    reasoner = recorded or model.reasoner(host.closing.is_set)
     gates = {each: gate_for(each, reasoner) for each in (("audited", "paper") if name == "auto" else (name,))}
 
     def check(request: GateRequest) -> Decision:

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from eafg.replaying import replay
+from eafg.replaying.result import summary_of
 from eafg.terminal import say
 from eafg_core.errors import Cancelled, EafgError, InputError
 from eafg_core.gate.port import Decision, Gate, GateRequest
@@ -61,9 +62,8 @@ def wired(host: Host, values: Mapping[str, Any]) -> Iterator[None]:
             cancel=host.closing,
         )
         records.finish(json.loads(result.to_json()))
-        same = sum(each.replayed is each.recorded for each in result.comparison)
-        say(sys.stderr, f"{result.outcome}: {result.reason}")
-        say(sys.stderr, f"verdicts that agree with the record: {same} of {len(result.comparison)}")
+        for line in summary_of(result):
+            say(sys.stderr, line)
         return result.exit_code
 
     async def begin() -> None:

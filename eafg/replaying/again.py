@@ -7,9 +7,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from eafg.loading import name_of
-from eafg.parts import Part, audits, detector_for, gate_for, reasoner_for
+from eafg.models import NEEDS_A_VLM, ModelChoice
+from eafg.parts import Part
+from eafg.replaying.cast import cast_for, is_free_to_ask
 from eafg.replaying.hearing import Hearing, Parted
-from eafg.replaying.recorded import recorded_detector, recorded_gate
 from eafg.replaying.result import CUT_SHORT, Compared, Replay, result_of
 from eafg.result import Result, Tally
 from eafg.terminal import say
@@ -52,41 +53,15 @@ def replay(
     """
     record, cancelled = open_record(path, run), (cancel or threading.Event()).is_set
     playback, before = Playback(record), result_of(record)
-    if (model, gate) != (None, None) and not playback.decisions:
-        raise InputError(f"the run in {record.path} has no round of the gate to ask about again")
-    if gate == "off":
-        raise InputError("--gate off gives no verdicts to compare: use audited or paper")
     if model is None and (base_url, prompts, model_settings) != (None, None, None):
-        raise InputError("a base URL, prompts and model settings need --model openai:ID or --model gemini:ID")
-    can_ask = record.settings.get("model") == "offline" and "cookbook" not in record.settings
-    if model is None and (cookbook is not None or (isinstance(gate, str) and can_ask)):
-        # What it said under one gate is not what it says under another, and it costs nothing to ask.
+        raise InputError(NEEDS_A_VLM)
+    if model is None and (cookbook is not None or (isinstance(gate, str) and is_free_to_ask(record))):
         model = "offline"
-    asked = None
-    if model is not None:
-        asked = reasoner_for(
-            model,
-            record.goal,
-            record.map,
-            base_url,
-            model_settings,
-            prompts,
-            cancelled,
-            cookbook=cookbook,
-            predicates=record.options.predicates,
-        )
-    judging = recorded_gate(record, playback) if gate is None else gate
-    judge, audited = gate_for(judging, asked or playback.reasoner()), audits(judging)
-    if audited and playback.decisions and not (asked or playback.frozen):
-        raise InputError(
-            f"the gate {name_of(judging)} needs the goal's requirements, which this run lacks: add --model"
-        )
-    reading = recorded_detector(record) if detector is None else detector
-    # A model is asked about the frames again only on request, like a model that judges.
-    eyes = playback if detector is None and reading == "vlm" else detector_for(reading, record.map, record.robot, asked)
+    choice = None if model is None else ModelChoice(model, base_url, prompts, model_settings, cookbook)
+    cast = cast_for(record, playback, choice, gate, detector, cancelled)
 
-    tally, ports = Tally(), Ports(playback, None, playback, playback, eyes)
-    hearing = Hearing(playback, judge or playback, retain=record.options.findings)
+    tally, ports = Tally(), Ports(playback, None, playback, playback, cast.detector)
+    hearing = Hearing(playback, cast.gate or playback, retain=record.options.findings)
 
     def emit(event: events.Event) -> None:
         if isinstance(event, events.GateAnswered):
@@ -101,11 +76,11 @@ def replay(
                 raise Parted
 
     try:
-        if audited and asked:
-            hearing.requirements = _requirements(record, replace(ports, reasoner=asked), tally, cancelled)
-        elif audited:
+        if cast.audited and cast.asked:
+            hearing.requirements = _requirements(record, replace(ports, reasoner=cast.asked), tally, cancelled)
+        elif cast.audited:
             hearing.requirements = playback.frozen
-        ports = replace(ports, gate=hearing if judge else None)
+        ports = replace(ports, gate=hearing if cast.gate else None)
         conclusion = run_episode(record.goal, record.map, record.robot, ports, record.options, emit, cancelled)
     except (Parted, EndOfRecord):
         conclusion = _where_it_stopped(hearing, before)

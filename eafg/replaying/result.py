@@ -41,6 +41,15 @@ class Replay(Result):
         return 130 if self.outcome is Outcome.CANCELLED else 0 if self.agrees else 1
 
 
+def summary_of(replay: Replay) -> list[str]:
+    same = sum(each.replayed is each.recorded for each in replay.comparison)
+    return [
+        f"{replay.outcome}: {replay.reason}",
+        f"recorded outcome: {replay.recorded_outcome or 'none, since the run was cut short'}",
+        f"verdicts that agree with the record: {same} of {len(replay.comparison)}",
+    ]
+
+
 def result_of(record: Record) -> Result:
     """The run's result. If the record ends before it, it is added up from the events, and has no truth."""
     if record.result is not None:

@@ -11,8 +11,7 @@ from eafg.report.timeline import Timeline
 from eafg.report.turns import Turns
 from eafg.result import Result
 from eafg_core.events import Event
-from eafg_core.evidence.bindings import kinds_of
-from eafg_core.evidence.words import words_of
+from eafg_core.evidence.requirements import kinds_missing
 from eafg_core.world.map import Map
 from eafg_core.world.robot import RobotDescription
 
@@ -40,18 +39,10 @@ def page(
         turns=turns.all,
         timeline=timeline,
         sights=sights,
-        regions=sights.regions(result.uninspected, _sought(result, world_map)),
+        regions=sights.regions(result.uninspected, kinds_missing(world_map, result.requirements, result.missing)),
         floor=floor_plan(world_map, timeline),
         versions=versions,
     )
-
-
-def _sought(result: Result, world_map: Map) -> tuple[str, ...]:
-    """The kinds of what is missing. With no requirements, only a kind's name can tell."""
-    if result.requirements:
-        return kinds_of([need for need in result.requirements.needs if need.name in result.missing])
-    kinds = {name: [k for k in world_map.kinds if {*words_of(name)} <= {*words_of(k)}] for name in result.missing}
-    return tuple(kind for name, known in kinds.items() for kind in known or [name])
 
 
 def _visible(value: object) -> object:

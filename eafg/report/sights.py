@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from eafg.report.images import close_up, top_view
 from eafg_core import events
+from eafg_core.episode.senses import believed_after
 from eafg_core.perception.coverage import Coverage
 from eafg_core.perception.frame import Detections, Frame
 from eafg_core.perception.fusion import perceive
@@ -85,9 +86,7 @@ class Sights:
                 case events.ExecutionAsked():
                     plan = event.plan
                 case events.ExecutionAnswered(execution=execution):
-                    for step in plan.steps[: execution.done]:
-                        belief = belief.after(self._map, step.effect)
-                    belief = belief.measured(self._map, execution.state, self._robot.tool_pose(execution.state))
+                    belief = believed_after(self._map, self._robot, belief, plan.steps, execution)
                 case events.FrameAnswered():
                     frame = event.frame
                 case events.Detected(index=index, detections=found) if frame:

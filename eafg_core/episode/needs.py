@@ -5,12 +5,11 @@ from collections.abc import Sequence
 from eafg_core import events
 from eafg_core.episode.agent import Agent
 from eafg_core.errors import ModelError
-from eafg_core.evidence.bindings import kinds_of
 from eafg_core.evidence.layout import layout_of
 from eafg_core.evidence.places import uncleared
-from eafg_core.evidence.requirements import lacking_fixtures, review
+from eafg_core.evidence.requirements import kinds_missing, lacking_fixtures, review
 from eafg_core.evidence.words import words_of
-from eafg_core.reasoning.port import Need, Requirements, RequirementsRequest
+from eafg_core.reasoning.port import Requirements, RequirementsRequest
 
 SEND_BACKS = 2
 """How often a faulty reply goes back to the model."""
@@ -52,11 +51,5 @@ def _doubts(agent: Agent, requirements: Requirements) -> list[str]:
 
 def unsearched(agent: Agent, missing: Sequence[str]) -> tuple[str, ...]:
     """The regions in which something that is missing could still rest unseen."""
-    if agent.requirements:
-        needs = [need for need in agent.requirements.needs if need.name in missing]
-    else:
-        kinds = agent.map.kinds
-        needs = [Need(name, tuple(k for k in kinds if {*words_of(name)} <= {*words_of(k)})) for name in missing]
-    if not needs:
-        return ()
-    return tuple(r.name for r in uncleared(agent.map, agent.senses.world, agent.senses.coverage, kinds_of(needs)))
+    kinds, senses = kinds_missing(agent.map, agent.requirements, missing), agent.senses
+    return tuple(region.name for region in uncleared(agent.map, senses.world, senses.coverage, kinds)) if kinds else ()

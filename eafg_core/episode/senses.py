@@ -10,7 +10,7 @@ from eafg_core.episode.wiring import Wiring
 from eafg_core.execution.switches import Switches
 from eafg_core.perception.coverage import Coverage
 from eafg_core.perception.fusion import perceive
-from eafg_core.ports import Known
+from eafg_core.ports import Execution, Known
 from eafg_core.world.belief import Belief
 from eafg_core.world.facts import facts
 from eafg_core.world.literals import Literal
@@ -58,12 +58,19 @@ class Senses:
         self.switches.begin(steps)
         execution = self._wiring.execute(Plan(tuple(steps)), Known(self._map, self.belief, self.coverage))
         self.switches.end(steps, execution.done)
-        for step in steps[: execution.done]:
-            self.belief = self.belief.after(self._map, step.effect)
-        self.belief = self.belief.measured(self._map, execution.state, self._robot.tool_pose(execution.state))
-        if execution.setback and execution.setback.reason == "slipped":
-            # What has dropped out of the hand is believed where it was lost, until a frame shows better.
-            self.belief = replace(self.belief, world=replace(self.world, held=None))
+        self.belief = believed_after(self._map, self._robot, self.belief, steps, execution)
         if execution.setback is None and execution.done < len(steps):
             return Setback(steps[execution.done].action, "stalled")
         return execution.setback
+
+
+def believed_after(
+    world_map: Map, robot: RobotDescription, belief: Belief, steps: Sequence[Step], execution: Execution
+) -> Belief:
+    for step in steps[: execution.done]:
+        belief = belief.after(world_map, step.effect)
+    belief = belief.measured(world_map, execution.state, robot.tool_pose(execution.state))
+    if execution.setback and execution.setback.reason == "slipped":
+        # What has dropped out of the hand is believed where it was lost, until a frame shows better.
+        return replace(belief, world=replace(belief.world, held=None))
+    return belief

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from eafg_core.errors import InputError
+from eafg_core.evidence.bindings import kinds_of
 from eafg_core.evidence.rehearsal import route_to
 from eafg_core.evidence.vocabulary import Refusal, Vocabulary
 from eafg_core.evidence.words import spelt_as, words_of
@@ -59,6 +60,14 @@ def goals_of(requirements: Requirements, bindings: Sequence[Binding], *, optiona
         for goal in map(Literal.parse, requirements.literals)
         if bool(extras.intersection(goal.args)) == optional and not unmet.intersection(goal.args)
     ]
+
+
+def kinds_missing(world_map: Map, requirements: Requirements | None, missing: Sequence[str]) -> tuple[str, ...]:
+    """The kinds of the objects that are missing. With no requirements, only a kind's name can tell."""
+    if requirements:
+        return kinds_of([need for need in requirements.needs if need.name in missing])
+    alike = {name: tuple(k for k in world_map.kinds if {*words_of(name)} <= {*words_of(k)}) for name in missing}
+    return kinds_of([Need(name, kinds) for name, kinds in alike.items()])
 
 
 def _with_known_kinds(world_map: Map, need: Need) -> Need:

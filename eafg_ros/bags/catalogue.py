@@ -15,7 +15,7 @@ from eafg_ros.convert import topics
 from eafg_ros.convert.basics import NANO
 from eafg_ros.convert.stream import FORMAT
 
-_SUFFIXES = (".mcap", ".db3")
+SUFFIXES = (".mcap", ".db3")
 
 
 class Entry(NamedTuple):
@@ -77,7 +77,7 @@ def _files(path: Path) -> list[Path]:
     if not path.exists():
         raise InputError(f"{path} does not exist")
     found = sorted(path.iterdir(), key=_in_order) if path.is_dir() else [path]
-    if files := [file for file in found if file.suffix in _SUFFIXES and file.is_file()]:
+    if files := [file for file in found if file.suffix in SUFFIXES and file.is_file()]:
         return files
     if any(file.suffix == ".zstd" for file in found):
         raise InputError(f"the files of {path} are compressed as a whole: unpack them with zstd -d")

@@ -2,17 +2,19 @@
 
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from enum import StrEnum
 from typing import Any, TypeVar
 
 import numpy as np
 
-from eafg_core.errors import InputError
+from eafg_core.errors import InputError, unknown
 from eafg_core.world.literals import Literal
 from eafg_core.world.transforms import Array, Transform
 from eafg_ros.convert.building import Fields, Message
 
 _T = TypeVar("_T")
 _U = TypeVar("_U")
+_Word = TypeVar("_Word", bound=StrEnum)
 
 NANO = 10**9
 # The numbers are those of rcl_interfaces/ParameterType.
@@ -28,6 +30,17 @@ def maybe(convert: Callable[[_T], _U], value: _T | None) -> list[_U]:
 def optional(convert: Callable[[Any], _U], field: Sequence[Any]) -> _U | None:
     """The value in a field of type `X[<=1]`."""
     return convert(field[0]) if len(field) else None
+
+
+def named(value: object, names: str) -> Fields:
+    """Those attributes of a value which have the same names in its message."""
+    return {name: getattr(value, name) for name in names.split()}
+
+
+def decode_word(words: type[_Word], text: str) -> _Word:
+    if text not in list(words):
+        raise unknown(words.__name__.lower(), text, words)
+    return words(text)
 
 
 def encode_time(nanoseconds: int) -> Fields:

@@ -1,10 +1,7 @@
 """What a model is shown, what it answers, and what a gate makes of that."""
 
 from collections.abc import Iterable, Sequence
-from enum import StrEnum
-from typing import TypeVar
 
-from eafg_core.errors import unknown
 from eafg_core.gate.port import Decision, Ground, Searched
 from eafg_core.reasoning.port import (
     Attempt,
@@ -23,22 +20,9 @@ from eafg_core.reasoning.port import (
     Status,
     Verdict,
 )
-from eafg_ros.convert.basics import maybe, optional
+from eafg_ros.convert.basics import decode_word, maybe, named, optional
 from eafg_ros.convert.building import Fields, Message
 from eafg_ros.convert.frames import decode_colour, encode_image
-
-_Word = TypeVar("_Word", bound=StrEnum)
-
-
-def named(value: object, names: str) -> Fields:
-    """Those attributes of a value which have the same names in its message."""
-    return {name: getattr(value, name) for name in names.split()}
-
-
-def decode_word(words: type[_Word], text: str) -> _Word:
-    if text not in list(words):
-        raise unknown(words.__name__.lower(), text, words)
-    return words(text)
 
 
 def encode_layout(layout: Layout) -> Fields:

@@ -1,6 +1,6 @@
 """A run's result, to and from the content of `result.json`."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from eafg_ros.convert.basics import decode_settings, encode_settings, maybe, optional
@@ -23,10 +23,6 @@ _OPTIONAL: dict[str, Any] = {
     "requirements": {"needs": dict.fromkeys(("name", "kinds", "optional")), "literals": None, "fixtures": None},
     "truth": dict.fromkeys(("facts", "collisions")),
 }
-
-
-def encode_truth(facts: Iterable[object], collisions: int) -> Fields:
-    return {"facts": sorted(map(str, facts)), "collisions": collisions}
 
 
 def encode_result(document: Mapping[str, Any]) -> Fields:

@@ -16,9 +16,8 @@ from eafg_core.reasoning.port import Picture, Situation
 from eafg_core.world.plans import Plan
 from eafg_core.world.robot import RobotDescription
 from eafg_ros.convert import frames, maps, plans, reasoning, topics
-from eafg_ros.convert.basics import encode_header, encode_settings
+from eafg_ros.convert.basics import encode_header, encode_settings, named
 from eafg_ros.convert.building import Fields
-from eafg_ros.convert.reasoning import named
 from eafg_ros.convert.results import encode_result
 from eafg_ros.convert.topics import Topic
 from eafg_ros.convert.world import encode_belief, encode_grid

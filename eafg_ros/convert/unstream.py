@@ -12,6 +12,7 @@ from eafg_core.perception.grid import Grid
 from eafg_core.reasoning.port import Picture, Proposal, RequirementsReply, RequirementsRequest, Situation
 from eafg_core.world.belief import Belief
 from eafg_ros.convert import frames, maps, plans, reasoning
+from eafg_ros.convert.basics import decode_word
 from eafg_ros.convert.building import Message
 from eafg_ros.convert.world import decode_belief, decode_grid
 
@@ -87,7 +88,7 @@ class Unstream:
                 return events.Perceived(m.seconds, m.frame_index, tuple(m.names))
             case "ended":
                 end = m.conclusion[0]
-                outcome = reasoning.decode_word(Outcome, end.outcome)
+                outcome = decode_word(Outcome, end.outcome)
                 return events.Ended(Conclusion(outcome, end.reason, tuple(end.missing), tuple(end.uninspected)))
         return None
 

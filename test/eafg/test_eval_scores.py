@@ -3,9 +3,10 @@
 import pytest
 
 from eafg.evaluation.accounts import Account, crash
-from eafg.evaluation.checks import checked_settings, scene_of
 from eafg.evaluation.condition import Condition
+from eafg.evaluation.scenes import scene_of
 from eafg.evaluation.scores import score
+from eafg.evaluation.settings import checked_settings
 from eafg.evaluation.suite import Choices, load_suite
 from eafg.evaluation.summary import estimate, summarise
 from eafg.evaluation.tables import as_markdown
@@ -155,7 +156,7 @@ def test_scene_files_are_found_from_the_suites_folder(tmp_path):
         ("off, audited", "off, strict", "line 3: gates"),
         ("  fetch:", "  ../fetch:", "is no name"),
         ("put the mug in the fridge", "dance", "line 9: .*does not understand"),
-        ("left_counter", "moon", r"suite.yaml, line 10: scenarios.fetch.scene: objects.mug.on: .*moon"),
+        ("left_counter", "moon", r"suite.yaml, line 12: scenarios.fetch.scene.objects.mug.on: .*moon"),
         ("in(mug, fridge)", "in(jug, fridge)", r"line 13: .*jug is not in the scene"),
         ("closed(fridge_door)", "shut(fridge_door)", "no predicate shut"),
         ("closed(fridge_door)", "closed", "not a literal"),

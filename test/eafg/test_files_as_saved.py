@@ -7,7 +7,7 @@ import unicodedata
 
 import pytest
 
-from eafg.evaluation.checks import checked_settings
+from eafg.evaluation.settings import checked_settings
 from eafg.evaluation.suite import Choices, load_suite
 from eafg_core.errors import InputError
 from eafg_core.files import read_yaml

@@ -8,7 +8,7 @@ import pytest
 
 import eafg
 from eafg.actions import Impossible, Predicate
-from eafg.evaluation.checks import checked_settings
+from eafg.evaluation.settings import checked_settings
 from eafg.evaluation.suite import Choices, load_suite
 from eafg.gates import Decision, Verdict
 from eafg.loading import find

@@ -1,6 +1,7 @@
 """A user's own gate, reasoner and detector: how they are found and checked, and that no record can load one."""
 
 import json
+import subprocess
 import sys
 from pathlib import Path
 
@@ -20,6 +21,7 @@ from eafg.gates import Decision, Gate, Verdict
 from eafg.detectors import Detections
 
 pathlib.Path("imported").touch()
+print("Noise.")
 
 class Halts:
     def __init__(self, reason="No."):
@@ -88,7 +90,7 @@ def test_a_gate_is_a_class_an_object_or_a_function_in_a_module_or_a_file(name, r
         ("--gate", "mine:Stub", "lacks the method check(request)"),
         ("--gate", "mine:Deaf", "must be check(self, request)"),
         ("--gate", "mine:Needy", "threshold needs a default, since it is given only reasoner"),
-        ("--gate", "mine:Broken", "mine.py, line 30"),
+        ("--gate", "mine:Broken", "mine.py, line 31"),
         ("--gate", "garbled:Halts", "SyntaxError"),
         ("--gate", "wanting:Halts", "No module named 'not_installed'"),
         ("--gate", "leaving:Halts", "SystemExit"),
@@ -103,7 +105,7 @@ def test_a_wrong_part_is_refused_in_one_line_before_a_folder_is_made(option, nam
     for module, text in {"garbled": "class (", "wanting": "import not_installed", "leaving": "exit(0)"}.items():
         Path(f"{module}.py").write_text(text)
     assert main(["run", NO_OVEN, option, name]) == 2
-    (line,) = capfd.readouterr().err.splitlines()
+    (line,) = capfd.readouterr().err.replace("Noise.\n", "").splitlines()
     assert cause in line and name in line
     assert not Path("runs").exists()
 
@@ -166,8 +168,9 @@ def test_a_record_never_loads_the_code_that_it_names(capfd):
     assert main(["eval", "suite.yaml", "--bags", "bags"]) == 0
     assert not Path("imported").exists()
 
-    again = eafg.replay("bags/run", gate="mine:Halts", detector="mine:Blind")
-    assert again.agrees and again.reason == "No." and Path("imported").exists()
+    command = ["replay", "bags/run", "--gate", "mine:Halts", "--detector", "mine:Blind", "--json"]
+    again = json.loads(subprocess.run([sys.executable, "-m", "eafg", *command], capture_output=True).stdout)
+    assert again["agrees"] and again["reason"] == "No." and Path("imported").exists()
 
 
 @pytest.mark.parametrize(

@@ -49,11 +49,11 @@ class _Reading:
 class OfflineReasoner:
     def __init__(self, cookbook: str | Path | None = None) -> None:
         """`cookbook` is a file whose things, dishes and recipes are added to the bundled ones."""
-        self._cookbook = load_cookbook(cookbook)
+        self.cookbook, self._book = cookbook, load_cookbook(cookbook)
 
     def check_goal(self, goal: str, layout: Layout) -> None:
         """Raise an `InputError` for a goal that it does not understand."""
-        understand(goal, layout, self._cookbook)
+        understand(goal, layout, self._book)
 
     def requirements(self, request: RequirementsRequest) -> RequirementsReply:
         recipe = self._recipe(request.goal, request.layout)
@@ -96,12 +96,12 @@ class OfflineReasoner:
 
     def _recipe(self, goal: str, layout: Layout) -> Recipe:
         try:
-            return understand(goal, layout, self._cookbook)
+            return understand(goal, layout, self._book)
         except InputError as error:
             raise ModelError(str(error)) from error
 
     def _read(self, situation: Situation) -> _Reading:
-        recipe, seen, book = self._recipe(situation.goal, situation.layout), notes.sightings(situation), self._cookbook
+        recipe, seen, book = self._recipe(situation.goal, situation.layout), notes.sightings(situation), self._book
         vessels = [Part(dish.vessel, book.things[dish.vessel]) for dish in book.dishes.values()]
         hollow = tuple(
             label for label in seen if notes.matches(replace(situation, bindings=()), vessels, [label], book)

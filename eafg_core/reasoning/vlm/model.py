@@ -6,11 +6,11 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
 
-import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from eafg_core.errors import Cancelled, ModelError
+from eafg_core.perception.pictures import encode_png
 from eafg_core.reasoning.port import Exchange
 from eafg_core.reasoning.vlm import faults
 from eafg_core.reasoning.vlm.prompts import Prompts
@@ -53,7 +53,7 @@ class Model:
         record: list[Exchange],
     ) -> R:
         """The reply. Each request that was sent for it is added to `record`."""
-        chat = Chat(purpose, system, (Turn(text, tuple(map(_png, images))),), schema)
+        chat = Chat(purpose, system, (Turn(text, tuple(map(encode_png, images))),), schema)
         answer = self._insist(purpose, chat, images, record)
         try:
             return parse(shape, answer)
@@ -120,10 +120,6 @@ class Model:
 
     def _failure(self, fault: str, record: Sequence[Exchange]) -> NoUsableReply:
         return NoUsableReply(f"{self._name} at {self._endpoint}: {fault}.", record)
-
-
-def _png(image: NDArray[np.uint8]) -> bytes:
-    return cv2.imencode(".png", cv2.cvtColor(image, cv2.COLOR_RGB2BGR))[1].tobytes()
 
 
 def _transcript(chat: Chat) -> str:

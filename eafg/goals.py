@@ -1,0 +1,35 @@
+"""What can be found wrong with a goal before anything moves."""
+
+from collections.abc import Sequence
+
+from eafg_core.errors import InputError
+from eafg_core.evidence.layout import layout_of
+from eafg_core.evidence.requirements import review
+from eafg_core.reasoning.offline import OfflineReasoner
+from eafg_core.reasoning.port import Predicate, Reasoner, RequirementsRequest
+from eafg_core.world.map import Map
+
+LONGEST_GOAL = 2000
+
+
+def checked_goal(goal: str) -> str:
+    if not isinstance(goal, str) or not any(character.isalnum() for character in goal):
+        raise InputError('the goal is empty: say in words what the robot should do, such as "make chicken soup"')
+    if len(goal) > LONGEST_GOAL:
+        raise InputError(f"the goal has {len(goal)} characters, and at most {LONGEST_GOAL} are allowed")
+    if any("\ud800" <= character <= "\udfff" for character in goal):
+        raise InputError("the goal is not valid text: check the terminal's encoding")
+    return " ".join(goal.split())
+
+
+def check_understood(reasoner: Reasoner, goal: str, world_map: Map, predicates: Sequence[Predicate]) -> None:
+    """Only the offline reasoner can be asked at no cost, and only a user's recipe can be faulty."""
+    if not isinstance(reasoner, OfflineReasoner):
+        return
+    reasoner.check_goal(goal, layout_of(world_map))
+    if reasoner.cookbook is None:
+        return
+    request = RequirementsRequest(goal, layout_of(world_map), tuple(predicates), tuple(world_map.kinds))
+    if faults := review(world_map, predicates, reasoner.requirements(request).requirements)[1]:
+        hint = ". A predicate of your own comes with --action" if "there is no predicate" in faults[0] else ""
+        raise InputError(f"{reasoner.cookbook}: the recipe for {goal!r} cannot be followed: {faults[0]}{hint}")
