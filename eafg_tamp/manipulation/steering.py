@@ -37,7 +37,7 @@ def steered_path(
     route = next(filter(None, (floor.join(*pair) for pair in pairs)), None)
     for index in range(0 if route else samples):
         own, other = trees[index % 2], trees[1 - index % 2]
-        target = rng.uniform(*bounds[:, :2])
+        target = rng.uniform(bounds[0, :2], bounds[1, :2])
         if branch := floor.grown(_nearest(own, target, rng), target):
             own.append(branch)
             far = _nearest(other, branch[-1], rng)
