@@ -92,3 +92,13 @@ def alone(hulls: Hulls) -> Obstacles:
 def ignoring(obstacles: Obstacles, hulls: NDArray[np.bool_]) -> Obstacles:
     """The obstacles but for some of their hulls."""
     return obstacles._replace(padding=np.where(hulls[:, None], IGNORED, obstacles.padding))
+
+
+def joined(parts: Sequence[Obstacles]) -> Obstacles:
+    """Several lots of obstacles as one."""
+    points, starts, boxes, padding, owner = zip(*parts, strict=True)
+    offsets = np.cumsum([0, *map(len, points)])
+    firsts = np.concatenate([own[:-1] for own in starts]) + np.repeat(offsets[:-1], list(map(len, owner)))
+    return Obstacles(
+        np.concatenate(points), np.append(firsts, offsets[-1]), *map(np.concatenate, (boxes, padding, owner))
+    )

@@ -65,6 +65,17 @@ def forward(chain: Chain, q: Array, poses: Array, end: int) -> None:
 
 
 @compiled
+def tool_path(chain: Chain, rows: Array) -> Array:
+    """Where the tool is in each configuration."""
+    poses, path = blank_poses(chain), np.zeros((len(rows), 3))
+    for i in range(len(rows)):
+        forward(chain, rows[i], poses, chain.tool + 1)
+        for k in range(3):
+            path[i, k] = poses[chain.tool, k, 3]
+    return path
+
+
+@compiled
 def _jacobian(chain: Chain, poses: Array, jacobian: Array) -> None:
     tool, count = chain.tool, jacobian.shape[1]
     for j in range(count):

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from functools import lru_cache
 from itertools import combinations
 from typing import NamedTuple
 
@@ -67,6 +68,8 @@ class RobotModel:
         self._parts = np.where(in_hand, _HAND, np.where(in_arm, _ARM, _TRUNK))
         self._parts[-1] = _GROUND
         self._pairs, self._pair_margins = self._own_pairs()
+        self.body, self.levers = lru_cache(64)(self._body), lru_cache(8)(self._levers)
+        self._loaded = lru_cache(16)(self._with_load)
         self._hands: dict[tuple[float, bool], Hulls] = {}
         self.shoulder = self.poses(self.rest)[first_arm, :3, 3] - [0.0, 0.0, self.rest[TORSO]]
         """The arm's first joint in the base's frame, with the torso at 0."""
@@ -100,7 +103,7 @@ class RobotModel:
         """The same pose as `q`, with whole turns added so that it is nearest to `reference`."""
         return q + self.endless * math.tau * np.round((reference - q) / math.tau)
 
-    def levers(self, load: Hulls) -> Array:
+    def _levers(self, load: Hulls) -> Array:
         """For each coordinate, the most that a point of the arm or its load moves for each unit of it."""
         poses, tool, count = self.poses(self.rest), self.chain.tool, len(self.rest[ARM])
         links = np.linalg.norm(np.diff(poses[tool - count : tool + 1, :3, 3], axis=0), axis=1)
@@ -121,8 +124,14 @@ class RobotModel:
             self._hands[opening, pads] = Hulls.of(solids)
         return self._hands[opening, pads]
 
-    def body(self, margins: Margins, load: Hulls = NO_HULLS) -> Body:
+    def _body(self, margins: Margins, load: Hulls = NO_HULLS) -> Body:
         """The robot for a collision check, with a load that is given in the tool's frame."""
+        body, parts = self._loaded(load)
+        kept, room = len(body.pairs) if margins.itself else 0, np.array([*margins[:4], -1.0])[parts]
+        return body._replace(margin=room, pairs=body.pairs[:kept], pair_margin=body.pair_margin[:kept])
+
+    def _with_load(self, load: Hulls) -> tuple[Body, Array]:
+        """The body without margins, and the part that each of its hulls belongs to."""
         own, added = len(self._frames), len(load.counts)
         hulls = Hulls.join([self._hulls, load])
         frames = np.concatenate([self._frames, np.full(added, self.chain.tool)])
@@ -131,9 +140,8 @@ class RobotModel:
         crossed = np.column_stack([np.tile(others, added), np.repeat(np.arange(own, own + added), len(others))])
         pairs = np.vstack([self._pairs, crossed])
         gaps = np.concatenate([self._pair_margins, np.full(len(crossed), 1.5 * _SELF_MARGIN)])
-        kept = len(pairs) if margins.itself else 0
-        room = np.array([*margins[:4], -1.0])[parts]
-        return Body(hulls.points, hulls.starts, hulls.boxes, frames, room, pairs[:kept], gaps[:kept], own)
+        boxes = np.vstack([self._hulls.boxes, load.boxes])
+        return Body(hulls.points, hulls.starts, boxes, frames, np.zeros(len(frames)), pairs, gaps, own), parts
 
     def _own_pairs(self) -> tuple[Array, Array]:
         """The pairs of hulls that can meet, and their margins: smaller for those that are close at rest."""

@@ -31,6 +31,18 @@ def _distance(levers: Array, a: Array, b: Array) -> float:
 
 
 @compiled
+def _nearest(levers: Array, nodes: Array, size: int, target: Array) -> int:
+    near, least = 0, 1e30
+    for i in range(size):
+        total = 0.0
+        for k in range(len(target)):
+            total += (levers[k] * (nodes[i, k] - target[k])) ** 2
+        if total < least:
+            near, least = i, total
+    return near
+
+
+@compiled
 def _blend(a: Array, b: Array, t: float, out: Array) -> None:
     for k in range(len(a)):
         out[k] = a[k] + t * (b[k] - a[k])
@@ -39,11 +51,8 @@ def _blend(a: Array, b: Array, t: float, out: Array) -> None:
 @compiled
 def _grow(space: Space, nodes: Array, parents: Array, size: int, target: Array, steps: int) -> tuple[int, bool]:
     """Grow a tree toward `target`. Gives its new size, and whether its last node is the target."""
-    near, gap = 0, 1e30
-    for i in range(size):
-        distance = _distance(space.levers, nodes[i], target)
-        if distance < gap:
-            near, gap = i, distance
+    near = _nearest(space.levers, nodes, size, target)
+    gap = _distance(space.levers, nodes[near], target)
     for _ in range(min(steps, len(nodes) - size)):
         arrives = gap <= STEP
         _blend(nodes[near], target, 1.0 if arrives else STEP / gap, nodes[size])

@@ -7,7 +7,7 @@ import numpy as np
 from eafg_core.world.literals import Literal
 from eafg_core.world.plans import Drive, Follow, Step, Trajectory
 from eafg_core.world.transforms import Array
-from eafg_tamp.geometry.kinematics import ARM, BASE, FINGERS, HEAD, TORSO
+from eafg_tamp.geometry.kinematics import ARM, BASE, FINGERS, HEAD, TORSO, tool_path
 from eafg_tamp.geometry.model import RobotModel
 from eafg_tamp.geometry.timing import timed_corners, timed_curve
 from eafg_tamp.manipulation.values import Motion, Piece
@@ -38,7 +38,7 @@ def _command(model: RobotModel, motion: Motion, rows: Array) -> Follow | Drive:
     acceleration = model.description.spec.arm.acceleration
     if motion.constrained:
         times = timed_curve(rows[:, :FINGERS], model.speeds, acceleration)
-        travel = np.linalg.norm(np.diff([model.tool(q)[:3, 3] for q in rows], axis=0), axis=1)
+        travel = np.linalg.norm(np.diff(tool_path(model.chain, np.ascontiguousarray(rows)), axis=0), axis=1)
         times = np.concatenate([[0.0], np.cumsum(np.maximum(np.diff(times), travel / motion.pace))])
     else:
         rows, times = timed_corners(rows[:, :FINGERS], model.speeds, acceleration)

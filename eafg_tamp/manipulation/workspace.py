@@ -13,7 +13,7 @@ from eafg_core.world.kinds import Kind
 from eafg_core.world.map import Fixture, Joint
 from eafg_core.world.state import region_of, regions, riders
 from eafg_core.world.transforms import Array, Transform, invert
-from eafg_tamp.geometry.hulls import IGNORED, Hulls, Obstacles, ignoring
+from eafg_tamp.geometry.hulls import IGNORED, Hulls, Obstacles, ignoring, joined
 from eafg_tamp.geometry.kinematics import Indices
 from eafg_tamp.geometry.model import RobotModel
 from eafg_tamp.manipulation.ledger import Blocker, Ledger
@@ -48,8 +48,9 @@ class Workspace:
         self._assumed: tuple[str, ...] = ()
         self._blockers = [Blocker(name) for name in (*self.map.joints, *self.world.items)]
         self._blockers += [Blocker(name, unseen=True) for name in self.regions]
+        self._numbers = {(blocker.name, blocker.unseen): number for number, blocker in enumerate(self._blockers)}
         self._draws = 0
-        self._hulls = cache(self._placed)
+        self._hulls, self._part = cache(self._placed), cache(self._obstacle)
         self._obstacles: dict[Any, Obstacles] = {}
         self.settle((), {}, ())
 
@@ -95,23 +96,15 @@ class Workspace:
         present = tuple((name, value) for name, value in layout.items() if value is not None)
         key = (present, tuple(load_ignores), hard)
         if key not in self._obstacles:
-            parts = [(name, hulls_of(fixture), 0.0, -1) for name, fixture in self.map.fixtures.items()]
-            for name, value in present:
-                owner = -1 if name in hard else self._blockers.index(Blocker(name))
-                parts.append((name, self._hulls(name, value), _DOUBT if isinstance(value, Pose) else 0.0, owner))
+            parts = [self._part(name, None, False, True, name in load_ignores) for name in self.map.fixtures]
+            parts += [self._part(name, value, False, name in hard, name in load_ignores) for name, value in present]
             for name, region in self.regions.items():
                 # A container's cells go with the container, and a drawer's with the drawer.
                 carrier = {"container": name, "drawer": "".join(region.doors)}.get(region.role)
                 where = layout.get(carrier) if carrier else 0.0
                 if where is not None and name in self.request.coverage.grids:
-                    owner = self._blockers.index(Blocker(name, unseen=True))
-                    parts.append((name, self._hulls(name, where, True), -0.003, owner))
-            hulls, counts = Hulls.join([part[1] for part in parts]), [len(part[1].counts) for part in parts]
-            padding = [(pad, IGNORED if name in load_ignores else min(pad, 0.0)) for name, _, pad, _ in parts]
-            boxes, owners = np.vstack([part[1].boxes for part in parts]), np.array([part[3] for part in parts])
-            self._obstacles[key] = self._packed(
-                hulls.points, hulls.starts, boxes, np.repeat(padding, counts, axis=0), np.repeat(owners, counts)
-            )
+                    parts.append(self._part(name, where, True, False, name in load_ignores))
+            self._obstacles[key] = self._packed(*joined(parts))
         return self._obstacles[key]
 
     def untouched(self) -> Indices:
@@ -130,7 +123,15 @@ class Workspace:
         region = region_of(self.map, self.world, name)
         return Pose(self.world.items[name].pose, region.name if region else "")
 
-    def _placed(self, name: str, value: Pose | float, unseen: bool = False) -> Hulls:
+    def _obstacle(self, name: str, value: Pose | float | None, unseen: bool, hard: bool, ignored: bool) -> Obstacles:
+        """A fixture, which has no value, a thing, or a region's unseen cells. With `ignored`, the load may meet it."""
+        hulls = hulls_of(self.map.fixtures[name]) if value is None else self._hulls(name, value, unseen)
+        pad = -0.003 if unseen else _DOUBT if isinstance(value, Pose) else 0.0
+        padding = np.full((len(hulls.counts), 2), (pad, IGNORED if ignored else min(pad, 0.0)))
+        owners = np.full(len(hulls.counts), -1 if hard else self._numbers[name, unseen])
+        return Obstacles(hulls.points, hulls.starts, hulls.boxes, padding, owners)
+
+    def _placed(self, name: str, value: Pose | float, unseen: bool) -> Hulls:
         if unseen:
             return unseen_boxes(self.request.coverage.grids[name]).at(self._region_pose(name, value))
         if isinstance(value, Pose):

@@ -109,17 +109,16 @@ def promising_grasps(workspace: Workspace, name: str) -> list[Grasp]:
     """In a random order that favours coming from the front, and from above the more the lower the object is."""
     grasps, rng = grasps_of(workspace.model, workspace.kind(name)), workspace.rng("grasps")
     costs = rng.gumbel(scale=0.2, size=len(grasps))
+    matrices = np.reshape([grasp.matrix for grasp in grasps], (-1, 4, 4))
     if (pose := workspace.poses.get(name)) and (region := workspace.regions.get(pose.region)):
         shoulder = workspace.model.shoulder[2] + workspace.model.chain.limits[1, TORSO]
-        for i, grasp in enumerate(grasps):
-            tool = pose.matrix @ invert(grasp.matrix)
-            pitch = math.asin(np.clip(-tool[2, 0], -1.0, 1.0))
-            wanted = math.pi / 2 if region.lip else np.clip((shoulder + 0.05 - tool[2, 3]) / 0.45, 0.0, 1.0)
-            inward = region.pose[:3, 1]
-            costs[i] += abs(pitch - wanted) + (math.cos(pitch) - tool[:3, 0] @ inward)
-            costs[i] += 4.0 * (tool[:3, 3] - pose.matrix[:3, 3]) @ inward
+        tools, inward = pose.matrix @ np.linalg.inv(matrices), region.pose[:3, 1]
+        pitch = np.arcsin(np.clip(-tools[:, 2, 0], -1.0, 1.0))
+        wanted = math.pi / 2 if region.lip else np.clip((shoulder + 0.05 - tools[:, 2, 3]) / 0.45, 0.0, 1.0)
+        costs += np.abs(pitch - wanted) + (np.cos(pitch) - tools[:, :3, 0] @ inward)
+        costs += 4.0 * (tools[:, :3, 3] - pose.matrix[:3, 3]) @ inward
     # What follows the pick may need another pitch, so each grasp makes the next of its pitch less urgent.
-    pitches = np.array([round(grasp.matrix[0, 2], 2) for grasp in grasps])
+    pitches = matrices[:, 0, 2].round(2)
     for pitch in np.unique(pitches):
         alike = np.flatnonzero(pitches == pitch)
         costs[alike[np.argsort(costs[alike])]] += 0.25 * np.arange(len(alike))
