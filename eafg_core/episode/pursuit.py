@@ -27,7 +27,7 @@ VIEWS_OF_A_REGION = 6
 RETRIES = 8
 """After slips and stalls, when the loop recovers at all."""
 PUZZLED = 6
-"""Looks in a row that show nothing new, at a place that holds something unexplained."""
+"""Looks in a row that show nothing new, at a place that holds something unexplained or in poor depth."""
 STALLS = 3
 """Of one action in a run."""
 _MARGIN = 0.012
@@ -46,8 +46,7 @@ class Ending:
 
 
 class _Puzzle(NamedTuple):
-    regions: list[str]
-    """Those that hold depth which nothing explains."""
+    why: str
     objects: int
     cells: int
     """In which something could still hide."""
@@ -67,10 +66,10 @@ class Pursuit:
             if spent["plans"] > self._most_plans(subgoal):
                 return Ending(Status.FAILED, f"it still did not hold after {spent['plans']} plans")
             if puzzle := self._puzzle(subgoal, sought() or ()):
-                if best is None or puzzle.objects > best.objects or puzzle.cells < 0.8 * best.cells:
+                if best is None or puzzle.objects > best.objects or puzzle.cells < 0.85 * best.cells:
                     best, spent["puzzled"] = puzzle, spent["plans"]
                 if spent["plans"] - spent["puzzled"] >= PUZZLED:
-                    return Ending(Status.FAILED, f"something in {listed(puzzle.regions)} could not be made out")
+                    return Ending(Status.FAILED, puzzle.why)
             plan = self._plan(subgoal, sought() or (), evidence)
             if isinstance(plan, Unsolved):
                 spent["searches"] += 1
@@ -98,14 +97,19 @@ class Pursuit:
         return sought is None or not uncleared(self._map, senses.world, senses.coverage, sought, subgoal.args[0])
 
     def _puzzle(self, subgoal: Literal, sought: tuple[str, ...]) -> _Puzzle | None:
+        """How a look stands that may be in vain, though the planner expects it to show something."""
         if subgoal.predicate != "inspected":
             return None
         world, coverage = self._senses.world, self._senses.coverage
         names = [region.name for region in regions_named(self._map, world, subgoal.args[0])]
-        if not (strange := [name for name in names if name in coverage.grids and len(coverage.grids[name].strays)]):
+        if strange := [name for name in names if coverage.is_unexplained(name)]:
+            why = f"something in {listed(strange)} could not be made out"
+        elif self._senses.noisy:
+            why = "the depth was too poor to show the rest"
+        else:
             return None
         cells = sum(int(coverage.hiding(self._map, world, name, sought).sum()) for name in names)
-        return _Puzzle(strange, len(world.items), cells)
+        return _Puzzle(why, len(world.items), cells)
 
     def _most_plans(self, subgoal: Literal) -> int:
         if subgoal.predicate != "inspected":

@@ -28,6 +28,8 @@ class Senses:
         # The first frame brings the robot's real state, before anything reads it.
         self.belief = Belief(WorldState.closed(world_map), robot.at_rest((0.0, 0.0, 0.0)))
         self.coverage = Coverage.empty(world_map)
+        self.noisy = False
+        """Whether the last frame's depth was."""
         self.switches = Switches(world_map)
 
     @property
@@ -45,6 +47,7 @@ class Senses:
         frame, detections = self._wiring.look(index, self.world)
         start = time.perf_counter()
         self._frames += 1
+        self.noisy = frame.steady.doubt > 0
         self.belief, self.coverage = perceive(self._map, self._robot, self.belief, before, frame, detections, index)
         new = tuple(sorted(set(self.world.items) - known))
         gain = sum(self.coverage.share_seen(name) - before.share_seen(name) for name in self.coverage.grids)

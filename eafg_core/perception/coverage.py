@@ -66,6 +66,10 @@ class Coverage:
         """Whether the region can hold no object of those kinds but the believed ones."""
         return not self.hiding(world_map, world, region_name, kinds).any()
 
+    def is_unexplained(self, region_name: str) -> bool:
+        """Whether depth has shown something in the region that is not believed in."""
+        return region_name in self.grids and len(self.grids[region_name].strays) > 0
+
     def share_seen(self, region_name: str) -> float:
         """Of the cells that could be seen, the share that has been. It is for people: no decision rests on it."""
         return self.grids[region_name].share_seen if region_name in self.grids else 0.0

@@ -106,19 +106,26 @@ def _making_out(workspace: Workspace, places: Sequence[Region], restore: bool) -
     if len(points) < _FEWEST_STRAYS:
         return
     middle, here = points.mean(axis=0), workspace.model.description.camera_pose(workspace.request.belief.robot)[:3, 3]
-    # When a close look has not been enough, a neighbour may hide what would tell.
-    if math.dist(here, middle) < _CLOSE and rng.random() < 0.4:
-        yield from _uncovering(workspace, region, points, restore, anyway=True)
     views = Survey(workspace, workspace.world, region, points, [present_carry(workspace)]).best()
-    eyes = {view: workspace.model.camera(view.looking)[:3, 3] for view in views if view.share >= 0.7 * views[0].share}
-    costs = {
-        view: math.dist(eye, middle) + rng.uniform(0.0, 0.25)
-        for view, eye in eyes.items()
-        if math.dist(eye, here) >= _ELSEWHERE
-    }
-    if costs:
-        goal, facts = _looks(region.name, [sorted(costs, key=costs.__getitem__)[:3]], ())
+    views = _nearest(workspace, [view for view in views if _range(workspace, view, here) >= _ELSEWHERE], middle)
+    # When no close look is to be had, or one has not been enough, a neighbour may hide what would tell.
+    screened = not views or _range(workspace, views[0], middle) > _CLOSE
+    if (screened or math.dist(here, middle) < _CLOSE) and rng.random() < 0.5:
+        yield from _uncovering(workspace, region, points, restore, closely=True)
+    if views:
+        goal, facts = _looks(region.name, [views], ())
         yield Task(And(*goal), facts=facts, complete=False)
+
+
+def _nearest(workspace: Workspace, views: Sequence[View], point: Array) -> list[View]:
+    """A few of the views that show much, from about as near as any."""
+    rng, most = workspace.rng("nearest"), max((view.share for view in views), default=0.0)
+    costs = {v: _range(workspace, v, point) + rng.uniform(0.0, 0.2) for v in views if v.share >= 0.6 * most}
+    return sorted(costs, key=costs.__getitem__)[:3]
+
+
+def _range(workspace: Workspace, view: View, point: Array) -> float:
+    return math.dist(workspace.model.camera(view.looking)[:3, 3], point)
 
 
 def _looks(
@@ -134,9 +141,9 @@ def _looks(
 
 
 def _uncovering(
-    workspace: Workspace, region: Region, points: Array, restore: bool, *, anyway: bool = False
+    workspace: Workspace, region: Region, points: Array, restore: bool, *, closely: bool = False
 ) -> Iterator[Task]:
-    """Looks with an occluder lifted, where that shows much more than a plain view or `anyway`."""
+    """Looks with an occluder lifted, where that shows much more than a plain view. With `closely`, a near one."""
     if not (occluders := _occluders(workspace, region, points)):
         return
     views = Survey(workspace, workspace.world, region, points, [empty_handed(workspace.model)]).best()
@@ -146,8 +153,10 @@ def _uncovering(
         # A container is awkward to lift, so any view that helps at all comes first.
         if workspace.kind(name).cavity and plain >= 2 * _LEAST_VIEW:
             continue
-        if not looks or (looks[0][0].share < plain + _WORTH_A_LIFT * (1 - plain) and not anyway):
+        if not looks or (looks[0][0].share < plain + _WORTH_A_LIFT * (1 - plain) and not closely):
             continue
+        if closely:
+            looks = [_nearest(workspace, looks[0], points.mean(axis=0))]
         pose = workspace.poses[name]
         goal, facts = _looks(region.name, looks, [(name, pose)])
         if workspace.model.description.aimed_by == "arm":

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from types import SimpleNamespace
 from unittest import mock
 
 import numpy as np
@@ -58,7 +59,11 @@ def toy_map():
 
 @dataclass(frozen=True)
 class ToyCoverage:
-    grids: frozenset[str] = frozenset()
+    seen: frozenset[str] = frozenset()
+
+    @property
+    def grids(self):
+        return dict.fromkeys(self.seen, SimpleNamespace(strays=()))
 
     @staticmethod
     def empty(world_map):
@@ -66,6 +71,9 @@ class ToyCoverage:
 
     def cleared(self, world_map, world, region_name, kinds):
         return region_name in self.grids
+
+    def is_unexplained(self, region_name):
+        return False
 
     def share_seen(self, region_name):
         return float(region_name in self.grids)
@@ -171,7 +179,7 @@ class ToyWorld:
         sightings = {name: Sighting(index, index, 1.0) for name in found} | dict(belief.sightings)
         world = replace(belief.world, items={**belief.world.items, **found})
         seen, self.gaze = {self.gaze} - {""}, ""
-        return Belief(world, frame.robot, sightings), ToyCoverage(coverage.grids | seen)
+        return Belief(world, frame.robot, sightings), ToyCoverage(coverage.seen | seen)
 
     def _steps(self, world, predicate: str, args: Sequence[str]) -> list[Step]:
         name = args[0]

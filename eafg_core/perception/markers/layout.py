@@ -30,7 +30,7 @@ COPIES = 8
 _FIRST_JOINT, _FIRST_KIND, _NUMBERS = 32, 96, 1000
 _SIDES = (0.084, 0.072, 0.06, 0.048, 0.042, 0.036, 0.03)
 _REFERENCE_SIDE = 0.144
-_OVERHANG, _FLUSH = 0.011, 0.002
+_OVERHANG, _FLUSH = 0.012, 0.002
 """How far a card's edge may stand off an object, and off furniture."""
 _THICKNESS = 0.0012
 _EYE_LEVEL = 1.25
@@ -161,11 +161,14 @@ def _spots(
     nearby = _within_reach(around, facing, high[2] + 0.8)
     heights = eye[2] - 1000.0 * cast(nearby, invert(facing), eye, lattice - eye)
     relief = np.nan_to_num(heights, neginf=low[2] - 1.0).astype(np.float32).reshape(len(xs), len(ys))
+    # An object's card may stick out a little where it meets neither the floor nor a card round the corner.
+    least, most, spare = low[:2] - 0.0005, high[:2] + 0.0005, max(0.0, overhang - _FLUSH) / 2
+    least, most = (least - spare, most + spare) if facing[2, 2] > 0.5 else (least, most + np.array([0.0, spare]))
     for side in sides:
         across = side * MARGIN
         window = np.ones((2 * math.ceil(across / 2 / pitch) + 1,) * 2, np.uint8)
         spots = np.column_stack([lattice[:, :2], cv2.dilate(relief, window).ravel()])
-        spots = spots[(np.abs(spots - middle)[:, :2] + across / 2 <= (high - low)[:2] / 2 + 0.0005).all(axis=1)]
+        spots = spots[((spots[:, :2] - across / 2 >= least) & (spots[:, :2] + across / 2 <= most)).all(axis=1)]
         rims = apply(facing, (spots[:, None] + _RIM * across).reshape(-1, 3))
         gaps = shape_of(body).gaps(rims, overhang).reshape(-1, len(_RIM)).max(axis=1, initial=0.0)
         spots, gaps = spots[gaps <= overhang], gaps[gaps <= overhang]

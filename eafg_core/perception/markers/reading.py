@@ -41,7 +41,8 @@ def read_markers(world_map: Map, frame: Frame) -> list[Reading]:
     grey = cv2.cvtColor(np.ascontiguousarray(frame.colour), cv2.COLOR_RGB2GRAY)
     grey = cv2.resize(grey, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_CUBIC)
     settings = cv2.aruco.DetectorParameters()
-    settings.adaptiveThreshWinSizeMin = settings.adaptiveThreshWinSizeMax = 6 * zoom + 1 | 1
+    settings.adaptiveThreshWinSizeMin = settings.adaptiveThreshWinSizeMax = 4 * zoom + 1
+    settings.adaptiveThreshConstant = 10
     settings.minMarkerPerimeterRate = 4 * _SHORTEST / max(frame.colour.shape[:2])
     settings.polygonalApproxAccuracyRate = 0.05
     settings.minMarkerDistanceRate = 0.02
