@@ -12,9 +12,10 @@ from eafg_sim import load_scene
 from eafg_sim.scenes.scene import Scene
 
 _CLUTTER = ("mug", "onion", "tomato", "potato", "milk_carton", "carrot")
-_TABLE, _FRIDGE = {"on": "table"}, {"in": "fridge"}
-_WORKTOPS = {"on": "left_counter"}, {"on": "right_counter"}
-_PLACES = (_TABLE, _FRIDGE, {"in": "cabinet"}, *_WORKTOPS, _TABLE, _TABLE, _FRIDGE, *_WORKTOPS, _FRIDGE, *[_TABLE] * 4)
+_TABLES = {f"table_{number}": [2.1 * number, -2.8] for number in range(3)}
+_WORKPLACES = {"in": "fridge"}, {"on": "left_counter"}, {"in": "cabinet"}, {"on": "right_counter"}
+_ASIDE = tuple({"on": table} for table in _TABLES)
+_PLACES = (*_WORKPLACES, *_ASIDE, *_WORKPLACES[:2], *_ASIDE, *_ASIDE)
 _BLOCKS = 5
 
 
@@ -56,11 +57,13 @@ PROBLEMS = {**KITCHEN, "packing": _packing()}
 
 
 def crowded(problem: Problem, objects: int) -> Problem:
-    """A problem of the kitchen, with a table and so many objects in all. The kitchen's own are five."""
+    """A problem of the kitchen, with tables and so many objects in all. The kitchen's own are five."""
     extras = islice(zip(cycle(_CLUTTER), cycle(_PLACES)), objects - 5)
     layout = {
         **problem.layout,
-        "fixtures": {"table": {"type": "table", "at": [4.3, -2.9], "size": [2.0, 0.9, 0.75]}},
+        "fixtures": {
+            name: {"type": "table", "at": at, "yaw": 180, "size": [2.0, 0.6, 0.75]} for name, at in _TABLES.items()
+        },
         "objects": {f"{kind}_{number}": {"kind": kind, **place} for number, (kind, place) in enumerate(extras)},
     }
     return Problem(problem.subgoals, layout)
