@@ -18,10 +18,11 @@ _COLOURS = re.compile(r"\x1b\[[0-9;]*m")
 
 
 class Server:
-    def __init__(self, prefix: Path, setup: dict[str, Any], log: Path) -> None:
-        self._log, self._failure = log, ""
+    def __init__(self, prefix: Path, setup: dict[str, Any], folder: Path) -> None:
+        """`folder` is a temporary one that holds the world. The server removes it if this process is killed."""
+        self._log, self._failure = folder / "server.log", ""
         self._connection, theirs = Pipe()
-        with theirs, log.open("wb") as output:
+        with theirs, self._log.open("wb") as output:
             # In a session of its own it does not hear Ctrl-C, and so is still there to stop the robot.
             self._process = subprocess.Popen(
                 python_command(prefix, str(Path(__file__).with_name("server.py")), str(theirs.fileno())),
@@ -32,7 +33,9 @@ class Server:
                 pass_fds=[theirs.fileno()],
                 start_new_session=True,
             )
-        self._connection.send(setup)
+        # If it has ended already, the first request finds out why.
+        with suppress(OSError):
+            self._connection.send(setup | {"parent": os.getpid(), "folder": str(folder)})
 
     def ask(self, *request: object) -> Any:
         if self._failure:

@@ -5,6 +5,7 @@ Requests and replies hold built-in types alone, since the two Pythons need not s
 """
 
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -206,16 +207,22 @@ def end() -> NoReturn:
     raise SystemExit
 
 
-def outlive_nobody(parent: int) -> None:
+def abandoned(folder: str) -> NoReturn:
+    """The run was killed, and cannot remove the world's folder itself."""
+    shutil.rmtree(folder, ignore_errors=True)
+    end()
+
+
+def outlive_nobody(parent: int, folder: str) -> None:
     while os.getppid() == parent:
         time.sleep(0.2)
-    end()
+    abandoned(folder)
 
 
 def main() -> None:
     connection = Connection(int(sys.argv[1]))
-    threading.Thread(target=outlive_nobody, args=(os.getppid(),), daemon=True).start()
     setup = connection.recv()
+    threading.Thread(target=outlive_nobody, args=(setup["parent"], setup["folder"]), daemon=True).start()
     if setup["gui"]:
         subprocess.Popen(["gz", "sim", "-g"])
     # Without a display Gazebo renders through EGL.
@@ -230,7 +237,7 @@ def main() -> None:
                 steps.append(serve(connection, ecm, setup))
                 next(steps[0])
         except (EOFError, ConnectionError):
-            end()
+            abandoned(setup["folder"])
         except Exception as error:  # Gazebo would swallow it and run on
             traceback.print_exc()
             connection.send((str(error), None))

@@ -62,9 +62,11 @@ class GazeboStage(Stage):
             self._kitchen = Kitchen(scene, self.bodies, folder)
             self._model = RobotModel(robot, self.bodies, self.state(), self._kitchen.shapes)
             self._holds = {b: self._model.add_hold(self._kitchen.names[b], LINK) for b in self.bodies.objects.values()}
-            self._server = stack.enter_context(closing(Server(prefix, self._setup(gui), folder / "server.log")))
+            self._server = stack.enter_context(closing(Server(prefix, self._setup(gui), folder)))
             self._server.ask("signal", [detach for _, detach in self._holds.values()])
             self._server.ask("wake", camera.TOPICS)
+            # The first frame is drawn before the lights are on.
+            self._server.ask("capture", camera.TRIGGER, camera.TOPICS)
             self._resources = stack.pop_all()
 
     def close(self) -> None:
