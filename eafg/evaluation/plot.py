@@ -2,6 +2,7 @@
 
 import io
 import math
+import warnings
 from collections.abc import Sequence
 from dataclasses import astuple
 
@@ -25,7 +26,9 @@ def plot(name: str, rows: Sequence[Row], metrics: Sequence[str]) -> bytes:
     shown = [[row for row in rows if any(measure in row.measures for measure in line)] for line in lines]
     heights = [0.8 + 0.22 * len(each) for each in shown]
     labels, series = _labels(rows), list(dict.fromkeys(astuple(row.condition)[1:] for row in rows))
-    with rc_context(_STYLE):  # type: ignore[arg-type]
+    with rc_context(_STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
+        # A name in a script that the font lacks is drawn as boxes, and the tables have it whole.
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         figure = Figure(figsize=(max(8, 2 + 2.5 * across), min(100, 0.9 + sum(heights))), layout="constrained")
         grid = figure.subplots(len(lines), across, squeeze=False, sharey="row", height_ratios=heights)
         for line, panels, these in zip(lines, grid, shown, strict=True):

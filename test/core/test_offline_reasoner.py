@@ -68,6 +68,7 @@ def test_a_soup_needs_what_the_goal_names(goal, required, optional):
         ("put the pot on the burner on the right", ["on(pot, range_right_burner)"]),
         ("take the milk out of the fridge", ["holding(milk)"]),
         ("pick up the mug", ["holding(mug)"]),
+        ("pick up the lemon", ["holding(lemon)"]),
     ],
 )
 def test_a_fetch_names_its_place_as_the_map_does(goal, literals):

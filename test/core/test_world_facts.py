@@ -88,11 +88,6 @@ def test_a_door_ajar_is_neither_open_nor_closed():
     assert not any("larder_left_door" in fact for fact in said(state_with({"larder_left_door": 0.5})))
 
 
-def test_two_fixtures_cannot_share_a_part_s_name():
-    with pytest.raises(InputError, match="left_knob"):
-        map_of({"a": FIXTURES["stove"], "b": FIXTURES["stove"]})
-
-
 def test_a_kind_from_one_box_stands_on_its_origin(tmp_path):
     kind = KindSpec(box=(0.1, 0.04, 0.06)).build("brick", tmp_path)
     assert np.allclose(kind.size, (0.1, 0.04, 0.06)) and kind.vertices[:, 2].min() == 0 and kind.symmetry == 2

@@ -17,7 +17,9 @@ _FETCH = re.compile(
     _POLITE + r"(?:put|place|move|bring|set|take|carry|store|fetch|get) (.+?) (?:(?:from|out of) .+? )?"
     r"(?:and (?:put|place) (?:it|them) )?(on|onto|in|into|inside|to) (.+)"
 )
-_PICK = re.compile(_POLITE + r"(?:pick up|fetch|get|grab|hold|take) (.+?)(?: (?:from|out of) \w+(?: \w+){0,2})?")
+_PICK = re.compile(
+    _POLITE + r"(pick up the|pick up|fetch|get|grab|hold|take) (.+?)(?: (?:from|out of) \w+(?: \w+){0,2})?"
+)
 _REWORDED = (
     (r"^please and | and (?:please|thanks|thank you)$| for (?:me|us|lunch|dinner)\b| to taste\b", " "),
     (r"\b(?:don t|do not) (?:add|use)\b", "without"),
@@ -47,7 +49,7 @@ def understand(goal: str, layout: Layout, cookbook: Cookbook) -> Recipe:
     if fetch := _FETCH.fullmatch(text):
         recipe = _fetch(cookbook.telling(fetch[1]), fetch[2], cookbook.telling(fetch[3]), layout, cookbook)
     elif pick := _PICK.fullmatch(text):
-        recipe = _pick(cookbook.telling(pick[1]), cookbook)
+        recipe = _pick(cookbook.telling(pick[2]), cookbook, surely=pick[1] == "pick up the")
     elif cook := _COOK.fullmatch(text):
         recipe = _dish(cookbook.unmeasured(cookbook.telling(cook[2])), cookbook, has_verb=bool(cook[1]))
     if recipe is None:
@@ -123,7 +125,10 @@ def _into(parts: list[Part], relation: str, vessel: Part) -> Recipe:
     return Recipe((*parts, vessel), tuple(literal("on" if upon else "in", part.name, vessel.name) for part in parts))
 
 
-def _pick(what: _Words, cookbook: Cookbook) -> Recipe | None:
-    """Only for a thing that the cookbook knows: "take a break" is no search for a break."""
-    name = cookbook.thing_called(what)
-    return Recipe((Part(name, cookbook.things[name]),), (literal("holding", name),)) if name else None
+def _pick(what: _Words, cookbook: Cookbook, *, surely: bool) -> Recipe | None:
+    """Unless it is `surely` a thing, only for one that the cookbook knows: "take a break" is no search for a break."""
+    if name := cookbook.thing_called(what):
+        return Recipe((Part(name, cookbook.things[name]),), (literal("holding", name),))
+    one_thing = surely and {*cookbook.beyond, *_ADDS, *_DROPS, *UPON, "in", "and"}.isdisjoint(what)
+    parts = parts_in(what, cookbook, qualified=True) if one_thing else None
+    return Recipe((parts[0],), (literal("holding", parts[0].name),)) if parts and len(parts) == 1 else None
