@@ -10,7 +10,7 @@ from eafg.interrupts import Interrupts
 from eafg.terminal import say
 from eafg_core.errors import InputError
 
-_ON_REQUEST = {"model": "eafg.doctor.model"}
+_ON_REQUEST = {"model": "eafg.doctor.model", "robot": "eafg.doctor.robot"}
 """By option, the module that examines what the option names. It has `findings(options)`, which yields each."""
 _SUBJECT_WIDTH = 16
 
@@ -18,6 +18,8 @@ _SUBJECT_WIDTH = 16
 def command(options: dict[str, Any], interrupts: Interrupts) -> int:
     if "model" not in options and not options.keys().isdisjoint((*MODEL_SETTINGS, "base_url", "prompts")):
         raise InputError("a base URL, prompts and model settings need --model openai:ID or --model gemini:ID")
+    if "robot" not in options and not options.keys().isdisjoint(("scene", "namespace")):
+        raise InputError("--scene and --namespace need --robot")
     modules = [module for option, module in _ON_REQUEST.items() if option in options] or ["eafg.doctor.installation"]
     failed = False
     for module in modules:

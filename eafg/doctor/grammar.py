@@ -16,4 +16,7 @@ def add_doctor(commands: "argparse._SubParsersAction[Any]") -> argparse.Argument
     add = doctor.add_argument
     add("--model", metavar="MODEL", help="try openai:ID or gemini:ID, with four requests, one of them of full size")
     add("--base-url", metavar="URL", help="the model's server, such as http://localhost:8000/v1")
+    add("--robot", metavar="NAME|FILE", help="check a live robot's topics, transforms and camera; nothing moves")
+    add("--scene", metavar="NAME|FILE", help="with --robot, check the scene's pose by a reference marker")
+    add("--namespace", help="with --robot, the ROS namespace of its drivers")
     return doctor

@@ -79,8 +79,8 @@ def test_tf_places_the_camera_where_the_frame_says(graph):
     moving, fixed = graph.listen(TFMessage, "tf"), graph.listen(TFMessage, "tf_static", latched=True)
     description = graph.listen(String, "robot_description", latched=True)
     frame = observe(graph)
-    until(lambda: len(moving) > 2 and fixed and description, "tf")
-    links = {each.child_frame_id: each for each in (*fixed[-1].transforms, *moving[-1].transforms)}
+    until(lambda: len(moving) > 2 and len(fixed) > 1 and description, "tf")
+    links = {each.child_frame_id: each for message in (*fixed, moving[-1]) for each in message.transforms}
     pose, name = np.eye(4), frame.color.header.frame_id
     while name != "map":
         pose = matrix(links[name].transform.translation, links[name].transform.rotation) @ pose

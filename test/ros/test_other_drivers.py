@@ -11,7 +11,8 @@ from eafg_msgs.action import ExecutePlan
 from eafg_msgs.srv import Observe
 from geometry_msgs.msg import TransformStamped
 from rclpy.action import ActionServer
-from ros_graph import graph_in
+from rclpy.duration import Duration
+from ros_graph import graph_in, until
 from sensor_msgs.msg import CameraInfo, Image, JointState
 from tf2_msgs.msg import TFMessage
 
@@ -22,6 +23,11 @@ from eafg_ros.convert.building import build
 from eafg_ros.convert.frames import decode_frame
 from eafg_ros.convert.plans import encode_plan
 
+ROBOT = """
+extends: pr2
+interfaces: {controllers: {wheels: [x, y, yaw], upper_body: []}, base_joints: [x, y, yaw], camera: {}}
+"""
+
 
 class Drivers:
     """They jump to the end of each trajectory."""
@@ -29,7 +35,7 @@ class Drivers:
     def __init__(self, node):
         robot = load_robot("pr2")
         self.positions = {"x": 0.0, "y": 0.0, "yaw": 0.0} | robot.positions(robot.at_rest((0.0, 0.0, 0.0)))
-        self.trajectories, self._clock = [], node.get_clock()
+        self.trajectories, self._clock, self.lag = [], node.get_clock(), Duration()
         for name in ("wheels", "upper_body"):
             ActionServer(node, FollowJointTrajectory, name, self._follow)
         ActionServer(node, GripperCommand, "gripper_controller/gripper_cmd", lambda goal: GripperCommand.Result())
@@ -58,26 +64,30 @@ class Drivers:
             if isinstance(message, JointState):
                 message.name, message.position = list(self.positions), list(self.positions.values())
             if hasattr(message, "header"):
-                message.header.stamp = self._clock.now().to_msg()
+                message.header.stamp = (self._clock.now() - self.lag).to_msg()
             publisher.publish(message)
 
 
 def test_a_motion_is_split_among_controllers_and_put_into_the_odometry_frame(tmp_path):
-    with graph_in(tmp_path) as graph:
+    with graph_in(tmp_path, start_timeout=10.0) as graph:
         drivers = Drivers(graph.node)
-        layout = {"controllers": ["wheels", "upper_body"], "controller_joints": ["x y yaw", ""]}
-        camera = {"camera_triggered": False, "camera_labelled": False}
-        graph.start("executor", use_sim_time=False, base_joints=["x", "y", "yaw"], **layout, **camera)
+        (tmp_path / "robot.yaml").write_text(ROBOT)
+        graph.start("executor", use_sim_time=False, sim="none", robot="robot.yaml", locate=False, stale_timeout=8.0)
         frame = decode_frame(graph.call(Observe, "observe").frame)
         assert frame.colour.tolist() == [[[3, 2, 1]]] and frame.depth.tolist() == [[1.5]]
         assert np.allclose(frame.robot.base, (2.0, 0.0, math.pi / 2))
 
-        base = np.array([[2.0, 0.0, math.pi / 2], [2.0, 1.0, math.pi / 2]])
+        base = np.array([[2.0, 0.0, math.pi / 2], [2.0, -1.0, math.pi / 2]])
         motion = Trajectory(("head_pan_joint",), np.array([[0.0], [0.5]]), np.array([0.0, 2.0]), base)
         goal = build(ExecutePlan.Goal, {"plan": encode_plan(Plan((Step(literal("move", "all"), Follow(motion)),)))})
         result = graph.send(ExecutePlan, "execute_plan", goal).result()
         assert (result.error_code, result.execution.done) == (0, 1), result.error_msg
-        assert np.allclose([drivers.positions[name] for name in ("x", "y", "yaw", "head_pan_joint")], [1, 0, 0, 0.5])
+        assert np.allclose([drivers.positions[name] for name in ("x", "y", "yaw", "head_pan_joint")], [-1, 0, 0, 0.5])
         first, second = drivers.trajectories
         assert first.header.stamp == second.header.stamp and first.header.stamp.sec > 0
         assert sorted(map(len, (first.joint_names, second.joint_names))) == [3, 10]
+
+        drivers.lag = Duration(seconds=60)
+        until(lambda: graph.call(Observe, "observe").error_code, "the late stamps to tell")
+        assert "off this machine's clock" in graph.send(ExecutePlan, "execute_plan", goal).result().error_msg
+        assert len(drivers.trajectories) == 2

@@ -43,7 +43,8 @@ def test_the_manifest_names_every_ros_package_that_is_imported():
 def test_the_parameter_file_holds_the_defaults():
     defaults = {each.name: each for parameters in reversed(PARAMETERS.values()) for each in parameters}
     written = yaml.safe_load((ROOT / "config" / "eafg.yaml").read_text())["/**"]["ros__parameters"]
-    assert defaults.keys() - written.keys() == {"answers_from", "bag", "run", "exit_when_done"}
+    differing = {each.name for parameters in PARAMETERS.values() for each in parameters if each.hardware is not None}
+    assert defaults.keys() - written.keys() == {"answers_from", "bag", "run", "exit_when_done", *differing}
     assert all(defaults[name].checked(value) == defaults[name].default for name, value in written.items())
 
 

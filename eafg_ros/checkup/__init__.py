@@ -1,0 +1,1 @@
+"""Checks of a live robot against its file. They listen, and command nothing."""
