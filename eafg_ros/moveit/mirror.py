@@ -19,7 +19,6 @@ _OCTOMAP = "<octomap>"
 class Mirror:
     def __init__(self, moveit: Any) -> None:
         self._moveit, self._monitor, self._shown = moveit, moveit.get_planning_scene_monitor(), Scene()
-        self._monitor.stop_state_monitor()
         model = moveit.get_robot_model()
         self._arm = model.get_joint_model_group(ARM_GROUP)
         joints = set(self._arm.active_joint_model_names)

@@ -20,12 +20,15 @@ from eafg_ros.moveit.protocol import DRIVEN_GROUP, NODE, Check, Execute, Limit, 
 
 _PRIVATE = ("monitored_planning_scene", "planning_scene", "planning_scene_world", "attached_collision_object")
 """Under their usual names, our scene would replace that of a move_group, and theirs ours."""
+_UNHEARD = "joint_states"
+"""Each query brings the robot's state. Stopping the state monitor instead leaves the scene's thread spinning, deaf."""
 _STOPPING = 2.0
 
 
 class _Worker:
     def __init__(self, connection: Connection, start: Start) -> None:
-        remappings = {name: f"{NODE}/{name}" for name in _PRIVATE} | {"/tf": "tf", "/tf_static": "tf_static"}
+        remappings = {name: f"{NODE}/{name}" for name in (*_PRIVATE, _UNHEARD)}
+        remappings |= {"/tf": "tf", "/tf_static": "tf_static"}
         with tempfile.NamedTemporaryFile("w", suffix=".yaml") as file:
             # Going through JSON leaves no object in two places, which YAML would write as an alias that ROS refuses.
             yaml.safe_dump({"/**": {"ros__parameters": json.loads(json.dumps(start.parameters))}}, file)
