@@ -7,7 +7,7 @@ demo: .venv/.demo
 	$(BIN)/eafg run "make chicken soup"
 
 test: .venv/.test
-	$(BIN)/pytest -n 2 --ignore=test/ros --ignore=test/moveit --ignore=test/gazebo
+	$(BIN)/pytest -n 2 --ignore=test/ros --ignore=test/moveit --ignore=test/upstream --ignore=test/gazebo
 
 lint: .venv/.test
 	$(BIN)/ruff check .
@@ -56,7 +56,7 @@ ROS_FILES := test/ros/environment
 ROS_ENV := PATH="$(ROS)/bin:$$PATH" AMENT_PREFIX_PATH="$(ROS)" CMAKE_PREFIX_PATH="$(ROS)" PYTHONPATH=
 INTERFACES := eafg_msgs $(ROS_FILES)/control_msgs $(ROS_FILES)/nav2_msgs $(ROS_FILES)/tf2_msgs
 
-.PHONY: ros test-ros test-moveit
+.PHONY: ros test-ros test-moveit test-upstream
 
 ros: .venv-ros/.interfaces
 
@@ -64,6 +64,12 @@ test-ros: ros
 	$(ROS_ENV) bash -c '. "$(ROS)/workspace/install/setup.bash" && python -m pytest -n 2 --dist loadfile test/ros'
 
 # In the caller's own ROS environment, since no wheel has MoveIt: see docs/moveit.md.
+# Needs upstream PDDLStream in PDDLSTREAM_PATH: see docs/solver.md.
+test-upstream: .venv/.test
+	$(BIN)/pytest test/upstream --ignore=test/upstream/test_upstream_under_ros.py
+	$(MAKE) ros
+	$(ROS_ENV) bash -c '. "$(ROS)/workspace/install/setup.bash" && python -m pytest -o pythonpath=test/ros test/upstream/test_upstream_under_ros.py'
+
 test-moveit:
 	@$(PYTHON) -c 'import moveit.planning' || { echo "make test-moveit needs MoveIt's moveit_py: sudo apt install ros-jazzy-moveit ros-jazzy-moveit-py, then source ROS and this workspace. See docs/moveit.md." >&2; exit 2; }
 	$(PYTHON) -m pytest test/moveit
