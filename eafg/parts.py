@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
-from typing import Any, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 from eafg.loading import build, find, names_code
 from eafg.replies import Checked
@@ -17,7 +17,9 @@ from eafg_core.ports import Detector, Tracker
 from eafg_core.reasoning.port import Reasoner
 from eafg_core.world.map import Map
 from eafg_core.world.robot import RobotDescription
-from eafg_sim import Scene
+
+if TYPE_CHECKING:
+    from eafg_sim import Scene
 
 _Port = TypeVar("_Port")
 Part: TypeAlias = str | _Port | Callable[..., _Port]
@@ -54,7 +56,7 @@ def detector_for(
     return own_part("detector", detector, Detector, world_map=world_map)
 
 
-def seen_by(detector: Part[Detector], scene: Scene) -> Scene:
+def seen_by(detector: Part[Detector], scene: "Scene") -> "Scene":
     """The scene as the simulator shows it to a detector. Those that are for a real camera get no labels."""
     needs = {"markers": {"labels": False, "markers": True}, "vlm": {"labels": False}}
     if isinstance(detector, str) and detector in needs:

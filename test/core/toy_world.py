@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from types import SimpleNamespace
 from unittest import mock
 
 import numpy as np
@@ -59,11 +58,7 @@ def toy_map():
 
 @dataclass(frozen=True)
 class ToyCoverage:
-    seen: frozenset[str] = frozenset()
-
-    @property
-    def grids(self):
-        return dict.fromkeys(self.seen, SimpleNamespace(strays=()))
+    grids: frozenset[str] = frozenset()
 
     @staticmethod
     def empty(world_map):
@@ -179,7 +174,7 @@ class ToyWorld:
         sightings = {name: Sighting(index, index, 1.0) for name in found} | dict(belief.sightings)
         world = replace(belief.world, items={**belief.world.items, **found})
         seen, self.gaze = {self.gaze} - {""}, ""
-        return Belief(world, frame.robot, sightings), ToyCoverage(coverage.seen | seen)
+        return Belief(world, frame.robot, sightings), ToyCoverage(coverage.grids | seen)
 
     def _steps(self, world, predicate: str, args: Sequence[str]) -> list[Step]:
         name = args[0]

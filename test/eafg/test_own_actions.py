@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import eafg
-from eafg.actions import Impossible, Predicate
+from eafg.actions import Impossible, Predicate, Task, trace
 from eafg.evaluation.settings import checked_settings
 from eafg.evaluation.suite import Choices, load_suite
 from eafg.gates import Decision, Verdict
@@ -17,6 +17,7 @@ from eafg_core import events
 from eafg_core.world.state import Hold
 from eafg_core.world.transforms import transform
 from eafg_sim import load_scene
+from eafg_tamp.solver import from_gen_fn
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 NAME, GOAL, WIPED = f"{EXAMPLES}/wipe.py:Wipe", "wipe the left counter", "wiped(sponge, left_counter)"
@@ -85,6 +86,62 @@ def test_the_evidence_flag_says_whether_it_may_come_before_the_gate(evidence, st
     result = wiping(changed(predicate=replace(Wipe.predicate, evidence=evidence)), gate=WipesFirst)
     last = result.subgoals[-1]
     assert (last.phase, last.subgoal, last.status, WIPED in result.truth.facts) == ("evidence", WIPED, status, evidence)
+
+
+class Stir:
+    """Work inside a container, whose pose comes from the plan."""
+
+    predicate = Predicate("stirred", ("spoon", "container"), "the spoon has gone round inside the container")
+    pddl = """
+    (:predicates (Stirs ?o ?c) (Stir ?o ?g ?c ?p ?q ?k) (Stirred ?c))
+    (:action stir :parameters (?o ?c ?g ?p ?q ?k ?t)
+      :precondition (and (Stir ?o ?g ?c ?p ?q ?k) (Holding ?o ?g) (At ?c ?p) (AtStance ?q) (not (Obstructed ?c))
+                         (ArmPaths ?k ?t))
+      :effect (and (Stirred ?c) (CanMove)))
+    (:stream solve-stir :inputs (?o ?g ?c ?p) :domain (and (Stirs ?o ?c) (Grasp ?o ?g) (Pose ?c ?p))
+      :outputs (?q ?k) :certified (and (Stance ?q) (Reach ?k) (Stir ?o ?g ?c ?p ?q ?k)))
+    """
+
+    def tasks(self, workspace, subgoal):
+        spoon, pot = subgoal.args
+        yield Task(("Stirred", pot), (spoon,), containers=(pot,), facts=(("Stirs", spoon, pot),))
+
+    def streams(self, workspace):
+        def stirs(spoon, grasp, pot, pose):
+            def draw(rng):
+                turn, z = (0, 0, rng.uniform(0, 6.28)), workspace.kind(pot).cavity.rim - 0.04
+                angles = np.linspace(0, 2 * np.pi, 9)
+                return [pose.matrix @ transform((0.04 * np.cos(a), 0.04 * np.sin(a), z), turn) for a in angles]
+
+            return trace(workspace, Literal("stirred", (spoon, pot)), grasp, draw, near={pot: pose})
+
+        return {"solve-stir": from_gen_fn(stirs)}
+
+    def rule(self):
+        quarters = set()
+
+        def stirring(world_map, world):
+            if world.is_held("spoon"):
+                x, y, z = (np.linalg.inv(world.items["pot"].pose) @ world.items["spoon"].pose)[:3, 3]
+                cavity = world_map.kinds["pot"].cavity
+                if cavity.floor < z < cavity.rim - 0.02 and 0.02 < np.hypot(x, y) < cavity.radius:
+                    quarters.add((x > 0, y > 0))
+            return [Literal("stirred", ("spoon", "pot"))] * (len(quarters) == 4)
+
+        return stirring
+
+
+def test_an_action_in_a_container_has_the_lid_taken_off_and_is_ordered_before_its_tool_is_put_away():
+    spoon = "kinds: {spoon: {cylinder: [0.03, 0.2], traits: upright}}\nobjects: {spoon: {on: right_counter}}"
+    Path("spoon.yaml").write_text(f"extends: kitchen\n{spoon}")
+    steps = "[on(spoon, right_counter), stirred(spoon, pot)]"
+    Path("book.yaml").write_text(
+        f"things: {{spoon: {{out: true}}}}\nrecipes: {{stir: {{needs: [spoon, pot], steps: {steps}}}}}"
+    )
+    result = eafg.run("stir", scene="spoon.yaml", cookbook="book.yaml", actions=[Stir])
+    assert [each.subgoal for each in result.subgoals[-2:]] == ["stirred(spoon, pot)", "on(spoon, right_counter)"]
+    assert {"stirred(spoon, pot)", "on(spoon, right_counter)"} <= set(result.truth.facts)
+    assert (result.outcome, result.truth.collisions) == ("completed", 0)
 
 
 def test_an_action_can_say_why_a_subgoal_is_impossible():

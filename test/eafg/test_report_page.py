@@ -14,6 +14,7 @@ from eafg.cli import main
 from eafg.report.images import top_view
 from eafg_core import events
 from eafg_core.perception.coverage import Coverage
+from eafg_core.reasoning.offline import OfflineReasoner
 from eafg_core.reasoning.port import Assessment, Exchange, Proposal, Verdict
 from eafg_sim import load_scene
 
@@ -21,7 +22,7 @@ MARKUP = "</title></pre><script>document.title='x'</script><img src=x onerror=al
 HOSTILE = f"{MARKUP}\u202e\x1b"
 
 
-class Hostile:
+class Hostile(OfflineReasoner):
     def propose(self, situation):
         exchange = Exchange(HOSTILE, f"prompt {HOSTILE}", f"reply {HOSTILE}")
         return Proposal((f"subgoal {HOSTILE}", "opened(fridge_door)"), exchanges=(exchange,))

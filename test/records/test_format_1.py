@@ -19,6 +19,7 @@ from record_checks import messages_of, of_kind
 import eafg
 from eafg.replaying import result_of
 from eafg_core import events
+from eafg_core.reasoning.offline import OfflineReasoner
 from eafg_core.reasoning.port import Assessment, Verdict
 from eafg_ros.bags import open_record
 
@@ -45,7 +46,7 @@ def test_every_event_and_frame_opens():
 
 
 def test_it_replays_whatever_a_later_detector_makes_of_it():
-    class Ready:
+    class Ready(OfflineReasoner):
         def assess(self, situation):
             assert situation.pictures[0].image.shape == (240, 320, 3)
             return Assessment(Verdict.READY)
