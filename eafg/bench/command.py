@@ -17,7 +17,7 @@ from eafg.bench.trials import OURS, UPSTREAM, USUAL, Trial
 from eafg.bench.usual import BulletObstacles
 from eafg.bench.whole import whole_run
 from eafg.interrupts import Interrupts
-from eafg.terminal import say
+from eafg.terminal import print_json, say
 from eafg_core.errors import InputError, unknown
 from eafg_tamp.solvers import builtin, solver_named
 from eafg_tamp.upstream import checkout
@@ -46,6 +46,7 @@ _PARTS = {
     "growth": _Part("Ours, with more and more objects", list(KITCHEN), [f"{count} objects" for count in _CROWDS]),
     "run": _Part("Whole runs of the first scenario", [_SOUP]),
 }
+"""In the order of measuring. The examples change upstream's settings for good, so they come after its other parts."""
 
 
 def command(options: dict[str, Any], interrupts: Interrupts) -> int:
@@ -71,7 +72,7 @@ def command(options: dict[str, Any], interrupts: Interrupts) -> int:
     for name, why in left_out.items():
         say(sys.stderr, f"{name} was left out: {why}")
     if options.get("json"):
-        sys.stdout.write(json.dumps(report, indent=2) + "\n")
+        print_json(json.dumps(report, indent=2))
     return 0
 
 
@@ -80,7 +81,7 @@ def _chosen(options: dict[str, Any]) -> tuple[dict[str, _Part], dict[str, str]]:
     for name in options.get("parts", ()):
         if name not in _PARTS:
             raise unknown("part", name, _PARTS)
-    parts = {name: _PARTS[name] for name in options.get("parts", _PARTS)}
+    parts = {name: part for name, part in _PARTS.items() if name in options.get("parts", _PARTS)}
     known = {problem for part in parts.values() for problem in part.problems}
     for name in (wanted := options.get("problems", known)):
         if name not in known:

@@ -25,7 +25,7 @@ from eafg_tamp.geometry.model import RobotModel
 from eafg_tamp.solvers import Solver
 
 _PLANS = 4
-"""For one subgoal, since a plan may only get nearer to it."""
+"""For one subgoal, since a plan may only get nearer to it, or undo another."""
 
 
 class Contender:
@@ -40,10 +40,11 @@ class Contender:
         with Simulation(scene, self._robot, seed) as simulation, suppress(Cancelled):
             executor = StepExecutor(simulation.robot, self._robot)
             belief, coverage = Belief(scene.world, self._robot.at_rest(scene.start)), _all_seen(scene)
-            for attempt, subgoal in enumerate(subgoal for subgoal in subgoals for _ in range(_PLANS)):
-                if subgoal in facts(scene.map, belief.world):
-                    continue
-                request = PlanRequest(scene.map, belief, coverage, subgoal, seed, attempt)
+            for attempt in range(_PLANS * len(subgoals)):
+                believed = facts(scene.map, belief.world)
+                if not (left := [subgoal for subgoal in subgoals if subgoal not in believed]):
+                    break
+                request = PlanRequest(scene.map, belief, coverage, left[0], seed, attempt)
                 self._deadline = cpu_seconds() + max_time - trial.cpu
                 with trial.timed():
                     plan = self._planner.plan(request)
