@@ -28,6 +28,7 @@ def wired(host: Host, values: Mapping[str, Any]) -> Iterator[None]:
             presence,
             lambda cancelled: StepExecutor(robot, description, arm(cancelled), cancelled=cancelled),
             lambda heed: robot.connect(values["start_timeout"], heed),
+            robot.locate,
             description,
             scene.map,
             dry_run=values["dry_run"],

@@ -88,6 +88,8 @@ class Pursuit:
                     return Ending(Status.FAILED, f"{setback.action} {setback.reason}")
             else:
                 spent["plans"] += 1
+                if setback:
+                    self._senses.look()
         return Ending(Status.DONE)
 
     def _achieved(self, subgoal: Literal, sought: tuple[str, ...] | None) -> bool:

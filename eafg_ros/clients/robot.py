@@ -33,7 +33,7 @@ _ON_PATH = 0.03
 """From this near, in metres and radians, a base steers onto its path as it goes."""
 _FINE = 0.002
 _UNREAD = (
-    "no reference marker of the scene could be read, so the robot stays away from the furniture. Put it on open floor,"
+    "no reference marker of the scene could be read, so the robot stays where it is. Put it on open floor,"
     " facing one, or set locate to false to trust its localisation"
 )
 
@@ -67,6 +67,7 @@ class RosRobot:
         self._actuators = Actuators(presence, description, self._readings, care.speed, self._check_motion)
         self._switch = StopSwitch(self._host, self.stop)
         self._watch, self._anchor = Watch(()), Anchor(pose)
+        self._heed: Heed = lambda: None
         self._unsure = True
         """Whether the base has moved since a marker was last read."""
         self._left: Array = np.zeros(3)
@@ -104,6 +105,19 @@ class RosRobot:
             where = f"{x:.2f}, {y:.2f} in the scene, which is off its floor"
             raise DeviceError(f"the robot is at {where}: check its localisation and the scene's pose")
 
+    def locate(self, heed: Heed) -> bool:
+        """Before any other motion, find the scene by a marker if that is yet to be done. Says whether it was."""
+        if not self._care.locates or self._anchor.is_measured:
+            return False
+        self._actuators.release()
+        self._heed = heed
+        try:
+            self._measure()
+        finally:
+            self._heed = lambda: None
+        self._require_marker()
+        return True
+
     def state(self) -> RobotState:
         self._check()
         reading, gripper = self._readings.latest, self._description.spec.gripper
@@ -123,16 +137,12 @@ class RosRobot:
         """Out to open floor, across it by Nav2, and in along the path, measuring the base's pose on the way."""
         self._actuators.release()
         navigation = self._names.navigation
-        if not self._anchor.is_measured:
-            self._measure()
         if navigation and (parts := open_floor(self._map, navigation.radius, navigation.tolerance).split(path)):
             self._roll(parts[0])
             self._navigate(parts[1][0])
             self._measure()
             path = parts[1]
-        unmeasured = self._care.locates and not self._anchor.is_measured
-        if unmeasured and not self._actuators.stopped and not self._are_open(path):
-            raise DeviceError(_UNREAD)
+        self._require_marker()
         self._roll(path)
         self._measure()
         sideways, error = self._description.spec.base.type == "holonomic", self._error(path[-1])
@@ -146,8 +156,11 @@ class RosRobot:
     def capture(self) -> Frame:
         state = self.state()
         frame = self._camera.capture(state, self._description.camera_pose(state), self._check)
-        if not (self._care.locates and self._unsure) or (seen := locate_scene(self._map, frame)) is None:
+        if not (self._care.locates and self._unsure):
             return frame
+        if (seen := locate_scene(self._map, frame)) is None:
+            # Depth that is placed some centimetres wrong would show objects that are not there, and hide others.
+            return frame if self._anchor.is_measured else replace(frame, depth=np.zeros_like(frame.depth))
         if not self._anchor.refine(planar.flat(seen), self._readings.base.pose):
             raise DeviceError("a reference marker is far from where the scene's pose and the localisation put it")
         self._unsure, state = False, replace(state, base=tuple(self._pose().tolist()))
@@ -195,6 +208,10 @@ class RosRobot:
         before = np.array([state.joints[name] for name in self._description.spec.head or ()])
         self._actuators.follow(turn_of_head(self._description, self.state(), before))
 
+    def _require_marker(self) -> None:
+        if self._care.locates and not self._anchor.is_measured:
+            raise DeviceError(_UNREAD)
+
     def _are_open(self, poses: Array) -> bool:
         radius = (self._names.navigation or NavigationInterface()).radius
         return bool(open_floor(self._map, radius - _ON_PATH, 0.0).contains(poses).all())
@@ -232,6 +249,7 @@ class RosRobot:
     def _check_motion(self) -> None:
         if self._switch.is_pressed:
             raise Cancelled(STOPPED)
+        self._heed()
         self._check()
 
     def _check(self) -> None:

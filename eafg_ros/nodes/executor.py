@@ -13,7 +13,7 @@ from eafg_core.errors import Cancelled, InputError, unknown
 from eafg_core.execution.switches import Switches, warning
 from eafg_core.ports import Executor
 from eafg_core.world.map import Map
-from eafg_core.world.plans import Capture, Follow, Plan
+from eafg_core.world.plans import DISPLACED, Capture, Follow, Plan, Setback
 from eafg_core.world.robot import RobotDescription
 from eafg_ros.convert.building import build
 from eafg_ros.convert.frames import encode_frame
@@ -30,20 +30,24 @@ _BUSY = "another plan is running"
 
 
 class ExecutorNode:
-    """`executor` makes the port from a test for a cancel. `connect` waits for the robot's drivers."""
+    """`executor` makes the port from a test for a cancel. `connect` waits for the robot's drivers.
+
+    `locate` says whether the robot has only now found where it is, which no plan made before can have known.
+    """
 
     def __init__(
         self,
         presence: Presence,
         executor: Callable[[Callable[[], bool]], Executor],
         connect: Callable[[Heed], None],
+        locate: Callable[[Heed], bool],
         robot: RobotDescription,
         world_map: Map,
         *,
         dry_run: bool,
     ) -> None:
         self._presence, self._host, self._connect, self._robot = presence, presence.host, connect, robot
-        self._dry_run, self._switches = dry_run, Switches(world_map)
+        self._locate, self._dry_run, self._switches = locate, dry_run, Switches(world_map)
         self._last_commander: Beat | None = None
         self._host.every(TICK, self._outlive)
         self._fresh = partial(executor, self._cancelled)
@@ -77,7 +81,10 @@ class ExecutorNode:
         steps = self._checked(decode_plan(goal.request.plan)).steps
         known = decode_known(goal.request, self._robot)
         self._connect(self._heed)
+        displaced = bool(steps) and self._locate(self._heed)
         execution = self._executor.execute(Plan(()))
+        if displaced:
+            execution, steps = replace(execution, setback=Setback(steps[0].action, DISPLACED)), ()
         for number, step in enumerate(steps):
             goal.publish_feedback(ExecutePlan.Feedback(step=number, steps=len(steps), action=str(step.action)))
             self._switches.begin([step])

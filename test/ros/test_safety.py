@@ -74,8 +74,8 @@ class Watched:
         until(lambda: not any(test() for test in self.under_way.values()), "every goal to end")
         until(lambda: not self.velocities or self.velocities[-1].twist == TwistStamped().twist, "a zero velocity")
         seen = []
-        for count in (3, 10):
-            until(lambda wanted=len(self.odometry) + count: len(self.odometry) >= wanted and self.joints, "readings")
+        for wanted in len(self.odometry) + np.array([3, 13]):
+            until(lambda wanted=wanted: len(self.odometry) >= wanted and self.joints, "readings")
             seen.append(self.configuration())
         return np.array_equal(*seen)
 
