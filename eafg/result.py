@@ -114,7 +114,7 @@ class Tally:
 
     def __call__(self, event: events.Event) -> None:
         if isinstance(event, events.Answer):
-            self._seconds[_SPENT_IN[type(event)]] += event.seconds
+            self._seconds["model" if events.exchanges_in(event) else _SPENT_IN[type(event)]] += event.seconds
         for exchange in events.exchanges_in(event):
             so_far = self._tokens
             self._tokens = Tokens(

@@ -1,10 +1,11 @@
 """Which frames the model is shown: one for each look, and any other in which something shows for the first time."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from eafg_core.episode.options import Options
 from eafg_core.perception.frame import Box, Frame
+from eafg_core.perception.furniture import with_furniture
 from eafg_core.perception.pictures import annotate, worth_naming
 from eafg_core.reasoning.port import Picture
 from eafg_core.world.map import Map
@@ -13,6 +14,7 @@ from eafg_core.world.map import Map
 class _Shot(NamedTuple):
     frame: Frame
     boxes: Sequence[Box]
+    joints: Mapping[str, float]
     gain: float
 
 
@@ -24,9 +26,11 @@ class Album:
         self._best: _Shot | None = None
         self._latest: _Shot | None = None
 
-    def offer(self, frame: Frame, boxes: Sequence[Box], *, news: bool, gain: float) -> None:
+    def offer(
+        self, frame: Frame, boxes: Sequence[Box], joints: Mapping[str, float], *, news: bool, gain: float
+    ) -> None:
         """Consider a frame: whether it shows a new object, and how much space it was the first to show."""
-        self._latest = _Shot(frame, boxes, gain)
+        self._latest = _Shot(frame, boxes, joints, gain)
         if news:
             self._news.append(self._latest)
         if self._best is None or gain >= self._best.gain:
@@ -48,5 +52,9 @@ class Album:
     def _picture(self, caption: str, shot: _Shot) -> Picture:
         if not self._options.labels:
             return Picture(caption, shot.frame.colour)
-        boxes = worth_naming(self._map, shot.frame, shot.boxes)
-        return Picture(caption, annotate(shot.frame, boxes), tuple(sorted({box.name for box in boxes})))
+        frame, boxes = shot.frame, list(shot.boxes)
+        if frame.labels is None:
+            frame, furniture = with_furniture(self._map, frame, shot.joints)
+            boxes = [box for box in boxes if all(box.name != other.name for other in furniture)] + furniture
+        boxes = worth_naming(self._map, frame, boxes)
+        return Picture(caption, annotate(frame, boxes), tuple(sorted({box.name for box in boxes})))

@@ -51,7 +51,7 @@ class Senses:
         self.belief, self.coverage = perceive(self._map, self._robot, self.belief, before, frame, detections, index)
         new = tuple(sorted(set(self.world.items) - known))
         gain = sum(self.coverage.share_seen(name) - before.share_seen(name) for name in self.coverage.grids)
-        self._album.offer(frame, detections.boxes, news=bool(new), gain=gain)
+        self._album.offer(frame, detections.boxes, self.world.joints, news=bool(new), gain=gain)
         self._wiring.emit(events.Perceived(time.perf_counter() - start, index, new))
 
     def act(self, steps: Sequence[Step]) -> Setback | None:

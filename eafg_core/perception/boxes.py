@@ -32,7 +32,7 @@ Spot = Callable[[NDArray[np.uint8], list[Exchange]], list[Box]]
 """From a picture to boxes that are named by their kinds. It adds its calls of a model to the list."""
 
 _FOUND_AGAIN = 0.6
-"""The share of a believed object that must show where it is believed."""
+"""The share of a believed object that must show where it is believed. A lid hides half of a container."""
 _ON_FOUND, _ON_BELIEVED = 0.008, 0.02
 _NEWS = 2 * FEWEST_PIXELS
 _ROUGH = 0.012
@@ -57,7 +57,8 @@ class BoxDetector:
         resting = [item for item in believed.items.values() if item.name not in carried]
         found: list[tuple[Item, Match]] = []
         for item in sorted(resting, key=lambda item: self._map.kinds[item.kind].cavity is None):
-            if (match := self._again(frame, item, found)) and match.share >= _FOUND_AGAIN:
+            enough = _FOUND_AGAIN / 2 if self._map.kinds[item.kind].cavity else _FOUND_AGAIN
+            if (match := self._again(frame, item, found)) and match.share >= enough:
                 found.append((replace(item, pose=match.pose), match))
         points = loose_points(self._map, self._robot, believed, frame)[0]
         points = self._off(frame, points, [believed.items[name] for name in carried], _ON_BELIEVED)

@@ -5,7 +5,7 @@ plane is linear in that too, and what is left of the second differences is noise
 """
 
 import math
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -37,10 +37,9 @@ class Steady(NamedTuple):
     """How far a reading at 1 m may be off. At z metres its slack is z squared times this."""
 
 
-def steadied(image: NDArray[Any], focal: float) -> Steady:
-    """`image` holds metres as floats, or millimetres as integers. Zero, less, NaN and infinity are no reading."""
-    metres = image / np.float32(1000) if image.dtype.kind in "iu" else image
-    depth = np.where((metres > 0) & (metres < np.inf), metres, 0).astype(np.float32, order="C")
+def steadied(image: Depth, focal: float) -> Steady:
+    """Zero, less, NaN and infinity are all no reading."""
+    depth = np.where((image > 0) & (image < np.inf), image, 0).astype(np.float32, order="C")
     noise, doubt = _noise(depth), 0.0
     if noise > _EXACT:
         near = np.pad(1 / np.where(depth > 0, depth, np.float32(np.nan)), 3, constant_values=np.nan)

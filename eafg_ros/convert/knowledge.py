@@ -10,6 +10,7 @@ from eafg_core.perception.detector import LabelDetector
 from eafg_core.perception.frame import Detections, Frame
 from eafg_core.perception.fusion import perceive
 from eafg_core.perception.grid import Grid
+from eafg_core.perception.markers.detector import MarkerDetector
 from eafg_core.world.belief import Belief, Sighting
 from eafg_core.world.map import Map
 from eafg_core.world.robot import RobotDescription
@@ -50,7 +51,8 @@ def decode_knowledge(m: Message, robot: RobotDescription, own_map: Map | None) -
     for index, frame in enumerate(map(decode_frame, m.frames), start=first):
         check_state(frame.robot, robot)
         belief = belief.measured(world_map, frame.robot, robot.tool_pose(frame.robot))
-        looks.append((frame, LabelDetector(world_map).detect(frame)))
+        detector = MarkerDetector if frame.labels is None else LabelDetector
+        looks.append((frame, detector(world_map).detect(frame)))
         belief, coverage = perceive(world_map, robot, belief, coverage, *looks[-1], index)
     return Knowledge(world_map, belief, coverage, tuple(looks))
 

@@ -15,10 +15,13 @@ from eafg_core.world.transforms import apply, invert, shift, upright, wrap
 from eafg_sim import load_scene
 from eafg_sim.bodies import Bodies
 from eafg_sim.camera.head import HeadCamera
+from eafg_sim.scenes.format import Faults
 
 PR2 = load_robot("pr2")
 SCENE = load_scene("pantry", 0)
 MAP = SCENE.map
+NOISY = Faults(labels=False, depth_noise=0.002, depth_holes=0.05, depth_unit="mm")
+MARKED = NOISY.model_copy(update={"markers": True})
 OPEN = {name: 0.0 if joint.is_switch else joint.travel for name, joint in MAP.joints.items()}
 
 
@@ -50,13 +53,17 @@ def jittered(world, rng, noise):
     return replace(world, items=moved)
 
 
-def photograph(world, state, missed=()):
-    """A frame in which the `missed` objects have depth but no label."""
+def capture(world, state, faults=SCENE.faults, seed=0):
     bodies = Bodies(replace(SCENE, world=world), PR2)
     poses = bodies.poses(world)
     for link, pose in PR2.link_poses(state).items():
         poses[bodies.links[link].index] = pose
-    frame = HeadCamera(bodies, PR2, SCENE.faults, 0).capture(world, poses, state)
+    return HeadCamera(bodies, PR2, faults, seed).capture(world, poses, state)
+
+
+def photograph(world, state, missed=()):
+    """A frame in which the `missed` objects have depth but no label."""
+    frame = capture(world, state)
     legend = tuple(label for label in frame.legend if label.name not in missed)
     values = np.array([0, *(legend.index(x) + 1 if x in legend else 0 for x in frame.legend)], dtype=np.uint16)
     return replace(frame, labels=values[frame.labels], legend=legend)
