@@ -135,7 +135,7 @@ class StepExecutor:
             self._robot.drive(base)
         else:
             trajectory = replace(trajectory, positions=positions, base=None if trajectory.base is None else base)
-            if not self._moves_arm(names, positions):
+            if not (command.constrained or self._moves_arm(names, positions)):
                 self._robot.follow(trajectory)
             elif fault := self._arm.move(replace(step, command=replace(command, trajectory=trajectory)), known):
                 return self._robot.state(), 0.0, fault
