@@ -8,6 +8,7 @@ import numpy as np
 from eafg_core.perception.depth import off_shape, points_at, project, rays
 from eafg_core.perception.fitting import SCALE, cast, refine, spread
 from eafg_core.perception.frame import Box, Frame
+from eafg_core.perception.grid import Mask
 from eafg_core.perception.patch import FEWEST_PIXELS, patch_of
 from eafg_core.perception.poses import LEVEL, LOOSE, SEATED, STANDING, is_level, weight_of
 from eafg_core.perception.shapes import Shape, furniture_of
@@ -50,10 +51,10 @@ class _Window:
         self._rays, self._depths = rays(frame, self.rows, self.columns), frame.steady.depth[self.rows, self.columns]
         self._tolerance = _AGREES + frame.steady.doubt * self._depths**2
 
-    def judged(self, shape: Shape, pose: Transform) -> tuple[np.ndarray, int, int]:
+    def judged(self, shape: Shape, pose: Transform) -> tuple[Mask, int, int]:
         """Which rays end on the shape, how many pass through it, and how many meet it at all."""
         error = (cast(shape, pose, self.eye, self._rays) - self._depths) / self._tolerance
-        return (np.abs(error) <= 1) & self.bare, np.count_nonzero(error < -2), np.count_nonzero(np.isfinite(error))
+        return (np.abs(error) <= 1) & self.bare, int((error < -2).sum()), int(np.isfinite(error).sum())
 
 
 def matched(

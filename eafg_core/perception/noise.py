@@ -42,7 +42,7 @@ def steadied(image: Depth, focal: float) -> Steady:
     depth = np.where((image > 0) & (image < np.inf), image, 0).astype(np.float32, order="C")
     noise, doubt = _noise(depth), 0.0
     if noise > _EXACT:
-        near = np.pad(1 / np.where(depth > 0, depth, np.float32(np.nan)), 3, constant_values=np.nan)
+        near = np.pad(np.reciprocal(np.where(depth > 0, depth, np.float32(np.nan))), 3, constant_values=np.nan)
         _smooth(depth, near, _DEVIATIONS * math.sqrt(6) * noise, _PAIRS)
         doubt = _DEVIATIONS * _noise(depth)
         depth[doubt * depth**2 > MOST_SLACK] = 0

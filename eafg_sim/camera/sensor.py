@@ -29,7 +29,7 @@ def sensed(exact: NDArray[np.float32], faults: Faults, rng: np.random.Generator)
         behind = exact - cv2.erode(exact, np.ones((3, 3), np.uint8)) > _STEP * exact
         depth[behind] *= rng.random(np.count_nonzero(behind)) >= _AT_EDGES * faults.depth_holes
     if faults.depth_unit == "mm":
-        depth = np.rint(depth * 1000) / np.float32(1000)
+        depth[:] = np.rint(depth * 1000) / np.float32(1000)
     return np.maximum(depth, np.float32(0))
 
 

@@ -51,7 +51,7 @@ def read_markers(world_map: Map, frame: Frame) -> list[Reading]:
     settings.errorCorrectionRate, settings.maxErroneousBitsInBorderRate = 0.0, 0.15
     quads, numbers, _ = cv2.aruco.ArucoDetector(dictionary_of(world_map), settings).detectMarkers(grey)
     known, readings = bearers(world_map), []
-    for quad, number in zip(quads, np.ravel(numbers if quads else ()).tolist(), strict=True):
+    for quad, number in zip(quads, map(int, np.ravel(numbers if quads else ())), strict=True):
         corners = (np.reshape(quad, (4, 2)).astype(np.float64) + 0.5) / zoom - 0.5
         if number in known and (reading := _placed(known[number], corners, frame)):
             readings.append(reading)
