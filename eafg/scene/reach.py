@@ -72,7 +72,9 @@ class Reach:
                 yield Shortfall(keys, f"the robot cannot {'turn' if joint.is_switch else 'open'} {joint.name}: {why}")
         for region in (region for region in world_map.regions.values() if region.owner == name):
             if not self._is_shut(region.name) and (why := trial.clear(region.name)):
-                yield Shortfall(keys, f"the robot cannot see all of {region.name}: {why}")
+                yield Shortfall(
+                    keys, f"the robot cannot see all of {region.name}, so a search cannot rule it out: {why}"
+                )
 
     def _object(self, name: str, places: list[str], trial: Trial) -> Iterator[Shortfall]:
         keys = ("objects", name)

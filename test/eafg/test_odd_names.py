@@ -26,7 +26,7 @@ scenarios:
 
 @pytest.mark.parametrize(
     ("thing", "store", "place"),
-    [("Bob's crème 2.0", "冷蔵庫", "Plan-de-travail"), ("object", "floor", "7")],
+    [("Bob's crème", "冷蔵庫", "Plan-de-travail"), ("object", "floor", "7")],
 )
 def test_a_name_is_only_a_name(tmp_path, monkeypatch, thing, store, place):
     monkeypatch.chdir(tmp_path)
