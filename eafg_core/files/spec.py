@@ -2,7 +2,6 @@
 
 import typing
 from collections.abc import Iterator
-from functools import cache
 from typing import Any
 
 import pydantic
@@ -38,7 +37,6 @@ def one_or_many(item: Any) -> pydantic.BeforeValidator:
     )
 
 
-@cache
 def leaves_of(annotation: Any) -> tuple[Any, ...]:
     """The types and keywords that an annotation is made of."""
 
