@@ -25,6 +25,8 @@ _LEAST_VIEW = 0.03
 _VIEWS_IN_A_LIFT = 3
 _GLIMPSE = 0.3
 """A sighting of less weight may be centimetres off."""
+_HOME = "(home)"
+"""Stands for the spot that an object came from. No region can have this name."""
 _CHOICES = 12
 _SHADOW = 0.35
 """How far from an object the points that it hides can be."""
@@ -163,7 +165,7 @@ def _uncovering(
             facts += ("SetAside", name), *(("NeedsHand", look) for _, look in goal)
         if restore:
             goal.append(("At", name, pose))
-            facts += ("Home", name, pose), ("Supported", name, pose, "home"), Equal(("Detour", name, "home"), 3)
+            facts += ("Home", name, pose), ("Supported", name, pose, _HOME), Equal(("Detour", name, _HOME), 3)
         yield Task(And(*goal), (name,), facts=facts, complete=False)
         if region.role in ("shelf", "surface"):
             aside = And(Not(("At", name, pose)), ("HandEmpty",))
