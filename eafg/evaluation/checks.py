@@ -16,6 +16,7 @@ from eafg_core.evidence.vocabulary import Refusal, Vocabulary
 from eafg_core.files import Mistake, error_at
 from eafg_core.world.robot import load_robot
 from eafg_sim import Scene, load_scene
+from eafg_sim.gazebo import find_gazebo
 
 
 def check_suite(suite: Suite) -> None:
@@ -23,6 +24,8 @@ def check_suite(suite: Suite) -> None:
     for name, variant in suite.options.items():
         with _blamed_on(suite, "options", name, "robot"):
             robot = load_robot(variant.robot)
+    if any(variant.sim == "gazebo" for variant in suite.options.values()):
+        find_gazebo()
     detectors = list(dict.fromkeys(variant.detector for variant in suite.options.values()))
     scenes = {name: _checked_scene(suite, name, detectors) for name in suite.scenarios}
     reasoners = [model.choice().reasoner() for model in suite.models.values()]

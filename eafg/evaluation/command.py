@@ -16,7 +16,7 @@ from eafg.terminal import say, stdout_to_stderr
 from eafg_core.errors import InputError
 
 _FOR_RUNNING = ("runs", "first_seed", "token_cap", "jobs", "scheduler", "base_url", "prompts", *MODEL_SETTINGS)
-_OWN = ("cookbook", "detector", "actions")
+_OWN = ("cookbook", "detector", "actions", "sim")
 
 
 def command(options: dict[str, Any], interrupts: Interrupts) -> int:

@@ -113,6 +113,7 @@ class Variant(Spec):
 
     robot: str = "pr2"
     detector: Annotated[str, pydantic.AfterValidator(_no_code)] = "labels"
+    sim: Literal["pybullet", "gazebo"] = "pybullet"
     rounds: Annotated[int, pydantic.Field(ge=1, le=MOST_ROUNDS)] = 5
     mosaic: bool = True
     findings: bool = True

@@ -23,6 +23,7 @@ def add_eval(commands: "argparse._SubParsersAction[Any]") -> argparse.ArgumentPa
     add("--gate", action="append", metavar="GATE", help="in place of the suite's; likewise")
     add("--model", action="append", metavar="MODEL", help="in place of the suite's; likewise")
     add("--detector", metavar="DETECTOR", help="in place of the suite's")
+    add("--sim", choices=("pybullet", "gazebo"), help="likewise")
     add("--action", dest="actions", action="append", metavar="module:Class", help="add your own; may be given again")
     add("--cookbook", metavar="FILE", help="recipes of your own, for the offline model")
     add("--base-url", metavar="URL", help="the models' server, such as http://localhost:8000/v1")

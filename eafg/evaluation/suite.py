@@ -34,6 +34,7 @@ class Choices:
     cookbook: str | None = None
     detector: str | None = None
     actions: Sequence[str] = ()
+    sim: str | None = None
 
 
 @dataclass(frozen=True)
@@ -72,8 +73,8 @@ def load_suite(source: str | Path, choices: Choices | None = None) -> Suite:
     first = _within("--first-seed", spec.first_seed if choices.first_seed is None else choices.first_seed, 0, MOST_SEED)
     runs = _within("--runs", spec.runs if choices.runs is None else choices.runs, 1, MOST_RUNS)
     options = spec.options or {DEFAULT: Variant()}
-    if choices.detector is not None:
-        options = {name: each.model_copy(update={"detector": choices.detector}) for name, each in options.items()}
+    chosen = {key: value for key in ("detector", "sim") if (value := getattr(choices, key)) is not None}
+    options = {name: each.model_copy(update=chosen) for name, each in options.items()}
     gates = tuple(dict.fromkeys(choices.gates or spec.gates or ["audited"]))
     if twice := _repeated(gates):
         raise InputError(f"two gates would share the folder {twice!r}")

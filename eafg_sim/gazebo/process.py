@@ -21,6 +21,8 @@ class Server:
     def __init__(self, prefix: Path, setup: dict[str, Any], folder: Path) -> None:
         """`folder` is a temporary one that holds the world. The server removes it if this process is killed."""
         self._log, self._failure = folder / "server.log", ""
+        self._patience = None if setup["gui"] else _PATIENCE
+        """Someone who watches may pause the world for as long as they like."""
         self._connection, theirs = Pipe()
         with theirs, self._log.open("wb") as output:
             # In a session of its own it does not hear Ctrl-C, and so is still there to stop the robot.
@@ -44,7 +46,7 @@ class Server:
         self._failure = "Gazebo was interrupted"
         try:
             self._connection.send(request)
-            answered = self._connection.poll(_PATIENCE)
+            answered = self._connection.poll(self._patience)
             error, reply = self._connection.recv() if answered else (f"no answer in {_PATIENCE:g} s", None)
         except (EOFError, OSError):
             error, reply = "its server has ended", None

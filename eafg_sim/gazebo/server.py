@@ -230,6 +230,8 @@ def main() -> None:
     steps: list[Steps[None]] = []
 
     def before_step(info: Any, ecm: Any) -> None:
+        if info.paused:
+            return
         try:
             if steps:
                 steps[0].send(info.dt.total_seconds())

@@ -90,11 +90,12 @@ def test_an_object_is_held_only_between_both_pads_and_falls_when_let_go(tmp_path
         assert tilt_of(script.simulation.truth().world.items["milk"].pose) > 1.0
 
 
-def test_a_hand_that_blunders_into_an_object_tips_it_over(tmp_path):
+def test_a_hand_that_blunders_into_an_object_knocks_it_over(tmp_path):
     with in_gazebo(with_carton(tmp_path)) as script:
         script.robot.grip(0.0)
-        script.poise(script.place_of("milk") + np.array([0.0, 0.0, 0.195]))
-        script.slide(y=1.0)
+        script.poise(script.place_of("milk") + np.array([-0.15, 0.0, 0.14]))
+        script.slide(y=0.95)
+        script.slide(x=0.8)
         script.let_go()
         assert tilt_of(script.simulation.truth().world.items["milk"].pose) > 1.0
         assert [other for _, other in script.contacts][:1] == ["milk"]
