@@ -162,6 +162,9 @@ class RosRobot:
             # Depth that is placed some centimetres wrong would show objects that are not there, and hide others.
             return frame if self._anchor.is_measured else replace(frame, depth=np.zeros_like(frame.depth))
         if not self._anchor.refine(planar.flat(seen), self._readings.base.pose):
+            if self._anchor.is_measured:
+                # Earlier markers and the localisation agree, so this one was misread.
+                return frame
             raise DeviceError("a reference marker is far from where the scene's pose and the localisation put it")
         self._unsure, state = False, replace(state, base=tuple(self._pose().tolist()))
         self._show()
