@@ -29,3 +29,6 @@ jobs:
             pyproject.toml
             test/ros/environment/*.txt
       - run: .ci/run
+        env:
+          # The runner comes with conda, which installs Gazebo as well as micromamba does.
+          MICROMAMBA: conda
