@@ -16,7 +16,7 @@ def add_eval(commands: "argparse._SubParsersAction[Any]") -> argparse.ArgumentPa
         allow_abbrev=False,
     )
     add = parser.add_argument
-    add("suite", metavar="SUITE", help="paper, robustness or a suite file")
+    add("suite", metavar="SUITE", help="paper, robustness, camera or a suite file")
     add("--runs", type=int, metavar="N", help="seeds for each condition (default: the suite's)")
     add("--first-seed", type=int, metavar="N", help="the first of them (default: the suite's)")
     add("--scenario", action="append", metavar="NAME", help="only this scenario; may be given again")

@@ -100,11 +100,12 @@ def cards_of(world_map: Map, bearer: Bearer) -> tuple[Card, ...]:
 
 @lru_cache(maxsize=128)
 def _on_object(kind: Kind) -> tuple[Card, ...]:
-    """The largest that fit on four sides, then between those, and on the top."""
+    """The largest that fit on four sides, then between those, and on a top through which nothing pours."""
     cards: list[Card] = []
     turns = (rotation((0, 0, 1), math.radians(angle)) @ _FRONT for angle in (0, 90, 180, 270, 45, 135, 225, 315))
     # A lid's only side is its knob, which is for the fingers, and which may hide a card of its top.
-    facings = [np.eye(4)] * 2 if "lid" in kind.traits else [*turns] if kind.cavity else [*turns, np.eye(4)]
+    pours = kind.cavity or "shaker" in kind.traits
+    facings = [np.eye(4)] * 2 if "lid" in kind.traits else [*turns] if pours else [*turns, np.eye(4)]
     for facing in facings:
         wanted = np.array([0.0, 0.0, kind.size[2] * 0.7])
         spots = _spots(kind.body, shape_of(kind.solids), facing, wanted, _SIDES, _OVERHANG)
