@@ -10,6 +10,7 @@ from functools import cache
 
 import numpy as np
 
+from eafg_core.perception.grid import Mask
 from eafg_core.world.transforms import Array
 from eafg_sim.bullet.client import pybullet, quiet
 from eafg_tamp.geometry.foreign import ForeignObstacles
@@ -55,7 +56,7 @@ class BulletObstacles(ForeignObstacles):
 class _Check:
     """One body among some obstacles. Only the `moving` hulls are checked."""
 
-    def __init__(self, body: Body, obstacles: Obstacles, moving: Array | None = None) -> None:
+    def __init__(self, body: Body, obstacles: Obstacles, moving: Mask | None = None) -> None:
         moving = np.ones(len(body.frame), bool) if moving is None else moving
         self._body, self._obstacles = body, obstacles
         self._hulls = np.flatnonzero(moving & (body.margin >= 0.0))
@@ -110,7 +111,7 @@ class _Check:
 class _Lines:
     """Straight lines along which only the `changing` coordinates change."""
 
-    def __init__(self, space: Space, changing: Array) -> None:
+    def __init__(self, space: Space, changing: Mask) -> None:
         chain, frames = space.chain, [bool(changing[:3].any())]
         for parent, (index, rate, *_) in zip(chain.parent[1:], chain.drive[1:].tolist(), strict=True):
             frames.append(frames[parent] or bool(rate and changing[int(index)]))

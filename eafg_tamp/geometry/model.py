@@ -14,7 +14,7 @@ from eafg_core.world.state import RobotState
 from eafg_core.world.transforms import Array, Transform, invert
 from eafg_tamp.geometry.collision import free_rows
 from eafg_tamp.geometry.hulls import NO_HULLS, Body, Hulls, Obstacles
-from eafg_tamp.geometry.kinematics import ARM, BASE, FINGERS, TORSO, Chain, blank_poses, forward
+from eafg_tamp.geometry.kinematics import ARM, BASE, FINGERS, TORSO, Chain, Indices, blank_poses, forward
 
 NO_OBSTACLES = Obstacles(NO_HULLS.points, NO_HULLS.starts, NO_HULLS.boxes, np.zeros((0, 2)), NO_HULLS.counts)
 STRICT = np.zeros(0, np.int64)
@@ -130,7 +130,7 @@ class RobotModel:
         kept, room = len(body.pairs) if margins.itself else 0, np.array([*margins[:4], -1.0])[parts]
         return body._replace(margin=room, pairs=body.pairs[:kept], pair_margin=body.pair_margin[:kept])
 
-    def _with_load(self, load: Hulls) -> tuple[Body, Array]:
+    def _with_load(self, load: Hulls) -> tuple[Body, Indices]:
         """The body without margins, and the part that each of its hulls belongs to."""
         own, added = len(self._frames), len(load.counts)
         hulls = Hulls.join([self._hulls, load])
