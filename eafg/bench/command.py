@@ -19,7 +19,7 @@ from eafg.bench.whole import whole_run
 from eafg.interrupts import Interrupts
 from eafg.terminal import print_json, say
 from eafg_core.errors import InputError, unknown
-from eafg_tamp.solvers import builtin, solver_named
+from eafg_tamp.solvers import builtin, upstream
 from eafg_tamp.upstream import checkout
 
 _CROWDS = (5, 15, 50)
@@ -128,7 +128,8 @@ class _Bench:
         return replace(self.contender(OURS).trial(name, problem, seed, self._max_time), contender=contender)
 
     def _warmed_up(self, name: str) -> Contender:
-        solver = builtin if name == OURS else solver_named("pddlstream")
+        # Upstream's own limit is on the wall clock, and a busy machine must not cut it short.
+        solver = builtin if name == OURS else upstream(max_time=10 * self._max_time)
         contender = Contender(name, solver, BulletObstacles) if name == USUAL else Contender(name, solver)
         contender.trial(_WARM_UP, PROBLEMS[_WARM_UP], 0, max_time=600.0)
         return contender

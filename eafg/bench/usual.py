@@ -68,6 +68,7 @@ class _Check:
         self._highs = (obstacles.boxes[:, :3] + obstacles.boxes[:, 3:]).T.copy()
         self._middles, self._halves = body.boxes[:, :3, None].copy(), body.boxes[:, 3:, None].copy()
         self._placings: dict[int, _Placing] = {}
+        self._own_shapes, self._other_shapes = _Shapes(body), _Shapes(obstacles)
 
     def collides(self, poses: Array, touched: Indices) -> bool:
         body, obstacles, frames = self._body, self._obstacles, poses[self._body.frame]
@@ -78,7 +79,7 @@ class _Check:
         for i, j, gap in self._near_obstacles(lows[:, self._hulls], highs[:, self._hulls]):
             owner = obstacles.owner[j] if len(touched) else -1
             if (owner < 0 or not touched[owner]) and _within(
-                self._own(i, poses), (_shape(obstacles, j), _UNMOVED), gap
+                self._own(i, poses), (self._other_shapes[j], _UNMOVED), gap
             ):
                 if owner < 0:
                     return True
@@ -105,7 +106,7 @@ class _Check:
         frame = int(self._body.frame[hull])
         if frame not in self._placings:
             self._placings[frame] = _placing(poses[frame])
-        return _shape(self._body, hull), self._placings[frame]
+        return self._own_shapes[hull], self._placings[frame]
 
 
 class _Lines:
@@ -170,8 +171,14 @@ def _client() -> int:
         return int(pybullet.connect(pybullet.DIRECT))
 
 
-def _shape(hulls: Body | Obstacles, index: int) -> int:
-    return _shape_of(hulls.points[hulls.starts[index] : hulls.starts[index + 1]].tobytes())
+class _Shapes(dict[int, int]):
+    """Bullet's shape for each of some hulls."""
+
+    def __init__(self, hulls: Body | Obstacles) -> None:
+        self._points, self._starts = hulls.points, hulls.starts
+
+    def __missing__(self, hull: int) -> int:
+        return self.setdefault(hull, _shape_of(self._points[self._starts[hull] : self._starts[hull + 1]].tobytes()))
 
 
 @cache
