@@ -50,7 +50,7 @@ class Evaluation:
         write_whole(self.folder / "runs.csv", _csv(_flat(self._run(run), "scores") for run in self.runs))
         if not find_spec("matplotlib"):
             (self.folder / "plot.png").unlink(missing_ok=True)
-            return f"tables: {self.folder} (for the plot, run pip install '.[eval]' in the project's folder)"
+            return f"tables: {self.folder} (for the plot, run pip install matplotlib)"
         from eafg.evaluation.plot import plot
 
         write_whole(self.folder / "plot.png", plot(self.suite.name, self.rows, self.suite.metrics))

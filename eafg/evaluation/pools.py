@@ -40,7 +40,7 @@ def check_pool(jobs: int | None, scheduler: str | None) -> None:
     if jobs is not None and jobs < 1:
         raise InputError(f"--jobs must be at least 1, not {jobs}")
     if (scheduler is not None or (jobs or 1) > 1) and not find_spec("distributed"):
-        raise InputError("--jobs and --scheduler need Dask: in the project's folder, run pip install '.[eval]'")
+        raise InputError("--jobs and --scheduler need Dask: run pip install distributed")
 
 
 @contextmanager
