@@ -63,7 +63,7 @@ def command(options: dict[str, Any], interrupts: Interrupts) -> int:
             trials = list(bench.trials(name, part, seeds))
             figures = compared(trials, part.contenders[0], part.contenders[-1]) | {"trials": list(map(asdict, trials))}
         else:
-            bench.contender(OURS)  # so that no run has to compile the planner
+            whole_run(0)  # so that no measured run has to compile
             runs = [whole_run(seed) for seed in seeds]
             figures = of_runs(runs) | {"trials": list(map(asdict, runs))}
         report["parts"][name] = figures
@@ -104,7 +104,7 @@ class _Bench:
 
     def __init__(self, max_time: float) -> None:
         self._max_time = max_time
-        self.contender, self._planning = cache(self._warmed_up), cache(self._plan)
+        self._contender, self._planning = cache(self._warmed_up), cache(self._plan)
 
     def trials(self, name: str, part: _Part, seeds: Sequence[int]) -> Iterator[Trial]:
         """The contenders take turns, so that a change in the machine's load meets them all."""
@@ -123,9 +123,9 @@ class _Bench:
 
     def _plan(self, name: str, contender: str, seed: int) -> Trial:
         if contender in (OURS, UPSTREAM, USUAL):
-            return self.contender(contender).trial(name, PROBLEMS[name], seed, self._max_time)
+            return self._contender(contender).trial(name, PROBLEMS[name], seed, self._max_time)
         problem = crowded(PROBLEMS[name], int(contender.split()[0]))
-        return replace(self.contender(OURS).trial(name, problem, seed, self._max_time), contender=contender)
+        return replace(self._contender(OURS).trial(name, problem, seed, self._max_time), contender=contender)
 
     def _warmed_up(self, name: str) -> Contender:
         # Upstream's own limit is on the wall clock, and a busy machine must not cut it short.

@@ -2,13 +2,14 @@
 
 import io
 import json
-import resource
+import re
 import subprocess
 import sys
 import tempfile
 import time
 from contextlib import redirect_stderr
 from dataclasses import asdict, dataclass
+from pathlib import Path
 from typing import Any
 
 from eafg.cli import tune_process
@@ -41,6 +42,11 @@ def whole_run(seed: int) -> WholeRun:
     return WholeRun(**json.loads(child.stdout.splitlines()[-1]))
 
 
+def peak_megabytes() -> float:
+    """Of this process alone. `getrusage` would give its parent's peak, where that is greater."""
+    return int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]) * 1024 / 1e6
+
+
 class _Terminal(io.StringIO):
     def __init__(self) -> None:
         super().__init__()
@@ -70,7 +76,7 @@ def _measured(seed: int, out: str, launched: float) -> WholeRun:
 
     with redirect_stderr(_Terminal()) as terminal:
         result = run(_GOAL, seed=seed, out=out, progress=True, listeners=[listen])
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
+    peak = peak_megabytes()
     seconds, planned = result.seconds, [i for i, spent in enumerate(wall) if spent]
     cpu, wall = [cpu[i] for i in planned], [wall[i] for i in planned]
     first_cpu, first_at = terminal.writes[0]
