@@ -12,10 +12,10 @@ from eafg_core.perception.shapes import Shape
 from eafg_core.world.transforms import Array, Transform, apply, invert
 
 
-def lens_of(frame: Frame, caution: float = 1.0) -> Array:
-    """fx, fy, cx, cy, and the depth's doubt times `caution`."""
+def lens_of(frame: Frame, *, sure: bool = True) -> Array:
+    """fx, fy, cx, cy, and the depth's doubt if it is to be `sure`."""
     lens = frame.intrinsics
-    return np.array([lens.fx, lens.fy, lens.cx, lens.cy, caution * frame.steady.doubt], dtype=np.float64)
+    return np.array([lens.fx, lens.fy, lens.cx, lens.cy, sure * frame.steady.doubt], dtype=np.float64)
 
 
 def rays(frame: Frame, rows: NDArray[np.intp] | Array, columns: NDArray[np.intp] | Array) -> Array:
@@ -43,12 +43,12 @@ def may_show(frame: Frame, corners: Array) -> bool:
     return bool(np.array([z, u, v, width * z - u, height * z - v]).max(axis=1).min() > 0)
 
 
-def space_behind(frame: Frame, points: Array, pose: Transform, caution: float = 1.0) -> Array:
-    """How far the camera surely sees past each point of the frame `pose`: negative when it is hidden or out of view.
+def space_behind(frame: Frame, points: Array, pose: Transform, *, sure: bool = True) -> Array:
+    """How far the camera sees past each point of the frame `pose`: negative when it is hidden or out of view.
 
-    `caution` is the share of the depth's slack that is taken off.
+    To be `sure`, the depth's slack is taken off.
     """
-    lens, inward = lens_of(frame, caution), invert(frame.pose) @ pose
+    lens, inward = lens_of(frame, sure=sure), invert(frame.pose) @ pose
     return _space_behind(frame.steady.bridged, lens, np.array(points, order="C"), inward)
 
 

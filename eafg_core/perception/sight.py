@@ -81,8 +81,8 @@ def _beyond(region: Region, points: Array) -> Array:
 def _with_free_space(frame: Frame, region: Region, grid: Grid) -> Grid:
     if not may_show(frame, apply(region.pose, _CORNERS * region.size)):
         return grid
-    # What can hide is decided on the lattice, with all the slack. With as much, no cell by a wall would be seen.
-    past = space_behind(frame, grid.own_centres.reshape(-1, 3), region.pose, caution=0.5)
+    # What can hide is decided on the lattice, with the slack. With it here, no far view would show a cell by a wall.
+    past = space_behind(frame, grid.own_centres.reshape(-1, 3), region.pose, sure=False)
     shown = (past > THROUGH).reshape(grid.free.shape)
     if not shown.any():
         return grid
