@@ -2,6 +2,8 @@
 
 import json
 import math
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -68,6 +70,12 @@ def test_times_are_compared_by_medians_and_lengths_where_both_solved():
     figures = compared(trials, "ours", "usual")
     assert (figures["cpu_ratio"], figures["length_ratio"]) == pytest.approx((4.0, 1.2))
     assert [(row["solved"], row["cpu_worst"]) for row in figures["rows"]] == [(3, 9.0), (1, 1.0), (2, 4.0), (1, 8.0)]
+
+
+def test_a_runs_memory_is_its_own_and_not_that_of_the_process_that_started_it():
+    ballast = b"x" * 200_000_000
+    code = "from eafg.bench.whole import peak_megabytes; b'x' * 50_000_000; print(peak_megabytes())"
+    assert 50 < float(subprocess.check_output([sys.executable, "-c", code])) < len(ballast) / 1e6
 
 
 def test_without_upstream_the_other_parts_are_measured_and_it_says_how_to_get_it(capfd):
