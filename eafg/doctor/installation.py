@@ -10,6 +10,7 @@ from typing import Any
 
 from eafg.doctor.finding import Finding, State
 from eafg_core.errors import InputError
+from eafg_ros import moveit
 
 _EXTRAS = {
     "OpenAI's SDK": ("--model openai:ID", "openai"),
@@ -23,7 +24,7 @@ _KEYS = {
     "OpenAI's key": ("OpenAI's own server", ("OPENAI_API_KEY",)),
     "Gemini's key": ("Google's own server", ("GOOGLE_API_KEY", "GEMINI_API_KEY")),
 }
-_INTERFACES = ("eafg_msgs.action", "control_msgs.action", "tf2_msgs.msg")
+_INTERFACES = ("eafg_msgs.action", "control_msgs.action", "nav2_msgs.action", "tf2_msgs.msg")
 
 
 def findings(options: dict[str, Any]) -> Iterator[Finding]:
@@ -78,10 +79,9 @@ def _ros() -> Finding:
 
 
 def _moveit() -> Finding:
-    if _has("moveit.planning"):
-        return Finding("MoveIt", State.OK, "moveit_py loads")
-    remedy = "apt install ros-jazzy-moveit-py, and source ROS: see docs/moveit.md"
-    return Finding("MoveIt", State.MISSING, "needed for arm:=moveit", remedy)
+    if moveit.is_installed():
+        return Finding("MoveIt", State.OK, "moveit_py is there, so arm:=auto uses it")
+    return Finding("MoveIt", State.MISSING, "needed for arm:=moveit", moveit.MISSING)
 
 
 def _has(module: str) -> bool:

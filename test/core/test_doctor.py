@@ -3,6 +3,7 @@
 import base64
 import re
 from importlib import metadata
+from types import SimpleNamespace
 
 import cv2
 import numpy as np
@@ -10,6 +11,7 @@ import pytest
 from vlm_loopback import KEY, VARIABLES, VENDORS, error, refusing, says, serving
 
 from eafg.cli import main
+from eafg.doctor import installation
 
 STOCK = {"fruit": "apple", "pieces": 3, "verdict": "in_stock"}
 WORDS = {"first": "Walnut", "second": "harbour", "third": "violin"}
@@ -40,6 +42,19 @@ def test_what_is_missing_has_a_remedy_and_is_no_failure(doctor, monkeypatch):
     assert out.count("->") == list(states.values()).count("missing")
     assert "-> pip install distributed" in out
     assert KEY not in out
+
+
+@pytest.mark.parametrize("package", ["eafg_msgs", "control_msgs", "nav2_msgs", "tf2_msgs"])
+def test_ros_is_not_ready_without_a_package_that_the_executor_imports(monkeypatch, package):
+    def imported(name):
+        if name.startswith(package):
+            raise ImportError(name)
+        return SimpleNamespace(__file__=name, __version__="1")
+
+    monkeypatch.setattr(installation, "find_spec", bool)
+    monkeypatch.setattr(installation, "import_module", imported)
+    finding = next(each for each in installation.findings({}) if each.subject == "ROS 2")
+    assert finding.state == "missing" and package in finding.detail
 
 
 @pytest.mark.parametrize("vendor", VENDORS)
