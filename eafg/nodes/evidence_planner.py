@@ -81,7 +81,7 @@ class _Runs:
             check_unused(Path(values["out"]))
         gated, simulated = values["gate"] != "off", values["sim"] != "none"
         self._remote = Remote(presence, self._robot, gated=gated, simulated=simulated, resets=values["reset"])
-        self._records = Records(presence.host, self._robot, self._record)
+        self._records = Records(presence.host, self._robot, self._record, SCENE)
         self._views = Views(presence.host, self._map, self._robot, SCENE)
         self._switch = StopSwitch(presence.host, self._remote.executor.brake)
         says = {"confirms": values["confirm"], "dry_run": values["dry_run"]}

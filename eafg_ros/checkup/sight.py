@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from scipy.spatial.transform import Rotation
 
 from eafg_core.errors import DeviceError, InputError
 from eafg_core.execution import planar
@@ -35,7 +36,7 @@ def sight(survey: Survey, robot: RobotDescription, scene: tuple[Map, Vector] | N
             raise DeviceError(f"no node offers the trigger {trigger.peer.name}")
         parts = survey.camera.messages(since, lambda: None)
         colour, depth, info = (parts[name] for name in (names.color, names.depth, names.info))
-        images, lens = (frames.decode_colour(colour), frames.decode_depth(depth)), frames.decode_camera_info(info)
+        images, lens = (frames.decode_colour(colour), frames.decode_depth(depth)), frames.decode_rectified(info)
     except (DeviceError, InputError) as error:
         yield Check("frame", str(error), "see that the camera runs, and stamps its images by the joint states' clock")
         return
@@ -62,7 +63,7 @@ def _mount(survey: Survey, robot: RobotDescription, believed: Transform, optical
     if (actual := survey.pose(robot.root, optical)) is None:
         return Check("camera pose", f"tf does not lead from {robot.root} to {optical}", "publish the camera's mount")
     error = invert(believed) @ actual
-    metres, radians = np.linalg.norm(error[:3, 3]), math.acos(min(1.0, (np.trace(error[:3, :3]) - 1) / 2))
+    metres, radians = np.linalg.norm(error[:3, 3]), Rotation.from_matrix(error[:3, :3]).magnitude()
     detail = f"tf's {optical} is {1000 * metres:.0f} mm and {math.degrees(radians):.1f} degrees from the file's camera"
     fits = metres <= _METRES and radians <= _RADIANS
     return Check("camera pose", detail, "" if fits else "correct camera.xyz and camera.rpy, with the robot at rest")

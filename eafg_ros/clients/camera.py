@@ -44,7 +44,7 @@ class Camera:
         try:
             colour, depth = frames.decode_colour(parts[names.color]), frames.decode_depth(parts[names.depth])
             labels = frames.decode_image(parts[names.labels], ("16UC1", "mono16")) if names.labels else None
-            lens = frames.decode_camera_info(parts[names.info])
+            lens = frames.decode_rectified(parts[names.info])
         except InputError as error:
             raise DeviceError(f"the camera's frame is of no use: {error}") from error
         if any(image is not None and image.shape[:2] != depth.shape for image in (colour, labels)):

@@ -87,6 +87,12 @@ def decode_camera_info(m: Message) -> Intrinsics:
     return Intrinsics(fx, fy, cx, cy)
 
 
+def decode_rectified(m: Message) -> Intrinsics:
+    """In a driver's `CameraInfo`, `k` is of the raw image and `p` of the rectified one. Some leave `p` empty."""
+    fx, _, cx, _, _, fy, cy, *_ = finite(m.p, "the camera's p").tolist()
+    return Intrinsics(fx, fy, cx, cy) if min(fx, fy) > 0 else decode_camera_info(m)
+
+
 def encode_legend(legend: Iterable[Label]) -> list[Fields]:
     return [{"name": label.name, "kind": label.kind} for label in legend]
 

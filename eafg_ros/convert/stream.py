@@ -33,8 +33,9 @@ def kind_of(event: type[events.Event]) -> str:
 class Stream:
     """Serves one run, and must get all its events in order. `settings` are the result's `options`, with no key."""
 
-    def __init__(self, robot: RobotDescription, settings: Mapping[str, Any]) -> None:
-        self._robot, self._settings = robot, settings
+    def __init__(self, robot: RobotDescription, settings: Mapping[str, Any], frame: str = topics.WORLD_FRAME) -> None:
+        """`frame` is the scene's name in the tf that goes with the messages."""
+        self._robot, self._settings, self._frame = robot, settings, frame
         self._run, self._sequence, self._stamp = uuid.uuid4().hex, 0, -1
         self._grids: Mapping[str, Grid] = {}
         self._pictures: Sequence[Picture] = ()
@@ -58,7 +59,7 @@ class Stream:
         return [self._numbered({"kind": "result", "result": [encode_result({**document, "folder": ""})]})]
 
     def _numbered(self, fields: Fields) -> tuple[Topic, Fields]:
-        header = encode_header(self._stamp, topics.WORLD_FRAME)
+        header = encode_header(self._stamp, self._frame)
         fields |= {"format": FORMAT, "sequence": self._sequence, "run": self._run, "header": header}
         self._sequence += 1
         return topics.EVENTS, fields

@@ -1,6 +1,7 @@
 """A run's events on topics, since Jazzy's recorder takes no actions."""
 
 from collections.abc import Iterable, Mapping
+from functools import partial
 from typing import Any
 
 from eafg_core import events
@@ -10,17 +11,18 @@ from eafg_ros.convert.building import Fields, build, message_class
 from eafg_ros.convert.stream import Stream
 from eafg_ros.graph.host import Host
 from eafg_ros.graph.qos import latched
+from eafg_ros.graph.standard import WORLD
 
 _EVENTS, _FRAMES = 4000, 32
 """How many are kept for a subscriber that comes late, such as a recorder started beside the nodes."""
 
 
 class Records:
-    """A listener. `settings` are the result's `options`."""
+    """A listener. `settings` are the result's `options`, and `frame` is the scene's name in tf."""
 
-    def __init__(self, host: Host, robot: RobotDescription, settings: Mapping[str, Any]) -> None:
-        self._robot, self._settings, self._clock = robot, settings, host.node.get_clock()
-        self._stream = Stream(robot, settings)
+    def __init__(self, host: Host, robot: RobotDescription, settings: Mapping[str, Any], frame: str = WORLD) -> None:
+        self._fresh, self._clock = partial(Stream, robot, settings, frame), host.node.get_clock()
+        self._stream = self._fresh()
         self._publishers = {
             topic: host.publisher(
                 message_class(topic.type), topic.name, latched(_EVENTS if topic == topics.EVENTS else _FRAMES)
@@ -30,7 +32,7 @@ class Records:
 
     def __call__(self, event: events.Event) -> None:
         if isinstance(event, events.Started):
-            self._stream = Stream(self._robot, self._settings)
+            self._stream = self._fresh()
         self._send(self._stream.messages(event, self._clock.now().nanoseconds))
 
     def finish(self, result: Mapping[str, Any]) -> None:

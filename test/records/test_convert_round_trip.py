@@ -1,7 +1,7 @@
 """What goes into a message comes out again."""
 
 import re
-from dataclasses import replace
+from dataclasses import astuple, replace
 from pathlib import Path
 
 import numpy as np
@@ -81,6 +81,12 @@ def test_every_event_has_a_constant():
     assert set(declared) == {*map(stream.kind_of, kinds), "result"}
 
 
+def test_an_event_names_the_frame_that_its_poses_are_in():
+    live = stream.Stream(load_robot("pr2"), {}, "scene")
+    ((_, fields),) = live.messages(events.FrameAsked(0), 1)
+    assert sent("Event", fields).header.frame_id == "scene"
+
+
 def test_an_error_code_has_one_value_in_every_interface():
     text = "".join(path.read_text() for path in (*INTERFACES.glob("srv/*"), *INTERFACES.glob("action/*")))
     declared = {(name, int(value)) for name, value in re.findall(r"^uint16 (\w+)=(\d+)", text, re.MULTILINE)}
@@ -130,6 +136,13 @@ def test_a_drivers_image_encodings_are_understood():
     assert frames.decode_colour(sent("sensor_msgs/msg/Image", colour)).tolist() == [[[3, 2, 1]]]
     with pytest.raises(eafg.InputError, match="3 bytes"):
         frames.decode_colour(sent("sensor_msgs/msg/Image", colour | {"height": 2}))
+
+
+def test_a_drivers_rectified_image_goes_by_its_projection_if_it_gives_one():
+    raw = {"k": [610, 0, 322, 0, 611, 238, 0, 0, 1]}
+    both = raw | {"p": [570, 0, 318, 0, 0, 575, 241, 0, 0, 0, 1, 0]}
+    lenses = [frames.decode_rectified(sent("sensor_msgs/msg/CameraInfo", each)) for each in (both, raw)]
+    assert [astuple(lens) for lens in lenses] == [(570, 575, 318, 241), (610, 611, 322, 238)]
 
 
 @pytest.mark.parametrize(
