@@ -33,7 +33,7 @@ def beyond_limits(trajectory: Trajectory, limits: Mapping[str, Limit]) -> str:
 def slowed(trajectory: Trajectory, limits: Mapping[str, Limit]) -> Trajectory:
     """The same path, at a pace that no joint's velocity limit forbids."""
     least = np.abs(np.diff(trajectory.positions, axis=0)) / [limits[name].velocity for name in trajectory.joints]
-    haste = least.max(axis=1) / np.maximum(np.diff(trajectory.times), 1e-6)
+    haste = least.max(axis=1, initial=0.0) / np.maximum(np.diff(trajectory.times), 1e-6)
     return replace(trajectory, times=trajectory.times * haste.max(initial=1.0))
 
 

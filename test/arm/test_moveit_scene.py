@@ -181,6 +181,11 @@ def test_a_path_is_slowed_to_the_velocity_limits_and_never_sped_up():
     assert slowed(path((0, 0), (0.1, 1)), LIMITS).times.tolist() == [0, 1]
 
 
+def test_a_path_of_the_base_alone_keeps_its_pace():
+    pull = Trajectory((), np.empty((2, 0)), np.array([0.0, 2.0]), np.array([[0.0, 0.0, 0.0], [-0.3, 0.0, 0.0]]))
+    assert slowed(pull, LIMITS).times.tolist() == [0, 2]
+
+
 def test_a_planned_path_gets_its_turns_back():
     turning = np.linspace(8.0, 11.0, 7)
     wrapped = np.column_stack([np.zeros(7), (turning + math.pi) % math.tau - math.pi])
