@@ -76,11 +76,10 @@ class RosRobot:
         self._host.every(TICK, self._idle)
 
     @property
-    def arm_controller(self) -> tuple[str, tuple[str, ...], tuple[str, ...]]:
-        """The arm's action, its joints, and those of them that are the base's."""
-        arm, base = self._description.spec.arm.joints[0], self._names.base_joints
-        name, joints = next(share for share in self._description.controllers().items() if arm in share[1])
-        return name, joints, tuple(joint for joint in base if joint in joints)
+    def arm_controller(self) -> tuple[str, tuple[str, ...]]:
+        """The action that has the arm, and all its joints."""
+        arm = self._description.spec.arm.joints[0]
+        return next(share for share in self._description.controllers().items() if arm in share[1])
 
     def frames(self) -> dict[str, Transform]:
         """The scene's, the odometry's and the map's frame, in the scene's."""

@@ -7,13 +7,13 @@ from typing import Any
 
 from eafg_core.errors import InputError, unknown
 
-_TYPES = {bool: "true or false", int: "a whole number", float: "a number", str: "text", tuple: "a list of names"}
+_TYPES = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
 
 
 @dataclass(frozen=True)
 class Parameter:
     name: str
-    default: bool | int | float | str | tuple[str, ...]
+    default: bool | int | float | str
     description: str
     choices: tuple[str, ...] = ()
     least: float = -math.inf
@@ -31,8 +31,6 @@ class Parameter:
         kind = type(self.default)
         if kind is float and type(value) is int:
             value = float(value)
-        elif kind is tuple and isinstance(value, list) and all(isinstance(each, str) for each in value):
-            value = tuple(value)
         elif value is False and "off" in self.choices:
             value = "off"
         if type(value) is not kind:
@@ -68,6 +66,6 @@ def declare(node: Any, parameters: Iterable[Parameter]) -> dict[str, Any]:
             descriptor.additional_constraints = "one of " + ", ".join(
                 parameter.choices + ("module:Class",) * parameter.own
             )
-        default = list(parameter.default) if isinstance(parameter.default, tuple) else parameter.default
-        values[parameter.name] = parameter.checked(node.declare_parameter(parameter.name, default, descriptor).value)
+        declared = node.declare_parameter(parameter.name, parameter.default, descriptor)
+        values[parameter.name] = parameter.checked(declared.value)
     return values

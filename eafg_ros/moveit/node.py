@@ -27,7 +27,7 @@ def moveit_arm(
     presence: Presence, drivers: RosRobot, robot: RobotDescription, package: str
 ) -> Iterator[Callable[[Callable[[], bool]], MoveItArm]]:
     """Start MoveIt. What is yielded gives the port, from a test for a cancel."""
-    host, (action, joints, _) = presence.host, drivers.arm_controller
+    host, (action, joints) = presence.host, drivers.arm_controller
     parameters = parameters_of(robot, package, Controller(host.node.resolve_topic_name(action), joints))
     graph = _Graph(presence, drivers, robot)
     try:
