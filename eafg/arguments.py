@@ -59,7 +59,7 @@ def parser() -> argparse.ArgumentParser:
     add("--detector", metavar="DETECTOR", help="labels (the default: the simulator's), markers, vlm or module:Class")
     add("--action", dest="actions", action="append", metavar="module:Class", help="add your own; may be given again")
     add("--cookbook", metavar="FILE", help="recipes of your own, for the offline model")
-    add("--sim", choices=("pybullet", "gazebo"), help="the simulator")
+    add("--sim", choices=("pybullet", "gazebo"), help="the simulator (default pybullet)")
     add("--solver", choices=("builtin", "pddlstream"), help="ours (the default), or the one in $PDDLSTREAM_PATH")
     add("--seed", type=int, metavar="N", help="fixes the scene's layout and all sampling (default 0)")
     add("--out", metavar="DIR", help="the run's folder, new or empty (default: a new one under ./runs)")
