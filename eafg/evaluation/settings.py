@@ -37,8 +37,8 @@ def checked_settings(suite: Suite) -> Settings:
 
 
 def _variant(variant: Variant) -> dict[str, Any]:
-    own = Path(variant.robot).is_file()
-    robot = _digest(load_robot(variant.robot).spec.model_dump(mode="json")) if own else variant.robot
+    own = load_robot(variant.robot) if Path(variant.robot).is_file() else None
+    robot = _digest([own.spec.model_dump(mode="json"), own.urdf]) if own else variant.robot
     return variant.model_dump() | {"robot": robot, "code": _code("detector", variant.detector)}
 
 
@@ -53,7 +53,7 @@ def _model(model: Model) -> dict[str, Any]:
     settings = model.choice().settings or ModelSettings()
     # The timeout and the retries change no answer, and raising them is how one gets past an outage.
     record = {key: value for key, value in asdict(settings).items() if key not in ("timeout", "retries")}
-    prompts = sorted(Path(model.prompts).glob("*.md")) if model.prompts else []
+    prompts = sorted(Path(model.prompts).glob("[!.]*")) if model.prompts else []
     return record | {
         "model": model.model,
         "code": _code("model", model.model),
