@@ -105,7 +105,7 @@ class Lockstep:
         self._mimics = [(find("joint", *names), multiplier) for *names, multiplier in setup["mimics"]]
         self._joints = [find("joint", *names) for names in setup["joints"]]
         self._links = [find("link", *names) for names in setup["links"]]
-        self._owners = {}
+        self._owners: dict[int, int] = {}
         for model, name, owners in setup["shapes"]:
             link = find("link", model, name)
             self._owners |= {link.collision_by_name(ecm, shape): owner for shape, owner in owners.items()}

@@ -24,7 +24,9 @@ def window(world_map: Map, *, controls: bool) -> list[Element]:
 
 def _viewpoint(world_map: Map) -> list[float]:
     """From the front, and far enough to see all the furniture."""
-    places = np.array([each.pose[:2, 3] for each in world_map.fixtures.values() if each.type != "wall"] or [[0, 0]])
+    places = np.array(
+        [each.pose[:2, 3] for each in world_map.fixtures.values() if each.type != "wall"] or [np.zeros(2)]
+    )
     (x, y), distance = (places.min(axis=0) + places.max(axis=0)) / 2, 2.0 + 0.4 * np.ptp(places, axis=0).max()
     x, y = x - distance * math.cos(_HEADING), y - distance * math.sin(_HEADING)
     return [x, y, _HEIGHT + distance * math.tan(_PITCH), 0.0, _PITCH, _HEADING]
