@@ -63,13 +63,13 @@ ros: .venv-ros/.interfaces
 test-ros: ros
 	$(ROS_ENV) bash -c '. "$(ROS)/workspace/install/setup.bash" && python -m pytest -n 2 --dist loadfile test/ros'
 
-# In the caller's own ROS environment, since no wheel has MoveIt: see docs/moveit.md.
 # Needs upstream PDDLStream in PDDLSTREAM_PATH: see docs/solver.md.
 test-upstream: .venv/.test
 	$(BIN)/pytest test/upstream --ignore=test/upstream/test_upstream_under_ros.py
 	$(MAKE) ros
 	$(ROS_ENV) bash -c '. "$(ROS)/workspace/install/setup.bash" && python -m pytest -o pythonpath=test/ros test/upstream/test_upstream_under_ros.py'
 
+# In the caller's own ROS environment, since no wheel has MoveIt: see docs/moveit.md.
 test-moveit:
 	@$(PYTHON) -c 'import moveit.planning' || { echo "make test-moveit needs MoveIt's moveit_py: sudo apt install ros-jazzy-moveit ros-jazzy-moveit-py, then source ROS and this workspace. See docs/moveit.md." >&2; exit 2; }
 	$(PYTHON) -m pytest test/moveit
