@@ -34,6 +34,8 @@ class Margins(NamedTuple):
     load: float
     itself: bool = True
     """Whether the arm and its load are checked against the robot too."""
+    jointed: bool = False
+    """Whether the load is a door or the like. Its joint sets its height, so it need not keep off the floor."""
 
 
 class RobotModel:
@@ -126,17 +128,17 @@ class RobotModel:
 
     def _body(self, margins: Margins, load: Hulls = NO_HULLS) -> Body:
         """The robot for a collision check, with a load that is given in the tool's frame."""
-        body, parts = self._loaded(load)
+        body, parts = self._loaded(load, margins.jointed)
         kept, room = len(body.pairs) if margins.itself else 0, np.array([*margins[:4], -1.0])[parts]
         return body._replace(margin=room, pairs=body.pairs[:kept], pair_margin=body.pair_margin[:kept])
 
-    def _with_load(self, load: Hulls) -> tuple[Body, Indices]:
+    def _with_load(self, load: Hulls, jointed: bool) -> tuple[Body, Indices]:
         """The body without margins, and the part that each of its hulls belongs to."""
         own, added = len(self._frames), len(load.counts)
         hulls = Hulls.join([self._hulls, load])
         frames = np.concatenate([self._frames, np.full(added, self.chain.tool)])
         parts = np.concatenate([self._parts, np.full(added, _LOAD)])
-        others = np.flatnonzero(self._parts != _HAND)
+        others = np.flatnonzero(~np.isin(self._parts, (_HAND, _GROUND) if jointed else _HAND))
         crossed = np.column_stack([np.tile(others, added), np.repeat(np.arange(own, own + added), len(others))])
         pairs = np.vstack([self._pairs, crossed])
         gaps = np.concatenate([self._pair_margins, np.full(len(crossed), 1.5 * _SELF_MARGIN)])

@@ -192,7 +192,7 @@ def _path(workspace: Workspace, space: Space, ends: Array, bounds: Array, sample
 
 def _scaled(margins: Margins, share: float) -> Margins:
     trunk, arm, hand, load = (margin * share for margin in margins[:4])
-    return Margins(trunk, arm, hand, load, margins.itself)
+    return margins._replace(trunk=trunk, arm=arm, hand=hand, load=load)
 
 
 def _widest(workspace: Workspace, margins: Margins, hand: Hand, obstacles: Obstacles, rows: Array) -> Check | None:

@@ -77,6 +77,12 @@ def test_one_plan_achieves_a_subgoal_from_the_closed_kitchen(planner, kitchen, s
     assert plan.complete and {subgoal, "turned_off(faucet_handle)"} <= judged(scene, plan)
 
 
+def test_a_door_that_reaches_down_to_the_floor_is_opened(planner, kitchen):
+    scene = kitchen("fixtures: {fridge: {shelves: null}}")
+    plan = planner.plan(request_for(scene, "opened(fridge_door)"))
+    assert "opened(fridge_door)" in judged(scene, plan)
+
+
 def test_fast_downward_serves_as_the_search(kitchen):
     scene = kitchen()
     plan = TampPlanner(ROBOT, solver=partial(builtin, search=FastDownward())).plan(

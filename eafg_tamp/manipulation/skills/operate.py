@@ -14,7 +14,7 @@ from eafg_core.world.transforms import Array, invert, upright
 from eafg_tamp.manipulation.carrying import empty_handed
 from eafg_tamp.manipulation.skills.skill import Streams
 from eafg_tamp.manipulation.stances import reaches
-from eafg_tamp.manipulation.strokes import STEP, Leg, Reach, Stroke, backwards
+from eafg_tamp.manipulation.strokes import CLOSE, STEP, Leg, Reach, Stroke, backwards
 from eafg_tamp.manipulation.values import Hand, Piece, Stance
 from eafg_tamp.manipulation.workspace import Workspace, hulls_of
 from eafg_tamp.solver import from_gen_fn
@@ -68,7 +68,7 @@ def _opening(
         empty,
         Leg(loose, backwards(tools[0], 0.1), 5, {joint.name: low}),
         Leg(loose, backwards(tools[-1], 0.1), 5, {joint.name: high}),
-        Leg(tight, tools[1:], layout={joint.name: None}, load_ignores=own),
+        Leg(tight, tools[1:], layout={joint.name: None}, margins=CLOSE._replace(jointed=True), load_ignores=own),
         first=(Piece(Grip(0.0, handle.width)),),
         effect=Effect(joint=(joint.name, high)),
         then=(Piece(Grip(loose.width)),),
