@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
-from eafg.loading import build, find, names_code
+from eafg.loading import build, find, name_of, names_code
 from eafg.replies import Checked
 from eafg_core.errors import InputError, unknown
 from eafg_core.gate.audited import AuditedGate
@@ -72,4 +72,4 @@ def check_name(what: str, part: object, bundled: Collection[str]) -> None:
 
 
 def own_part(what: str, part: object, port: type, **offered: object) -> Any:
-    return Checked(build(what, part, port, **offered), port)
+    return Checked(build(what, part, port, **offered), port, name_of(part))

@@ -7,22 +7,20 @@ from collections.abc import Callable
 from enum import EnumType
 from typing import Any
 
-from eafg.loading import name_of
-
 _hints = functools.cache(typing.get_type_hints)
 
 
 class Checked:
     """Stands for a part. A reply must be of the type that `port` gives; a list may stand for a tuple in it."""
 
-    def __init__(self, part: object, port: type) -> None:
-        self._part, self._port = part, port
+    def __init__(self, part: object, port: type, name: str) -> None:
+        self._part, self._port, self._name = part, port, name
 
     def __getattr__(self, name: str) -> Any:
         member = getattr(object.__getattribute__(self, "_part"), name)
         if name.startswith("_") or name not in vars(self._port):
             return member
-        return self._checking(member, f"{name_of(self._part)}.{name}", vars(self._port)[name])
+        return self._checking(member, f"{self._name}.{name}", vars(self._port)[name])
 
     @staticmethod
     def _checking(method: Callable[..., Any], name: str, declared: Callable[..., Any]) -> Callable[..., Any]:

@@ -1,5 +1,6 @@
 """The keys of a suite file."""
 
+from functools import partial
 from typing import Annotated, Any, Literal, Self
 
 import pydantic
@@ -18,10 +19,11 @@ MOST_RUNS = 100_000
 MOST_SEED = 2**62
 
 
-def _no_code(value: Any) -> Any:
+def _no_code(option: str, value: Any) -> Any:
     """A suite is data, and may come from anyone."""
     if names_code(value) and not is_vlm(value):
-        raise ValueError(f"a file loads no code: give {value!r:.80} on the command line instead")
+        others = "" if option == "--detector" else f", beside a {option} for each one to compare it with"
+        raise ValueError(f"a file loads no code: give it on the command line, as {option} {value!r:.80}{others}")
     return value
 
 
@@ -30,7 +32,7 @@ def _known_model(written: str) -> str:
     vendor, colon, name = written.strip().partition(":")
     model = vendor.lower() + colon + name
     if model != "offline" and not is_vlm(model):
-        _no_code(written)
+        _no_code("--model", written)
         raise ValueError(str(unknown("model", written[:80], ["offline", *(f"{known}:ID" for known in VENDORS)])))
     return model
 
@@ -41,6 +43,7 @@ def _model(value: Any) -> Any:
 
 Name = Annotated[str, pydantic.AfterValidator(checked_name)]
 Gate = Literal["off", "paper", "audited"]
+_BundledGate = Annotated[Gate, pydantic.BeforeValidator(partial(_no_code, "--gate"))]
 
 
 class Scenario(Spec):
@@ -112,7 +115,7 @@ class Variant(Spec):
     """One entry of the `options` axis."""
 
     robot: str = "pr2"
-    detector: Annotated[str, pydantic.AfterValidator(_no_code)] = "labels"
+    detector: Annotated[str, pydantic.AfterValidator(partial(_no_code, "--detector"))] = "labels"
     sim: Literal["pybullet", "gazebo"] = "pybullet"
     rounds: Annotated[int, pydantic.Field(ge=1, le=MOST_ROUNDS)] = 5
     mosaic: bool = True
@@ -129,7 +132,7 @@ class SuiteFile(Spec):
 
     scenarios: Annotated[dict[Name, Scenario], pydantic.Field(min_length=1)]
     """By name."""
-    gates: Annotated[tuple[Annotated[Gate, pydantic.BeforeValidator(_no_code)], ...], one_or_many(Gate)] = ()
+    gates: Annotated[tuple[_BundledGate, ...], one_or_many(Gate)] = ()
     """By default `audited`."""
     models: Annotated[tuple[AnyModel, ...], one_or_many(str | Model)] = ()
     """By default `offline`."""

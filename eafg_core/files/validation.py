@@ -4,7 +4,7 @@ import difflib
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar, get_args, get_origin
 
 import pydantic
 from pydantic_core import ErrorDetails
@@ -97,7 +97,7 @@ def _explain(problem: ErrorDetails, spec: type[Spec], content: object) -> str:
     if kind in ("missing", "union_tag_not_found"):
         return "this is required"
     if kind == "extra_forbidden":
-        return _unknown_key(str(problem["loc"][-1]), spec, _descend(problem, content)[1])
+        return _unknown_key(problem["loc"], spec, _descend(problem, content)[1])
     if kind == "union_tag_invalid":
         return str(unknown("type", context["tag"][:80], re.findall(r"'([^']+)'", context["expected_tags"])))
     if kind == "literal_error" and isinstance(value, str):
@@ -121,13 +121,33 @@ def _explain(problem: ErrorDetails, spec: type[Spec], content: object) -> str:
     )
 
 
-def _unknown_key(key: str, spec: type[Spec], holder: dict[str, Any]) -> str:
+def _unknown_key(place: Keys, spec: type[Spec], holder: dict[str, Any]) -> str:
+    key, fitting = str(place[-1]), sorted(_keys_at(spec, place[:-1]))
+    listed = f" Known here: {', '.join(fitting)}." if fitting else ""
     if sum(canonical(str(other)) == canonical(key) for other in holder) > 1:
         return "this key is given twice, in two spellings"
     if canonical(key) in (known := _all_keys(spec)):
-        return "this key does not belong here. Check the line's indentation, and the entry's type."
-    nearest = difflib.get_close_matches(canonical(key), known, n=1)
-    return f"unknown key. Did you mean {nearest[0]!r}?" if nearest else "unknown key."
+        return f"this key does not belong here. Check the line's indentation, and the entry's type.{listed}"
+    nearest = difflib.get_close_matches(canonical(key), fitting or known, n=1)
+    return f"unknown key. Did you mean {nearest[0]!r}?" if nearest else f"unknown key.{listed}"
+
+
+def _keys_at(annotation: Any, place: Keys) -> list[str]:
+    """The keys that the mapping at one of pydantic's locations may have."""
+    origin, members = get_origin(annotation), [each for each in get_args(annotation) if each is not type(None)]
+    if origin is None and isinstance(annotation, type) and issubclass(annotation, Spec):
+        fields = {field.alias or name: field.annotation for name, field in annotation.model_fields.items()}
+        return _keys_at(fields.get(str(place[0])), place[1:]) if place else list(fields)
+    if origin in (dict, list, tuple):
+        return _keys_at(members[origin is dict], place[1:])
+    if origin is Annotated or len(members) == 1:
+        return _keys_at(members[0], place)
+    # In a union, the location names the member by its `type`.
+    for member in members:
+        tag = getattr(member, "model_fields", {}).get("type")
+        if tag and place and place[0] in get_args(tag.annotation):
+            return _keys_at(member, place[1:])
+    return []
 
 
 def _all_keys(spec: type[Spec]) -> set[str]:

@@ -135,6 +135,12 @@ def test_a_reply_of_the_wrong_form_fails_the_run_and_names_the_part(reply, cause
     assert result.outcome == "failed" and cause in result.reason
 
 
+def test_a_wrong_reply_names_a_part_from_a_file_as_the_user_did(tmp_path):
+    (tmp_path / "my gate.py").write_text("class Mute:\n    def check(self, request): ...\n")
+    name = f"{tmp_path}/my gate.py:Mute"
+    assert f"the reply of {name}.check" in eafg.run(NO_OVEN, gate=name).reason
+
+
 def test_a_gate_gets_the_looks_that_it_wants_though_all_has_been_found():
     class Curious:
         def check(self, request):
