@@ -81,6 +81,8 @@ def _files(path: Path) -> list[Path]:
         return files
     if any(file.suffix == ".zstd" for file in found):
         raise InputError(f"the files of {path} are compressed as a whole: unpack them with zstd -d")
+    if bags := [*path.glob("*/bag"), *path.glob("runs/*/*/*/bag")]:
+        raise InputError(f"{path} is a folder of runs: name one of them, such as {min(bags).parent}")
     raise InputError(f"{path} is no run and no bag: a bag is a .mcap or .db3 file, or a folder of them")
 
 

@@ -204,6 +204,12 @@ def test_damage_is_named(soup, tmp_path, capsys, harm):
     assert "is damaged" in refusal(capsys, tmp_path)
 
 
+@pytest.mark.parametrize("run", ["monday", "runs/S1/audited+offline/0"])
+def test_for_a_folder_of_runs_one_of_them_is_named(tmp_path, capsys, run):
+    (tmp_path / run / "bag").mkdir(parents=True)
+    assert f"such as {tmp_path / run}" in refusal(capsys, tmp_path)
+
+
 def test_what_is_no_bag_is_refused(tmp_path, capsys):
     assert "does not exist" in refusal(capsys, tmp_path / "absent")
     assert "no run and no bag" in refusal(capsys, tmp_path)
