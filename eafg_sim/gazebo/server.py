@@ -180,17 +180,17 @@ class Lockstep:
         positions = joint.position(self._ecm)
         return positions[0] if positions else 0.0
 
-    def _touches(self) -> dict[tuple[int, int], tuple[float, float]]:
-        """For each two bodies that touched: the height at which they first did, and how upright the normal was."""
+    def _touches(self) -> list[tuple[int, int, float, float]]:
+        """For each two shapes that touched: their bodies, the height at which, and how upright the normal was."""
         self._mail.flush()
         messages, self._mail.contacts = self._mail.contacts, []
         touches = {}
         for message in messages:
             for contact in Contacts.FromString(message).contact:
-                pair = self._owners[contact.collision1.id], self._owners[contact.collision2.id]
-                if pair not in touches:
-                    touches[pair] = contact.position[0].z, abs(contact.normal[0].z)
-        return touches
+                if (shapes := (contact.collision1.id, contact.collision2.id)) not in touches:
+                    first, second = sorted(self._owners[shape] for shape in shapes)
+                    touches[shapes] = first, second, contact.position[0].z, abs(contact.normal[0].z)
+        return list(touches.values())
 
 
 def serve(connection: Connection, ecm: Any, setup: dict[str, Any]) -> Steps[None]:

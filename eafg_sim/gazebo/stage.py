@@ -83,10 +83,11 @@ class GazeboStage(Stage):
         self.configuration[-1] = (self.configuration[-1] - closed) / (opened - closed) * self._robot.spec.gripper.width
         self.kinematics.place(self.configuration, self.poses)
         every = self.bodies.all
-        touches = {(every[min(pair)], every[max(pair)]): Touch(*touch) for pair, touch in reply["touches"].items()}
+        touches = [Touch(every[first], every[second], *where) for first, second, *where in reply["touches"]]
+        pairs = {(touch.first, touch.second) for touch in touches}
         before = self.world
         self._show(self._measured(reply, seconds))
-        pinched = (b for b in self.gripping if b.role == "object" and all((pad, b) in touches for pad in self._pads))
+        pinched = (b for b in self.gripping if b.role == "object" and all((pad, b) in pairs for pad in self._pads))
         self.pinched = next(pinched, None)
         move = self.tool[:3, 3] - start
         hand = Hand(self.gripping, pushing(move, seconds, self.configuration[-1]) is not None, is_slow(move, seconds))
@@ -95,7 +96,7 @@ class GazeboStage(Stage):
         if self.world is not before:
             self.world = self._effects.applied(self.world)
         self._falling = not self.world.held and self.unrest > _FALLING
-        self._in_touch = hand.pushing or any(a.role == "link" for a, _ in touches)
+        self._in_touch = hand.pushing or any(a.role == "link" for a, _ in pairs)
         if self._gui:
             time.sleep(max(0.0, began + seconds / _PLAYBACK - time.monotonic()))
         return int(reply["ticks"])

@@ -63,7 +63,7 @@ def test_set_points_go_from_rest_to_rest_along_the_path(seed):
     assert all(np.linalg.norm(rows[:, :2] - corner[:2], axis=1).min() < 0.002 for corner in waypoints)
 
 
-FINGER, ARM, SIDE, BELOW = PR2.spec.gripper.pads[0], "l_forearm_link", Touch(0.9, 0.0), Touch(0.85, 1.0)
+FINGER, ARM, SIDE, BELOW = PR2.spec.gripper.pads[0], "l_forearm_link", (0.9, 0.0), (0.85, 1.0)
 
 
 @pytest.mark.parametrize(
@@ -79,7 +79,7 @@ FINGER, ARM, SIDE, BELOW = PR2.spec.gripper.pads[0], "l_forearm_link", Touch(0.9
         ("right_counter", "pot", BELOW, "", False),
         ("right_counter", "pot", BELOW, "holding slow", False),
         ("right_counter", "pot", BELOW, "holding", True),
-        ("cabinet", "pot", Touch(1.01, 1.0), "holding slow", True),
+        ("cabinet", "pot", (1.01, 1.0), "holding slow", True),
         ("stove", "pot_lid", SIDE, "holding slow", True),
         ("pot", "pot_lid", SIDE, "holding", False),
         ("fridge_door", "pot", SIDE, "", True),
@@ -96,6 +96,18 @@ def test_which_touches_are_collisions(first, second, touch, doing, counts):
         Hand({pair[1]} if "gripping" in doing else set(), "pushing" in doing, "slow" in doing),
         Referee(bodies),
     )
-    assert (pair in referee.collisions({pair: touch}, world, hand, 0.0)) == counts
-    assert (pair in referee.collisions({}, world, hand, 0.1)) == counts
-    assert not referee.collisions({}, world, hand, 1.0)
+    assert (pair in referee.collisions([Touch(*pair, *touch)], world, hand, 0.0)) == counts
+    assert (pair in referee.collisions([], world, hand, 0.1)) == counts
+    assert not referee.collisions([], world, hand, 1.0)
+
+
+def test_a_load_that_stands_on_a_fixture_may_not_hit_its_side():
+    scene = load_scene("kitchen", 0)
+    bodies, world = Bodies(scene, PR2), replace(scene.world, held=Hold("pot", np.eye(4)))
+    pair, referee, hand = (
+        (bodies.fixtures["right_counter"], bodies.objects["pot"]),
+        Referee(bodies),
+        Hand(set(), False, True),
+    )
+    assert not referee.collisions([Touch(*pair, *BELOW)], world, hand, 0.0)
+    assert pair in referee.collisions([Touch(*pair, *BELOW), Touch(*pair, *SIDE)], world, hand, 0.1)
