@@ -1,8 +1,11 @@
 """The robot's belief and coverage, kept up to date from what it sees and does."""
 
+import math
 import time
 from collections.abc import Sequence
 from dataclasses import replace
+
+import numpy as np
 
 from eafg_core import events
 from eafg_core.episode.album import Album
@@ -17,7 +20,11 @@ from eafg_core.world.literals import Literal
 from eafg_core.world.map import Map
 from eafg_core.world.plans import Plan, Setback, Step
 from eafg_core.world.robot import RobotDescription
-from eafg_core.world.state import WorldState
+from eafg_core.world.state import WorldState, with_joint
+from eafg_core.world.transforms import Transform
+
+_IN_HAND = 0.04
+"""The farthest that a handle can be from a hand that holds it."""
 
 
 class Senses:
@@ -76,4 +83,21 @@ def believed_after(
     if execution.setback and execution.setback.reason == "slipped":
         # What has dropped out of the hand is believed where it was lost, until a frame shows better.
         return replace(belief, world=replace(belief.world, held=None))
+    if execution.setback and execution.setback.reason == "stalled" and execution.done < len(steps):
+        turn, tool = steps[execution.done].effect.joint, robot.tool_pose(execution.state)
+        if turn and not world_map.joints[turn[0]].is_switch:
+            return _part_way(world_map, belief, turn[0], tool)
+    return belief
+
+
+def _part_way(world_map: Map, belief: Belief, name: str, tool: Transform) -> Belief:
+    """A door or a drawer that stalled on its way stands where the hand holds it."""
+    joint, believed = world_map.joints[name], belief.world.joints[name]
+
+    def gap(position: float) -> float:
+        return math.dist((joint.pose(position) @ joint.handle.pose)[:2, 3], tool[:2, 3])
+
+    position = float(min(np.linspace(0.0, joint.travel, 200), key=gap))
+    if gap(position) < _IN_HAND < gap(believed):
+        return replace(belief, world=with_joint(world_map, belief.world, name, position))
     return belief

@@ -60,6 +60,7 @@ class Actuators:
     ) -> None:
         self._robot, self._readings, self._speed, self._check = robot, readings, speed, check
         self._names, self._shares, host = robot.spec.interfaces, robot.controllers(), presence.host
+        self._host = host
         self._controllers = {name: Action(presence, FollowJointTrajectory, name, _DRIVERS) for name in self._shares}
         self._gripper = Action(presence, GRIPPERS[self._names.gripper.type], self._names.gripper.action, _DRIVERS)
         self.actions = [*self._controllers.values(), self._gripper]
@@ -75,6 +76,12 @@ class Actuators:
     def stopped(self) -> bool:
         """Whether a stop has come since `release`. Until then, nothing more is sent."""
         return self._stopped_at is not None
+
+    def lack(self) -> str:
+        """What would not get our messages, if anything."""
+        if self._names.navigation and self._speed < 1 and not self._speed_limit.get_subscription_count():
+            return f"nothing takes a SpeedLimit on {self._speed_limit.topic_name}, so Nav2 cannot be slowed down"
+        return self.wheels.lack() if self.wheels else ""
 
     def release(self) -> None:
         self._stopped_at = None
@@ -170,14 +177,18 @@ class Actuators:
                 while not (self.stopped or all(goal.answered for goal in self._goals if isinstance(goal, Goal))):
                     heed()
                     time.sleep(0.005)
-                if not self.wheels.track(tracker, self._readings, heed, pacing):
+                if not self.wheels.track(tracker, self._readings, heed, pacing) and not self.stopped:
+                    self._host.log("the base has strayed from its path, so the robot stops")
                     self.stop()
             results = [goal.result(heed) for goal in self._goals]
         except BaseException:
             self.stop()
             raise
-        if any(goal.failed for goal in self._goals):
-            self.stop()
+        for goal, result in zip(self._goals, results, strict=True):
+            if goal.failed:
+                self.stop()
+                if why := getattr(result, "error_string", "") or getattr(result, "error_msg", ""):
+                    self._host.log(f"a driver has given up its goal: {why}")
         return results
 
     def _pacing(self, trajectory: Trajectory, times: Array, start: float) -> Progress:

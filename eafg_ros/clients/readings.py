@@ -22,6 +22,7 @@ from eafg_ros.graph.presence import Presence
 from eafg_ros.graph.qos import latched, newest
 from eafg_ros.graph.standard import planar
 
+_QUEUED = 4
 _OVERTAKEN = 0.5
 """A stamp this little before the last is that of a late message. An earlier one is of a clock that began again."""
 _ODOMETRY = ""
@@ -60,7 +61,7 @@ class Readings:
         """The last stamp of each joint, and when it came."""
         self._news = threading.Condition()
         # Each driver may publish its own joints, so the newest message is not enough.
-        delivery = newest(reliable=False, depth=5)
+        delivery = newest(reliable=False, depth=_QUEUED)
         self._topic = node.create_subscription(JointState, self._names.joint_states, self._joints, delivery).topic_name
         if wheels := self._names.wheels:
             odometry = node.create_subscription(Odometry, wheels.odometry, self._rolled, newest(reliable=False))
@@ -88,8 +89,8 @@ class Readings:
 
     def settle(self, is_final: Callable[[Reading], bool], heed: Heed) -> None:
         """After a motion, wait for a reading that is known to be final, or for one that was taken since."""
-        # The next reading may have been on its way already.
-        enough = self.latest.number + 2
+        # Some may be queued, and one on its way.
+        enough = self.latest.number + _QUEUED + 2
         self._await(lambda: self.latest.number >= enough or is_final(self.latest), heed)
 
     def base_after(self, stamp: float, heed: Heed) -> Whereabouts:

@@ -89,10 +89,10 @@ class RosRobot:
 
     def connect(self, timeout: float, heed: Heed) -> None:
         """Wait for the drivers. From here on, the loss of one is a `DeviceError`."""
-        deadline, wheels = time.monotonic() + timeout, self._actuators.wheels
+        deadline = time.monotonic() + timeout
         watch = Watch(server.peer for server in (*self._actuators.actions, self._camera.trigger) if server)
         watch.gather(timeout, heed)
-        while lack := self._readings.lack() or (wheels and wheels.lack()):
+        while lack := self._readings.lack() or self._actuators.lack():
             heed()
             if time.monotonic() > deadline:
                 raise DeviceError(lack)
@@ -176,7 +176,7 @@ class RosRobot:
         """A base that is well off its path joins it only over open floor. Else it stays, to be planned for anew."""
         pose = self._pose()
         if self._error(path[0]) > (_FINE if self._description.spec.base.type == "holonomic" else _ON_PATH / 3):
-            if self._are_open(np.array([pose, path[0]])):
+            if self._are_open(np.linspace(pose, path[0], 20)):
                 sideways = self._description.spec.base.type == "holonomic"
                 hop = planar.hop(pose, path[0], sideways=sideways)
                 path = np.vstack([hop, path + planar.near(path[0], hop[-1]) - path[0]])

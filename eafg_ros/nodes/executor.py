@@ -9,11 +9,12 @@ from typing import Any
 from eafg_msgs.action import ExecutePlan
 from eafg_msgs.srv import Observe
 
-from eafg_core.errors import Cancelled, InputError, unknown
+from eafg_core.errors import Cancelled, InputError
+from eafg_core.execution.limits import check_limits
 from eafg_core.execution.switches import Switches, warning
 from eafg_core.ports import Executor
 from eafg_core.world.map import Map
-from eafg_core.world.plans import DISPLACED, Capture, Follow, Plan, Setback
+from eafg_core.world.plans import DISPLACED, Capture, Drive, Follow, Plan, Setback
 from eafg_core.world.robot import RobotDescription
 from eafg_ros.convert.building import build
 from eafg_ros.convert.frames import encode_frame
@@ -101,11 +102,10 @@ class ExecutorNode:
         if self._dry_run and plan.steps:
             raise InputError("this is a dry run, so the robot gets no command")
         for step in plan.steps:
-            if isinstance(step.command, Capture):
+            if isinstance(step.command, Follow | Drive):
+                check_limits(self._robot, step.command)
+            elif isinstance(step.command, Capture):
                 raise InputError("the executor takes no CAPTURE step: split the plan there, and call observe")
-            for name in step.command.trajectory.joints if isinstance(step.command, Follow) else ():
-                if name not in self._robot.driven:
-                    raise unknown("joint", name, self._robot.driven)
         return plan
 
     async def _observe(self, request: Any, response: Any) -> Any:

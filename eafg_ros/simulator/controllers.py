@@ -24,8 +24,8 @@ from eafg_ros.simulator.commands import rolled
 
 _STEP = 0.1
 _VELOCITY_LIFE = 0.5
-_PATIENCE, _PAUSE = 3.0, 0.5
-"""Wall seconds to wait for the next velocity: amid a motion, and after a zero."""
+_IN_STEP, _PATIENCE, _PAUSE = 20.0, 3.0, 0.5
+"""Wall seconds to wait for the next velocity: beside a trajectory, with none, and after a zero."""
 _OFF_PATH = 0.1
 
 
@@ -83,9 +83,11 @@ class Controllers:
     def steer(self, velocity: Array) -> None:
         """Forward, leftward and turning."""
         with self._news:
-            waiting = any(each.seconds <= 0 for each in self._running) or any(each.start for each in self._new)
+            early = [each.motion for each in self._running if each.seconds <= 0]
+            waiting = any(each.start for each in (*early, *self._new))
             self._velocity, self._fresh, self._lapses = velocity, True, self._body.clock.now() + _VELOCITY_LIFE
-            self._expected = time.monotonic() + (_PATIENCE if velocity.any() or waiting else _PAUSE)
+            patience = _IN_STEP if self._running or self._new else _PATIENCE
+            self._expected = time.monotonic() + (patience if velocity.any() or waiting else _PAUSE)
             self._wake()
 
     def _wake(self) -> None:
@@ -118,6 +120,8 @@ class Controllers:
             self._admit()
             self._body.step(self._robot(), self._merged(_STEP, velocity))
             self._advance(_STEP)
+            # A velocity that came meanwhile was meant for the step before.
+            self._fresh = False
             self._stepped()
         elif self._running:
             self._body.clock.release()
@@ -142,11 +146,16 @@ class Controllers:
             return None
         clock.hold()
         until = time.monotonic() + _STEP / factor if factor else math.inf
+        again = time.monotonic() + _PAUSE
         with self._news:
             while not any(each.motion.stopped() for each in self._running):
                 if time.monotonic() >= until if factor else self._fresh or time.monotonic() > self._expected:
                     break
                 self._news.wait(min(0.02, max(until - time.monotonic(), 0.0)))
+                if time.monotonic() > again:
+                    # The reading that the next velocity answers may have been lost.
+                    again += _PAUSE
+                    self._stepped()
             if clock.now() >= self._lapses or not (factor or self._fresh):
                 self._velocity = np.zeros(3)
             self._fresh = False

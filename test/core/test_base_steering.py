@@ -5,16 +5,22 @@ import math
 import numpy as np
 import pytest
 
+from eafg_core.episode.senses import believed_after
 from eafg_core.errors import InputError
 from eafg_core.execution import planar
 from eafg_core.execution.anchor import Anchor
 from eafg_core.execution.floor import OpenFloor
+from eafg_core.execution.limits import check_limits
 from eafg_core.execution.locating import glances
 from eafg_core.execution.tracking import Tracker, at, progress, timed
 from eafg_core.perception.markers.layout import Bearer, cards_of
+from eafg_core.ports import Execution
+from eafg_core.world.belief import Belief
+from eafg_core.world.literals import literal
+from eafg_core.world.plans import Effect, Follow, Setback, Step, Trajectory
 from eafg_core.world.robot import load_robot
 from eafg_core.world.robot_spec import BaseSpec
-from eafg_core.world.state import RobotState
+from eafg_core.world.state import RobotState, WorldState
 from eafg_core.world.transforms import apply, invert
 from eafg_sim import load_scene
 
@@ -135,3 +141,32 @@ def test_a_wrong_interface_is_named_with_its_line(tmp_path, interfaces, words):
     with pytest.raises(InputError, match="line 2") as error:
         load_robot(path)
     assert words in str(error.value)
+
+
+def pan(to, seconds, base=None):
+    return Follow(Trajectory(("head_pan_joint",), np.array([[0.0], [to]]), np.array([0.0, seconds]), base))
+
+
+@pytest.mark.parametrize(
+    ("command", "words"),
+    [
+        (pan(0.5, 0.0), "head_pan_joint faster"),
+        (pan(4.0, 9.0), "beyond its limits"),
+        (pan(0.1, 1.0, np.array([[0.0, 0.0, 0.0], [1.0, 0.0, 0.0]])), "the base faster"),
+    ],
+)
+def test_a_command_beyond_the_robots_limits_is_refused(command, words):
+    check_limits(load_robot("pr2"), pan(0.5, 1.0))
+    with pytest.raises(InputError, match=words):
+        check_limits(load_robot("pr2"), command)
+
+
+@pytest.mark.parametrize(("pulled", "believed"), [(1.0, 1.0), (0.03, 0.0)])
+def test_a_door_that_stalls_is_believed_where_the_hand_is_unless_it_has_hardly_moved(pulled, believed):
+    robot, world_map = load_robot("pr2"), load_scene("kitchen", 0).map
+    door, rest = world_map.joints["fridge_door"], robot.at_rest((0.0, 0.0, 0.0))
+    x, y, _ = (door.pose(pulled) @ door.handle.pose - robot.tool_pose(rest))[:3, 3]
+    step = Step(literal("pull", door.name), pan(0.1, 1.0), Effect(joint=(door.name, door.travel)))
+    stalled = Execution(0, robot.at_rest((x, y, 0.0)), Setback(step.action, "stalled"))
+    after = believed_after(world_map, robot, Belief(WorldState.closed(world_map), rest), [step], stalled)
+    assert after.world.joints[door.name] == pytest.approx(believed, abs=0.01)
