@@ -1,5 +1,6 @@
 """The robot as an SDF model. Each joint's zero is where it stands at the start, so nothing has to be put in place."""
 
+import math
 from collections.abc import Iterator
 from pathlib import Path
 from xml.etree import ElementTree
@@ -30,6 +31,7 @@ _BASE_EFFORT = 2.5
 _LINKAGE = 3.0
 """How much stronger than the finger that leads are those that follow it."""
 _LEAST_MASS, _LEAST_INERTIA = 0.2, 0.002
+_DENSITY = 500.0
 _PLAY = 0.02
 _FLAT, _PAD = 0.0015, 0.008
 """How uneven a pad's face may be, and how thick the pad is."""
@@ -45,24 +47,25 @@ class RobotModel:
         self._poses, self._positions = robot.link_poses(start), robot.positions(start)
         gripper = robot.spec.gripper
         fingers = {link.name for link in bodies.fingers if link.solids}
-        self.mimics = {
-            name: joint.mimic[1]
+        shares = {
+            name: joint.mimic[1] if joint.mimic else 1.0
             for name, joint in robot.joints.items()
-            if joint.mimic and joint.mimic[0] == gripper.joint and self._bears(joint.child, fingers)
+            if gripper.joint in (name, joint.mimic and joint.mimic[0]) and self._bears(joint.child, fingers)
         }
-        self.servos = [*(name for name, _, _ in _BASE), *robot.driven, gripper.joint]
+        # The joint that leads must feel what the pads close on, and the one that the robot file names may not.
+        self._lead = next(name for name in shares if self._bears(robot.joints[name].child, set(gripper.pads)))
+        self.mimics = {name: share / shares[self._lead] for name, share in shares.items() if name != self._lead}
+        self.servos = [*(name for name, _, _ in _BASE), *robot.driven, self._lead]
         """In the order of a configuration."""
         closed, opened = gripper.positions
-        self.finger_gearing = abs(opened - closed) / gripper.width
-        self.grip_effort = GRIP / (2 * self.finger_gearing)
+        self.finger_gearing = shares[self._lead] * (opened - closed) / gripper.width
+        """The leading joint's move for each metre of opening."""
+        self.grip_effort = GRIP / abs(2 * self.finger_gearing)
         moving = [robot.joints[name] for name in robot.joints if name in (*self.servos, *self.mimics)]
         self._leaders = {robot.root: robot.root} | {joint.child: joint.child for joint in moving}
         for joint in robot.joints.values():
             self._leaders.setdefault(joint.child, self._leaders[joint.parent])
-        self._masses = {
-            link.attrib["name"]: sum(float(mass.attrib["value"]) for mass in link.findall("inertial/mass"))
-            for link in self._urdf.findall("link")
-        }
+        self._masses = {link.attrib["name"]: self._mass(link) for link in self._urdf.findall("link")}
         self._rolling = rolling_links(bodies, np.array([self._poses[name] for name in bodies.links]))
         self.owners: dict[str, dict[str, int]] = {}
         """By link and shape: the body that the shape belongs to."""
@@ -79,6 +82,11 @@ class RobotModel:
         )
         return attach, detach
 
+    def _mass(self, link: Element) -> float:
+        """As the URDF says, or else from the link's size."""
+        stated = sum(float(mass.attrib["value"]) for mass in link.findall("inertial/mass"))
+        return stated or _DENSITY * sum(math.prod(s.size) for s in self._robot.solids.get(link.attrib["name"], ()))
+
     def _bears(self, link: str, wanted: set[str]) -> bool:
         children = (joint.child for joint in self._robot.joints.values() if joint.parent == link)
         return link in wanted or any(self._bears(child, wanted) for child in children)
@@ -94,7 +102,7 @@ class RobotModel:
 
     def _joint(self, joint: urdf.RobotJoint) -> Element:
         limits, now = {}, self._positions[joint.name]
-        if joint.name in self.mimics or joint.name == self._robot.spec.gripper.joint:
+        if joint.name in self.mimics or joint.name == self._lead:
             effort = self.grip_effort * (_LINKAGE if joint.name in self.mimics else 1.0)
         else:
             limit = self._urdf.find(f"joint[@name={joint.name!r}]/limit")

@@ -54,13 +54,15 @@ class GazeboStage(Stage):
         self._gui, self._falling, self._in_touch = gui, False, False
         self._robot, self._referee = robot, Referee(self.bodies)
         self._pads = [self.bodies.links[name] for name in robot.spec.gripper.pads]
-        self._zero = self._as_servos(self.configuration[None])[0]
+        self._zero = self.configuration
         self._watch([])
         with ExitStack() as stack:
             stack.callback(super().close)
             folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="eafg-gazebo-")))
             self._kitchen = Kitchen(scene, self.bodies, folder)
             self._model = RobotModel(robot, self.bodies, self.state(), self._kitchen.shapes)
+            self._gearing = np.append(np.ones(len(self._zero) - 1), self._model.finger_gearing)
+            """From a configuration to the servos' positions."""
             self._holds = {b: self._model.add_hold(self._kitchen.names[b], LINK) for b in self.bodies.objects.values()}
             self._server = stack.enter_context(closing(Server(prefix, self._setup(gui), folder)))
             self._server.ask("signal", [detach for _, detach in self._holds.values()])
@@ -76,11 +78,9 @@ class GazeboStage(Stage):
         """Servo through configurations that are a tick apart. Gives the ticks taken, which may be a few more."""
         start, began = self.tool[:3, 3].copy(), time.monotonic()
         step = _SHORT if delicate or self._falling else _MEDIUM if self.gripping or self._in_touch else _LONG
-        reply = self._server.ask("move", (self._as_servos(rows) - self._zero).tolist(), step)
+        reply = self._server.ask("move", ((rows - self._zero) * self._gearing).tolist(), step)
         seconds = reply["ticks"] * TICK
-        closed, opened = self._robot.spec.gripper.positions
-        self.configuration, self.clock = self._zero + reply["servos"], self.clock + seconds
-        self.configuration[-1] = (self.configuration[-1] - closed) / (opened - closed) * self._robot.spec.gripper.width
+        self.configuration, self.clock = self._zero + reply["servos"] / self._gearing, self.clock + seconds
         self.kinematics.place(self.configuration, self.poses)
         every = self.bodies.all
         touches = [Touch(every[first], every[second], *where) for first, second, *where in reply["touches"]]
@@ -135,12 +135,6 @@ class GazeboStage(Stage):
         )
         self._engine.watch(self._colliding & np.outer(own, own) & ~(holding | holding.T))
 
-    def _as_servos(self, configurations: Array) -> Array:
-        fingers = np.interp(
-            configurations[:, -1], (0, self._robot.spec.gripper.width), self._robot.spec.gripper.positions
-        )
-        return np.column_stack([configurations[:, :-1], fingers])
-
     def _measured(self, reply: dict[str, Any], seconds: float) -> WorldState:
         """The world with the objects and the joints that have moved. If none has, it is the same object."""
         world, self.unrest = self.world, 0.0
@@ -170,7 +164,7 @@ class GazeboStage(Stage):
             "tick": TICK,
             "servos": [(MODEL, name) for name in model.servos],
             "mimics": [(MODEL, name, multiplier) for name, multiplier in model.mimics.items()],
-            "finger_speed": self._robot.spec.gripper.speed * model.finger_gearing,
+            "finger_speed": self._robot.spec.gripper.speed * abs(model.finger_gearing),
             "joints": [(kitchen.names[body], JOINT) for body in self.bodies.joints.values()],
             "links": [(kitchen.names[body], LINK) for body in self.bodies.objects.values()],
             "shapes": shapes,
