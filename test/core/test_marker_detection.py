@@ -102,3 +102,12 @@ def test_bad_input_to_the_printer_is_exit_2(arguments, words, capsys, tmp_path, 
     monkeypatch.chdir(tmp_path)
     assert main(["markers", *arguments]) == 2
     assert words in capsys.readouterr().err and not list(tmp_path.iterdir())
+
+
+def test_cards_that_have_been_printed_keep_their_numbers():
+    """A kind that is bundled later must not take the numbers of these, nor of users' own kinds."""
+    own = replace(MAP, kinds={**MAP.kinds, "tin": replace(MAP.kinds["mug"], name="tin")})
+    firsts = [bearers(own)[number].name for number in range(96, 200, 8)]
+    assert " ".join(firsts) == (
+        "chicken_leg salt_shaker pepper_shaker pot pot_lid carrot onion potato tomato milk_carton cereal_box mug tin"
+    )
