@@ -114,13 +114,17 @@ class MoveItArm:
     def _detour(self, query: Query, start: RobotState, goal: RobotState, known: Known | None) -> Trajectory | Refusal:
         arm = self._robot.spec.arm.joints
         ends = np.array([[state.joints[name] for name in arm] for state in (start, goal)])
-        search = Search(replace(query, joints=arm, rows=ends), tuple(unseen_of(known)) if known else ())
+        query = replace(query, joints=arm, rows=ends)
+        # OMPL would spend all its time on a goal that collides.
+        if not self._process.ask(Check(query), self._heed):
+            return Refusal(BLOCKED, "an end of the motion is itself in collision")
+        search = Search(query, tuple(unseen_of(known)) if known else ())
         found = self._process.ask(search, self._heed)
         if found.code != SUCCESS:
             return refusal_of(found.code, self._process.log)
         path = unwound(found, arm, ends[0], self._process.limits)
         # MoveIt cuts corners as it times a path, and checks only the waypoints.
-        if not self._process.ask(Check(replace(search.query, rows=densified(path.positions))), self._heed):
+        if not self._process.ask(Check(replace(query, rows=densified(path.positions))), self._heed):
             return Refusal(BLOCKED, f"on MoveIt's own path {collision_in(self._process.log)}")
         if known and (load := self._tipped(path, start, known)):
             return Refusal(BLOCKED, f"MoveIt's own path would tip {load}")
