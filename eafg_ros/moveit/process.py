@@ -146,6 +146,8 @@ class Execution:
         try:
             while is_unconnected(self._attempt()) and time.monotonic() < deadline:
                 time.sleep(0.2)
+                # Its time to start has passed, and a controller would jump to the middle of the path.
+                self._request.trajectory.header.stamp.sec = self._request.trajectory.header.stamp.nanosec = 0
         except DeviceError as error:
             self.error = error
         self.failed = bool(self.error or self._result.error_code)
