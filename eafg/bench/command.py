@@ -100,15 +100,15 @@ def _chosen(options: dict[str, Any]) -> tuple[dict[str, _Part], dict[str, str]]:
 
 
 class _Bench:
-    """Runs each trial once, though two parts may use it, and each contender only after a trial that is not timed."""
+    """Times each contender only after a trial that is not timed."""
 
     def __init__(self, max_time: float) -> None:
         self._max_time = max_time
-        self._contender, self._planning = cache(self._warmed_up), cache(self._plan)
+        self._contender = cache(self._warmed_up)
 
     def trials(self, name: str, part: _Part, seeds: Sequence[int]) -> Iterator[Trial]:
         """The contenders take turns, so that a change in the machine's load meets them all."""
-        run: Callable[[str, str, int], Trial] = self._planning
+        run: Callable[[str, str, int], Trial] = self._plan
         if name == "examples":
             run = partial(example_trial, max_time=self._max_time)
             for contender in part.contenders:
