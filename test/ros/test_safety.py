@@ -1,12 +1,12 @@
 """Each rule of safety, against the simulator behind a real robot's interfaces. Each test shows the robot at rest."""
 
 import signal
-import time
 from dataclasses import replace
 
 import numpy as np
 import pytest
 from control_msgs.action import FollowJointTrajectory
+from diagnostic_msgs.msg import DiagnosticArray
 from eafg_msgs.action import AchieveGoal, ExecutePlan
 from geometry_msgs.msg import TwistStamped
 from nav_msgs.msg import Odometry
@@ -46,15 +46,31 @@ class Watched:
     """The simulated robot as its own topics show it."""
 
     def __init__(self, graph):
-        self.graph, self.start = graph, np.array(load_scene("kitchen", 0).start)
+        self.graph, self.origin = graph, np.array(load_scene("kitchen", 0).start)
         self.joints = graph.listen(JointState, "joint_states")
         self.odometry = graph.listen(Odometry, "base_controller/odom")
         self.velocities = graph.listen(TwistStamped, "base_controller/cmd_vel")
         self.under_way = {name: graph.watch(name) for name in ACTIONS}
+        self._beats = graph.listen(DiagnosticArray, "diagnostics")
         self.stop = graph.node.create_publisher(Bool, "stop", 10)
 
+    def start(self, name, action, **own):
+        """Start a node, and wait for its own heartbeats: DDS goes on listing one that was killed."""
+        before, old = self.graph.processes.get(name), set(self._instances(name))
+        self.graph.start(name, **own)
+        if self.graph.processes[name] is not before:
+            until(lambda: sum(each not in old for each in self._instances(name)) >= 3, name)
+            self.graph.forget(action)
+
+    def _instances(self, name):
+        return [each.status[0].values[0].value for each in [*self._beats] if each.status[0].name.endswith(name)]
+
+    def pursue(self, **own):
+        self.graph.start("feasibility_gate", "tamp_server")
+        self.start("evidence_planner", "achieve_goal", **own)
+        return self.graph.send(AchieveGoal, "achieve_goal", AchieveGoal.Goal(goal=FETCH))
+
     def reset(self):
-        self.graph.start("simulator", real_time_factor=1.0)
         self.graph.call(Trigger, "reset_simulation")
         self.rests()
         self.first = self.configuration()
@@ -90,7 +106,7 @@ class Watched:
 
     def pull(self, seconds=SLOW):
         """Base and arm together, as at a door."""
-        pan, base = load_robot("pr2").spec.arm.carry[0], np.array([self.start, self.start - (0.0, 0.6, 0.0)])
+        pan, base = load_robot("pr2").spec.arm.carry[0], np.array([self.origin, self.origin - (0.0, 0.6, 0.0)])
         return Follow(Trajectory((PAN,), np.array([[pan], [pan + 0.6]]), np.array([0.0, seconds]), base), True)
 
     def pulling(self):
@@ -134,12 +150,13 @@ def watched(tmp_path_factory):
     (folder / "relayed.yaml").write_text(RELAYED)
     real = {"robot": str(ROBOT), "hardware": True, "locate": False, "map_error": 0.0, "silence_timeout": 6.0}
     with graph_in(folder, scene=fetch_scene(folder), **real) as graph:
+        graph.start("simulator", real_time_factor=1.0)
         yield Watched(graph)
 
 
 @pytest.fixture
 def robot(watched):
-    watched.graph.start("executor")
+    watched.start("executor", "execute_plan")
     watched.reset()
     return watched
 
@@ -152,17 +169,9 @@ def relay(watched):
 @pytest.fixture
 def relayed(watched, relay):
     relay.joints, relay.localised = "fresh", True
-    watched.graph.start("executor", robot=str(watched.graph.folder / "relayed.yaml"), start_timeout=15.0)
-    watched.graph.forget("execute_plan")
+    watched.start("executor", "execute_plan", robot=str(watched.graph.folder / "relayed.yaml"), start_timeout=15.0)
     watched.reset()
     return watched
-
-
-def pursue(graph, **own):
-    graph.start("feasibility_gate", "tamp_server")
-    graph.start("evidence_planner", **own)
-    graph.forget("achieve_goal")
-    return graph.send(AchieveGoal, "achieve_goal", AchieveGoal.Goal(goal=FETCH))
 
 
 def captions(arrays):
@@ -195,7 +204,7 @@ def test_a_cancel_stops_base_and_arm(robot):
 
 def test_nav2_is_slowed_down_too_and_a_cancel_stops_it(robot):
     began = len(robot.odometry)
-    sent = robot.execute(Drive(np.array([robot.start, (4.5, -2.0, robot.start[2])])))
+    sent = robot.execute(Drive(np.array([robot.origin, (4.5, -2.0, robot.origin[2])])))
     until(lambda: robot.under_way["navigate_to_pose"]() and robot.moved()[0] > 0.2, "Nav2 to drive")
     sent.cancel()
     assert sent.result().error_code == Result.CANCELLED and robot.rests() and robot.moved()[0] < 1.5
@@ -227,29 +236,27 @@ def test_when_the_arms_controller_aborts_the_base_stops_too(robot):
 def test_no_plan_runs_before_it_is_shown_and_confirmed(robot):
     graph = robot.graph
     shown = graph.listen(MarkerArray, "markers/path")
-    sent = pursue(graph)
+    sent = robot.pursue()
     until(lambda: captions(shown), "a plan on show")
     assert captions(shown)[0].startswith("Confirm: ") and robot.never_moved()
     assert confirm(graph, False).success
     assert "was refused" in sent.result().run.reason and robot.never_moved()
     assert not confirm(graph).success
 
-    sent = pursue(graph)
+    sent = robot.pursue()
     until(lambda: captions(shown), "a plan on show")
     assert robot.never_moved() and confirm(graph).success
     until(lambda: any(robot.moved()), "the confirmed plan to run")
     robot.stop.publish(Bool(data=True))
     assert sent.result().run.outcome == "cancelled" and robot.rests()
-    assert "topic stop" in pursue(graph).result().run.reason
+    assert "topic stop" in robot.pursue().result().run.reason
     robot.stop.publish(Bool(data=False))
     until(lambda: "has released" in graph.log("evidence_planner"), "the release")
 
 
 def test_when_the_planner_dies_base_and_arm_stop_and_the_faucet_is_named(robot):
     graph = robot.graph
-    graph.start("evidence_planner")
-    time.sleep(2.0)
-    until(lambda: graph.node.count_services(f"{graph.namespace}/confirm_plan"), "the planner")
+    robot.start("evidence_planner", "achieve_goal")
     sent = robot.execute(robot.pull(), Effect(joint=("faucet_handle", 1.0)))
     until(lambda: min(robot.moved()) > 0.001, "base and arm to move")
     graph.end("evidence_planner", by=signal.SIGKILL)
@@ -259,11 +266,10 @@ def test_when_the_planner_dies_base_and_arm_stop_and_the_faucet_is_named(robot):
 
 def test_when_the_executor_dies_the_planner_stops_the_robot(robot):
     graph = robot.graph
-    sent = pursue(graph, confirm=False)
+    sent = robot.pursue(confirm=False)
     until(lambda: any(robot.moved()), "a motion")
     graph.end("executor", by=signal.SIGKILL)
     assert "executor" in sent.result().run.reason and robot.rests()
-    graph.forget("execute_plan")
 
 
 @pytest.mark.parametrize("fault", ["silent", "repeated"])
@@ -287,17 +293,16 @@ def test_a_missing_transform_stops_base_and_arm_and_nothing_starts_without_it(re
 
 
 def test_nothing_moves_on_a_stale_frame(relayed):
-    run = pursue(relayed.graph, confirm=False).result().run
+    run = relayed.pursue(confirm=False).result().run
     assert run.outcome == "failed" and "only stale frames" in run.reason and relayed.never_moved()
 
 
 def test_a_dry_run_shows_a_plan_and_sends_nothing(watched):
     graph = watched.graph
-    graph.start("executor", dry_run=True)
-    graph.forget("execute_plan")
+    watched.start("executor", "execute_plan", dry_run=True)
     watched.reset()
     shown = graph.listen(MarkerArray, "markers/path")
-    assert "nothing was sent" in pursue(graph, dry_run=True).result().run.reason
+    assert "nothing was sent" in watched.pursue(dry_run=True).result().run.reason
     until(lambda: captions(shown), "the plan on show")
     assert len(shown[-1].markers) > 2 and captions(shown)[0].startswith("Dry run: ")
     assert "dry run" in watched.execute(watched.pull()).result().error_msg and watched.never_moved()
