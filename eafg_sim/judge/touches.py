@@ -74,7 +74,8 @@ class Referee:
             return (a in bodies.hand and b in load) or (a in bodies.fingers and (b in hand.gripping or pushed))
         if b.role != "object":
             return a.role == "fixture" and bodies.map.joints[b.name].fixture == a.name
-        load |= {other for link, other, _ in self._lasting if link in bodies.fingers and other.role == "object"}
+        if hand.pushing:
+            load |= {other for link, other, _ in self._lasting if link in bodies.fingers and other.role == "object"}
         if (a in load) != (b in load):
             return hand.slow and self._bears(touch, a if a in load else b, world)
         return a.role != "joint" or b in load or self._is_in_drawer(a, b, touch, world)

@@ -111,3 +111,13 @@ def test_a_load_that_stands_on_a_fixture_may_not_hit_its_side():
     )
     assert not referee.collisions([Touch(*pair, *BELOW)], world, hand, 0.0)
     assert pair in referee.collisions([Touch(*pair, *BELOW), Touch(*pair, *SIDE)], world, hand, 0.1)
+
+
+@pytest.mark.parametrize("pushing", [False, True])
+def test_what_is_pushed_may_hit_nothing_but_what_was_just_let_go_may(pushing):
+    scene = load_scene("kitchen", 0)
+    bodies = Bodies(scene, PR2)
+    leg, pot, referee = bodies.objects["chicken_leg"], bodies.objects["pot"], Referee(bodies)
+    hand = Hand(set() if pushing else {leg}, pushing, True)
+    assert not referee.collisions([Touch(bodies.links[FINGER], leg, *SIDE)], scene.world, hand, 0.0)
+    assert bool(referee.collisions([Touch(leg, pot, *SIDE)], scene.world, hand, 0.2)) == pushing
