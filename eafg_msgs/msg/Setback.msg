@@ -8,6 +8,8 @@ string STALLED="stalled"
 string BLOCKED="blocked"
 # The arm refused a motion, which would pass a joint's limit.
 string OUT_OF_REACH="out_of_reach"
+# No failure: the base stands a little off, and is to be planned for from there.
+string DISPLACED="displaced"
 
 string action  # A literal such as pick(cup).
 string reason
