@@ -1,5 +1,5 @@
 # All that the robot is told about a place. It holds no movable object.
-# Here and in every other message, the world frame is the tf frame named scene, with z up.
+# Here and in every other message, the world frame has z up. In tf it is named scene, and in a run's own bag map.
 
 Fixture[] fixtures
 Joint[] joints
