@@ -11,6 +11,7 @@ from typing import TextIO
 from eafg.folder import RunFolder
 from eafg.progress import Progress
 from eafg.result import Result, Tally, Truth
+from eafg.terminal import say
 from eafg_core import events
 from eafg_core.episode.loop import CANCELLED
 from eafg_core.episode.outcome import Conclusion, Outcome
@@ -18,6 +19,12 @@ from eafg_core.errors import DeviceError
 from eafg_core.execution.switches import LEFT_ON
 from eafg_core.world.robot import RobotDescription
 from eafg_ros.bags import Recorder
+
+
+def heading(goal: str, record: Mapping[str, object]) -> str:
+    """A run's first line. `conduct` only logs it, so that it can be shown before anything slow has started."""
+    note = " (a set of rules, not a VLM)" if record["model"] == "offline" else ""
+    return '"{}" in {scene}, seed {seed}, gate {gate}, model {model}{}'.format(goal, note, **record)
 
 
 def conduct(
@@ -44,8 +51,7 @@ def conduct(
             for listener in audience:
                 listener(event)
 
-        note = " (a set of rules, not a VLM)" if record["model"] == "offline" else ""
-        display.note('"{}" in {scene}, seed {seed}, gate {gate}, model {model}{}'.format(goal, note, **record))
+        say(folder.log, heading(goal, record))
         conclusion = _come_what_may(lambda: episode(emit), emit, folder, cancelled)
         result = tally.result(goal, conclusion, truth(), record, folder.path)
         for loss in _keep(result, folder, bag):

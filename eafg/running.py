@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from eafg.conducting import conduct
+from eafg.conducting import conduct, heading
 from eafg.folder import check_unused
 from eafg.goals import check_understood, checked_goal
 from eafg.loading import name_of
@@ -15,6 +15,7 @@ from eafg.models import ModelChoice
 from eafg.parts import Part, audits, detector_for, gate_for, seen_by
 from eafg.repertoire import Repertoire
 from eafg.result import Result, Truth
+from eafg.terminal import say
 from eafg_core import events
 from eafg_core.episode.loop import run_episode
 from eafg_core.episode.options import Options
@@ -27,6 +28,7 @@ from eafg_core.reasoning.port import Reasoner
 from eafg_core.reasoning.vlm import ModelSettings
 from eafg_core.world.robot import load_robot
 from eafg_sim import Simulation, load_scene
+from eafg_sim.simulation import check_engine
 from eafg_tamp.solvers import solver_named
 
 if TYPE_CHECKING:
@@ -77,6 +79,7 @@ def run(
     reasoner = choice.reasoner(cancelled)
     check_understood(reasoner, goal, world.map, own.predicates)
     judge, eyes = gate_for(gate, reasoner), detector_for(detector, world.map, description, reasoner)
+    check_engine(sim, gui=gui)
     if out is not None:
         check_unused(Path(out))
     parts = {"scene": scene, "robot": robot, "model": model, "gate": gate, "detector": detector}
@@ -84,6 +87,8 @@ def run(
     record |= {"sim": sim, "solver": solver, "seed": seed}
     record |= {"rounds": rounds, "mosaic": mosaic, "findings": findings, "labels": labels}
     record |= choice.record() | own.record
+    if progress:
+        say(sys.stderr, heading(goal, record))
 
     with Simulation(world, description, seed, gui, engine=sim, rules=own.rules()) as simulation:
 

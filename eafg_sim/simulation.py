@@ -22,12 +22,23 @@ from eafg_sim.bullet.stage import BulletStage
 from eafg_sim.bullet.viewer import Viewer, require_display
 from eafg_sim.camera.head import HeadCamera
 from eafg_sim.driver import Driver
+from eafg_sim.gazebo import find_gazebo
 from eafg_sim.judge.collisions import Contact
 from eafg_sim.judge.inspection import inspected
 from eafg_sim.scenes.scene import Scene
 from eafg_sim.stage import Stage
 
 ENGINES = ("pybullet", "gazebo")
+
+
+def check_engine(engine: str, *, gui: bool) -> None:
+    """Refuse, before anything slow is begun, an engine or a window that cannot be had."""
+    if engine not in ENGINES:
+        raise unknown("simulator", engine, ENGINES)
+    if engine == "gazebo":
+        find_gazebo()
+    if gui:
+        require_display()
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,10 +72,7 @@ class Simulation:
 
         `rules` judge a user's own actions. Each is shown the true state whenever that has changed.
         """
-        if engine not in ENGINES:
-            raise unknown("simulator", engine, ENGINES)
-        if gui:
-            require_display()
+        check_engine(engine, gui=gui)
         self._scene, self._description, self._on_sample = scene, robot, on_sample
         self._inspected: set[Literal] = set()
         self._window: Viewer | None = None

@@ -8,13 +8,14 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from eafg.conducting import conduct
+from eafg.conducting import conduct, heading
 from eafg.folder import check_unused
 from eafg.goals import check_understood, checked_goal
 from eafg.nodes.model import model_of
 from eafg.parts import audits, detector_for
 from eafg.repertoire import Repertoire
 from eafg.result import Result, Truth
+from eafg.terminal import say
 from eafg_core import events
 from eafg_core.episode.loop import CANCELLED, run_episode
 from eafg_core.episode.options import Options
@@ -118,6 +119,7 @@ class _Runs:
             judged = remote.truth()
             return Truth(*judged) if judged else None
 
+        say(sys.stderr, heading(goal, self._record))
         result = conduct(
             goal,
             self._robot,

@@ -50,6 +50,8 @@ def wired(host: Host, values: Mapping[str, Any]) -> Iterator[None]:
 
     def truth() -> tuple[list[str], int]:
         judged = simulation.truth()
+        for contact in judged.contacts:
+            host.log(f"collision at {contact.time:.1f} s: {contact.first} and {contact.second}")
         return sorted(map(str, judged.facts)), judged.collisions
 
     # A window belongs to the thread that opened it.
