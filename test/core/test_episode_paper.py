@@ -141,8 +141,10 @@ def test_no_request_names_an_object_before_a_frame_has_shown_it():
 def test_a_round_shows_one_captioned_picture_for_each_look():
     model = Scripted(propose=[Proposal(("inspected(cooler)", "inspected(press)"))])
     ToyWorld().run(S1, "paper", model)
-    shown = [(picture.caption, picture.labels) for picture in model.asked["assess"][0].pictures]
-    assert shown == [("inspected(cooler)", ("chicken_leg",)), ("inspected(press)", ())]
+    shown = [(picture.caption, set(picture.labels)) for picture in model.asked["assess"][0].pictures]
+    # Every frame of the toy camera is the same plane, which cuts through the cooler.
+    furniture = {"cooler", "cooler_door"}
+    assert shown == [("inspected(cooler)", {"chicken_leg", *furniture}), ("inspected(press)", furniture)]
 
 
 @pytest.mark.parametrize(

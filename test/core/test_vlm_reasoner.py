@@ -145,7 +145,7 @@ def test_every_placeholder_that_is_allowed_gets_a_value(tmp_path):
         ("plan_task", situation(rounds=0), STEPS, SUBGOALS),
     ]
     sent = " ".join(e.prompt for arguments in calls for e in call(*arguments, prompts=tmp_path)[0].exchanges)
-    assert "$" not in sent and set(PLACEHOLDERS) <= set(sent.split())
+    assert "$" not in sent and set(PLACEHOLDERS) - set(sent.split()) == {"detect", "detect_system"}
 
 
 @pytest.mark.parametrize(

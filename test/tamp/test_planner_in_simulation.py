@@ -176,8 +176,8 @@ def test_a_subgoal_without_a_plan_says_why(planner, kitchen, overlay, subgoal, c
     assert (unsolved.cause, words in unsolved.message) == (cause, True), unsolved
 
 
-def test_a_search_that_runs_out_says_so(planner, kitchen, monkeypatch):
-    monkeypatch.setattr("eafg_tamp.manipulation.planner._STREAM_CALLS", 2)
+def test_a_search_that_runs_out_says_so(kitchen):
+    planner = TampPlanner(ROBOT, solver=partial(builtin, max_evaluations=2))
     assert planner.plan(request_for(kitchen(), "filled(pot)")).cause is Cause.OUT_OF_BUDGET
 
 
