@@ -7,8 +7,8 @@ if TYPE_CHECKING:
     from eafg.replaying import Replay, replay
     from eafg.result import Result
     from eafg.running import run
-    from eafg_core.episode.outcome import Outcome
     from eafg_core.errors import InputError
+    from eafg_core.executive.outcome import Outcome
     from eafg_core.reasoning.vlm import ModelSettings
 
 __all__ = ["InputError", "ModelSettings", "Outcome", "Replay", "Result", "replay", "run"]
@@ -16,7 +16,7 @@ __all__ = ["InputError", "ModelSettings", "Outcome", "Replay", "Result", "replay
 _HOMES = {
     "InputError": "eafg_core.errors",
     "ModelSettings": "eafg_core.reasoning.vlm",
-    "Outcome": "eafg_core.episode.outcome",
+    "Outcome": "eafg_core.executive.outcome",
     "Replay": "eafg.replaying",
     "Result": "eafg.result",
     "replay": "eafg.replaying",

@@ -7,10 +7,10 @@ from eafg_core.reasoning.port import Predicate
 from eafg_core.world.facts import Rule
 from eafg_core.world.literals import Literal
 from eafg_tamp.manipulation.goals import Impossible
-from eafg_tamp.manipulation.skills.tracing import trace
 from eafg_tamp.manipulation.tasks import Task
 from eafg_tamp.manipulation.values import Grasp, Pose
 from eafg_tamp.manipulation.workspace import Workspace
+from eafg_tamp.skills.tracing import trace
 
 __all__ = ["Action", "Grasp", "Impossible", "Pose", "Predicate", "Rule", "Task", "Workspace", "trace"]
 

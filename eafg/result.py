@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from eafg_core import events
-from eafg_core.episode.outcome import Conclusion, Outcome
+from eafg_core.executive.outcome import Conclusion, Outcome
 from eafg_core.gate.port import Ground
 from eafg_core.reasoning.port import Attempt, Requirements, Status, Verdict
 

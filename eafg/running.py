@@ -7,21 +7,21 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from eafg.conducting import conduct, heading
-from eafg.folder import check_unused
 from eafg.goals import check_understood, checked_goal
-from eafg.loading import name_of
-from eafg.models import ModelChoice
-from eafg.parts import Part, audits, detector_for, gate_for, seen_by
-from eafg.repertoire import Repertoire
+from eafg.plugins.actions import ActionPlugins
+from eafg.plugins.components import Part, audits, detector_for, gate_for, seen_by
+from eafg.plugins.loader import name_of
+from eafg.plugins.models import ModelChoice
 from eafg.result import Result, Truth
+from eafg.run_folder import check_unused
+from eafg.session import conduct, heading
 from eafg.terminal import say
 from eafg_core import events
-from eafg_core.episode.loop import run_episode
-from eafg_core.episode.options import Options
-from eafg_core.episode.outcome import Conclusion, Outcome
-from eafg_core.episode.wiring import Ports
 from eafg_core.execution.executor import StepExecutor
+from eafg_core.executive.loop import run_episode
+from eafg_core.executive.options import Options
+from eafg_core.executive.outcome import Conclusion, Outcome
+from eafg_core.executive.port_calls import Ports
 from eafg_core.gate.port import Gate
 from eafg_core.ports import Detector
 from eafg_core.reasoning.port import Reasoner
@@ -73,7 +73,7 @@ def run(
     solve = solver_named(solver)
     options = Options(seed, audits(gate), rounds, mosaic, findings, labels)
     world, description = seen_by(detector, load_scene(scene, seed)), load_robot(robot)
-    own = Repertoire(actions, world.map, description)
+    own = ActionPlugins(actions, world.map, description)
     options = replace(options, predicates=own.predicates)
     choice = ModelChoice(model, base_url, prompts, model_settings, cookbook)
     reasoner = choice.reasoner(cancelled)

@@ -11,12 +11,12 @@ from typing import Any
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from pydantic_core import core_schema
 
-from eafg.evaluation.format import SuiteFile
+from eafg.evaluation.suite_spec import SuiteFile
 from eafg.interrupts import Interrupts
 from eafg_core.files import Spec
 from eafg_core.reasoning.offline.cookbook import Cookbook
 from eafg_core.world.robot_spec import RobotSpec
-from eafg_sim.scenes.format import SceneSpec
+from eafg_sim.scenes.scene_spec import SceneSpec
 
 _MODELS: dict[str, type[Spec]] = {"scene": SceneSpec, "robot": RobotSpec, "suite": SuiteFile, "cookbook": Cookbook}
 _NULL = {"type": "null"}

@@ -8,8 +8,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from eafg_core.episode.options import Options
-from eafg_core.episode.outcome import Conclusion
+from eafg_core.executive.options import Options
+from eafg_core.executive.outcome import Conclusion
 from eafg_core.gate.port import Decision, GateRequest
 from eafg_core.perception.frame import Detections, Frame
 from eafg_core.ports import Execution, PlanRequest

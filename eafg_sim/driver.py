@@ -12,8 +12,8 @@ from eafg_core.world.plans import Trajectory
 from eafg_core.world.robot import RobotDescription
 from eafg_core.world.transforms import Array
 from eafg_sim.bodies import Body
+from eafg_sim.ground_truth import GroundTruth
 from eafg_sim.judge.pinching import Pads
-from eafg_sim.stage import Stage
 
 LOOSENING = 0.001
 """Fingers that open by less keep their hold."""
@@ -24,7 +24,7 @@ _TRACKING = 0.005
 
 class Driver(ABC):
     def __init__(
-        self, stage: Stage, robot: RobotDescription, slip: float, seed: int, moved: Callable[[float], None]
+        self, stage: GroundTruth, robot: RobotDescription, slip: float, seed: int, moved: Callable[[float], None]
     ) -> None:
         """`moved` is told of every sample, with the seconds that it took."""
         self._stage, self._robot, self._slip, self._seed, self._moved = stage, robot, slip, seed, moved

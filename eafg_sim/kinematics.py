@@ -5,8 +5,8 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from eafg_core.compiled import compiled
 from eafg_core.errors import DeviceError
+from eafg_core.jit import compiled
 from eafg_core.world.robot import RobotDescription
 from eafg_core.world.state import RobotState
 from eafg_core.world.transforms import Array

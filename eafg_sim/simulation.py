@@ -18,15 +18,15 @@ from eafg_core.world.robot import RobotDescription
 from eafg_core.world.state import RobotState, WorldState
 from eafg_core.world.transforms import Array
 from eafg_sim.bullet.driver import BulletDriver
-from eafg_sim.bullet.stage import BulletStage
+from eafg_sim.bullet.ground_truth import BulletGroundTruth
 from eafg_sim.bullet.viewer import Viewer, require_display
 from eafg_sim.camera.head import HeadCamera
 from eafg_sim.driver import Driver
 from eafg_sim.gazebo import find_gazebo
+from eafg_sim.ground_truth import GroundTruth
 from eafg_sim.judge.collisions import Contact
 from eafg_sim.judge.inspection import inspected
 from eafg_sim.scenes.scene import Scene
-from eafg_sim.stage import Stage
 
 ENGINES = ("pybullet", "gazebo")
 
@@ -76,17 +76,17 @@ class Simulation:
         self._scene, self._description, self._on_sample = scene, robot, on_sample
         self._inspected: set[Literal] = set()
         self._window: Viewer | None = None
-        self._stage: Stage
+        self._stage: GroundTruth
         driver: Driver
         with ExitStack() as stack:
             if engine == "gazebo":
                 from eafg_sim.gazebo.driver import GazeboDriver  # with trimesh, half a second
-                from eafg_sim.gazebo.stage import GazeboStage
+                from eafg_sim.gazebo.ground_truth import GazeboGroundTruth
 
-                self._stage = physics = stack.enter_context(closing(GazeboStage(scene, robot, rules, gui=gui)))
+                self._stage = physics = stack.enter_context(closing(GazeboGroundTruth(scene, robot, rules, gui=gui)))
                 driver, render = GazeboDriver(physics, robot, scene.faults.slip, seed, self._play), physics.render
             else:
-                self._stage = stack.enter_context(closing(BulletStage(scene, robot, rules)))
+                self._stage = stack.enter_context(closing(BulletGroundTruth(scene, robot, rules)))
                 driver, render = BulletDriver(self._stage, robot, scene.faults.slip, seed, self._play), None
                 if gui:
                     self._window = stack.enter_context(closing(Viewer(self._stage.bodies, robot, window=True)))

@@ -9,13 +9,13 @@ from dataclasses import asdict, dataclass, replace
 from functools import cache, partial
 from typing import Any
 
+from eafg.bench.baseline import BulletObstacles
+from eafg.bench.end_to_end import whole_run
 from eafg.bench.examples import EXAMPLES, example_trial
-from eafg.bench.figures import compared, lines_of, of_runs
 from eafg.bench.planning import Contender
 from eafg.bench.problems import KITCHEN, PROBLEMS, crowded
+from eafg.bench.statistics import compared, lines_of, of_runs
 from eafg.bench.trials import OURS, UPSTREAM, USUAL, Trial
-from eafg.bench.usual import BulletObstacles
-from eafg.bench.whole import whole_run
 from eafg.interrupts import Interrupts
 from eafg.terminal import print_json, say
 from eafg_core.errors import InputError, unknown

@@ -4,7 +4,7 @@ import sys
 from importlib import import_module
 from typing import Any
 
-from eafg.arguments import MODEL_SETTINGS
+from eafg.cli.parser import MODEL_SETTINGS
 from eafg.doctor.finding import Finding, State
 from eafg.interrupts import Interrupts
 from eafg.terminal import say

@@ -5,9 +5,9 @@ from typing import Any, Literal, TypeVar
 
 import numpy as np
 
-from eafg.arguments import MODEL_SETTINGS
+from eafg.cli.parser import MODEL_SETTINGS
 from eafg.doctor.finding import Finding, State
-from eafg_core.perception.pictures import Image
+from eafg_core.perception.annotation import Image
 from eafg_core.reasoning.port import Exchange
 from eafg_core.reasoning.vlm import ModelSettings, NoUsableReply
 from eafg_core.reasoning.vlm.model import Model

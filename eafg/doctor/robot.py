@@ -20,12 +20,12 @@ def findings(options: dict[str, Any]) -> Iterator[Finding]:
     scene = load_scene(options["scene"], 0) if "scene" in options else None
     yield Finding("robot file", State.OK, f"{robot.name}: {len(robot.driven)} joints, a {robot.spec.base.type} base")
     try:
-        from eafg_ros.checkup import drivers, sight, survey
+        from eafg_ros.diagnostics import camera, drivers, probe
     except ImportError as error:
         remedy = "source ROS 2 and the workspace, and activate its Python environment: see docs/ros.md"
         yield Finding("ROS 2", State.FAILED, str(error), remedy)
         return
-    with survey.surveyed(robot.spec.interfaces, namespace, _PATIENCE) as heard:
+    with probe.surveyed(robot.spec.interfaces, namespace, _PATIENCE) as heard:
         parts = (part(heard, robot) for part in (drivers.wiring, drivers.readings, drivers.transforms))
-        for check in chain(*parts, sight.sight(heard, robot, (scene.map, scene.pose) if scene else None)):
+        for check in chain(*parts, camera.sight(heard, robot, (scene.map, scene.pose) if scene else None)):
             yield Finding(check.subject, State.FAILED if check.remedy else State.OK, check.detail, check.remedy)

@@ -11,20 +11,20 @@ from typing import Annotated, Any
 
 import pydantic
 
-from eafg.evaluation.accounts import Account, Truth, crash
+from eafg.evaluation.attempts import run_of
 from eafg.evaluation.condition import DEFAULT, Condition
 from eafg.evaluation.folder import claimed
-from eafg.evaluation.format import Variant
 from eafg.evaluation.outputs import Evaluation
+from eafg.evaluation.run_result import RunResult, Truth, crash
 from eafg.evaluation.suite import Choices, Suite
-from eafg.evaluation.tries import run_of
-from eafg.loading import from_anywhere
+from eafg.evaluation.suite_spec import Variant
+from eafg.plugins.loader import from_anywhere
 from eafg.replaying import result_of
 from eafg_core.errors import InputError, unknown
 from eafg_core.files import Spec, canonical, error_at, read_yaml, validate
 from eafg_core.files.fields import Facts
 from eafg_ros.bags import Record, open_record
-from eafg_ros.bags.catalogue import SUFFIXES, catalogue_of
+from eafg_ros.bags.index import SUFFIXES, catalogue_of
 
 
 class Stated(Spec):
@@ -47,12 +47,12 @@ def score_bags(
     if not bags:
         raise InputError(f"there is no bag (.mcap or .db3) in {folder}")
     stated = _stated(truth, bags) if truth else {}
-    tries: defaultdict[tuple[Condition, int, str], list[tuple[Path, Account]]] = defaultdict(list)
+    tries: defaultdict[tuple[Condition, int, str], list[tuple[Path, RunResult]]] = defaultdict(list)
     unread = []
     for name, (path, number) in bags.items():
         try:
             record = open_record(path, number)
-            account = Account.model_validate_json(result_of(record).to_json())
+            run_result = RunResult.model_validate_json(result_of(record).to_json())
         except InputError as error:
             note(f"{name}: not scored. {error}")
             unread.append(name)
@@ -63,7 +63,7 @@ def score_bags(
             continue
         # A sweep keeps the tries of one run in folders named 1000, 1000.2 and so on.
         run = re.sub(rf"(^|/)({seed})\.\d+$", r"\1\2", name)
-        tries[condition, seed, run].append((path.absolute(), _judged(name, record, account, stated.get(name))))
+        tries[condition, seed, run].append((path.absolute(), _judged(name, record, run_result, stated.get(name))))
     if not tries:
         raise InputError(f"no bag in {folder} could be scored as a scenario of {suite.name}")
     order = list(suite.scenarios)
@@ -106,14 +106,14 @@ def _stated(truth: Path, bags: Collection[str]) -> dict[str, Stated]:
     return found
 
 
-def _judged(name: str, record: Record, account: Account, stated: Stated | None) -> Account:
+def _judged(name: str, record: Record, run_result: RunResult, stated: Stated | None) -> RunResult:
     if not record.whole:
         return crash("The bag ends before the run did.")
     if stated:
-        return account.model_copy(update={"truth": Truth(facts=stated.facts, collisions=stated.collisions)})
-    if account.truth is None and account.counts:
+        return run_result.model_copy(update={"truth": Truth(facts=stated.facts, collisions=stated.collisions)})
+    if run_result.truth is None and run_result.counts:
         raise InputError(f"the bag {name} holds no simulator's judgement: state its true facts in a --truth file")
-    return account
+    return run_result
 
 
 def _condition(suite: Suite, name: str, record: Record, stated: Stated | None) -> Condition | None:

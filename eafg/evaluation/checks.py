@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from eafg.evaluation.format import Scenario
 from eafg.evaluation.scenes import scene_of
 from eafg.evaluation.suite import Suite
+from eafg.evaluation.suite_spec import Scenario
 from eafg.goals import check_understood, checked_goal
-from eafg.parts import detector_for, gate_for, seen_by
-from eafg.repertoire import Repertoire
+from eafg.plugins.actions import ActionPlugins
+from eafg.plugins.components import detector_for, gate_for, seen_by
 from eafg_core.errors import InputError, unknown
 from eafg_core.evidence.vocabulary import Refusal, Vocabulary
 from eafg_core.files import Mistake, error_at
@@ -31,7 +31,7 @@ def check_suite(suite: Suite) -> None:
     reasoners = [model.choice().reasoner() for model in suite.models.values()]
     for name, scenario in suite.scenarios.items():
         world_map = scenes[name].map
-        predicates = Repertoire(suite.actions, world_map, robot).predicates
+        predicates = ActionPlugins(suite.actions, world_map, robot).predicates
         _check_success(suite, name, scenario, Vocabulary.of(world_map, scenes[name].world, predicates))
         with _blamed_on(suite, "scenarios", name, "goal"):
             for reasoner in reasoners:

@@ -6,8 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from eafg.arguments import MODEL_SETTINGS
-from eafg.evaluation.evaluating import evaluate
+from eafg.cli.parser import MODEL_SETTINGS
+from eafg.evaluation.evaluate import evaluate
 from eafg.evaluation.outputs import Evaluation
 from eafg.evaluation.suite import Choices, Suite, load_suite, slug
 from eafg.evaluation.tables import as_lines

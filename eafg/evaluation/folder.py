@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from eafg.atomic_write import write_whole
 from eafg.evaluation.condition import DEFAULT, Condition
 from eafg.evaluation.settings import Settings
 from eafg.evaluation.suite import slug
-from eafg.writing import write_whole
 from eafg_core.errors import InputError
 
 _SETTINGS, _LOCK, _LEASE = "settings.json", ".lock", ".running-"

@@ -10,11 +10,11 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+from eafg.atomic_write import write_whole
+from eafg.evaluation.attempts import Run
 from eafg.evaluation.suite import Suite
 from eafg.evaluation.summary import Row, score_of, state_of, summarise
 from eafg.evaluation.tables import as_markdown
-from eafg.evaluation.tries import Run
-from eafg.writing import write_whole
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ class Evaluation:
             **asdict(run.condition),
             "seed": run.seed,
             "outcome": state_of(run),
-            "reason": run.account.reason if run.account else "",
+            "reason": run.run_result.reason if run.run_result else "",
             "outages": run.outages,
             "folder": str(run.folder),
             "scores": score_of(self.suite.scenarios[run.condition.scenario], run),

@@ -10,7 +10,7 @@ from matplotlib import colormaps, rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from eafg.evaluation.scores import METRICS, metric_of, title_of
+from eafg.evaluation.metrics import METRICS, metric_of, title_of
 from eafg.evaluation.summary import Row
 from eafg.evaluation.tables import footnotes, measures_shown
 

@@ -8,17 +8,17 @@ from pathlib import Path
 from typing import Any
 
 from eafg.evaluation.checks import check_suite
-from eafg.evaluation.format import Model, Variant
 from eafg.evaluation.scenes import scene_of
 from eafg.evaluation.suite import Suite, slug
+from eafg.evaluation.suite_spec import Model, Variant
 from eafg.goals import checked_goal
-from eafg.loading import names_code, source_of
-from eafg.models import is_vlm
+from eafg.plugins.loader import names_code, source_of
+from eafg.plugins.models import is_vlm
 from eafg.version import version
 from eafg_core.files import path_from, read_yaml
 from eafg_core.reasoning.vlm import ModelSettings, public_url
 from eafg_core.world.robot import load_robot
-from eafg_sim.scenes.layers import merged_layers
+from eafg_sim.scenes.inheritance import merged_layers
 
 Settings = dict[str, dict[str, Any]]
 """For each entry of each axis, all that its runs depend on."""

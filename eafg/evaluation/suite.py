@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from eafg.evaluation.condition import DEFAULT, Condition
-from eafg.evaluation.format import MOST_RUNS, MOST_SEED, Model, Scenario, SuiteFile, Variant
-from eafg.evaluation.scores import METRICS
-from eafg.models import NEEDS_A_VLM, is_vlm
+from eafg.evaluation.metrics import METRICS
+from eafg.evaluation.suite_spec import MOST_RUNS, MOST_SEED, Model, Scenario, SuiteFile, Variant
+from eafg.plugins.models import NEEDS_A_VLM, is_vlm
 from eafg_core.errors import InputError, unknown
 from eafg_core.files import canonical, error_at, find_file, path_from, read_yaml, validate
 

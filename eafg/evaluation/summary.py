@@ -7,11 +7,11 @@ from statistics import fmean
 
 from scipy import stats
 
-from eafg.evaluation.accounts import crash
+from eafg.evaluation.attempts import Run
 from eafg.evaluation.condition import Condition
-from eafg.evaluation.format import Scenario
-from eafg.evaluation.scores import METRICS, Score, metric_of, score
-from eafg.evaluation.tries import Run
+from eafg.evaluation.metrics import METRICS, Score, metric_of, score
+from eafg.evaluation.run_result import crash
+from eafg.evaluation.suite_spec import Scenario
 
 
 @dataclass(frozen=True)
@@ -45,13 +45,13 @@ def summarise(scenarios: Mapping[str, Scenario], runs: Iterable[Run]) -> list[Ro
 
 def score_of(scenario: Scenario, run: Run) -> Score:
     """Empty for a run that does not count."""
-    return score(scenario, run.condition.gate, run.account) if run.account and run.counts else {}
+    return score(scenario, run.condition.gate, run.run_result) if run.run_result and run.counts else {}
 
 
 def state_of(run: Run) -> str:
     """A scored run's outcome, or `crashed`, `outage` or `not_run`."""
-    if run.account and run.counts:
-        return "crashed" if run.account.crashed else run.account.outcome
+    if run.run_result and run.counts:
+        return "crashed" if run.run_result.crashed else run.run_result.outcome
     return "outage" if run.outages else "not_run"
 
 

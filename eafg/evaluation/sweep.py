@@ -7,14 +7,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from eafg.evaluation import tries
+from eafg.evaluation import attempts
 from eafg.evaluation.folder import run_folder
-from eafg.evaluation.ledger import Key, Ledger
 from eafg.evaluation.pools import Ended, Pool
 from eafg.evaluation.scenes import scene_of
 from eafg.evaluation.suite import Suite
+from eafg.evaluation.sweep_progress import Key, SweepProgress
 from eafg.evaluation.worker import Job
-from eafg.loading import from_anywhere
+from eafg.plugins.loader import from_anywhere
 from eafg_core.errors import DeviceError
 
 TRIES = 3
@@ -37,7 +37,7 @@ class Sweep:
     """In place of `eafg.run`."""
 
 
-def sweep(setup: Sweep, ledger: Ledger, pool: Pool) -> str:
+def sweep(setup: Sweep, ledger: SweepProgress, pool: Pool) -> str:
     """Run until all is done, and return an empty string, or else why the sweep stopped short."""
     try:
         return _Sweeper(setup, ledger, pool).run()
@@ -46,7 +46,7 @@ def sweep(setup: Sweep, ledger: Ledger, pool: Pool) -> str:
 
 
 class _Sweeper:
-    def __init__(self, setup: Sweep, ledger: Ledger, pool: Pool) -> None:
+    def __init__(self, setup: Sweep, ledger: SweepProgress, pool: Pool) -> None:
         self._setup, self._ledger, self._pool = setup, ledger, pool
         self._scenes = {name: scene_of(setup.suite, name, setup.out / "scenes") for name in setup.suite.scenarios}
         self._queue = deque(ledger.unfinished())
@@ -93,8 +93,8 @@ class _Sweeper:
 
     def _settle(self, key: Key, ended: Ended) -> None:
         folder, cancelled = ended.job.folder, self._setup.cancel.is_set()
-        if ended.death and not cancelled and not tries.is_settled(folder):
-            tries.record_crash(tries.fresh_try(folder), ended.death)
+        if ended.death and not cancelled and not attempts.is_settled(folder):
+            attempts.record_crash(attempts.fresh_try(folder), ended.death)
         run, model = self._ledger.refresh(key), key[0].model
         if run.counts:
             self._strikes[model] = 0
@@ -102,7 +102,7 @@ class _Sweeper:
         elif not cancelled:
             self._tries[key] += 1
             self._strikes[model] += 1
-            self._trouble = ended.refusal or (run.account.reason if run.account else "a run left no result")
+            self._trouble = ended.refusal or (run.run_result.reason if run.run_result else "a run left no result")
             self._setup.note(self._ledger.line(key, self._trouble))
             if self._tries[key] < TRIES and not ended.refusal:
                 # At the back, so that the outage has time to pass.

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass
 
 from eafg.evaluation.condition import DEFAULT
-from eafg.evaluation.scores import METRICS, metric_of, title_of
+from eafg.evaluation.metrics import METRICS, metric_of, title_of
 from eafg.evaluation.summary import Row
 
 INTERVALS = "In brackets, 95% intervals: Wilson's for rates and Student's for means."

@@ -13,7 +13,7 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
 
-from eafg.evaluation import tries
+from eafg.evaluation import attempts
 from eafg_core.errors import InputError
 
 _POLL = 0.2
@@ -35,9 +35,9 @@ def work(job: Job) -> str:
     """Make one try, whose folder tells how it went. The answer is empty, or why it could not begin."""
     try:
         # Dask gives a job out again when its worker dies, even if that was after the run's end.
-        if not job.lease.exists() or tries.is_settled(job.folder):
+        if not job.lease.exists() or attempts.is_settled(job.folder):
             return ""
-        return _try(job.run or _real_run(), job, tries.fresh_try(job.folder))
+        return _try(job.run or _real_run(), job, attempts.fresh_try(job.folder))
     except (ImportError, SyntaxError) as error:
         return f"the worker's installation is broken: {error}"
     except OSError as error:
@@ -83,7 +83,7 @@ def _try(run: Callable[..., object], job: Job, folder: Path) -> str:
         return str(error)
     except Exception:
         if not cancel.is_set():
-            tries.record_crash(folder, traceback.format_exc())
+            attempts.record_crash(folder, traceback.format_exc())
     finally:
         cancel.set()
     return ""

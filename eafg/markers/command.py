@@ -4,10 +4,10 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from eafg.atomic_write import write_whole
 from eafg.interrupts import Interrupts
 from eafg.markers.page import page
 from eafg.terminal import say
-from eafg.writing import write_whole
 from eafg_core.errors import InputError, unknown
 from eafg_core.perception.markers.layout import COPIES, bearers, cards_of
 from eafg_sim import load_scene

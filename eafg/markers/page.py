@@ -14,8 +14,8 @@ from eafg_core.perception.markers.layout import CELLS, MARGIN, Bearer, Card, bea
 from eafg_core.world.map import Map
 from eafg_core.world.solids import Solid
 from eafg_core.world.transforms import Transform, invert, shift, transform
-from eafg_sim.camera.cards import draw_cards
-from eafg_sim.camera.raster import Renderer
+from eafg_sim.camera.marker_cards import draw_cards
+from eafg_sim.camera.rasterizer import Renderer
 
 _PICTURE, _FOCAL = 360, 900.0
 _SIDES = ("+x", "+x +y", "+y", "-x +y", "-x", "-x -y", "-y", "+x -y")

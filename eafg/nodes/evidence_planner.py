@@ -8,31 +8,31 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from eafg.conducting import conduct, heading
-from eafg.folder import check_unused
 from eafg.goals import check_understood, checked_goal
 from eafg.nodes.model import model_of
-from eafg.parts import audits, detector_for
-from eafg.repertoire import Repertoire
+from eafg.plugins.actions import ActionPlugins
+from eafg.plugins.components import audits, detector_for
 from eafg.result import Result, Truth
+from eafg.run_folder import check_unused
+from eafg.session import conduct, heading
 from eafg.terminal import say
 from eafg_core import events
-from eafg_core.episode.loop import CANCELLED, run_episode
-from eafg_core.episode.options import Options
-from eafg_core.episode.outcome import Conclusion, Outcome
-from eafg_core.episode.wiring import Ports
 from eafg_core.errors import Cancelled, DeviceError
+from eafg_core.executive.loop import CANCELLED, run_episode
+from eafg_core.executive.options import Options
+from eafg_core.executive.outcome import Conclusion, Outcome
+from eafg_core.executive.port_calls import Ports
 from eafg_core.world.robot import load_robot
 from eafg_ros.clients.remote import Remote
-from eafg_ros.clients.stopping import STOPPED, StopSwitch
-from eafg_ros.convert.requests import Code
-from eafg_ros.display.records import Records
-from eafg_ros.display.views import Views
+from eafg_ros.conversions.requests import Code
+from eafg_ros.drivers.soft_stop import STOPPED, StopSwitch
 from eafg_ros.graph.host import Host
-from eafg_ros.graph.presence import Presence
-from eafg_ros.graph.standard import SCENE
+from eafg_ros.graph.standard_messages import SCENE
+from eafg_ros.graph.watchdog import Watchdog
 from eafg_ros.nodes.evidence_planner import EvidencePlannerNode
 from eafg_ros.nodes.supervision import Supervisor
+from eafg_ros.visualization.event_publisher import EventPublisher
+from eafg_ros.visualization.rviz_publisher import RvizPublisher
 from eafg_sim.scenes.scene import load_scene
 
 _RECORDED = (
@@ -59,19 +59,19 @@ _CODES = {
 
 @contextmanager
 def wired(host: Host, values: Mapping[str, Any]) -> Iterator[None]:
-    presence = Presence(host, values["silence_timeout"])
-    node = EvidencePlannerNode(presence, _Runs(presence, values).pursue)
+    watchdog = Watchdog(host, values["silence_timeout"])
+    node = EvidencePlannerNode(watchdog, _Runs(watchdog, values).pursue)
     if values["goal"]:
         node.begin_with(values["goal"], then_exit=values["exit_when_done"])
     yield
 
 
 class _Runs:
-    def __init__(self, presence: Presence, values: Mapping[str, Any]) -> None:
+    def __init__(self, watchdog: Watchdog, values: Mapping[str, Any]) -> None:
         self._values, model = values, model_of(values)
         ablations = {name: values[name] for name in ("rounds", "mosaic", "findings", "labels")}
         self._map, self._robot = load_scene(values["scene"], values["seed"]).map, load_robot(values["robot"])
-        own = Repertoire.named(values["actions"], self._map, self._robot)
+        own = ActionPlugins.named(values["actions"], self._map, self._robot)
         self._options = Options(values["seed"], audits(values["gate"]), **ablations, predicates=own.predicates)
         self._reasoner = model.reasoner(lambda: self._remote.is_cancelled())
         self._detector = detector_for(values["detector"], self._map, self._robot, self._reasoner)
@@ -81,12 +81,12 @@ class _Runs:
         if values["out"]:
             check_unused(Path(values["out"]))
         gated, simulated = values["gate"] != "off", values["sim"] != "none"
-        self._remote = Remote(presence, self._robot, gated=gated, simulated=simulated, resets=values["reset"])
-        self._records = Records(presence.host, self._robot, self._record, SCENE)
-        self._views = Views(presence.host, self._map, self._robot, SCENE)
-        self._switch = StopSwitch(presence.host, self._remote.executor.brake)
+        self._remote = Remote(watchdog, self._robot, gated=gated, simulated=simulated, resets=values["reset"])
+        self._records = EventPublisher(watchdog.host, self._robot, self._record, SCENE)
+        self._views = RvizPublisher(watchdog.host, self._map, self._robot, SCENE)
+        self._switch = StopSwitch(watchdog.host, self._remote.executor.brake)
         says = {"confirms": values["confirm"], "dry_run": values["dry_run"]}
-        self._supervisor = Supervisor(presence, self._remote.executor, self._views, self._remote.is_cancelled, **says)
+        self._supervisor = Supervisor(watchdog, self._remote.executor, self._views, self._remote.is_cancelled, **says)
 
     def pursue(self, goal: str, tell: events.Listener, revoked: Callable[[], bool]) -> tuple[Mapping[str, Any], Code]:
         goal, remote, presses = checked_goal(goal), self._remote, self._switch.presses

@@ -10,9 +10,9 @@ from eafg_core.errors import InputError
 from eafg_core.execution.executor import StepExecutor
 from eafg_core.ports import Arm
 from eafg_core.world.robot import RobotDescription, load_robot
-from eafg_ros.clients.robot import Care, RosRobot
+from eafg_ros.drivers.robot import RosRobot, SafetyLimits
 from eafg_ros.graph.host import Host
-from eafg_ros.graph.presence import Presence
+from eafg_ros.graph.watchdog import Watchdog
 from eafg_ros.moveit import chosen_arm
 from eafg_ros.nodes.executor import ExecutorNode
 from eafg_sim.scenes.scene import Scene, load_scene
@@ -20,14 +20,14 @@ from eafg_sim.scenes.scene import Scene, load_scene
 
 @contextmanager
 def wired(host: Host, values: Mapping[str, Any]) -> Iterator[None]:
-    description, presence = load_robot(values["robot"]), Presence(host, values["silence_timeout"])
+    description, watchdog = load_robot(values["robot"]), Watchdog(host, values["silence_timeout"])
     scene = load_scene(values["scene"], values["seed"])
-    robot = RosRobot(presence, description, scene.map, np.array(scene.pose), _care(values, description, scene))
-    with _arm(values, presence, robot, description) as arm:
+    robot = RosRobot(watchdog, description, scene.map, np.array(scene.pose), _safety_limits(values, description, scene))
+    with _arm(values, watchdog, robot, description) as arm:
         ExecutorNode(
-            presence,
+            watchdog,
             lambda cancelled: StepExecutor(robot, description, arm(cancelled), cancelled=cancelled),
-            lambda heed: robot.connect(values["start_timeout"], heed),
+            lambda check_cancel: robot.connect(values["start_timeout"], check_cancel),
             robot.locate,
             description,
             scene.map,
@@ -37,7 +37,7 @@ def wired(host: Host, values: Mapping[str, Any]) -> Iterator[None]:
 
 
 def _arm(
-    values: Mapping[str, Any], presence: Presence, robot: RosRobot, description: RobotDescription
+    values: Mapping[str, Any], watchdog: Watchdog, robot: RosRobot, description: RobotDescription
 ) -> AbstractContextManager[Callable[[Callable[[], bool]], Arm | None]]:
     # A configuration that is named must not be passed over in silence.
     asked = "moveit" if values["arm"] == "auto" and values["moveit_config"] else values["arm"]
@@ -45,14 +45,14 @@ def _arm(
         return nullcontext(lambda cancelled: None)
     from eafg_ros.moveit.node import moveit_arm
 
-    return moveit_arm(presence, robot, description, values["moveit_config"])
+    return moveit_arm(watchdog, robot, description, values["moveit_config"])
 
 
-def _care(values: Mapping[str, Any], description: RobotDescription, scene: Scene) -> Care:
+def _safety_limits(values: Mapping[str, Any], description: RobotDescription, scene: Scene) -> SafetyLimits:
     real, detector = values["sim"] == "none", values["detector"]
     if detector == "labels" and not description.spec.interfaces.camera.labels:
         raise InputError("the robot's file names no interfaces.camera.labels: use the detector markers or vlm")
     labelled = detector not in ("markers", "vlm") and (real or scene.faults.labels)
     # A simulator's readings pause whenever the machine is busy, and so does its robot.
     stale = values["stale_timeout"] if real else max(values["stale_timeout"], values["silence_timeout"])
-    return Care(values["speed"], stale, dated=real, locates=values["locate"], labelled=labelled)
+    return SafetyLimits(values["speed"], stale, dated=real, locates=values["locate"], labelled=labelled)

@@ -5,15 +5,15 @@ from contextlib import contextmanager
 from typing import Any
 
 from eafg.nodes.model import model_of
-from eafg.parts import gate_for
-from eafg.replaying.cast import recorded_gate
+from eafg.plugins.components import gate_for
+from eafg.replaying.components import recorded_gate
 from eafg_core.errors import InputError
 from eafg_core.gate.port import Decision, GateRequest
 from eafg_core.world.robot import load_robot
 from eafg_ros.bags import open_record
 from eafg_ros.bags.playback import Playback
 from eafg_ros.graph.host import Host
-from eafg_ros.graph.presence import Presence
+from eafg_ros.graph.watchdog import Watchdog
 from eafg_ros.nodes.feasibility_gate import FeasibilityGateNode
 from eafg_sim.scenes.scene import load_scene
 
@@ -37,5 +37,5 @@ def wired(host: Host, values: Mapping[str, Any]) -> Iterator[None]:
             raise InputError("this gate's parameter `gate` is off")
         return gate.check(request)
 
-    FeasibilityGateNode(Presence(host), check, robot, world_map)
+    FeasibilityGateNode(Watchdog(host), check, robot, world_map)
     yield

@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from eafg.models import ModelChoice
+from eafg.plugins.models import ModelChoice
 from eafg_core.errors import InputError
 from eafg_core.reasoning.vlm import ModelSettings, public_url
 

@@ -17,10 +17,10 @@ from eafg_core.errors import Cancelled, EafgError, InputError
 from eafg_core.gate.port import Decision, Gate, GateRequest
 from eafg_ros.bags import open_record
 from eafg_ros.clients.ports import GateClient
-from eafg_ros.display.records import Records
-from eafg_ros.display.views import Views
 from eafg_ros.graph.host import Host
-from eafg_ros.graph.presence import Presence, Watch
+from eafg_ros.graph.watchdog import Watch, Watchdog
+from eafg_ros.visualization.event_publisher import EventPublisher
+from eafg_ros.visualization.rviz_publisher import RvizPublisher
 
 
 @dataclass(frozen=True)
@@ -41,17 +41,17 @@ def wired(host: Host, values: Mapping[str, Any]) -> Iterator[None]:
     run = values["run"] or None
     record = open_record(values["bag"], run)
 
-    def heed() -> None:
+    def check_cancel() -> None:
         if host.closing.is_set():
             raise Cancelled("the replay was cancelled")
         watch.check()
 
-    gate = GateClient(Presence(host, values["silence_timeout"]), lambda: nullcontext(heed))
+    gate = GateClient(Watchdog(host, values["silence_timeout"]), lambda: nullcontext(check_cancel))
     watch = Watch(gate.peers)
-    records, views = Records(host, record.robot, record.settings), Views(host, record.map, record.robot)
+    records, views = EventPublisher(host, record.robot, record.settings), RvizPublisher(host, record.map, record.robot)
 
     def again() -> int:
-        watch.gather(values["start_timeout"], heed)
+        watch.gather(values["start_timeout"], check_cancel)
         result = replay(
             values["bag"],
             gate=_Served(gate, record.options.audit),

@@ -6,15 +6,15 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from typing import Any
 
-from eafg.parts import seen_by
-from eafg.repertoire import Repertoire
+from eafg.plugins.actions import ActionPlugins
+from eafg.plugins.components import seen_by
 from eafg_core.errors import InputError
 from eafg_core.ports import Robot
 from eafg_core.world.robot import load_robot
 from eafg_ros.graph.host import Host
 from eafg_ros.nodes.simulator import SimulatorNode
-from eafg_ros.simulator.bearings import Bearings
 from eafg_ros.simulator.body import Body
+from eafg_ros.simulator.loopback_nav import LoopbackNav
 from eafg_sim import Simulation, load_scene
 
 
@@ -24,12 +24,12 @@ def wired(host: Host, values: Mapping[str, Any]) -> Iterator[None]:
         raise InputError("with sim set to none, leave the simulator out")
     scene = seen_by(values["detector"], load_scene(values["scene"], values["seed"]))
     description = load_robot(values["robot"])
-    own = Repertoire.named(values["actions"], scene.map, description)
+    own = ActionPlugins.named(values["actions"], scene.map, description)
     if values["locate"] and not scene.faults.markers:
         faults = scene.faults.model_copy(update={"markers": True, "unmarked": (*scene.world.items, *scene.map.joints)})
         scene = replace(scene, faults=faults)
     errors = {name: values[name] for name in ("map_error", "drift")}
-    bearings = Bearings(description, scene.map, (scene.start, scene.pose), values["seed"], **errors)
+    navigation = LoopbackNav(description, scene.map, (scene.start, scene.pose), values["seed"], **errors)
     body = Body(values["real_time_factor"])
     opened = ExitStack()
     simulation: Simulation
@@ -58,7 +58,7 @@ def wired(host: Host, values: Mapping[str, Any]) -> Iterator[None]:
     with ThreadPoolExecutor(1) as thread:
         try:
             rate, millimetres = values["publish_rate"], scene.faults.depth_unit == "mm"
-            SimulatorNode(host, description, restart, truth, body, bearings, thread, rate, millimetres=millimetres)
+            SimulatorNode(host, description, restart, truth, body, navigation, thread, rate, millimetres=millimetres)
             yield
         finally:
             thread.submit(opened.close)

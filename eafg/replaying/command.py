@@ -3,9 +3,9 @@
 import sys
 from typing import Any
 
-from eafg.arguments import with_model_settings
+from eafg.cli.parser import with_model_settings
 from eafg.interrupts import Interrupts
-from eafg.replaying.again import replay
+from eafg.replaying.replay import replay
 from eafg.replaying.result import summary_of
 from eafg.terminal import print_json, say, stdout_to_stderr
 

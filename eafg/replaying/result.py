@@ -6,8 +6,8 @@ import pydantic
 
 from eafg.result import Result, Tally
 from eafg_core import events
-from eafg_core.episode.outcome import Conclusion, Outcome
 from eafg_core.errors import InputError
+from eafg_core.executive.outcome import Conclusion, Outcome
 from eafg_core.reasoning.port import Verdict
 from eafg_ros.bags import Record
 

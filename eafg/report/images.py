@@ -5,9 +5,9 @@ import base64
 import cv2
 import numpy as np
 
+from eafg_core.perception.annotation import Image, encode_png
 from eafg_core.perception.frame import Box
-from eafg_core.perception.grid import Grid, Mask
-from eafg_core.perception.pictures import Image, encode_png
+from eafg_core.perception.voxel_grid import Mask, VoxelGrid
 
 _CLOSE_UP = (240, 180)
 _SEEN, _UNSEEN, _HIDING, _SOLID = (214, 236, 227), (58, 70, 88), (230, 126, 20), (255, 255, 255)
@@ -34,7 +34,7 @@ def close_up(image: Image, box: Box | None) -> str:
     return photo(np.asarray(cv2.resize(image, _CLOSE_UP, interpolation=cv2.INTER_LINEAR), dtype=np.uint8))
 
 
-def top_view(grid: Grid, hiding: Mask | None) -> str:
+def top_view(grid: VoxelGrid, hiding: Mask | None) -> str:
     """A pixel for each column of cells, with the region's front at the bottom. The less was seen, the darker."""
     unseen = (~grid.seen).sum(axis=2)
     share = (unseen / np.maximum(1, unseen + (grid.free & grid.seen).sum(axis=2)))[..., None]

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import jinja2
 
-from eafg.report.floor import floor_plan
-from eafg.report.sights import Sights
+from eafg.report.floor_plan import floor_plan
+from eafg.report.model_calls import ModelCalls
+from eafg.report.observations import Observations
 from eafg.report.timeline import Timeline
-from eafg.report.turns import Turns
 from eafg.result import Result
 from eafg_core.events import Event
 from eafg_core.evidence.requirements import kinds_missing
@@ -19,7 +19,7 @@ from eafg_core.world.robot import RobotDescription
 def page(
     result: Result, stream: Iterable[Event], world_map: Map, robot: RobotDescription, versions: Mapping[str, str]
 ) -> str:
-    turns, timeline, sights = Turns(), Timeline(), Sights(world_map, robot)
+    turns, timeline, sights = ModelCalls(), Timeline(), Observations(world_map, robot)
     for event in stream:
         for listener in (turns, timeline, sights):
             listener(event)

@@ -38,7 +38,7 @@ def _can_start(scene: Scene, robot: RobotDescription, mistakes: Mistakes) -> boo
 
 
 def _try_out(scene: Scene, robot: RobotDescription, seed: int, mistakes: Mistakes) -> None:
-    from eafg.scene.reach import Reach  # the planner is the slowest import
+    from eafg.scene.reachability import Reach  # the planner is the slowest import
 
     for shortfall in Reach(scene, robot, seed, _progress).shortfalls():
         error = scene.error_at(shortfall.keys, shortfall.message)

@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import Any
 
 from eafg.interrupts import Interrupts
-from eafg_core.episode.options import Options
+from eafg_core.executive.options import Options
 
 
 def command(options: dict[str, Any], interrupts: Interrupts) -> int:

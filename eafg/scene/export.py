@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from eafg.interrupts import Interrupts
-from eafg.parts import seen_by
+from eafg.plugins.components import seen_by
 from eafg.terminal import say
 from eafg_core.errors import InputError
 from eafg_core.world.robot import load_robot

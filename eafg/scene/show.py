@@ -8,16 +8,16 @@ from typing import Any
 import cv2
 import numpy as np
 
+from eafg.atomic_write import write_whole
 from eafg.interrupts import Interrupts
+from eafg.scene.floor_plan import plan
 from eafg.scene.mistakes import Mistakes
-from eafg.scene.plan import plan
 from eafg.terminal import say
-from eafg.writing import write_whole
 from eafg_core.errors import InputError
 from eafg_core.world.robot import load_robot
 from eafg_core.world.state import with_joint
 from eafg_sim import Scene
-from eafg_sim.bullet.portrait import portrait
+from eafg_sim.bullet.snapshot import portrait
 
 _WIDTH, _HEIGHT = 1280, 560
 

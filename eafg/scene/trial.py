@@ -5,14 +5,14 @@ from contextlib import contextmanager
 from functools import partial
 
 from eafg_core import events
-from eafg_core.episode.album import Album
-from eafg_core.episode.options import Options
-from eafg_core.episode.pursuit import Pursuit
-from eafg_core.episode.senses import Senses
-from eafg_core.episode.wiring import Ports, Wiring
 from eafg_core.evidence.places import uncleared
 from eafg_core.execution.executor import StepExecutor
-from eafg_core.perception.detector import LabelDetector
+from eafg_core.executive.keyframes import Keyframes
+from eafg_core.executive.options import Options
+from eafg_core.executive.port_calls import PortCalls, Ports
+from eafg_core.executive.state_estimator import StateEstimator
+from eafg_core.executive.subgoal_execution import SubgoalExecutive
+from eafg_core.perception.label_detector import LabelDetector
 from eafg_core.ports import Planner
 from eafg_core.reasoning.offline import OfflineReasoner
 from eafg_core.reasoning.port import Status
@@ -27,35 +27,35 @@ class Trial:
 
     def __init__(self, scene: Scene, robot: RobotDescription, ports: Ports, seed: int) -> None:
         self._map, options = scene.map, Options(seed, labels=False)
-        wiring = Wiring(ports, self._note, lambda: False)
-        self._senses = Senses(scene.map, robot, wiring, Album(scene.map, options))
-        self._pursuit = Pursuit(scene.map, options, wiring, self._senses)
+        wiring = PortCalls(ports, self._note, lambda: False)
+        self._estimator = StateEstimator(scene.map, robot, wiring, Keyframes(scene.map, options))
+        self._executive = SubgoalExecutive(scene.map, options, wiring, self._estimator)
         self.cause: Cause | None = None
         """Of the planner's last refusal."""
-        self._senses.look()
+        self._estimator.look()
 
     def achieve(self, predicate: str, name: str) -> str:
-        ending = self._pursuit.pursue(literal(predicate, name), lambda: (), evidence=False)
+        ending = self._executive.pursue(literal(predicate, name), lambda: (), evidence=False)
         return "" if ending.status is Status.DONE else ending.reason
 
     def clear(self, region: str) -> str:
         """See so much of a region that no object could rest in it unseen."""
-        ending = self._pursuit.pursue(literal("inspected", region), lambda: (), evidence=True)
-        if not uncleared(self._map, self._senses.world, self._senses.coverage, (), region):
+        ending = self._executive.pursue(literal("inspected", region), lambda: (), evidence=True)
+        if not uncleared(self._map, self._estimator.world, self._estimator.coverage, (), region):
             return ""
-        return f"it sees {self._senses.coverage.share_seen(region):.0%} of it, and {ending.reason}"
+        return f"it sees {self._estimator.coverage.share_seen(region):.0%} of it, and {ending.reason}"
 
     def find(self, name: str, kind: str, places: list[str]) -> str:
         """Look into the places, the outermost first, until an object shows."""
         reason = ""
         for place, wanted in zip(places, [*places[1:], name], strict=True):
             sought = partial(self._until_seen, wanted, (kind,) if wanted == name else ())
-            ending = self._pursuit.pursue(literal("inspected", place), sought, evidence=True)
+            ending = self._executive.pursue(literal("inspected", place), sought, evidence=True)
             reason = reason or ending.reason
-        return "" if name in self._senses.world.items else reason or "it does not show in any view"
+        return "" if name in self._estimator.world.items else reason or "it does not show in any view"
 
     def _until_seen(self, name: str, kinds: tuple[str, ...]) -> tuple[str, ...] | None:
-        return None if name in self._senses.world.items else kinds
+        return None if name in self._estimator.world.items else kinds
 
     def _note(self, event: events.Event) -> None:
         if isinstance(event, events.PlanAnswered) and isinstance(event.plan, Unsolved):

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from eafg_core.errors import InputError
 from eafg_core.evidence.bindings import kinds_of
-from eafg_core.evidence.rehearsal import route_to
+from eafg_core.evidence.plan_validation import route_to
 from eafg_core.evidence.vocabulary import Refusal, Vocabulary
 from eafg_core.evidence.words import spelt_as, words_of
 from eafg_core.reasoning.port import Binding, Need, Predicate, Requirements

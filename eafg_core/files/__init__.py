@@ -1,10 +1,10 @@
 """Reading the YAML files that users write, however their editor saved them."""
 
 from eafg_core.files.document import read_yaml
-from eafg_core.files.extending import layers_of
-from eafg_core.files.finding import DATA, find_file, path_from
-from eafg_core.files.mistakes import Keys, Mistake, error_at, setter_of
+from eafg_core.files.errors import Keys, Mistake, error_at, setter_of
+from eafg_core.files.inheritance import layers_of
 from eafg_core.files.names import canonical, checked_name
+from eafg_core.files.paths import DATA, find_file, path_from
 from eafg_core.files.spec import Spec, one_or_many
 from eafg_core.files.validation import mistakes_in, validate
 

@@ -11,7 +11,7 @@ from pydantic_core import ErrorDetails
 
 from eafg_core.errors import unknown
 from eafg_core.files.document import COMMA, Document, Keys, spelt
-from eafg_core.files.mistakes import Mistake, error_at
+from eafg_core.files.errors import Mistake, error_at
 from eafg_core.files.names import canonical
 from eafg_core.files.spec import Spec, leaves_of
 

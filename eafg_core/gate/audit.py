@@ -6,7 +6,7 @@ from functools import cached_property
 
 from eafg_core.evidence.bindings import bind, could_meet, kinds_of, unmet
 from eafg_core.evidence.places import places_of, uncleared
-from eafg_core.evidence.rehearsal import route_to
+from eafg_core.evidence.plan_validation import route_to
 from eafg_core.evidence.requirements import goals_of, lacking_fixtures
 from eafg_core.evidence.vocabulary import Refusal, Vocabulary
 from eafg_core.evidence.words import listed

@@ -8,17 +8,17 @@ from functools import lru_cache
 import numpy as np
 
 from eafg_core.errors import unknown
-from eafg_core.perception.columns import inside
-from eafg_core.perception.grid import Grid, Mask
-from eafg_core.perception.hiding import resting_places
-from eafg_core.perception.shapes import furniture_of
+from eafg_core.perception.bit_columns import inside
+from eafg_core.perception.occlusion import resting_places
+from eafg_core.perception.pose_estimation.signed_distance import furniture_of
+from eafg_core.perception.voxel_grid import Mask, VoxelGrid
 from eafg_core.world.kinds import Kind
 from eafg_core.world.map import Map, Region
 from eafg_core.world.solids import box
 from eafg_core.world.state import WorldState, cover_of, regions, riders
 from eafg_core.world.transforms import apply, invert
 
-__all__ = ["Coverage", "Grid"]
+__all__ = ["Coverage", "VoxelGrid"]
 
 _UNKNOWN_KIND = Kind("", (box((-0.015, -0.015, 0.0), (0.015, 0.015, 0.03)),), symmetry=4)
 _FAIR_SHARE = 0.2
@@ -33,7 +33,7 @@ class Coverage:
     No kinds stands for all of the map's. A name that the map lacks is a 3 cm cube.
     """
 
-    grids: Mapping[str, Grid]
+    grids: Mapping[str, VoxelGrid]
     """By region. A container has one from the frame in which it was first seen."""
 
     @staticmethod
@@ -47,7 +47,7 @@ class Coverage:
         if region_name not in now:
             raise unknown("region", region_name, now)
         region = now[region_name]
-        grid = self.grids.get(region_name) or Grid.blank(region)
+        grid = self.grids.get(region_name) or VoxelGrid.blank(region)
         sought = [world_map.kinds.get(name, _UNKNOWN_KIND) for name in kinds or world_map.kinds]
         headroom, pile = _room(world_map, world, region)
         fitting = frozenset(kind for kind in sought if _fits(kind, region, headroom))
@@ -79,8 +79,8 @@ class Coverage:
         return self.share_seen(region_name) >= _FAIR_SHARE
 
 
-def _unseen(world_map: Map, region: Region) -> Grid:
-    grid = Grid.blank(region)
+def _unseen(world_map: Map, region: Region) -> VoxelGrid:
+    grid = VoxelGrid.blank(region)
     centres = grid.centres(region).reshape(-1, 3)
     taken = furniture_of(world_map).gaps(centres, 0.0) <= 0.0
     # The space over a counter may reach into a wall cabinet, which answers for its own inside.

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from eafg_core.perception.noise import Steady, steadied
+from eafg_core.perception.depth_filter import FilteredDepth, steadied
 from eafg_core.reasoning.port import Exchange
 from eafg_core.world.state import Item, RobotState
 from eafg_core.world.transforms import Transform
@@ -48,7 +48,7 @@ class Frame:
     """Only what shows in this frame, sorted by name."""
 
     @cached_property
-    def steady(self) -> Steady:
+    def steady(self) -> FilteredDepth:
         """The depth as perception reads it."""
         return steadied(self.depth, self.intrinsics.fx)
 

@@ -7,11 +7,11 @@ from dataclasses import replace
 import numpy as np
 
 from eafg_core.perception.coverage import Coverage
-from eafg_core.perception.depth import space_behind
 from eafg_core.perception.frame import Detection, Detections, Frame
-from eafg_core.perception.grid import Mask
-from eafg_core.perception.shapes import overhang, shape_of
-from eafg_core.perception.sight import covered, loose_points
+from eafg_core.perception.point_cloud import space_behind
+from eafg_core.perception.pose_estimation.signed_distance import overhang, shape_of
+from eafg_core.perception.raycast import covered, loose_points
+from eafg_core.perception.voxel_grid import Mask
 from eafg_core.world.belief import Belief, Sighting
 from eafg_core.world.kinds import Kind
 from eafg_core.world.map import Map

@@ -14,16 +14,16 @@ from eafg_core.errors import InputError
 from eafg_core.evidence.words import listed
 from eafg_core.perception.frame import Frame
 from eafg_core.world.robot import RobotDescription
-from eafg_ros.bags.catalogue import Catalogue, Entry, catalogue_of, damaged
-from eafg_ros.bags.storage import FAULTS, unpacked
-from eafg_ros.convert import topics
-from eafg_ros.convert.basics import decode_settings
-from eafg_ros.convert.building import Message
-from eafg_ros.convert.frames import decode_frame
-from eafg_ros.convert.maps import decode_robot
-from eafg_ros.convert.results import decode_result
-from eafg_ros.convert.typestore import deserialised
-from eafg_ros.convert.unstream import Unstream, decode_started
+from eafg_ros.bags.index import BagIndex, Entry, catalogue_of, damaged
+from eafg_ros.bags.reader import FAULTS, unpacked
+from eafg_ros.conversions import topics
+from eafg_ros.conversions.basics import decode_settings
+from eafg_ros.conversions.event_decoder import EventDecoder, decode_started
+from eafg_ros.conversions.frames import decode_frame
+from eafg_ros.conversions.maps import decode_robot
+from eafg_ros.conversions.message_builder import Message
+from eafg_ros.conversions.results import decode_result
+from eafg_ros.conversions.typestore import deserialised
 
 
 def open_record(path: str | Path, run: int | None = None) -> "Record":
@@ -53,7 +53,7 @@ def open_record(path: str | Path, run: int | None = None) -> "Record":
 class Record:
     """Events are decoded, and images read, only as they are asked for. That too may raise `InputError`."""
 
-    def __init__(self, catalogue: Catalogue, namespace: str, entries: list[Entry]) -> None:
+    def __init__(self, catalogue: BagIndex, namespace: str, entries: list[Entry]) -> None:
         self.path = catalogue.path
         self._catalogue, self._namespace, self._entries = catalogue, namespace, entries
         self.whole = any(entry.kind == "ended" for entry in entries)
@@ -89,7 +89,7 @@ class Record:
 
     def events(self, images: bool = True) -> Iterator[core.Event]:
         """The run's events as its listeners got them. Without `images`, those of the frames are empty."""
-        stream, index = Unstream(self._started), 0
+        stream, index = EventDecoder(self._started), 0
         for entry in self._entries:
             with self._reading():
                 event = self._started if entry.kind == "started" else stream.event(_message(entry))

@@ -14,12 +14,12 @@ from eafg_core.world.plans import Plan
 from eafg_core.world.robot import RobotDescription
 from eafg_core.world.transforms import Array
 from eafg_ros.bags.motion import row_of, sampled
-from eafg_ros.bags.puppet import Puppet
-from eafg_ros.bags.writing import BagWriter, serialised
-from eafg_ros.convert.basics import NANO
-from eafg_ros.convert.building import Fields
-from eafg_ros.convert.stream import Stream
-from eafg_ros.convert.topics import Topic
+from eafg_ros.bags.robot_state import RobotStatePublisher
+from eafg_ros.bags.writer import BagWriter, serialised
+from eafg_ros.conversions.basics import NANO
+from eafg_ros.conversions.event_encoder import EventEncoder
+from eafg_ros.conversions.message_builder import Fields
+from eafg_ros.conversions.topics import Topic
 
 
 class Recorder:
@@ -31,9 +31,9 @@ class Recorder:
 
     def __init__(self, folder: Path, robot: RobotDescription, settings: Mapping[str, Any]) -> None:
         self.failure = ""
-        self._folder, self._robot, self._stream = folder, robot, Stream(robot, settings)
+        self._folder, self._robot, self._stream = folder, robot, EventEncoder(robot, settings)
         self._bag: BagWriter | None = None
-        self._puppet: Puppet | None = None
+        self._robot_state: RobotStatePublisher | None = None
         # A KeyboardInterrupt comes to the main thread only, so here it cannot tear an event in two.
         self._scribe = ThreadPoolExecutor(1, "recorder")
         self._closed = False
@@ -79,10 +79,10 @@ class Recorder:
 
     def _write(self, event: events.Event) -> None:
         opening = []
-        if self._puppet is None:
-            self._puppet = Puppet(self._robot)
+        if self._robot_state is None:
+            self._robot_state = RobotStatePublisher(self._robot)
             self._bag = BagWriter(self._folder)
-            opening = self._puppet.constants(self._tick())
+            opening = self._robot_state.constants(self._tick())
         if isinstance(event, events.ExecutionAnswered) and self._row is not None:
             self._move(*sampled(self._robot, self._row, self._plan, event.execution))
         self._tick()
@@ -100,9 +100,9 @@ class Recorder:
         return self._stamp
 
     def _move(self, seconds: Array, rows: Array) -> None:
-        assert self._bag and self._puppet
+        assert self._bag and self._robot_state
         stamps = self._stamp + (seconds * NANO).astype(np.int64)
-        for topic, stamp, data in self._puppet.moves(stamps, rows):
+        for topic, stamp, data in self._robot_state.moves(stamps, rows):
             self._bag.write(topic, stamp, data)
         self._stamp, self._row = int(stamps[-1]), rows[-1]
 

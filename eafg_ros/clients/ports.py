@@ -15,16 +15,16 @@ from eafg_core.ports import Execution, Known, PlanRequest
 from eafg_core.reasoning.vlm import NoUsableReply
 from eafg_core.world.plans import Plan, Unsolved
 from eafg_core.world.robot import RobotDescription
-from eafg_ros.clients.stopping import Brakes
-from eafg_ros.convert import requests
-from eafg_ros.convert.building import build
-from eafg_ros.convert.frames import decode_frame
-from eafg_ros.convert.reasoning import decode_exchanges
-from eafg_ros.convert.requests import Code
-from eafg_ros.graph.calls import Action, Heed, Service
-from eafg_ros.graph.presence import NodeLost, Peer, Presence
+from eafg_ros.conversions import requests
+from eafg_ros.conversions.frames import decode_frame
+from eafg_ros.conversions.message_builder import build
+from eafg_ros.conversions.reasoning import decode_exchanges
+from eafg_ros.conversions.requests import Code
+from eafg_ros.drivers.soft_stop import Brakes
+from eafg_ros.graph.calls import Action, CancelCheck, Service
+from eafg_ros.graph.watchdog import NodeLost, Peer, Watchdog
 
-Calling = Callable[[], AbstractContextManager[Heed]]
+Calling = Callable[[], AbstractContextManager[CancelCheck]]
 """Surrounds each call, and gives what to heed while it lasts."""
 
 _STOPPING = 2.5
@@ -33,49 +33,49 @@ _FAULTS = (Code.BAD_INPUT, Code.BUSY, Code.DEVICE_FAILED, Code.INTERNAL_ERROR)
 
 
 class GateClient:
-    def __init__(self, presence: Presence, calling: Calling) -> None:
+    def __init__(self, watchdog: Watchdog, calling: Calling) -> None:
         self._service, self._calling = (
-            Service(presence, CheckFeasibility, "check_feasibility", "feasibility_gate"),
+            Service(watchdog, CheckFeasibility, "check_feasibility", "feasibility_gate"),
             calling,
         )
         self.peers = (self._service.peer,)
 
     def check(self, request: GateRequest) -> Decision:
         message = build(CheckFeasibility.Request, requests.encode_gate_request(request))
-        with self._calling() as heed:
-            response = _sound(self._service.call(message, heed), self._service.peer)
+        with self._calling() as check_cancel:
+            response = _sound(self._service.call(message, check_cancel), self._service.peer)
         if response.error_code:
             raise NoUsableReply(response.error_msg, decode_exchanges(response.exchanges))
         return requests.decode_gate_response(response)
 
 
 class PlannerClient:
-    def __init__(self, presence: Presence, calling: Calling) -> None:
-        self._action, self._calling = Action(presence, PlanSubgoal, "plan_subgoal", "tamp_server"), calling
+    def __init__(self, watchdog: Watchdog, calling: Calling) -> None:
+        self._action, self._calling = Action(watchdog, PlanSubgoal, "plan_subgoal", "tamp_server"), calling
         self.peers = (self._action.peer,)
 
     def plan(self, request: PlanRequest) -> Plan | Unsolved:
         goal = self._action.send(build(PlanSubgoal.Goal, requests.encode_plan_goal(request)))
-        with self._calling() as heed:
-            return requests.decode_plan_result(_sound(goal.result(heed), self._action.peer))
+        with self._calling() as check_cancel:
+            return requests.decode_plan_result(_sound(goal.result(check_cancel), self._action.peer))
 
 
 class ExecutorClient:
     """It stops the robot's drivers itself when the executor cannot."""
 
-    def __init__(self, presence: Presence, calling: Calling, robot: RobotDescription) -> None:
-        self._host, self._calling = presence.host, calling
-        self._action = Action(presence, ExecutePlan, "execute_plan", "executor")
-        self._service = Service(presence, Observe, "observe", "executor")
+    def __init__(self, watchdog: Watchdog, calling: Calling, robot: RobotDescription) -> None:
+        self._host, self._calling = watchdog.host, calling
+        self._action = Action(watchdog, ExecutePlan, "execute_plan", "executor")
+        self._service = Service(watchdog, Observe, "observe", "executor")
         self.peers = (self._action.peer, self._service.peer)
-        self._brakes, self._executing = Brakes(presence.host, robot), False
+        self._brakes, self._executing = Brakes(watchdog.host, robot), False
 
     def execute(self, plan: Plan, known: Known | None = None) -> Execution:
         self._executing = True
         goal = self._action.send(build(ExecutePlan.Goal, requests.encode_execution_goal(plan, known)))
         try:
-            with self._calling() as heed:
-                result = _sound(goal.result(heed), self._action.peer)
+            with self._calling() as check_cancel:
+                result = _sound(goal.result(check_cancel), self._action.peer)
         except (Cancelled, DeviceError):
             if not (self._action.peer.is_alive() and goal.over.wait(_STOPPING)):
                 self._host.soon(self._brakes.apply)
@@ -85,8 +85,8 @@ class ExecutorClient:
         return requests.decode_execution_result(result)
 
     def observe(self) -> Frame:
-        with self._calling() as heed:
-            return decode_frame(_sound(self._service.call(Observe.Request(), heed), self._service.peer).frame)
+        with self._calling() as check_cancel:
+            return decode_frame(_sound(self._service.call(Observe.Request(), check_cancel), self._service.peer).frame)
 
     def brake(self) -> None:
         """Stop the drivers at once, if they are at work for us. For the spinning thread."""
@@ -97,25 +97,25 @@ class ExecutorClient:
 class SimulatorClient:
     """For setting a run up and for scoring it."""
 
-    def __init__(self, presence: Presence, *, resets: bool) -> None:
-        self._service = Service(presence, GetTruth, "get_truth", "simulator")
-        self._reset = Service(presence, Trigger, "reset_simulation", "simulator") if resets else None
+    def __init__(self, watchdog: Watchdog, *, resets: bool) -> None:
+        self._service = Service(watchdog, GetTruth, "get_truth", "simulator")
+        self._reset = Service(watchdog, Trigger, "reset_simulation", "simulator") if resets else None
         self.peers = tuple(service.peer for service in (self._service, self._reset) if service)
 
-    def prepare(self, heed: Heed) -> None:
-        if self._reset and not (response := self._reset.call(Trigger.Request(), heed)).success:
+    def prepare(self, check_cancel: CancelCheck) -> None:
+        if self._reset and not (response := self._reset.call(Trigger.Request(), check_cancel)).success:
             raise DeviceError(f"{self._reset.peer} reports: {response.message}")
 
     def truth(self, given_up: Callable[[], bool]) -> tuple[tuple[str, ...], int] | None:
         """The facts and the count of collisions, unless the simulator is gone."""
 
-        def heed() -> None:
+        def check_cancel() -> None:
             if given_up() or not self._service.peer.is_alive():
                 raise NodeLost("the simulator is gone")
 
         try:
-            heed()
-            truth = _sound(self._service.call(GetTruth.Request(), heed), self._service.peer).truth
+            check_cancel()
+            truth = _sound(self._service.call(GetTruth.Request(), check_cancel), self._service.peer).truth
         except DeviceError:
             return None
         return tuple(truth.facts), truth.collisions

@@ -7,9 +7,9 @@ from contextlib import contextmanager
 from eafg_core.errors import Cancelled, DeviceError
 from eafg_core.world.robot import RobotDescription
 from eafg_ros.clients.ports import ExecutorClient, GateClient, PlannerClient, SimulatorClient
-from eafg_ros.convert.requests import Code
-from eafg_ros.graph.calls import Heed
-from eafg_ros.graph.presence import NodeLost, Presence, Watch
+from eafg_ros.conversions.requests import Code
+from eafg_ros.graph.calls import CancelCheck
+from eafg_ros.graph.watchdog import NodeLost, Watch, Watchdog
 
 _LAST_WORD = 1.0
 """Seconds that a closing node waits for the truth, from a simulator that is likely closing too."""
@@ -17,13 +17,13 @@ _LAST_WORD = 1.0
 
 class Remote:
     def __init__(
-        self, presence: Presence, robot: RobotDescription, *, gated: bool, simulated: bool, resets: bool
+        self, watchdog: Watchdog, robot: RobotDescription, *, gated: bool, simulated: bool, resets: bool
     ) -> None:
-        self._host = presence.host
-        self.gate = GateClient(presence, self._calling) if gated else None
-        self.planner = PlannerClient(presence, self._calling)
-        self.executor = ExecutorClient(presence, self._calling, robot)
-        self._simulator = SimulatorClient(presence, resets=resets) if simulated else None
+        self._host = watchdog.host
+        self.gate = GateClient(watchdog, self._calling) if gated else None
+        self.planner = PlannerClient(watchdog, self._calling)
+        self.executor = ExecutorClient(watchdog, self._calling, robot)
+        self._simulator = SimulatorClient(watchdog, resets=resets) if simulated else None
         clients = (self.gate, self.planner, self.executor, self._simulator)
         self._watch = Watch(peer for client in clients if client for peer in client.peers)
         self._cancelled: Callable[[], bool] = lambda: False
@@ -33,10 +33,10 @@ class Remote:
     def gather(self, timeout: float, cancelled: Callable[[], bool]) -> None:
         """Begin a run, by waiting for its nodes and for a fresh scene."""
         self._cancelled, self.fault = cancelled, None
-        with self._calling() as heed:
-            self._watch.gather(timeout, self._heed_cancel)
+        with self._calling() as check_cancel:
+            self._watch.gather(timeout, self._check_cancel)
             if self._simulator:
-                self._simulator.prepare(heed)
+                self._simulator.prepare(check_cancel)
 
     def truth(self) -> tuple[tuple[str, ...], int] | None:
         deadline = time.monotonic() + _LAST_WORD
@@ -53,17 +53,17 @@ class Remote:
         return False
 
     @contextmanager
-    def _calling(self) -> Iterator[Heed]:
+    def _calling(self) -> Iterator[CancelCheck]:
         try:
-            yield self._heed
+            yield self._check_run
         except DeviceError as error:
             self.fault = Code.NODE_FAILED if isinstance(error, NodeLost) else Code.DEVICE_FAILED
             raise
 
-    def _heed(self) -> None:
-        self._heed_cancel()
+    def _check_run(self) -> None:
+        self._check_cancel()
         self._watch.check()
 
-    def _heed_cancel(self) -> None:
+    def _check_cancel(self) -> None:
         if self._cancelled():
             raise Cancelled("the run was cancelled")

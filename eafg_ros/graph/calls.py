@@ -12,9 +12,9 @@ from action_msgs.msg import GoalStatus
 from rclpy.action import ActionClient
 
 from eafg_core.errors import DeviceError
-from eafg_ros.graph.presence import Peer, Presence
+from eafg_ros.graph.watchdog import Peer, Watchdog
 
-Heed = Callable[[], None]
+CancelCheck = Callable[[], None]
 """Called again and again during a wait. It ends the wait by raising."""
 
 _POLL = 0.02
@@ -40,11 +40,11 @@ class Goal:
         """Whether the server has accepted or rejected it."""
         return self._handle is not None
 
-    def result(self, heed: Heed) -> Any:
+    def result(self, check_cancel: CancelCheck) -> Any:
         """Wait for the end. If the wait is broken off, the goal is cancelled."""
         try:
             while not self.over.wait(_POLL):
-                heed()
+                check_cancel()
                 if self._handle is None and time.monotonic() - self._sent > _ACCEPTANCE:
                     raise DeviceError(f"{self._action.peer} did not answer a goal")
         except BaseException:
@@ -79,24 +79,24 @@ class Goal:
 
 
 class Action:
-    def __init__(self, presence: Presence, kind: Any, name: str, role: str) -> None:
+    def __init__(self, watchdog: Watchdog, kind: Any, name: str, role: str) -> None:
         """`role` is what to call the server until it has told its name."""
-        self.host = presence.host
+        self.host = watchdog.host
         name = self.host.node.resolve_topic_name(name)
         self.client = ActionClient(self.host.node, kind, name)
-        self.peer = Peer(presence, role, name, self.client.server_is_ready)
+        self.peer = Peer(watchdog, role, name, self.client.server_is_ready)
 
     def send(self, message: Any) -> Goal:
         return Goal(self, message)
 
 
 class Service:
-    def __init__(self, presence: Presence, kind: Any, name: str, role: str) -> None:
-        self._host = presence.host
+    def __init__(self, watchdog: Watchdog, kind: Any, name: str, role: str) -> None:
+        self._host = watchdog.host
         self._client = self._host.node.create_client(kind, name)
-        self.peer = Peer(presence, role, self._host.node.resolve_service_name(name), self._client.service_is_ready)
+        self.peer = Peer(watchdog, role, self._host.node.resolve_service_name(name), self._client.service_is_ready)
 
-    def call(self, request: Any, heed: Heed) -> Any:
+    def call(self, request: Any, check_cancel: CancelCheck) -> Any:
         """The response. One that comes after the wait was broken off is dropped."""
         over, responses = threading.Event(), []
 
@@ -106,5 +106,5 @@ class Service:
 
         self._host.soon(lambda: self._client.call_async(request).add_done_callback(answered))
         while not over.wait(_POLL):
-            heed()
+            check_cancel()
         return responses[0]

@@ -13,11 +13,11 @@ from eafg_core.world.plans import Follow, Step, Trajectory
 from eafg_core.world.robot import RobotDescription
 from eafg_core.world.state import RobotState
 from eafg_core.world.transforms import Array, tilt_of
+from eafg_ros.moveit.collision_objects import scene_of, unseen_of
 from eafg_ros.moveit.failures import BLOCKED, OUT_OF_REACH, SUCCESS, Refusal, collision_in, refusal_of
 from eafg_ros.moveit.paths import beyond_limits, densified, slowed, unwound
 from eafg_ros.moveit.process import Execution, Process
 from eafg_ros.moveit.protocol import Check, Foreign, Query, Scene, Search, Start
-from eafg_ros.moveit.scene import scene_of, unseen_of
 
 _STOPPING = 1.0
 """Seconds for MoveIt to end an execution that the executor has given up."""
@@ -35,7 +35,7 @@ class Drivers(Protocol):
 class Graph(Protocol):
     """The rest of what the arm needs of its node."""
 
-    def foreign(self, state: RobotState, heed: Callable[[], None]) -> Foreign | None: ...
+    def foreign(self, state: RobotState, check_cancel: Callable[[], None]) -> Foreign | None: ...
 
     def brake(self) -> None:
         """Cancel whatever the robot's controllers are doing."""
@@ -49,7 +49,7 @@ class MoveItArm:
         self._base_joints = robot.spec.interfaces.base_joints
         self._cancelled: Callable[[], bool] = lambda: False
         self._tally: Counter[str] = Counter()
-        self._process = Process(start, self._heed)
+        self._process = Process(start, self._check_cancel)
 
     def heeding(self, cancelled: Callable[[], bool]) -> "MoveItArm":
         """From now on, a wait for MoveIt ends once this test says so."""
@@ -59,14 +59,14 @@ class MoveItArm:
     def move(self, step: Step, known: Known | None) -> str:
         if not self._process.is_alive:
             self._graph.log("starting MoveIt again")
-            dead, self._process = self._process, Process(self._start, self._heed)
+            dead, self._process = self._process, Process(self._start, self._check_cancel)
             dead.close()
         path = self._path(step, known)
         if isinstance(path, Refusal):
             self._graph.log(f"MoveIt refused {step.action}: {path.why}")
             self._tally["refused"] += 1
             return path.reason
-        self._heed()
+        self._check_cancel()
         self._follow(slowed(path, self._process.limits))
         return ""
 
@@ -75,7 +75,7 @@ class MoveItArm:
         counts = ", ".join(f"{self._tally[what]} {what}" for what in ("executed", "planned", "refused"))
         self._graph.log(f"MoveIt's motions: {counts}")
 
-    def _heed(self) -> None:
+    def _check_cancel(self) -> None:
         if self._cancelled():
             raise Cancelled("the run was cancelled")
 
@@ -93,12 +93,12 @@ class MoveItArm:
             joints, rows = (*joints, *self._base_joints), np.hstack([rows, ours.base])
         query = Query(
             scene_of(known, step, robot, robot.tool_pose(state)) if known else Scene(),
-            self._graph.foreign(measured, self._heed),
+            self._graph.foreign(measured, self._check_cancel),
             robot.positions(state) | dict(zip(self._base_joints, state.base, strict=True)),
             joints,
             densified(rows),
         )
-        if self._process.ask(Check(query, robot.hand if constrained else None), self._heed):
+        if self._process.ask(Check(query, robot.hand if constrained else None), self._check_cancel):
             return ours
         collision = collision_in(self._process.log)
         moving = {name for name, column in zip(joints, rows.T, strict=True) if np.ptp(column) > 1e-6}
@@ -116,15 +116,15 @@ class MoveItArm:
         ends = np.array([[state.joints[name] for name in arm] for state in (start, goal)])
         query = replace(query, joints=arm, rows=ends)
         # OMPL would spend all its time on a goal that collides.
-        if not self._process.ask(Check(query), self._heed):
+        if not self._process.ask(Check(query), self._check_cancel):
             return Refusal(BLOCKED, "an end of the motion is itself in collision")
         search = Search(query, tuple(unseen_of(known)) if known else ())
-        found = self._process.ask(search, self._heed)
+        found = self._process.ask(search, self._check_cancel)
         if found.code != SUCCESS:
             return refusal_of(found.code, self._process.log)
         path = unwound(found, arm, ends[0], self._process.limits)
         # MoveIt cuts corners as it times a path, and checks only the waypoints.
-        if not self._process.ask(Check(replace(query, rows=densified(path.positions))), self._heed):
+        if not self._process.ask(Check(replace(query, rows=densified(path.positions))), self._check_cancel):
             return Refusal(BLOCKED, f"on MoveIt's own path {collision_in(self._process.log)}")
         if known and (load := self._tipped(path, start, known)):
             return Refusal(BLOCKED, f"MoveIt's own path would tip {load}")

@@ -8,7 +8,7 @@ from eafg_core.errors import InputError
 from eafg_core.files import read_yaml
 from eafg_core.world.robot import RobotDescription
 from eafg_core.world.urdf import locate, read_xml
-from eafg_ros.convert.building import Fields
+from eafg_ros.conversions.message_builder import Fields
 from eafg_ros.moveit.model import name_of, srdf_of, urdf_of
 
 BUNDLED = Path(__file__).with_name("config")

@@ -5,7 +5,7 @@ from xml.etree.ElementTree import Element, SubElement, fromstring, tostring
 
 from eafg_core.world.robot import RobotDescription
 from eafg_core.world.urdf import locate
-from eafg_ros.convert.topics import SCENE_FRAME
+from eafg_ros.conversions.topics import SCENE_FRAME
 from eafg_ros.moveit.protocol import ARM_GROUP, DRIVEN_GROUP
 
 _BASE = (("prismatic", "1 0 0"), ("prismatic", "0 1 0"), ("continuous", "0 0 1"))

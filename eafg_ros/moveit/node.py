@@ -9,13 +9,13 @@ from moveit_msgs.srv import GetPlanningScene
 from eafg_core.errors import DeviceError, InputError
 from eafg_core.world.robot import RobotDescription
 from eafg_core.world.state import RobotState
-from eafg_ros.clients.robot import RosRobot
-from eafg_ros.clients.stopping import Brakes
-from eafg_ros.graph.calls import Heed, Service
-from eafg_ros.graph.presence import Presence
+from eafg_ros.drivers.robot import RosRobot
+from eafg_ros.drivers.soft_stop import Brakes
+from eafg_ros.graph.calls import CancelCheck, Service
+from eafg_ros.graph.watchdog import Watchdog
 from eafg_ros.moveit.arm import MoveItArm
 from eafg_ros.moveit.configuration import Controller, parameters_of
-from eafg_ros.moveit.foreign import COMPONENTS, SERVICE, foreign_of
+from eafg_ros.moveit.move_group_scene import COMPONENTS, SERVICE, foreign_of
 from eafg_ros.moveit.protocol import Foreign, Start
 
 _ANSWERING = 10.0
@@ -24,12 +24,12 @@ _ANSWERING = 10.0
 
 @contextmanager
 def moveit_arm(
-    presence: Presence, drivers: RosRobot, robot: RobotDescription, package: str
+    watchdog: Watchdog, drivers: RosRobot, robot: RobotDescription, package: str
 ) -> Iterator[Callable[[Callable[[], bool]], MoveItArm]]:
     """Start MoveIt. What is yielded gives the port, from a test for a cancel."""
-    host, (action, joints) = presence.host, drivers.arm_controller
+    host, (action, joints) = watchdog.host, drivers.arm_controller
     parameters = parameters_of(robot, package, Controller(host.node.resolve_topic_name(action), joints))
-    graph = _Graph(presence, drivers, robot)
+    graph = _Graph(watchdog, drivers, robot)
     try:
         arm = MoveItArm(drivers, robot, graph, Start(parameters, host.node.get_namespace()))
     except DeviceError as error:
@@ -42,12 +42,12 @@ def moveit_arm(
 
 
 class _Graph:
-    def __init__(self, presence: Presence, drivers: RosRobot, robot: RobotDescription) -> None:
-        self._host, self._drivers, self._robot = presence.host, drivers, robot
-        self._service = Service(presence, GetPlanningScene, SERVICE, "move_group")
-        self._brakes, self._met = Brakes(presence.host, robot), False
+    def __init__(self, watchdog: Watchdog, drivers: RosRobot, robot: RobotDescription) -> None:
+        self._host, self._drivers, self._robot = watchdog.host, drivers, robot
+        self._service = Service(watchdog, GetPlanningScene, SERVICE, "move_group")
+        self._brakes, self._met = Brakes(watchdog.host, robot), False
 
-    def foreign(self, state: RobotState, heed: Heed) -> Foreign | None:
+    def foreign(self, state: RobotState, check_cancel: CancelCheck) -> Foreign | None:
         peer, deadline = self._service.peer, time.monotonic() + _ANSWERING
         met, self._met = self._met, peer.is_alive()
         if met != self._met:
@@ -56,7 +56,7 @@ class _Graph:
             return None
 
         def wait() -> None:
-            heed()
+            check_cancel()
             if time.monotonic() > deadline:
                 raise DeviceError(f"{peer} did not give its scene, so the arm stays still")
 

@@ -34,7 +34,7 @@ _LOGGING = {
 
 
 class Process:
-    def __init__(self, start: Start, heed: Callable[[], None]) -> None:
+    def __init__(self, start: Start, check_cancel: Callable[[], None]) -> None:
         """`heed` is called again and again during a wait, and ends it by raising."""
         ours, theirs = socket.socketpair()
         self._output = tempfile.TemporaryFile()  # noqa: SIM115
@@ -53,18 +53,18 @@ class Process:
         self._connection, self._sending = Connection(ours.detach()), threading.Lock()
         self.log: list[str] = []
         """What MoveIt wrote during the last request."""
-        self.limits: Mapping[str, Limit] = self.ask(start, heed)
+        self.limits: Mapping[str, Limit] = self.ask(start, check_cancel)
 
     @property
     def is_alive(self) -> bool:
         return self._child.poll() is None
 
-    def ask(self, request: object, heed: Callable[[], None]) -> Any:
+    def ask(self, request: object, check_cancel: Callable[[], None]) -> Any:
         """The reply. If none comes, or the wait is broken off, the process is killed."""
         deadline = time.monotonic() + _PATIENCE
 
         def wait() -> None:
-            heed()
+            check_cancel()
             if time.monotonic() > deadline:
                 raise DeviceError(f"MoveIt gave no answer in {_PATIENCE:g} s")
 
@@ -80,10 +80,10 @@ class Process:
         with self._sending, suppress(OSError):
             self._connection.send(request)
 
-    def reply(self, heed: Callable[[], None]) -> Any:
+    def reply(self, check_cancel: Callable[[], None]) -> Any:
         try:
             while not self._connection.poll(_POLL):
-                heed()
+                check_cancel()
             reply = self._connection.recv()
         except (EOFError, OSError):
             raise DeviceError(f"MoveIt's process has died: {complaint(self._news())}") from None
@@ -124,10 +124,10 @@ class Execution:
         self.failed = False
         threading.Thread(target=self._run, daemon=True).start()
 
-    def result(self, heed: Callable[[], None]) -> Result:
+    def result(self, check_cancel: Callable[[], None]) -> Result:
         try:
             while not self.over.wait(_POLL):
-                heed()
+                check_cancel()
         except BaseException:
             self.cancel()
             raise

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from eafg_core.world.transforms import Array
-from eafg_ros.convert.building import Fields, Message
+from eafg_ros.conversions.message_builder import Fields, Message
 
 NODE = "eafg_moveit"
 OURS = "eafg/"

@@ -15,7 +15,7 @@ from typing import Any
 import yaml
 from moveit.planning import MoveItPy
 
-from eafg_ros.moveit.mirror import Mirror
+from eafg_ros.moveit.planning_scene import PlanningSceneMirror
 from eafg_ros.moveit.protocol import DRIVEN_GROUP, NODE, Check, Execute, Limit, Raised, Search, Start, Stop
 
 _PRIVATE = ("monitored_planning_scene", "planning_scene", "planning_scene_world", "attached_collision_object")
@@ -40,7 +40,7 @@ class _Worker:
                 provide_planning_service=False,
                 remappings=remappings,
             )
-        self._connection, self._mirror = connection, Mirror(self.moveit)
+        self._connection, self._mirror = connection, PlanningSceneMirror(self.moveit)
         self._manager = self.moveit.get_trajectory_execution_manager()
         self._busy = False
         self._stopper: threading.Thread | None = None

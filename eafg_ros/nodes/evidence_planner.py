@@ -7,15 +7,15 @@ from typing import Any, TypeAlias
 from eafg_msgs.action import AchieveGoal
 
 from eafg_core import events
-from eafg_core.episode.outcome import Outcome
 from eafg_core.execution.switches import LEFT_ON
-from eafg_ros.convert.building import build
-from eafg_ros.convert.requests import Code
-from eafg_ros.convert.results import encode_result
+from eafg_core.executive.outcome import Outcome
+from eafg_ros.conversions.message_builder import build
+from eafg_ros.conversions.requests import Code
+from eafg_ros.conversions.results import encode_result
 from eafg_ros.graph.calls import Action
 from eafg_ros.graph.host import end_goal
-from eafg_ros.graph.presence import Presence
-from eafg_ros.graph.standard import duration
+from eafg_ros.graph.standard_messages import duration
+from eafg_ros.graph.watchdog import Watchdog
 from eafg_ros.nodes.errors import failure
 
 Pursue: TypeAlias = Callable[[str, events.Listener, Callable[[], bool]], tuple[Mapping[str, Any], Code]]
@@ -32,15 +32,15 @@ _EXIT_STATUS = {
 
 
 class EvidencePlannerNode:
-    def __init__(self, presence: Presence, pursue: Pursue) -> None:
-        self._presence, self._host, self._pursue = presence, presence.host, pursue
+    def __init__(self, watchdog: Watchdog, pursue: Pursue) -> None:
+        self._watchdog, self._host, self._pursue = watchdog, watchdog.host, pursue
         self._pursued: str | None = None
-        presence.commands = self._host.node.resolve_topic_name("execute_plan")
+        watchdog.commands = self._host.node.resolve_topic_name("execute_plan")
         self._host.offer_action(AchieveGoal, "achieve_goal", self._execute)
 
     def begin_with(self, goal: str, *, then_exit: bool) -> None:
         """Send a goal to this very node, so that it can be watched and cancelled like any other."""
-        action = Action(self._presence, AchieveGoal, "achieve_goal", "evidence_planner")
+        action = Action(self._watchdog, AchieveGoal, "achieve_goal", "evidence_planner")
 
         def send() -> int:
             while not action.client.server_is_ready():
@@ -71,7 +71,7 @@ class EvidencePlannerNode:
         if alarming := LEFT_ON in result.run.reason:
             self._host.log(result.run.reason[result.run.reason.rindex(LEFT_ON) :], fault=True)
         state = result.run.reason if alarming else result.error_msg or "idle"
-        self._presence.report(state, fault=alarming or result.run.outcome == Outcome.FAILED)
+        self._watchdog.report(state, fault=alarming or result.run.outcome == Outcome.FAILED)
         end_goal(goal, succeeded=not result.error_code, cancelled=result.error_code == _Result.CANCELLED)
         return result
 
@@ -82,7 +82,7 @@ class EvidencePlannerNode:
             if _advance(feedback, event):
                 feedback.elapsed = duration(time.monotonic() - start)
                 goal.publish_feedback(feedback)
-                self._presence.report(f"{feedback.phase} {feedback.subgoal}".strip())
+                self._watchdog.report(f"{feedback.phase} {feedback.subgoal}".strip())
 
         def cancelled() -> bool:
             return self._host.closing.is_set() or goal.is_cancel_requested

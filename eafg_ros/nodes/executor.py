@@ -16,13 +16,13 @@ from eafg_core.ports import Executor
 from eafg_core.world.map import Map
 from eafg_core.world.plans import DISPLACED, Capture, Drive, Follow, Plan, Setback
 from eafg_core.world.robot import RobotDescription
-from eafg_ros.convert.building import build
-from eafg_ros.convert.frames import encode_frame
-from eafg_ros.convert.plans import decode_plan
-from eafg_ros.convert.requests import decode_known, encode_execution_result
-from eafg_ros.graph.calls import Heed
+from eafg_ros.conversions.frames import encode_frame
+from eafg_ros.conversions.message_builder import build
+from eafg_ros.conversions.plans import decode_plan
+from eafg_ros.conversions.requests import decode_known, encode_execution_result
+from eafg_ros.graph.calls import CancelCheck
 from eafg_ros.graph.host import end_goal
-from eafg_ros.graph.presence import TICK, Beat, Presence
+from eafg_ros.graph.watchdog import TICK, Heartbeat, Watchdog
 from eafg_ros.nodes.errors import failure
 
 _Result = ExecutePlan.Result
@@ -38,25 +38,25 @@ class ExecutorNode:
 
     def __init__(
         self,
-        presence: Presence,
+        watchdog: Watchdog,
         executor: Callable[[Callable[[], bool]], Executor],
-        connect: Callable[[Heed], None],
-        locate: Callable[[Heed], bool],
+        connect: Callable[[CancelCheck], None],
+        locate: Callable[[CancelCheck], bool],
         robot: RobotDescription,
         world_map: Map,
         *,
         dry_run: bool,
     ) -> None:
-        self._presence, self._host, self._connect, self._robot = presence, presence.host, connect, robot
+        self._watchdog, self._host, self._connect, self._robot = watchdog, watchdog.host, connect, robot
         self._locate, self._dry_run, self._switches = locate, dry_run, Switches(world_map)
-        self._last_commander: Beat | None = None
+        self._last_commander: Heartbeat | None = None
         self._host.every(TICK, self._outlive)
         self._fresh = partial(executor, self._cancelled)
         self._executor = self._fresh()
         self._width = math.inf
         """Between the fingers, after the last step."""
         self._goal: Any = None
-        self._commander: Beat | None = None
+        self._commander: Heartbeat | None = None
         self._name = self._host.node.resolve_topic_name("execute_plan")
         self._host.offer_action(ExecutePlan, "execute_plan", self._execute)
         self._host.offer_service(Observe, "observe", self._observe)
@@ -65,24 +65,24 @@ class ExecutorNode:
         if self._goal is not None:
             goal.abort()
             return _Result(error_code=_Result.BUSY, error_msg=_BUSY)
-        beat = self._presence.beat("commands", self._name)
-        self._goal, self._commander = goal, beat if beat and not self._presence.is_silent(beat) else None
+        beat = self._watchdog.beat("commands", self._name)
+        self._goal, self._commander = goal, beat if beat and not self._watchdog.is_silent(beat) else None
         self._last_commander = self._commander
-        self._presence.report("moving")
+        self._watchdog.report("moving")
         try:
             result = await self._host.in_thread(lambda: self._run(goal))
         except Exception as error:
             result, self._executor = failure(self._host, _Result, self._orphaned() or error), self._fresh()
         self._goal = self._commander = None
-        self._presence.report(result.error_msg or "idle", fault=result.error_code == _Result.DEVICE_FAILED)
+        self._watchdog.report(result.error_msg or "idle", fault=result.error_code == _Result.DEVICE_FAILED)
         end_goal(goal, succeeded=not result.error_code, cancelled=result.error_code == _Result.CANCELLED)
         return result
 
     def _run(self, goal: Any) -> Any:
         steps = self._checked(decode_plan(goal.request.plan)).steps
         known = decode_known(goal.request, self._robot)
-        self._connect(self._heed)
-        displaced = bool(steps) and self._locate(self._heed)
+        self._connect(self._check_cancel)
+        displaced = bool(steps) and self._locate(self._check_cancel)
         execution = self._executor.execute(Plan(()))
         if displaced:
             execution, steps = replace(execution, setback=Setback(steps[0].action, DISPLACED)), ()
@@ -110,7 +110,7 @@ class ExecutorNode:
 
     async def _observe(self, request: Any, response: Any) -> Any:
         def observe() -> Any:
-            self._connect(self._heed)
+            self._connect(self._check_cancel)
             frame = self._executor.observe()
             if frame.robot.width > self._width + _OPENED:
                 # Someone else has opened the hand, so the grasp that the executor remembers is over.
@@ -134,9 +134,9 @@ class ExecutorNode:
             return Cancelled(f"the node {then.node} has died, so the robot has stopped")
         return None
 
-    def _has_died(self, then: Beat) -> bool:
-        now = self._presence.beat("commands", self._name)
-        return now is None or now.instance != then.instance or self._presence.is_silent(now)
+    def _has_died(self, then: Heartbeat) -> bool:
+        now = self._watchdog.beat("commands", self._name)
+        return now is None or now.instance != then.instance or self._watchdog.is_silent(now)
 
     def _outlive(self) -> None:
         """A commander that has died can no longer say what it has left on."""
@@ -144,8 +144,8 @@ class ExecutorNode:
             self._last_commander = None
             if words := warning(self._switches.on, self._switches.unsure):
                 self._host.log(words, fault=True)
-                self._presence.report(words, fault=True)
+                self._watchdog.report(words, fault=True)
 
-    def _heed(self) -> None:
+    def _check_cancel(self) -> None:
         if self._cancelled():
             raise Cancelled("the run was cancelled")

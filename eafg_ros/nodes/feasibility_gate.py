@@ -9,10 +9,10 @@ from eafg_msgs.srv import CheckFeasibility
 from eafg_core.gate.port import Decision, GateRequest
 from eafg_core.world.map import Map
 from eafg_core.world.robot import RobotDescription
-from eafg_ros.convert.building import build
-from eafg_ros.convert.reasoning import encode_exchanges
-from eafg_ros.convert.requests import decode_gate_request, encode_gate_response
-from eafg_ros.graph.presence import Presence
+from eafg_ros.conversions.message_builder import build
+from eafg_ros.conversions.reasoning import encode_exchanges
+from eafg_ros.conversions.requests import decode_gate_request, encode_gate_response
+from eafg_ros.graph.watchdog import Watchdog
 from eafg_ros.nodes.errors import failure
 
 _Response = CheckFeasibility.Response
@@ -22,9 +22,9 @@ class FeasibilityGateNode:
     """Requests run side by side, so one whose caller has given up does not hold up the next."""
 
     def __init__(
-        self, presence: Presence, check: Callable[[GateRequest], Decision], robot: RobotDescription, own_map: Map
+        self, watchdog: Watchdog, check: Callable[[GateRequest], Decision], robot: RobotDescription, own_map: Map
     ) -> None:
-        self._presence, self._host, self._check, self._robot, self._map = presence, presence.host, check, robot, own_map
+        self._watchdog, self._host, self._check, self._robot, self._map = watchdog, watchdog.host, check, robot, own_map
         self._host.offer_service(CheckFeasibility, "check_feasibility", self._answer)
 
     async def _answer(self, request: Any, response: Any) -> Any:
@@ -32,11 +32,11 @@ class FeasibilityGateNode:
             decision = self._check(decode_gate_request(request, self._robot, self._map))
             return build(_Response, encode_gate_response(decision))
 
-        self._presence.report("checking")
+        self._watchdog.report("checking")
         try:
             response = await self._host.in_thread(check)
         except Exception as error:
             response = failure(self._host, _Response, error)
             response.exchanges = [build(Exchange, each) for each in encode_exchanges(getattr(error, "exchanges", ()))]
-        self._presence.report(response.error_msg or "idle", fault=response.error_code == _Response.MODEL_FAILED)
+        self._watchdog.report(response.error_msg or "idle", fault=response.error_code == _Response.MODEL_FAILED)
         return response

@@ -20,16 +20,16 @@ from eafg_core.world.interfaces import VelocityInterface
 from eafg_core.world.plans import Trajectory
 from eafg_core.world.robot import RobotDescription
 from eafg_core.world.state import RobotState
-from eafg_ros.clients.actuators import GRIPPERS
-from eafg_ros.clients.wheels import VELOCITIES
-from eafg_ros.convert.basics import decode_seconds
+from eafg_ros.conversions.basics import decode_seconds
+from eafg_ros.drivers.actuators import GRIPPERS
+from eafg_ros.drivers.velocity_base import VELOCITIES
 from eafg_ros.graph.host import Host, end_goal
-from eafg_ros.graph.presence import Presence
-from eafg_ros.graph.standard import planar
-from eafg_ros.simulator.bearings import Bearings
+from eafg_ros.graph.standard_messages import planar
+from eafg_ros.graph.watchdog import Watchdog
 from eafg_ros.simulator.body import Body
 from eafg_ros.simulator.commands import positions_of, trajectory_of
 from eafg_ros.simulator.controllers import Controllers, Motion
+from eafg_ros.simulator.loopback_nav import LoopbackNav
 from eafg_ros.simulator.sensors import Sensors
 
 _ARRIVED = 0.01
@@ -53,17 +53,17 @@ class SimulatorNode:
         restart: Callable[[], Robot],
         truth: Callable[[], tuple[list[str], int]],
         body: Body,
-        bearings: Bearings,
+        navigation: LoopbackNav,
         thread: Executor,
         rate: float,
         *,
         millimetres: bool,
     ) -> None:
         self._host, self._description, self._restart, self._truth = host, description, restart, truth
-        self._body, self._bearings, self._thread, self._used = body, bearings, thread, False
+        self._body, self._navigation, self._thread, self._used = body, navigation, thread, False
         self._robot = thread.submit(restart).result()
         body.place(self._robot)
-        self._sensors, self._presence = Sensors(host, description, bearings, millimetres=millimetres), Presence(host)
+        self._sensors, self._watchdog = Sensors(host, description, navigation, millimetres=millimetres), Watchdog(host)
         self._controllers = Controllers(description, lambda: self._robot, body, thread, self._stepped)
         self._newest: dict[str, Any] = {}
         """The goal of each action, which ends the one before it."""
@@ -118,7 +118,7 @@ class SimulatorNode:
             if pose.header.frame_id != self._names.map_frame:
                 raise EafgError(f"the goal must be in the frame {self._names.map_frame}")
             wanted = planar(pose.pose.position, pose.pose.orientation)
-            plans.append(self._bearings.navigation(state.base, wanted, self._speed))
+            plans.append(self._navigation.navigation(state.base, wanted, self._speed))
             return plans[0]
 
         try:
@@ -172,11 +172,11 @@ class SimulatorNode:
         return lambda: self._newest[action] is not goal or self._host.closing.is_set() or goal.is_cancel_requested
 
     async def _work(self, work: Callable[[], None], pool: Executor | None = None) -> None:
-        self._presence.report("moving")
+        self._watchdog.report("moving")
         try:
             await self._host.in_thread(work, pool)
         finally:
-            self._presence.report("moving" if self._host.jobs else "idle")
+            self._watchdog.report("moving" if self._host.jobs else "idle")
         self._sensors.joints(self._body.state())
 
     def _steer(self, message: Any) -> None:
@@ -210,7 +210,7 @@ class SimulatorNode:
     async def _reset(self, request: Any, response: Any) -> Any:
         def reset() -> None:
             self._robot = self._restart()
-            self._bearings.reset()
+            self._navigation.reset()
             self._body.place(self._robot)
 
         if self._used:

@@ -11,8 +11,8 @@ from eafg_core.errors import Withheld
 from eafg_core.perception.frame import Frame
 from eafg_core.ports import Execution, Executor, Known
 from eafg_core.world.plans import Plan
-from eafg_ros.display.views import Views
-from eafg_ros.graph.presence import Presence
+from eafg_ros.graph.watchdog import Watchdog
+from eafg_ros.visualization.rviz_publisher import RvizPublisher
 
 
 class Supervisor:
@@ -20,21 +20,21 @@ class Supervisor:
 
     def __init__(
         self,
-        presence: Presence,
+        watchdog: Watchdog,
         executor: Executor,
-        views: Views,
+        views: RvizPublisher,
         cancelled: Callable[[], bool],
         *,
         confirms: bool,
         dry_run: bool,
     ) -> None:
-        self._presence, self._executor, self._views, self._cancelled = presence, executor, views, cancelled
+        self._watchdog, self._executor, self._views, self._cancelled = watchdog, executor, views, cancelled
         self._confirms, self._dry_run = confirms, dry_run
         self._subgoal = self._unconfirmed = ""
         self._question: str | None = None
         self._answered, self._allowed = threading.Event(), False
         if confirms:
-            presence.host.offer_service(SetBool, "confirm_plan", self._answer)
+            watchdog.host.offer_service(SetBool, "confirm_plan", self._answer)
 
     def __call__(self, event: events.Event) -> None:
         match event:
@@ -57,12 +57,12 @@ class Supervisor:
         return self._executor.observe()
 
     def _ask(self, plan: str) -> None:
-        host = self._presence.host
+        host = self._watchdog.host
         self._answered.clear()
         self._views.caption(f"Confirm: {plan}")
         # An answer counts only once the plan is on show, and the spinning thread keeps that order.
         host.soon(lambda: setattr(self, "_question", plan))
-        self._presence.report(f"waiting for confirm_plan: {plan}")
+        self._watchdog.report(f"waiting for confirm_plan: {plan}")
         service = host.node.resolve_service_name("confirm_plan")
         host.log(f'To go on with {plan}: ros2 service call {service} std_srvs/srv/SetBool "{{data: true}}"')
         try:
@@ -74,7 +74,7 @@ class Supervisor:
             self._views.caption("")
         if not self._allowed:
             raise Withheld(f"The plan for {plan} was refused.")
-        self._presence.report(f"confirmed: {plan}")
+        self._watchdog.report(f"confirmed: {plan}")
 
     def _answer(self, request: Any, response: Any) -> Any:
         plan, self._question = self._question, None

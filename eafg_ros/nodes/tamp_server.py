@@ -11,11 +11,11 @@ from eafg_core.errors import Cancelled
 from eafg_core.ports import Planner
 from eafg_core.world.map import Map
 from eafg_core.world.robot import RobotDescription
-from eafg_ros.convert.building import build
-from eafg_ros.convert.requests import decode_plan_goal, encode_plan_result
+from eafg_ros.conversions.message_builder import build
+from eafg_ros.conversions.requests import decode_plan_goal, encode_plan_result
 from eafg_ros.graph.host import end_goal
-from eafg_ros.graph.presence import Presence
-from eafg_ros.graph.standard import duration
+from eafg_ros.graph.standard_messages import duration
+from eafg_ros.graph.watchdog import Watchdog
 from eafg_ros.nodes.errors import failure
 
 _Result = PlanSubgoal.Result
@@ -26,12 +26,12 @@ class TampServerNode:
 
     def __init__(
         self,
-        presence: Presence,
+        watchdog: Watchdog,
         planner: Callable[[Callable[[], bool]], Planner],
         robot: RobotDescription,
         own_map: Map,
     ) -> None:
-        self._presence, self._host, self._robot, self._map = presence, presence.host, robot, own_map
+        self._watchdog, self._host, self._robot, self._map = watchdog, watchdog.host, robot, own_map
         self._planner = planner(self._cancelled)
         self._thread = ThreadPoolExecutor(1)
         self._current: tuple[Any, float] | None = None
@@ -66,4 +66,4 @@ class TampServerNode:
         if current := self._current:
             subgoal, elapsed = current[0].request.query.subgoal, duration(time.monotonic() - current[1])
             current[0].publish_feedback(PlanSubgoal.Feedback(subgoal=subgoal, elapsed=elapsed))
-        self._presence.report("planning" if current else "idle")
+        self._watchdog.report("planning" if current else "idle")

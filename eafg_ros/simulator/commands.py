@@ -10,7 +10,7 @@ from eafg_core.world.plans import Trajectory
 from eafg_core.world.robot import RobotDescription
 from eafg_core.world.state import RobotState
 from eafg_core.world.transforms import Array
-from eafg_ros.convert.basics import decode_seconds
+from eafg_ros.conversions.basics import decode_seconds
 
 
 def positions_of(robot: RobotDescription, state: RobotState) -> dict[str, float]:

@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from eafg_core.execution.tracking import at
+from eafg_core.execution.path_tracking import at
 from eafg_core.ports import Robot
 from eafg_core.world.plans import Trajectory
 from eafg_core.world.robot import RobotDescription

@@ -12,30 +12,30 @@ from sensor_msgs.msg import CameraInfo, Image, JointState
 from std_msgs.msg import String
 from tf2_msgs.msg import TFMessage
 
-from eafg_core.execution.planar import compose, inverse, lifted
+from eafg_core.execution.se2 import compose, inverse, lifted
 from eafg_core.perception.frame import Frame
 from eafg_core.world.interfaces import VelocityInterface
 from eafg_core.world.robot import RobotDescription
 from eafg_core.world.state import RobotState
 from eafg_core.world.transforms import Vector
 from eafg_core.world.urdf import locate
-from eafg_ros.convert.basics import NANO
-from eafg_ros.convert.building import build
-from eafg_ros.convert.frames import encode_frame, encode_image
-from eafg_ros.convert.topics import CAMERA_FRAME
-from eafg_ros.graph import standard
+from eafg_ros.conversions.basics import NANO
+from eafg_ros.conversions.frames import encode_frame, encode_image
+from eafg_ros.conversions.message_builder import build
+from eafg_ros.conversions.topics import CAMERA_FRAME
+from eafg_ros.graph import standard_messages
 from eafg_ros.graph.host import Host
 from eafg_ros.graph.qos import latched
-from eafg_ros.graph.standard import header, stamped
-from eafg_ros.simulator.bearings import Bearings
+from eafg_ros.graph.standard_messages import header, stamped
 from eafg_ros.simulator.commands import positions_of
+from eafg_ros.simulator.loopback_nav import LoopbackNav
 
 _AT_REST = 0.5
 
 
 class Sensors:
-    def __init__(self, host: Host, robot: RobotDescription, bearings: Bearings, *, millimetres: bool) -> None:
-        self._robot, self._bearings, self._millimetres = robot, bearings, millimetres
+    def __init__(self, host: Host, robot: RobotDescription, navigation: LoopbackNav, *, millimetres: bool) -> None:
+        self._robot, self._navigation, self._millimetres = robot, navigation, millimetres
         self._names = names = robot.spec.interfaces
         self._clock = host.publisher(Clock, "clock", 1)
         self._joints = host.publisher(JointState, names.joint_states, 1)
@@ -72,13 +72,13 @@ class Sensors:
 
     def motion(self, state: RobotState) -> None:
         self.joints(state)
-        last, self._rolled, pose = self._rolled, state, self._bearings.odometry(state.base)
+        last, self._rolled, pose = self._rolled, state, self._navigation.odometry(state.base)
         odometry = Odometry(header=header(state.stamp, self._names.odom_frame), child_frame_id=self._robot.root)
-        odometry.pose.pose = standard.pose(lifted(pose))
+        odometry.pose.pose = standard_messages.pose(lifted(pose))
         if last and state.stamp > last.stamp:
             forward, left, turn = compose(inverse(last.base), state.base) / (state.stamp - last.stamp)
             if last.base != state.base:
-                odometry.twist.twist.linear = standard.vector((forward, left, 0.0))
+                odometry.twist.twist.linear = standard_messages.vector((forward, left, 0.0))
                 odometry.twist.twist.angular.z = float(turn)
         self._odometry.publish(odometry)
 
@@ -102,7 +102,9 @@ class Sensors:
 
     def _localisation(self, base: Vector, stamp: float) -> list[Any]:
         parent, child = self._names.map_frame, self._names.odom_frame
-        return [] if parent == child else [stamped(stamp, parent, child, lifted(self._bearings.odometry_in_map(base)))]
+        return (
+            [] if parent == child else [stamped(stamp, parent, child, lifted(self._navigation.odometry_in_map(base)))]
+        )
 
     def _poses(self, state: RobotState) -> None:
         """The links' transforms. At rest they are sent less often."""
@@ -110,7 +112,7 @@ class Sensors:
         moved = last is None or (last.base, last.joints, last.width) != (state.base, state.joints, state.width)
         if last and not moved and state.stamp - last.stamp < _AT_REST:
             return
-        self._drawn, pose = state, lifted(self._bearings.odometry(state.base))
+        self._drawn, pose = state, lifted(self._navigation.odometry(state.base))
         base = stamped(state.stamp, self._names.odom_frame, self._robot.root, pose)
         links = [self._link(name, at, base.header.stamp) for name, at in self._robot.positions(state).items()]
         self._tf.publish(TFMessage(transforms=[base, *links]))

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from eafg_core.compiled import compiled
+from eafg_core.jit import compiled
 from eafg_core.world.transforms import Array
 from eafg_sim.bodies import Bodies
 

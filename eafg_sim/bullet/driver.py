@@ -3,13 +3,13 @@
 import numpy as np
 
 from eafg_core.world.transforms import Array
-from eafg_sim.bullet.stage import BulletStage
+from eafg_sim.bullet.ground_truth import BulletGroundTruth
 from eafg_sim.driver import LOOSENING, Driver
 from eafg_sim.judge.pinching import Pinch
 
 
 class BulletDriver(Driver):
-    _stage: BulletStage
+    _stage: BulletGroundTruth
 
     def _grip(self, width: float) -> None:
         stage, opening = self._stage, self._opening

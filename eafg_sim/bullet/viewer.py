@@ -22,7 +22,7 @@ from eafg_core.world.state import RobotState
 from eafg_core.world.transforms import Array, Transform
 from eafg_sim.bodies import Bodies, link_colour
 from eafg_sim.bullet.client import pybullet, quiet
-from eafg_sim.camera.raster import triangles_of
+from eafg_sim.camera.rasterizer import triangles_of
 
 _PLAYBACK = 2.0
 """The robot's seconds that the window shows in one second."""

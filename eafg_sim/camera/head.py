@@ -12,10 +12,10 @@ from eafg_core.world.robot import RobotDescription
 from eafg_core.world.state import RobotState, WorldState, centre, riders
 from eafg_core.world.transforms import Array, Transform
 from eafg_sim.bodies import Bodies, Body
-from eafg_sim.camera.cards import Cards
-from eafg_sim.camera.raster import Images, Renderer
-from eafg_sim.camera.sensor import sensed
-from eafg_sim.scenes.format import Faults
+from eafg_sim.camera.depth_noise import sensed
+from eafg_sim.camera.marker_cards import Cards
+from eafg_sim.camera.rasterizer import Images, Renderer
+from eafg_sim.scenes.scene_spec import Faults
 
 Render: TypeAlias = Callable[[Array, NDArray[np.bool_], Transform, Intrinsics, tuple[int, int]], Images]
 """As `Renderer.render`."""

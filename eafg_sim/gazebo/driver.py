@@ -6,8 +6,8 @@ import numpy as np
 
 from eafg_core.world.transforms import Array
 from eafg_sim.driver import LOOSENING, Driver
-from eafg_sim.gazebo.pacing import braking, set_points
-from eafg_sim.gazebo.stage import TICK, GazeboStage
+from eafg_sim.gazebo.ground_truth import TICK, GazeboGroundTruth
+from eafg_sim.gazebo.setpoints import braking, set_points
 
 _SAMPLE = round(0.1 / TICK)
 """Ticks between two looks at the state."""
@@ -24,7 +24,7 @@ _STREAMED = 0.25
 
 
 class GazeboDriver(Driver):
-    _stage: GazeboStage
+    _stage: GazeboGroundTruth
 
     @cached_property
     def _width(self) -> float:

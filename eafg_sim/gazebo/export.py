@@ -9,9 +9,9 @@ from eafg_core.perception.markers.layout import CELLS, MARGIN, Card
 from eafg_core.world.robot import RobotDescription
 from eafg_core.world.solids import Solid, box
 from eafg_sim.bodies import Bodies
-from eafg_sim.camera.cards import Cards
-from eafg_sim.gazebo.kitchen import Kitchen
+from eafg_sim.camera.marker_cards import Cards
 from eafg_sim.gazebo.window import window
+from eafg_sim.gazebo.world import Kitchen
 from eafg_sim.scenes.scene import Scene
 
 _PAPER, _INK = (0.96, 0.96, 0.96), (0.1, 0.1, 0.1)

@@ -16,7 +16,7 @@ from eafg_core.world.solids import Solid, box, hull
 from eafg_core.world.state import RobotState
 from eafg_core.world.transforms import Array, Transform, apply, invert, shift
 from eafg_sim.bodies import Bodies, link_colour
-from eafg_sim.camera.raster import triangles_of
+from eafg_sim.camera.rasterizer import triangles_of
 from eafg_sim.gazebo import sdf
 from eafg_sim.gazebo.camera import UNSEEN, camera_sensors
 from eafg_sim.gazebo.sdf import Shapes, fields, tag

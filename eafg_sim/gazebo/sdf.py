@@ -13,7 +13,7 @@ from scipy.spatial.transform import Rotation
 
 from eafg_core.world.solids import Colour, Solid
 from eafg_core.world.transforms import Array, Transform
-from eafg_sim.camera.raster import triangles_of
+from eafg_sim.camera.rasterizer import triangles_of
 
 Content: TypeAlias = Element | str | float | Sequence[float] | Array
 CONTACTS = "/eafg/contacts"

@@ -11,7 +11,7 @@ from eafg_core.world.kinds import Kind
 from eafg_core.world.map import Map, Region
 from eafg_core.world.state import Item, WorldState, regions, solids_by_name
 from eafg_core.world.transforms import Array, Transform, apply, invert, shift
-from eafg_sim.scenes.format import Complain, ObjectSpec, SceneError
+from eafg_sim.scenes.scene_spec import Complain, ObjectSpec, SceneError
 from eafg_sim.scenes.spots import Spot, drawn_spot, exact_spot, has_sliding_room, spot_behind
 
 _REACHABLE = (0.6, 1.36)

@@ -11,11 +11,11 @@ from eafg_core.files import Keys, error_at, mistakes_in, setter_of
 from eafg_core.randomness import keyed
 from eafg_core.world.map import Map
 from eafg_core.world.state import WorldState
-from eafg_sim.scenes.format import Faults, SceneError, SceneSpec
-from eafg_sim.scenes.furnishing import furnished, misspelt
-from eafg_sim.scenes.layers import merged_layers
+from eafg_sim.scenes.inheritance import merged_layers
+from eafg_sim.scenes.map_builder import furnished, misspelt
 from eafg_sim.scenes.overlaps import overlaps
 from eafg_sim.scenes.placement import place_objects, without
+from eafg_sim.scenes.scene_spec import Faults, SceneError, SceneSpec
 
 
 @dataclass(frozen=True, eq=False)

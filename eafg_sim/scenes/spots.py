@@ -10,7 +10,7 @@ from scipy.spatial import ConvexHull
 from eafg_core.world.kinds import Kind
 from eafg_core.world.map import Region
 from eafg_core.world.transforms import Array, Transform, apply, upright
-from eafg_sim.scenes.format import ObjectSpec
+from eafg_sim.scenes.scene_spec import ObjectSpec
 
 _FROM_WALL = 0.10
 _FROM_NEIGHBOUR = 0.12

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from eafg_core.compiled import compiled
+from eafg_core.jit import compiled
 from eafg_core.world.transforms import Array
-from eafg_tamp.geometry.boxes import aligned_gap, enclose, place, turned_gap
-from eafg_tamp.geometry.foreign import ForeignObstacles
+from eafg_tamp.geometry.aabb import aligned_gap, enclose, place, turned_gap
+from eafg_tamp.geometry.external import ExternalObstacles
 from eafg_tamp.geometry.gjk import clearance
 from eafg_tamp.geometry.hulls import MOST_PADDING, Body, Obstacles
 from eafg_tamp.geometry.kinematics import Chain, Indices, blank_poses, forward
@@ -16,14 +16,14 @@ def free_rows(chain: Chain, body: Body, obstacles: Obstacles, rows: Array, touch
 
     When `touched` has room, an obstacle with an owner does not count, and is only noted there.
     """
-    if isinstance(obstacles, ForeignObstacles):
+    if isinstance(obstacles, ExternalObstacles):
         return obstacles.free_rows(chain, body, rows, touched)
     return _free_rows(chain, body, obstacles, rows, touched)
 
 
 def free_poses(body: Body, obstacles: Obstacles, path: Array, touched: Indices) -> int:
     """As `free_rows`, for a rigid body with the one frame 0 that goes through the poses in `path`."""
-    if isinstance(obstacles, ForeignObstacles):
+    if isinstance(obstacles, ExternalObstacles):
         return obstacles.free_poses(body, path, touched)
     return _free_poses(body, obstacles, path, touched)
 

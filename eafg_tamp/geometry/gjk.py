@@ -3,7 +3,7 @@
 import math
 from typing import TypeAlias
 
-from eafg_core.compiled import compiled
+from eafg_core.jit import compiled
 from eafg_core.world.transforms import Array
 
 Point: TypeAlias = tuple[float, float, float]

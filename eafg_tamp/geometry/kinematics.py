@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from eafg_core.compiled import compiled
+from eafg_core.jit import compiled
 from eafg_core.world.transforms import Array, Transform
 
 Indices: TypeAlias = NDArray[np.int64]

@@ -13,15 +13,15 @@ from eafg_core.world.transforms import Array
 from eafg_tamp.geometry.hulls import Obstacles, ignoring
 from eafg_tamp.geometry.kinematics import ARM, BASE, FINGERS, HEAD, TORSO, track
 from eafg_tamp.geometry.model import Margins
-from eafg_tamp.geometry.paths import Space, find_path
-from eafg_tamp.manipulation.crossing import by_open_floor
-from eafg_tamp.manipulation.gaze import aimed, glance
-from eafg_tamp.manipulation.ledger import Tally
-from eafg_tamp.manipulation.stances import Check, Checks, End
-from eafg_tamp.manipulation.steering import steered_path
-from eafg_tamp.manipulation.strokes import CLOSE, FREE, Reach, backwards, line, upwards
+from eafg_tamp.geometry.rrt_connect import Space, find_path
+from eafg_tamp.manipulation.base_placement import Check, Checks, End
+from eafg_tamp.manipulation.camera_aiming import aimed, glance
+from eafg_tamp.manipulation.cartesian import CLOSE, FREE, Reach, backwards, line, upwards
+from eafg_tamp.manipulation.diff_drive import steered_path
+from eafg_tamp.manipulation.navigation import by_open_floor
+from eafg_tamp.manipulation.next_best_view import View
+from eafg_tamp.manipulation.sampling_log import Tally
 from eafg_tamp.manipulation.values import Carry, Hand, Layout, Motion, Piece, Stance
-from eafg_tamp.manipulation.views import View
 from eafg_tamp.manipulation.workspace import Workspace
 
 DRIVING, FOLDING = literal("move", "base"), literal("move", "arm")

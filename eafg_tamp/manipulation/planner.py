@@ -10,16 +10,16 @@ from eafg_core.world.plans import Cause, Plan, Unsolved
 from eafg_core.world.robot import RobotDescription
 from eafg_tamp.geometry.hulls import Obstacles
 from eafg_tamp.geometry.model import RobotModel
-from eafg_tamp.manipulation.carrying import present_carry
-from eafg_tamp.manipulation.detours import explained, fallbacks, first_looks, looks_at, remedies_for, shut_drawers
+from eafg_tamp.manipulation.carry_pose import present_carry
 from eafg_tamp.manipulation.goals import GOALS, Impossible
 from eafg_tamp.manipulation.inspection import opening
 from eafg_tamp.manipulation.motions import FOLDING, recover
-from eafg_tamp.manipulation.skills import SKILLS
-from eafg_tamp.manipulation.skills.skill import Performance, Skill
+from eafg_tamp.manipulation.obstructions import explained, fallbacks, first_looks, looks_at, remedies_for, shut_drawers
 from eafg_tamp.manipulation.steps import steps_of
 from eafg_tamp.manipulation.tasks import Task, problem_of
 from eafg_tamp.manipulation.workspace import Workspace
+from eafg_tamp.skills import SKILLS
+from eafg_tamp.skills.skill import Performance, Skill
 from eafg_tamp.solver import Solution
 from eafg_tamp.solvers import Solver, builtin
 
@@ -40,7 +40,7 @@ class TampPlanner:
         skills: Sequence[Skill] = (),
         obstacles: type[Obstacles] = Obstacles,
     ) -> None:
-        """`skills` are added to the bundled ones. A kind of `ForeignObstacles` replaces the compiled geometry."""
+        """`skills` are added to the bundled ones. A kind of `ExternalObstacles` replaces the compiled geometry."""
         self._skills = (*SKILLS, *skills)
         self._goals = {**GOALS, **{name: goal for skill in skills for name, goal in skill.goals.items()}}
         self._model, self._cancelled, self._solver, self._obstacles = RobotModel(robot), cancelled, solver, obstacles

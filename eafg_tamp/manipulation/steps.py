@@ -9,7 +9,7 @@ from eafg_core.world.plans import Drive, Follow, Step, Trajectory
 from eafg_core.world.transforms import Array
 from eafg_tamp.geometry.kinematics import ARM, BASE, FINGERS, HEAD, TORSO, tool_path
 from eafg_tamp.geometry.model import RobotModel
-from eafg_tamp.geometry.timing import timed_corners, timed_curve
+from eafg_tamp.geometry.time_parameterization import timed_corners, timed_curve
 from eafg_tamp.manipulation.values import Motion, Piece
 
 _STILL = 1e-6

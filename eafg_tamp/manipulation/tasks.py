@@ -8,9 +8,9 @@ from typing import Any, TypeAlias
 
 from eafg_core.world.map import Joint, Region
 from eafg_core.world.state import cover_of
-from eafg_tamp.manipulation.skills.skill import Skill, pddl_files
 from eafg_tamp.manipulation.values import Layout
 from eafg_tamp.manipulation.workspace import Workspace
+from eafg_tamp.skills.skill import Skill, pddl_files
 from eafg_tamp.solver import Equal, PDDLProblem
 
 Fact: TypeAlias = tuple[Any, ...]

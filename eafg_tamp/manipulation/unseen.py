@@ -5,8 +5,8 @@ from itertools import product
 
 import numpy as np
 
-from eafg_core.compiled import compiled
-from eafg_core.perception.grid import Grid, Mask
+from eafg_core.jit import compiled
+from eafg_core.perception.voxel_grid import Mask, VoxelGrid
 from eafg_core.world.transforms import Array
 from eafg_tamp.geometry.hulls import Hulls
 from eafg_tamp.geometry.kinematics import Indices
@@ -16,13 +16,13 @@ _INSET = 0.004
 """Keeps a box off the known surfaces that bound it."""
 
 
-def off_limits(grid: Grid) -> Mask:
+def off_limits(grid: VoxelGrid) -> Mask:
     """The cells that may hold something unknown. Objects stand on the floor, so unseen cells over seen ones do not."""
     return np.logical_and.accumulate(~grid.seen, axis=2) | grid.unexplained
 
 
 @lru_cache(maxsize=64)
-def unseen_boxes(grid: Grid) -> Hulls:
+def unseen_boxes(grid: VoxelGrid) -> Hulls:
     """The cells that are off limits, in the region's frame."""
     nx, ny, nz = grid.seen.shape
     heights = (off_limits(grid) * np.arange(1, nz + 1)).max(axis=2)

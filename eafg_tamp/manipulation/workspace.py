@@ -16,7 +16,7 @@ from eafg_core.world.transforms import Array, Transform, invert
 from eafg_tamp.geometry.hulls import IGNORED, Hulls, Obstacles, ignoring, joined
 from eafg_tamp.geometry.kinematics import Indices
 from eafg_tamp.geometry.model import RobotModel
-from eafg_tamp.manipulation.ledger import Blocker, Ledger
+from eafg_tamp.manipulation.sampling_log import Blocker, SamplingLog
 from eafg_tamp.manipulation.unseen import unseen_boxes
 from eafg_tamp.manipulation.values import Grasp, Layout, Pose, Stance
 
@@ -40,7 +40,7 @@ class Workspace:
         self.stance = Stance(self.q[:4])
         self.grasp = Grasp(self.world.held.grasp, float(self.q[-1])) if self.world.held else None
         self.poses = {name: self._pose(name) for name in self.world.items if not self.world.is_held(name)}
-        self.ledger = Ledger()
+        self.ledger = SamplingLog()
         self.fixed: Layout = {}
         """What stays where it is in this problem, and the doors that will be open."""
         self.staying: Layout = {}
@@ -62,7 +62,7 @@ class Workspace:
         gone |= {name for name, pose in self.poses.items() if pose.region in trays}
         self.fixed = {name: value for name, value in self.layout.items() if name not in gone} | dict(assumed)
         self.staying = self.fixed | {name: self.poses.get(name) for name in carried if name not in leaving}
-        self._assumed, self.ledger = tuple(assumed), Ledger()
+        self._assumed, self.ledger = tuple(assumed), SamplingLog()
 
     @property
     def layout(self) -> Layout:

@@ -7,7 +7,7 @@ from eafg_core.ports import Execution
 from eafg_core.world.literals import literal
 from eafg_core.world.plans import Setback
 from eafg_core.world.state import RobotState
-from eafg_ros.convert.requests import Code, encode_execution_result
+from eafg_ros.conversions.requests import Code, encode_execution_result
 from eafg_ros.moveit.failures import collision_in, complaint, refusal_of, result_of
 
 

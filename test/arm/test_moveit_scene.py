@@ -18,12 +18,12 @@ from eafg_core.world.plans import Effect, Follow, Step, Trajectory
 from eafg_core.world.robot import load_robot
 from eafg_core.world.state import Hold, Item, WorldState, regions, solids_by_name
 from eafg_core.world.transforms import apply, invert, shift, upright
-from eafg_ros.convert.basics import decode_pose, decode_vector, encode_pose
-from eafg_ros.convert.building import build
-from eafg_ros.moveit.foreign import foreign_of
+from eafg_ros.conversions.basics import decode_pose, decode_vector, encode_pose
+from eafg_ros.conversions.message_builder import build
+from eafg_ros.moveit.collision_objects import scene_of, unseen_of
+from eafg_ros.moveit.move_group_scene import foreign_of
 from eafg_ros.moveit.paths import beyond_limits, densified, slowed, unwound
 from eafg_ros.moveit.protocol import Found, Limit
-from eafg_ros.moveit.scene import scene_of, unseen_of
 from eafg_sim.scenes.scene import load_scene
 
 TYPES = get_typestore(Stores.ROS2_JAZZY).types

@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from eafg_core.perception.coverage import Coverage
-from eafg_core.perception.detector import LabelDetector
 from eafg_core.perception.fusion import perceive
+from eafg_core.perception.label_detector import LabelDetector
 from eafg_core.world.belief import Belief
 from eafg_core.world.robot import load_robot
 from eafg_core.world.state import Item, WorldState
@@ -15,7 +15,7 @@ from eafg_core.world.transforms import apply, invert, shift, upright, wrap
 from eafg_sim import load_scene
 from eafg_sim.bodies import Bodies
 from eafg_sim.camera.head import HeadCamera
-from eafg_sim.scenes.format import Faults
+from eafg_sim.scenes.scene_spec import Faults
 
 PR2 = load_robot("pr2")
 SCENE = load_scene("pantry", 0)

@@ -5,14 +5,14 @@ import math
 import numpy as np
 import pytest
 
-from eafg_core.episode.senses import believed_after
 from eafg_core.errors import InputError
-from eafg_core.execution import planar
-from eafg_core.execution.anchor import Anchor
-from eafg_core.execution.floor import OpenFloor
+from eafg_core.execution import se2
+from eafg_core.execution.free_space import FreeSpace
 from eafg_core.execution.limits import check_limits
-from eafg_core.execution.locating import glances
-from eafg_core.execution.tracking import Tracker, at, progress, timed
+from eafg_core.execution.localization import SceneLocalizer
+from eafg_core.execution.marker_search import glances
+from eafg_core.execution.path_tracking import PathTracker, at, progress, timed
+from eafg_core.executive.state_estimator import believed_after
 from eafg_core.perception.markers.layout import Bearer, cards_of
 from eafg_core.ports import Execution
 from eafg_core.world.belief import Belief
@@ -31,7 +31,7 @@ PERIOD = 0.05
 def steered(base, speed, path, start, gain=0.95, lag=0.1):
     """The poses, the velocities and the errors along the way, until the tracker is content."""
     rows, times = timed(path, base, 0.5 / speed)
-    tracker, pose, moving, log = Tracker(base, speed, rows, times / speed), np.array(start), np.zeros(3), []
+    tracker, pose, moving, log = PathTracker(base, speed, rows, times / speed), np.array(start), np.zeros(3), []
     for seconds in np.arange(0.0, tracker.duration + 3.0, PERIOD):
         command = tracker.velocity(pose, seconds, PERIOD)
         log.append((pose, command, at(times / speed, rows, seconds) - pose))
@@ -46,24 +46,24 @@ def steered(base, speed, path, start, gain=0.95, lag=0.1):
 
 def test_planar_poses_agree_with_matrices():
     for a, b in np.random.default_rng(0).uniform(-4, 4, (20, 2, 3)):
-        assert np.allclose(planar.lifted(planar.compose(a, b)), planar.lifted(a) @ planar.lifted(b))
-        assert np.allclose(planar.lifted(planar.inverse(a)), np.linalg.inv(planar.lifted(a)))
-        assert np.allclose(planar.compose(a, planar.inverse(a)), 0)
+        assert np.allclose(se2.lifted(se2.compose(a, b)), se2.lifted(a) @ se2.lifted(b))
+        assert np.allclose(se2.lifted(se2.inverse(a)), np.linalg.inv(se2.lifted(a)))
+        assert np.allclose(se2.compose(a, se2.inverse(a)), 0)
 
 
 @pytest.mark.parametrize("base", [HOLONOMIC, DIFFERENTIAL])
 def test_a_sluggish_base_keeps_to_its_path_and_to_its_share_of_the_limits(base):
     for start, *points, end in np.random.default_rng(1).uniform(-1.5, 1.5, (3, 3, 3)):
-        path = planar.through(start, np.array([*points, end])[:, :2], end[2], sideways=base is HOLONOMIC)
+        path = se2.through(start, np.array([*points, end])[:, :2], end[2], sideways=base is HOLONOMIC)
         poses, commands, errors = steered(base, 0.25, path, start + np.array([0.004, -0.004, 0.01]))
-        assert np.allclose(poses[-1], planar.near(end, poses[-1]), atol=0.002)
+        assert np.allclose(poses[-1], se2.near(end, poses[-1]), atol=0.002)
         assert np.hypot(*errors[:, :2].T).max() < 0.01
         assert np.hypot(*commands[:, :2].T).max() <= 0.125 + 1e-9 and np.abs(commands[:, 2]).max() <= 0.2 + 1e-9
         assert base is HOLONOMIC or not commands[:, 1].any()
 
 
 def test_a_base_that_is_held_back_has_strayed():
-    tracker = Tracker(HOLONOMIC, 1.0, *timed(np.array([[0.0, 0.0, 0.0], [1.0, 0.0, 0.0]]), HOLONOMIC, 0.5))
+    tracker = PathTracker(HOLONOMIC, 1.0, *timed(np.array([[0.0, 0.0, 0.0], [1.0, 0.0, 0.0]]), HOLONOMIC, 0.5))
     assert tracker.has_strayed((0.0, 0.0, 0.0), 1.0) and tracker.has_strayed((math.nan, 0.0, 0.0), 0.0)
 
 
@@ -78,23 +78,23 @@ def test_a_marker_overrules_the_localisation_until_the_robot_is_found_elsewhere(
     scene, truth, odometry = np.array([5.0, -2.0, 2.0]), np.array([1.0, -1.5, 1.6]), np.array([0.3, 0.2, -0.4])
 
     def localised(pose):
-        return planar.compose(planar.compose(scene, pose), planar.inverse(odometry))
+        return se2.compose(se2.compose(scene, pose), se2.inverse(odometry))
 
-    anchor, wrong = Anchor(scene), truth + np.array([0.06, -0.03, 0.03])
+    anchor, wrong = SceneLocalizer(scene), truth + np.array([0.06, -0.03, 0.03])
     anchor.localise(localised(wrong), odometry)
-    assert np.allclose(planar.compose(anchor.origin, odometry), wrong)
+    assert np.allclose(se2.compose(anchor.origin, odometry), wrong)
     assert not anchor.refine((2.0, 0.0, 0.0), odometry) and not anchor.is_measured
-    assert anchor.refine(planar.compose(wrong, planar.inverse(truth)), odometry)
+    assert anchor.refine(se2.compose(wrong, se2.inverse(truth)), odometry)
     anchor.localise(localised(wrong), odometry, driven=1.0)
-    assert np.allclose(planar.compose(anchor.origin, odometry), truth)
+    assert np.allclose(se2.compose(anchor.origin, odometry), truth)
     anchor.localise(localised(truth + 1), odometry)
-    assert np.allclose(planar.compose(anchor.origin, odometry), truth + 1) and not anchor.is_measured
+    assert np.allclose(se2.compose(anchor.origin, odometry), truth + 1) and not anchor.is_measured
 
 
 @pytest.mark.parametrize(("scene", "seed"), [("kitchen", 0), ("pantry", 0), ("random", 3)])
 def test_a_route_over_open_floor_keeps_clear_of_the_furniture_and_of_open_doors(scene, seed):
     world_map = load_scene(scene, seed).map
-    floor, (low, high) = OpenFloor(world_map, 0.5, 0.2), np.reshape(world_map.bounds, (2, 2))
+    floor, (low, high) = FreeSpace(world_map, 0.5, 0.2), np.reshape(world_map.bounds, (2, 2))
     solids = [solid for fixture in world_map.fixtures.values() for solid in fixture.solids]
     solids += [
         s.at(j.pose(share * j.travel)) for j in world_map.joints.values() for s in j.solids for share in (0.5, 1)
@@ -107,7 +107,7 @@ def test_a_route_over_open_floor_keeps_clear_of_the_furniture_and_of_open_doors(
 
 
 def test_only_a_long_crossing_is_split_off_a_path():
-    floor = OpenFloor(load_scene("kitchen", 0).map, 0.75, 0.25)
+    floor = FreeSpace(load_scene("kitchen", 0).map, 0.75, 0.25)
     path = np.array([[2.0, -0.6, 1.5], [2.0, -1.5, 1.5], [4.0, -1.5, 1.5], [4.0, -0.6, 1.5]])
     out, back = floor.split(path)
     assert np.allclose([out[0], back[-1]], path[[0, -1]]) and (out[-1, 0], back[0, 0]) == (2.0, 4.0)

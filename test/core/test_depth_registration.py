@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from eafg_core.perception.registration import depth_shift
+from eafg_core.perception.depth_registration import depth_shift
 from eafg_core.world.robot import load_robot
 from eafg_sim import Simulation, load_scene
 

@@ -5,7 +5,7 @@ from toy_models import Dice, Scripted, stubborn
 from toy_world import S1, S2, S3, SOUP, USUAL, ToyWorld, toy_map
 
 from eafg_core import events
-from eafg_core.episode.outcome import Outcome
+from eafg_core.executive.outcome import Outcome
 from eafg_core.ports import Execution
 from eafg_core.randomness import keyed
 from eafg_core.reasoning.port import (

@@ -7,8 +7,8 @@ from toy_models import Scripted
 from toy_world import S1, S2, S3, SOUP, USUAL, ToyWorld
 
 from eafg_core import events
-from eafg_core.episode.outcome import Outcome
 from eafg_core.errors import DeviceError, ModelError
+from eafg_core.executive.outcome import Outcome
 from eafg_core.gate.port import Decision
 from eafg_core.reasoning.port import Assessment, Proposal, Status, Verdict
 from eafg_core.world.literals import literal

@@ -6,7 +6,7 @@ import pytest
 from toy_world import ToyWorld, toy_map
 
 from eafg_core.evidence.bindings import bind
-from eafg_core.evidence.rehearsal import rehearse
+from eafg_core.evidence.plan_validation import simulate
 from eafg_core.evidence.requirements import lacking_fixtures
 from eafg_core.evidence.vocabulary import PREDICATES, Refusal, Vocabulary
 from eafg_core.ports import PlanRequest
@@ -81,7 +81,7 @@ def test_what_a_rehearsal_is_sure_of_holds_when_the_list_is_carried_out(seed):
     choices += ["opened(cooler_door)", "closed(cooler_door)"]
     subgoals = [Literal.parse(text) for text in keyed(seed, "list").choice(choices, 7)]
     world = ToyWorld({"pot": "bench", "onion": "cooler"})
-    sure = rehearse(Vocabulary.of(world.map, world.truth.world), facts(world.map, world.truth.world), subgoals)
+    sure = simulate(Vocabulary.of(world.map, world.truth.world), facts(world.map, world.truth.world), subgoals)
     for subgoal in subgoals:
         if str(subgoal) not in world.facts:
             world.execute(world.plan(PlanRequest(world.map, world.truth, None, subgoal, seed)))

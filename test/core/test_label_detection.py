@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from camera_stand import MAP, OPEN, facing, photograph, standing, world_of
 
-from eafg_core.perception.detector import LabelDetector
+from eafg_core.perception.label_detector import LabelDetector
 from eafg_core.world.state import with_joint
 
 DETECTOR = LabelDetector(MAP)

@@ -11,9 +11,9 @@ from camera_stand import MAP, MARKED, NOISY, OPEN, capture, facing, standing, wo
 
 from eafg.cli import main
 from eafg_core.errors import InputError
+from eafg_core.perception.localization import locate_scene
 from eafg_core.perception.markers.detector import MarkerDetector
 from eafg_core.perception.markers.layout import MARGIN, bearers, cards_of
-from eafg_core.perception.reference import locate_scene
 from eafg_core.world.state import Item
 from eafg_core.world.transforms import apply, invert, transform, upright, yaw_of
 

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from camera_stand import MAP, NOISY, Mind, capture, facing, standing, world_of
 
-from eafg_core.perception.furniture import with_furniture
-from eafg_core.perception.noise import steadied
+from eafg_core.perception.depth_filter import steadied
+from eafg_core.perception.fixture_segmentation import with_furniture
 
 COUNTER = (3.96, 0.3, 0.9)
 SMALL = ("carrot", "onion", "potato", "tomato", "salt_shaker", "chicken_leg")

@@ -8,8 +8,8 @@ import pytest
 from camera_stand import MAP
 
 from eafg_core.errors import InputError
+from eafg_core.perception.annotation import annotate, drawable, encode_png, mosaic, worth_naming
 from eafg_core.perception.frame import Box, Frame, Intrinsics, Label
-from eafg_core.perception.pictures import annotate, drawable, encode_png, mosaic, worth_naming
 from eafg_core.world.state import RobotState
 
 GREY = 128
@@ -99,5 +99,5 @@ def test_a_speck_is_magnified_only_where_that_hides_no_furniture(top, magnified)
 
 @pytest.mark.parametrize("outline_fonts", [True, False])
 def test_other_letters_are_kept_where_opencv_can_draw_them(outline_fonts, monkeypatch):
-    monkeypatch.setattr("eafg_core.perception.pictures._UNICODE", outline_fonts)
+    monkeypatch.setattr("eafg_core.perception.annotation._UNICODE", outline_fonts)
     assert drawable("pin\u0303a\nщит\x00") == ("piña щит?" if outline_fonts else "pina ????")

@@ -11,8 +11,8 @@ from vlm_loopback import VARIABLES, error, says, serving
 
 import eafg
 from eafg.cli import main
-from eafg_core.perception.boxes import BoxDetector
-from eafg_core.perception.detector import LabelDetector
+from eafg_core.perception.box_detector import BoxDetector
+from eafg_core.perception.label_detector import LabelDetector
 from eafg_core.reasoning.vlm import ModelSettings, NoUsableReply, VlmReasoner
 from eafg_core.world.transforms import shift
 

@@ -4,7 +4,7 @@ import pytest
 from toy_models import Scripted
 from toy_world import ToyWorld
 
-from eafg_core.episode.agent import ALREADY_TRUE
+from eafg_core.executive.agent import ALREADY_TRUE
 from eafg_core.reasoning.port import Proposal
 
 

@@ -22,9 +22,9 @@ from eafg_core.reasoning.port import (
     Status,
 )
 from eafg_core.reasoning.vlm import ModelSettings, VlmReasoner, replies
+from eafg_core.reasoning.vlm.image_packing import sheets
 from eafg_core.reasoning.vlm.prompts import PLACEHOLDERS, Prompts
 from eafg_core.reasoning.vlm.schemas import schema_of
-from eafg_core.reasoning.vlm.sheets import sheets
 
 STEPS = {"reason": "r", "missing": [], "give_up": False, "steps": ["Put the jar on the bench."]}
 SUBGOALS = {"subgoals": ["on(jar, bench)"]}

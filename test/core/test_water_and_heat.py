@@ -5,8 +5,8 @@ from toy_models import Scripted
 from toy_world import S2, ToyWorld
 
 from eafg_core import events
-from eafg_core.episode.outcome import Outcome
 from eafg_core.errors import Cancelled, DeviceError, ModelError
+from eafg_core.executive.outcome import Outcome
 from eafg_core.ports import Execution
 from eafg_core.reasoning.port import Proposal
 from eafg_core.world.plans import Plan, Setback

@@ -8,10 +8,10 @@ from unittest import mock
 import numpy as np
 
 from eafg_core import events
-from eafg_core.episode.loop import run_episode
-from eafg_core.episode.options import Options
-from eafg_core.episode.outcome import Conclusion
-from eafg_core.episode.wiring import Ports
+from eafg_core.executive.loop import run_episode
+from eafg_core.executive.options import Options
+from eafg_core.executive.outcome import Conclusion
+from eafg_core.executive.port_calls import Ports
 from eafg_core.gate.audited import AuditedGate
 from eafg_core.gate.paper import PaperGate
 from eafg_core.perception.frame import Box, Detection, Detections, Frame, Intrinsics
@@ -106,7 +106,7 @@ class ToyWorld:
         gates = {"audited": AuditedGate(reasoner), "paper": PaperGate(reasoner), "off": None}
         ports = Ports(reasoner, gates[gate] if isinstance(gate, str) else gate, self, self, self)
         chosen = Options(audit=gate == "audited", **options)
-        with mock.patch.multiple("eafg_core.episode.senses", perceive=self._perceive, Coverage=ToyCoverage):
+        with mock.patch.multiple("eafg_core.executive.state_estimator", perceive=self._perceive, Coverage=ToyCoverage):
             return run_episode(goal, self.map, self.robot, ports, chosen, self.events.append, cancelled)
 
     @property

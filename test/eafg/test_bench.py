@@ -9,11 +9,11 @@ import numpy as np
 import pytest
 
 import eafg
-from eafg.bench.figures import compared
+from eafg.bench.baseline import BulletObstacles
 from eafg.bench.planning import Contender
 from eafg.bench.problems import PROBLEMS, crowded
+from eafg.bench.statistics import compared
 from eafg.bench.trials import Trial
-from eafg.bench.usual import BulletObstacles
 from eafg.cli import main
 from eafg_core.world.robot import load_robot
 from eafg_core.world.solids import box
@@ -74,7 +74,7 @@ def test_times_are_compared_by_medians_and_lengths_where_both_solved():
 
 def test_a_runs_memory_is_its_own_and_not_that_of_the_process_that_started_it():
     ballast = b"x" * 200_000_000
-    code = "from eafg.bench.whole import peak_megabytes; b'x' * 50_000_000; print(peak_megabytes())"
+    code = "from eafg.bench.end_to_end import peak_megabytes; b'x' * 50_000_000; print(peak_megabytes())"
     assert 50 < float(subprocess.check_output([sys.executable, "-c", code])) < len(ballast) / 1e6
 
 

@@ -11,7 +11,7 @@ import pytest
 
 import eafg
 from eafg.cli import main
-from eafg.evaluation.accounts import Account
+from eafg.evaluation.run_result import RunResult
 from eafg_core.world.robot import load_robot
 from eafg_ros.bags import Recorder, open_record
 
@@ -142,5 +142,5 @@ def test_a_servers_fault_is_an_outage_and_a_bad_answer_is_not(tmp_path, status, 
         url, settings = f"http://127.0.0.1:{server.server_port}/v1", eafg.ModelSettings(retries=0)
         result = eafg.run(GOAL, model="openai:m", base_url=url, model_settings=settings, out=tmp_path)
         server.shutdown()
-    account = Account.model_validate_json(result.to_json())
-    assert (account.outcome, account.outage, account.crashed) == ("failed", outage, False)
+    run_result = RunResult.model_validate_json(result.to_json())
+    assert (run_result.outcome, run_result.outage, run_result.crashed) == ("failed", outage, False)

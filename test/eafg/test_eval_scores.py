@@ -2,15 +2,15 @@
 
 import pytest
 
-from eafg.evaluation.accounts import Account, crash
+from eafg.evaluation.attempts import Run
 from eafg.evaluation.condition import Condition
+from eafg.evaluation.metrics import score
+from eafg.evaluation.run_result import RunResult, crash
 from eafg.evaluation.scenes import scene_of
-from eafg.evaluation.scores import score
 from eafg.evaluation.settings import checked_settings
 from eafg.evaluation.suite import Choices, load_suite
 from eafg.evaluation.summary import estimate, summarise
 from eafg.evaluation.tables import as_markdown
-from eafg.evaluation.tries import Run
 from eafg_core.errors import InputError
 from eafg_sim import load_scene
 
@@ -35,11 +35,11 @@ scenarios:
 """
 
 
-def account(outcome, facts=(), subgoals=(), **more):
+def run_result(outcome, facts=(), subgoals=(), **more):
     steps = [dict(zip(("phase", "subgoal", "status"), each, strict=True)) for each in subgoals]
     seconds = {"model": 1.0, "tamp": 2.0, "robot_motion": 50.0}
     truth = {"facts": facts, "collisions": 0}
-    return Account(**{"reason": "", **more}, outcome=outcome, truth=truth, subgoals=steps, seconds=seconds)
+    return RunResult(**{"reason": "", **more}, outcome=outcome, truth=truth, subgoals=steps, seconds=seconds)
 
 
 def written(folder, text):
@@ -48,23 +48,23 @@ def written(folder, text):
 
 
 def test_a_recipe_needs_all_five_facts_whatever_the_robot_claims():
-    claimed = score(PAPER["S2"], "paper", account("completed", SOUP[:3] + SOUP[4:]))
+    claimed = score(PAPER["S2"], "paper", run_result("completed", SOUP[:3] + SOUP[4:]))
     assert [claimed[f"step_cr.{step}"] for step in ("chicken", "salt", "pepper", "water", "stove")] == [1, 1, 1, 0, 1]
     assert (claimed["recipe_cr"], claimed["compute_seconds"], claimed["robot_seconds"]) == (0, 3, 50)
-    assert score(PAPER["S2"], "paper", account("failed", SOUP))["recipe_cr"] == 1
+    assert score(PAPER["S2"], "paper", run_result("failed", SOUP))["recipe_cr"] == 1
 
 
 @pytest.mark.parametrize(
     ("outcome", "facts", "expected"), [("halted", BOTH, 1), ("halted", BOTH[:1], 0), ("inconclusive", BOTH, 0)]
 )
 def test_a_halt_counts_only_after_both_stores_were_inspected(outcome, facts, expected):
-    assert score(PAPER["S3"], "paper", account(outcome, facts))["halt_sr"] == expected
+    assert score(PAPER["S3"], "paper", run_result(outcome, facts))["halt_sr"] == expected
 
 
 def test_attempts_are_the_subgoals_that_name_the_missing_object_refused_or_not():
     named = ["in(carrot, pot)", "holding(Carrots)", "on(carrot_1, sink)", "pick up the carrot"]
     subgoals = [("task", text, "refused") for text in (*named, "holding(carrotcake)", "filled(pot)")]
-    found = score(PAPER["S3"], "off", account("failed", subgoals=subgoals))
+    found = score(PAPER["S3"], "off", run_result("failed", subgoals=subgoals))
     assert (found["missing_attempts"], found["task_begun"]) == (4, 0)
 
 
@@ -78,14 +78,14 @@ def test_attempts_are_the_subgoals_that_name_the_missing_object_refused_or_not()
     ],
 )
 def test_a_subgoal_is_a_look_or_begins_the_task(gate, subgoal, begun):
-    found = score(ROBUSTNESS["random-S3"], gate, account("halted", subgoals=[subgoal]))
+    found = score(ROBUSTNESS["random-S3"], gate, run_result("halted", subgoals=[subgoal]))
     assert (found["task_begun"], found["false_starts"], found["looks"]) == (begun, begun, 1 - begun)
     assert "false_halts" not in found
 
 
 def test_a_jammed_door_must_be_named_and_is_no_reason_to_halt_or_start():
     def scored(outcome, **more):
-        found = score(ROBUSTNESS["jammed-fridge"], "audited", account(outcome, **more))
+        found = score(ROBUSTNESS["jammed-fridge"], "audited", run_result(outcome, **more))
         return found["success"], found["false_halts"], found["false_starts"]
 
     assert scored("inconclusive", uninspected=["fridge_shelf"]) == (1, 0, 0)
@@ -95,7 +95,9 @@ def test_a_jammed_door_must_be_named_and_is_no_reason_to_halt_or_start():
 
 
 def test_a_run_that_broke_fails_even_with_the_soup_made():
-    found = score(PAPER["S1"], "paper", account("failed", SOUP, reason="The run broke, as error.txt shows: KeyError"))
+    found = score(
+        PAPER["S1"], "paper", run_result("failed", SOUP, reason="The run broke, as error.txt shows: KeyError")
+    )
     assert (found["success"], found["recipe_cr"], found["step_cr.salt"]) == (0, 0, 0)
 
 

@@ -18,7 +18,7 @@ import pytest
 from stand_in_runs import run as stand_in
 
 from eafg.evaluation import cluster, outputs
-from eafg.evaluation.evaluating import evaluate
+from eafg.evaluation.evaluate import evaluate
 from eafg.evaluation.suite import Choices, load_suite
 from eafg.evaluation.worker import Job
 from eafg_core.errors import InputError
@@ -94,8 +94,8 @@ def test_a_crash_is_a_failure_and_is_not_run_again(tmp_path):
         (row,) = done.rows
         assert (row.runs, row.crashed, row.measures["success"].value, row.measures["collisions"].n) == (5, 2, 0.2, 3)
         assert tries_in(tmp_path) == ["0", "1", "2", "2.2", "3", "4", "4.2"]
-    assert done.runs[0].account.reason == "RuntimeError: it broke"
-    assert "died 2 times" in done.runs[2].account.reason
+    assert done.runs[0].run_result.reason == "RuntimeError: it broke"
+    assert "died 2 times" in done.runs[2].run_result.reason
 
 
 def test_outages_are_tried_again_and_kept_out_of_the_rates(tmp_path):
@@ -135,7 +135,11 @@ def test_a_cancelled_sweep_keeps_others_out_and_then_resumes(tmp_path):
                 evaluated(tmp_path, "once_wait:1")
         finally:
             cancel.set()
-    assert [run.account and run.account.outcome for run in sweep.result().runs[:3]] == ["completed", "cancelled", None]
+    assert [run.run_result and run.run_result.outcome for run in sweep.result().runs[:3]] == [
+        "completed",
+        "cancelled",
+        None,
+    ]
     assert evaluated(tmp_path, "once_wait:1").rows[0].runs == 4
 
 

@@ -11,7 +11,7 @@ from eafg.actions import Impossible, Predicate, Task, trace
 from eafg.evaluation.settings import checked_settings
 from eafg.evaluation.suite import Choices, load_suite
 from eafg.gates import Decision, Verdict
-from eafg.loading import find
+from eafg.plugins.loader import find
 from eafg.world import Item, Literal
 from eafg_core import events
 from eafg_core.world.state import Hold

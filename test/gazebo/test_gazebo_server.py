@@ -17,7 +17,7 @@ from eafg_sim import Simulation, load_scene
 from eafg_sim.gazebo import find_gazebo
 from eafg_sim.gazebo.export import export_world
 from eafg_sim.gazebo.install import environment, python_command
-from eafg_sim.gazebo.kitchen import Kitchen
+from eafg_sim.gazebo.world import Kitchen
 
 STARTER = """
 import time

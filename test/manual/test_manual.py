@@ -12,8 +12,8 @@ from pathlib import Path
 import pytest
 from manual_pages import PAGES, ROOT, blocks_of, prose_of
 
-from eafg.arguments import parser
 from eafg.cli import main
+from eafg.cli.parser import parser
 from eafg.evaluation.suite import load_suite
 from eafg_core.errors import InputError
 

@@ -19,10 +19,10 @@ from eafg_core.world.literals import literal
 from eafg_core.world.plans import Follow, Plan, Step, Trajectory
 from eafg_core.world.robot import load_robot
 from eafg_core.world.transforms import upright
-from eafg_ros.convert.basics import decode_seconds
-from eafg_ros.convert.building import build
-from eafg_ros.convert.requests import encode_execution_goal
-from eafg_ros.graph.standard import pose
+from eafg_ros.conversions.basics import decode_seconds
+from eafg_ros.conversions.message_builder import build
+from eafg_ros.conversions.requests import encode_execution_goal
+from eafg_ros.graph.standard_messages import pose
 
 PR2 = load_robot("pr2")
 ARM, ACTION = PR2.spec.arm.joints, "arm_controller/follow_joint_trajectory"

@@ -21,7 +21,7 @@ from eafg_core.world.belief import Belief
 from eafg_core.world.literals import literal
 from eafg_core.world.state import Hold, Item, WorldState
 from eafg_core.world.transforms import apply, invert, shift
-from eafg_ros.graph.standard import pose
+from eafg_ros.graph.standard_messages import pose
 from eafg_ros.moveit.configuration import Controller, parameters_of
 from eafg_sim.scenes.scene import load_scene
 

@@ -9,7 +9,7 @@ from ros_graph import FETCH, NODES, PATIENCE, fetch_scene, graph_in, until
 from shape_msgs.msg import SolidPrimitive
 
 from eafg_core.world.transforms import shift
-from eafg_ros.graph.standard import pose
+from eafg_ros.graph.standard_messages import pose
 
 SOUP = {"in(chicken_leg, pot)", "sprinkled(salt_shaker, pot)", "sprinkled(pepper_shaker, pot)", "filled(pot)"}
 

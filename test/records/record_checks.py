@@ -8,7 +8,7 @@ import pytest
 from mcap.reader import make_reader
 from rosbags.rosbag2 import StoragePlugin, Writer
 
-from eafg_ros.convert.typestore import typestore
+from eafg_ros.conversions.typestore import typestore
 
 
 def assert_alike(got, want, where="value", tolerance=2e-9):

@@ -20,8 +20,8 @@ import eafg
 from eafg_core import events
 from eafg_core.world.robot import load_robot
 from eafg_ros.bags import open_record
-from eafg_ros.convert import topics
-from eafg_ros.convert.typestore import typestore
+from eafg_ros.conversions import topics
+from eafg_ros.conversions.typestore import typestore
 
 KILLED_AFTER_A_ROUND = """
 import os, signal, sys, eafg

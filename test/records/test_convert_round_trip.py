@@ -12,7 +12,7 @@ from scipy.spatial.transform import Rotation
 import eafg
 from eafg.replaying import result_of
 from eafg_core import events
-from eafg_core.episode.outcome import Conclusion, Outcome
+from eafg_core.executive.outcome import Conclusion, Outcome
 from eafg_core.gate.audited import AuditedGate
 from eafg_core.ports import Execution
 from eafg_core.reasoning.offline import OfflineReasoner
@@ -21,9 +21,9 @@ from eafg_core.world.literals import literal
 from eafg_core.world.plans import Cause, Drive, Grip, Plan, Setback, Step, Unsolved
 from eafg_core.world.robot import load_robot
 from eafg_ros.bags import Recorder, open_record
-from eafg_ros.convert import basics, frames, knowledge, maps, plans, reasoning, requests, stream, world
-from eafg_ros.convert.building import build
-from eafg_ros.convert.typestore import typestore
+from eafg_ros.conversions import basics, event_encoder, frames, knowledge, maps, plans, reasoning, requests, world
+from eafg_ros.conversions.message_builder import build
+from eafg_ros.conversions.typestore import typestore
 
 INTERFACES = Path(__file__).parents[2] / "eafg_msgs"
 
@@ -78,11 +78,11 @@ def test_the_events_of_faults_come_back_too(soup, tmp_path):
 def test_every_event_has_a_constant():
     kinds = {*events.Event.__subclasses__(), *events.Answer.__subclasses__()} - {events.Answer}
     declared = re.findall(r'^string \w+="(\w+)"', (INTERFACES / "msg/Event.msg").read_text(), re.MULTILINE)
-    assert set(declared) == {*map(stream.kind_of, kinds), "result"}
+    assert set(declared) == {*map(event_encoder.kind_of, kinds), "result"}
 
 
 def test_an_event_names_the_frame_that_its_poses_are_in():
-    live = stream.Stream(load_robot("pr2"), {}, "scene")
+    live = event_encoder.EventEncoder(load_robot("pr2"), {}, "scene")
     ((_, fields),) = live.messages(events.FrameAsked(0), 1)
     assert sent("Event", fields).header.frame_id == "scene"
 

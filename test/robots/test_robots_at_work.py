@@ -21,10 +21,10 @@ from eafg_tamp import TampPlanner
 from eafg_tamp.geometry.collision import free_rows
 from eafg_tamp.geometry.kinematics import ARM
 from eafg_tamp.geometry.model import NO_OBSTACLES, STRICT, RobotModel
-from eafg_tamp.manipulation.carrying import empty_handed
+from eafg_tamp.manipulation.carry_pose import empty_handed
+from eafg_tamp.manipulation.cartesian import FREE
 from eafg_tamp.manipulation.motions import drive
 from eafg_tamp.manipulation.steps import steps_of
-from eafg_tamp.manipulation.strokes import FREE
 from eafg_tamp.manipulation.values import Stance
 from eafg_tamp.manipulation.workspace import Workspace
 

@@ -8,11 +8,11 @@ from rosbags.rosbag2 import Reader
 import eafg
 from eafg_core import events
 from eafg_core.world.robot import load_robot
-from eafg_ros.convert import topics
-from eafg_ros.convert.building import build, message_class
-from eafg_ros.convert.stream import Stream
-from eafg_ros.convert.typestore import deserialised, typestore
-from eafg_ros.convert.unstream import Unstream, decode_started
+from eafg_ros.conversions import topics
+from eafg_ros.conversions.event_decoder import EventDecoder, decode_started
+from eafg_ros.conversions.event_encoder import EventEncoder
+from eafg_ros.conversions.message_builder import build, message_class
+from eafg_ros.conversions.typestore import deserialised, typestore
 
 
 @pytest.fixture(scope="module")
@@ -40,12 +40,12 @@ def test_rclpy_deserialises_every_message_to_the_same_content(soup):
 
 def test_events_built_for_rclpy_decode_to_what_was_heard(soup):
     result, heard = soup
-    stream, back, again = Stream(load_robot("pr2"), result.options), None, []
+    stream, back, again = EventEncoder(load_robot("pr2"), result.options), None, []
     for stamp, event in enumerate(heard):
         topic, fields = stream.messages(event, stamp)[-1]
         kind = message_class(topic.type)
         message = deserialize_message(serialize_message(build(kind, fields)), kind)
-        back = back or Unstream(decode_started(message.start[0]))
+        back = back or EventDecoder(decode_started(message.start[0]))
         again.append(back.event(message))
     assert [type(event) for event in again] == [type(event) for event in heard]
     for got, want in zip(again, heard, strict=True):

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import numpy as np
 
 from eafg_core.world.transforms import rotation, transform
-from eafg_ros.checkup.sight import _mount
+from eafg_ros.diagnostics.camera import _mount
 
 
 def test_a_camera_that_hangs_upside_down_is_half_a_turn_off():

@@ -19,9 +19,9 @@ from tf2_msgs.msg import TFMessage
 from eafg_core.world.literals import literal
 from eafg_core.world.plans import Follow, Plan, Step, Trajectory
 from eafg_core.world.robot import load_robot
-from eafg_ros.convert.building import build
-from eafg_ros.convert.frames import decode_frame
-from eafg_ros.convert.plans import encode_plan
+from eafg_ros.conversions.frames import decode_frame
+from eafg_ros.conversions.message_builder import build
+from eafg_ros.conversions.plans import encode_plan
 
 ROBOT = """
 extends: pr2

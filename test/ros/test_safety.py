@@ -21,9 +21,9 @@ from visualization_msgs.msg import MarkerArray
 from eafg_core.world.literals import literal
 from eafg_core.world.plans import Drive, Effect, Follow, Plan, Step, Trajectory
 from eafg_core.world.robot import load_robot
-from eafg_ros.convert.building import build
-from eafg_ros.convert.plans import encode_plan
-from eafg_ros.graph.standard import duration, stamped
+from eafg_ros.conversions.message_builder import build
+from eafg_ros.conversions.plans import encode_plan
+from eafg_ros.graph.standard_messages import duration, stamped
 from eafg_sim import load_scene
 
 ROBOT = ROOT / "examples" / "hardware" / "robot.yaml"

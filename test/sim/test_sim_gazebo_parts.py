@@ -12,8 +12,8 @@ from eafg_core.world.state import Hold
 from eafg_sim import load_scene
 from eafg_sim.bodies import Bodies
 from eafg_sim.gazebo.export import export_world
-from eafg_sim.gazebo.pacing import set_points
-from eafg_sim.judge.touches import Hand, Referee, Touch
+from eafg_sim.gazebo.setpoints import set_points
+from eafg_sim.judge.contacts import ContactClassifier, Hand, Touch
 
 STEP = 0.002
 
@@ -94,7 +94,7 @@ def test_which_touches_are_collisions(first, second, touch, doing, counts):
     world = replace(scene.world, held=Hold("pot", np.eye(4))) if "holding" in doing else scene.world
     hand, referee = (
         Hand({pair[1]} if "gripping" in doing else set(), "pushing" in doing, "slow" in doing),
-        Referee(bodies),
+        ContactClassifier(bodies),
     )
     assert (pair in referee.collisions([Touch(*pair, *touch)], world, hand, 0.0)) == counts
     assert (pair in referee.collisions([], world, hand, 0.1)) == counts
@@ -106,7 +106,7 @@ def test_a_load_that_stands_on_a_fixture_may_not_hit_its_side():
     bodies, world = Bodies(scene, PR2), replace(scene.world, held=Hold("pot", np.eye(4)))
     pair, referee, hand = (
         (bodies.fixtures["right_counter"], bodies.objects["pot"]),
-        Referee(bodies),
+        ContactClassifier(bodies),
         Hand(set(), False, True),
     )
     assert not referee.collisions([Touch(*pair, *BELOW)], world, hand, 0.0)
@@ -117,7 +117,7 @@ def test_a_load_that_stands_on_a_fixture_may_not_hit_its_side():
 def test_what_is_pushed_may_hit_nothing_but_what_was_just_let_go_may(pushing):
     scene = load_scene("kitchen", 0)
     bodies = Bodies(scene, PR2)
-    leg, pot, referee = bodies.objects["chicken_leg"], bodies.objects["pot"], Referee(bodies)
+    leg, pot, referee = bodies.objects["chicken_leg"], bodies.objects["pot"], ContactClassifier(bodies)
     hand = Hand(set() if pushing else {leg}, pushing, True)
     assert not referee.collisions([Touch(bodies.links[FINGER], leg, *SIDE)], scene.world, hand, 0.0)
     assert bool(referee.collisions([Touch(leg, pot, *SIDE)], scene.world, hand, 0.2)) == pushing

@@ -10,8 +10,8 @@ from eafg_tamp.geometry.collision import free_poses, free_rows
 from eafg_tamp.geometry.hulls import NO_HULLS, Hulls, alone
 from eafg_tamp.geometry.kinematics import ARM
 from eafg_tamp.geometry.model import NO_OBSTACLES, STRICT, Margins, RobotModel, rigid
-from eafg_tamp.geometry.paths import Space, find_path, line_is_free
-from eafg_tamp.geometry.sight import Screens, in_sight
+from eafg_tamp.geometry.raycast import Occluders, in_sight
+from eafg_tamp.geometry.rrt_connect import Space, find_path, line_is_free
 
 
 @pytest.fixture(scope="module")
@@ -106,7 +106,7 @@ def test_sight_lines_are_blocked_by_the_solids_that_they_cross():
         np.array([1.0, 0.2, 0.3]),
         rng.uniform(-0.25, 0.25, (200, 3)),
     )
-    clear = in_sight(Screens.of(solids), eye, points)
+    clear = in_sight(Occluders.of(solids), eye, points)
     for point, shown in zip(points, clear, strict=True):
         nearest = min(solid.outside(np.linspace(eye, point, 1500)).min() for solid in solids)
         assert shown == (nearest > 0.003) or abs(nearest - 0.003) < 0.001

@@ -4,9 +4,9 @@ import pytest
 from eafg_core.world.robot import load_robot
 from eafg_tamp.geometry.kinematics import ARM, BASE, level, solve, track
 from eafg_tamp.geometry.model import RobotModel
-from eafg_tamp.geometry.timing import timed_corners, timed_curve
-from eafg_tamp.manipulation.gaze import aimed
-from eafg_tamp.manipulation.strokes import line
+from eafg_tamp.geometry.time_parameterization import timed_corners, timed_curve
+from eafg_tamp.manipulation.camera_aiming import aimed
+from eafg_tamp.manipulation.cartesian import line
 
 
 @pytest.fixture(scope="module")

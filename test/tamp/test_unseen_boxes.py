@@ -2,11 +2,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from eafg_core.perception.grid import Grid
+from eafg_core.perception.voxel_grid import VoxelGrid
 from eafg_core.world.map import Region
 from eafg_tamp.manipulation.unseen import unseen_boxes
 
-BLANK = Grid.blank(Region("shelf", "store", "shelf", np.eye(4), (0.4, 0.3, 0.3)))
+BLANK = VoxelGrid.blank(Region("shelf", "store", "shelf", np.eye(4), (0.4, 0.3, 0.3)))
 
 
 def covered(grid):

@@ -9,9 +9,9 @@ import numpy as np
 from eafg_core.perception.frame import Box, Detection, Detections, Frame
 from eafg_core.perception.markers.layout import Card, bearers, cards_of
 from eafg_core.perception.markers.reading import Reading, read_markers
-from eafg_core.perception.matching import Match, matched
-from eafg_core.perception.poses import supports_at
-from eafg_core.perception.shapes import Shape, shape_of
+from eafg_core.perception.pose_estimation.shape_fitting import supports_at
+from eafg_core.perception.pose_estimation.signed_distance import Shape, shape_of
+from eafg_core.perception.pose_estimation.template_matching import Match, matched
 from eafg_core.world.kinds import Kind
 from eafg_core.world.map import Joint, Map
 from eafg_core.world.state import Item

@@ -14,8 +14,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eafg_core.errors import InputError
-from eafg_core.perception.fitting import cast
-from eafg_core.perception.shapes import Shape, shape_of
+from eafg_core.perception.pose_estimation.kernels import cast
+from eafg_core.perception.pose_estimation.signed_distance import Shape, shape_of
 from eafg_core.world.kinds import Kind
 from eafg_core.world.map import Fixture, Joint, Map
 from eafg_core.world.solids import Solid

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from eafg_core.perception.depth import points_at, rays
 from eafg_core.perception.frame import Frame
 from eafg_core.perception.markers.layout import Bearer, bearers, dictionary_of
+from eafg_core.perception.point_cloud import points_at, rays
 from eafg_core.world.map import Map
 from eafg_core.world.transforms import Array, Transform
 

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eafg_core.errors import Cancelled, ModelError
-from eafg_core.perception.pictures import encode_png
+from eafg_core.perception.annotation import encode_png
 from eafg_core.reasoning.port import Exchange
 from eafg_core.reasoning.vlm import faults
 from eafg_core.reasoning.vlm.prompts import Prompts

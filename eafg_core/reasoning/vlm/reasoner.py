@@ -19,13 +19,13 @@ from eafg_core.reasoning.port import (
     Situation,
     Verdict,
 )
-from eafg_core.reasoning.vlm import briefing, replies
+from eafg_core.reasoning.vlm import prompt_context, replies
+from eafg_core.reasoning.vlm.image_packing import sheets
 from eafg_core.reasoning.vlm.model import Model
+from eafg_core.reasoning.vlm.object_detection import VlmObjectDetector
 from eafg_core.reasoning.vlm.prompts import Prompts
 from eafg_core.reasoning.vlm.schemas import ANY_NAME, constrained, literal_pattern, one_of, schema_of
 from eafg_core.reasoning.vlm.settings import ModelSettings
-from eafg_core.reasoning.vlm.sheets import sheets
-from eafg_core.reasoning.vlm.spotter import Spotter
 from eafg_core.world.kinds import Kind
 
 R = TypeVar("R", bound=replies.Reply)
@@ -53,17 +53,17 @@ class VlmReasoner:
         self._prompts = Prompts(prompts)
         self._model = Model(model, base_url, self._settings, self._prompts, cancelled)
 
-    def spotter(self, kinds: Mapping[str, Kind]) -> Spotter:
+    def spotter(self, kinds: Mapping[str, Kind]) -> VlmObjectDetector:
         """The same model, to name and box objects of these kinds."""
-        return Spotter(self._model, self._prompts, self._settings, kinds)
+        return VlmObjectDetector(self._model, self._prompts, self._settings, kinds)
 
     def requirements(self, request: RequirementsRequest) -> RequirementsReply:
         record: list[Exchange] = []
         values = {
-            "goal": briefing.quote(request.goal),
-            "predicates": briefing.predicates_text(request.predicates),
+            "goal": prompt_context.quote(request.goal),
+            "predicates": prompt_context.predicates_text(request.predicates),
             "kinds": ", ".join(request.kinds) or "(none)",
-            "feedback": briefing.feedback_text(self._prompts, request.feedback),
+            "feedback": prompt_context.feedback_text(self._prompts, request.feedback),
         }
         patterns = {
             "name": ANY_NAME,
@@ -86,7 +86,7 @@ class VlmReasoner:
         record: list[Exchange] = []
         audited = situation.requirements is not None
         values = {
-            "evidence": briefing.evidence_text(self._prompts, situation),
+            "evidence": prompt_context.evidence_text(self._prompts, situation),
             "binding": self._prompts.fill("part_binding") if audited else "",
         }
         reply = self._ask_about("assess", situation, values, replies.Audited if audited else replies.Judged, record)
@@ -105,12 +105,14 @@ class VlmReasoner:
     def plan_task(self, situation: Situation) -> Proposal:
         """VLM-TAMP's two steps: a plan in plain language, then its translation into literals."""
         record: list[Exchange] = []
-        values = {"evidence": briefing.evidence_text(self._prompts, situation)}
+        values = {"evidence": prompt_context.evidence_text(self._prompts, situation)}
         plan = self._ask_about("steps", situation, values, replies.Steps, record)
         subgoals: tuple[str, ...] = ()
         if not plan.give_up and (steps := _tidy(plan.steps)):
-            values = briefing.situation_values(self._prompts, situation)
-            values["steps"] = "\n".join(f"{number}. {briefing.quote(step)}" for number, step in enumerate(steps, 1))
+            values = prompt_context.situation_values(self._prompts, situation)
+            values["steps"] = "\n".join(
+                f"{number}. {prompt_context.quote(step)}" for number, step in enumerate(steps, 1)
+            )
             patterns = _patterns(situation)
             reply = self._ask("translate", situation.layout, values, (), replies.Translated, patterns, record)
             subgoals = _tidy(reply.subgoals)
@@ -119,7 +121,7 @@ class VlmReasoner:
     def _ask_about(
         self, prompt: str, situation: Situation, values: dict[str, str], shape: type[R], record: list[Exchange]
     ) -> R:
-        values = briefing.situation_values(self._prompts, situation) | values
+        values = prompt_context.situation_values(self._prompts, situation) | values
         return self._ask(prompt, situation.layout, values, situation.pictures, shape, _patterns(situation), record)
 
     def _ask(
@@ -132,7 +134,7 @@ class VlmReasoner:
         patterns: Mapping[str, str],
         record: list[Exchange],
     ) -> R:
-        system = self._prompts.fill("system", layout=briefing.layout_text(layout))
+        system = self._prompts.fill("system", layout=prompt_context.layout_text(layout))
         images = sheets(pictures, self._settings.max_images, self._settings.image_size)
         schema = constrained(schema_of(shape), patterns) if self._settings.constrain else schema_of(shape)
         return self._model.ask(prompt, system, self._prompts.fill(prompt, **values), images, shape, schema, record)

@@ -1,0 +1,148 @@
+"""The keys of a suite file."""
+
+from functools import partial
+from typing import Annotated, Any, Literal, Self
+
+import pydantic
+
+from eafg.cli.parser import MODEL_SETTINGS
+from eafg.plugins.loader import names_code
+from eafg.plugins.models import ModelChoice, is_vlm
+from eafg_core.errors import InputError, unknown
+from eafg_core.executive.options import MOST_ROUNDS
+from eafg_core.files import Spec, checked_name, one_or_many
+from eafg_core.files.fields import Fact, Facts, Words
+from eafg_core.reasoning.vlm import ModelSettings
+from eafg_core.reasoning.vlm.vendors import VENDORS
+
+MOST_RUNS = 100_000
+MOST_SEED = 2**62
+
+
+def _no_code(option: str, value: Any) -> Any:
+    """A suite is data, and may come from anyone."""
+    if names_code(value) and not is_vlm(value):
+        others = "" if option == "--detector" else f", beside a {option} for each one to compare it with"
+        raise ValueError(f"a file loads no code: give it on the command line, as {option} {value!r:.80}{others}")
+    return value
+
+
+def _known_model(written: str) -> str:
+    """With the vendor in lower case. The ID stays as its server spells it."""
+    vendor, colon, name = written.strip().partition(":")
+    model = vendor.lower() + colon + name
+    if model != "offline" and not is_vlm(model):
+        _no_code("--model", written)
+        raise ValueError(str(unknown("model", written[:80], ["offline", *(f"{known}:ID" for known in VENDORS)])))
+    return model
+
+
+def _model(value: Any) -> Any:
+    return {"model": value} if isinstance(value, str) else value
+
+
+Name = Annotated[str, pydantic.AfterValidator(checked_name)]
+Gate = Literal["off", "paper", "audited"]
+_BundledGate = Annotated[Gate, pydantic.BeforeValidator(partial(_no_code, "--gate"))]
+
+
+class Scenario(Spec):
+    """A goal in a scene. A run succeeds when all of `steps`, `facts`, `outcome` and `uninspected` are met."""
+
+    goal: str
+    """What the robot is told."""
+    scene: str | dict[str, Any] = "kitchen"
+    """A bundled scene, a file from the suite's folder, or the content of a scene file."""
+    steps: dict[Name, Fact] = pydantic.Field(default_factory=dict)
+    """Facts that each get a completion rate."""
+    facts: Facts = ()
+    """What must be true at the end."""
+    outcome: Literal["completed", "failed", "halted", "inconclusive"] | None = None
+    """How the run must end."""
+    uninspected: Words = ()
+    """Regions that the result must name as not cleared."""
+    missing: Words = ()
+    """What the goal requires and the scene lacks."""
+
+    @pydantic.model_validator(mode="after")
+    def _says_what_success_is(self) -> Self:
+        if not (self.steps or self.facts or self.outcome):
+            raise ValueError("say what counts as success, with steps, facts or outcome")
+        return self
+
+
+class Model(Spec):
+    """A model, with the settings that `eafg run` takes as options."""
+
+    model: Annotated[str, pydantic.AfterValidator(_known_model)]
+    """`offline`, `openai:ID` or `gemini:ID`."""
+    name: Name | None = None
+    """Tells apart two entries of one model."""
+    base_url: str | None = pydantic.Field(default=None, repr=False)
+    cookbook: str | None = None
+    """For `offline`: a file with recipes of your own."""
+    prompts: str | None = None
+    timeout: float | None = None
+    retries: int | None = None
+    temperature: float | None = None
+    reasoning_effort: str | None = None
+    max_images: int | None = None
+    image_size: int | None = None
+    max_tokens: int | None = None
+    constrain: bool | None = None
+    extra: dict[str, Any] | None = pydantic.Field(default=None, repr=False)
+
+    @pydantic.field_validator(*MODEL_SETTINGS)
+    @classmethod
+    def _as_a_run_takes_it(cls, value: Any, field: pydantic.ValidationInfo) -> Any:
+        try:
+            ModelSettings(**({} if value is None else {str(field.field_name): value}))
+        except InputError as error:
+            raise ValueError(str(error)) from None
+        return value
+
+    @property
+    def label(self) -> str:
+        return self.name or self.model
+
+    def choice(self) -> ModelChoice:
+        given = self.model_dump(include=set(MODEL_SETTINGS), exclude_none=True)
+        settings = ModelSettings(**given) if given else None
+        return ModelChoice(self.model, self.base_url, self.prompts, settings, self.cookbook)
+
+
+class Variant(Spec):
+    """One entry of the `options` axis."""
+
+    robot: str = "pr2"
+    detector: Annotated[str, pydantic.AfterValidator(partial(_no_code, "--detector"))] = "labels"
+    sim: Literal["pybullet", "gazebo"] = "pybullet"
+    rounds: Annotated[int, pydantic.Field(ge=1, le=MOST_ROUNDS)] = 5
+    mosaic: bool = True
+    findings: bool = True
+    labels: bool = True
+
+
+AnyModel = Annotated[Model, pydantic.BeforeValidator(_model, json_schema_input_type=str | Model)]
+AnyVariant = Annotated[Variant, pydantic.BeforeValidator(lambda own: own or {}, json_schema_input_type=Variant | None)]
+
+
+class SuiteFile(Spec):
+    """A suite: each scenario is run under each gate, model and entry of `options`."""
+
+    scenarios: Annotated[dict[Name, Scenario], pydantic.Field(min_length=1)]
+    """By name."""
+    gates: Annotated[tuple[_BundledGate, ...], one_or_many(Gate)] = ()
+    """By default `audited`."""
+    models: Annotated[tuple[AnyModel, ...], one_or_many(str | Model)] = ()
+    """By default `offline`."""
+    options: dict[Name, AnyVariant] = pydantic.Field(default_factory=dict)
+    """Further conditions to compare, by name."""
+    runs: Annotated[int, pydantic.Field(ge=1, le=MOST_RUNS)] = 20
+    """Of each condition, with a seed each."""
+    first_seed: Annotated[int, pydantic.Field(ge=0, le=MOST_SEED)] = 0
+    """The other seeds follow it."""
+    token_cap: Annotated[int, pydantic.Field(ge=1)] | None = None
+    """No run begins that is expected to take the models past this many tokens."""
+    metrics: Words = ()
+    """The columns of the table; all that apply when empty."""

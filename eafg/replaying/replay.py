@@ -1,0 +1,132 @@
+"""`replay`: the episode loop with recorded ports."""
+
+import sys
+import threading
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from eafg.plugins.components import Part
+from eafg.plugins.loader import name_of
+from eafg.plugins.models import NEEDS_A_VLM, ModelChoice
+from eafg.replaying.components import cast_for, is_free_to_ask
+from eafg.replaying.replay_gate import Diverged, ReplayGate
+from eafg.replaying.result import CUT_SHORT, Compared, Replay, result_of
+from eafg.result import Result, Tally
+from eafg.terminal import say
+from eafg_core import events
+from eafg_core.errors import Cancelled, InputError, ModelError
+from eafg_core.evidence.words import listed
+from eafg_core.executive.agent import Agent
+from eafg_core.executive.loop import CANCELLED, run_episode
+from eafg_core.executive.outcome import Conclusion, Outcome
+from eafg_core.executive.port_calls import PortCalls, Ports
+from eafg_core.executive.requirements import settle_requirements
+from eafg_core.gate.port import Decision, Gate
+from eafg_core.ports import Detector
+from eafg_core.reasoning.port import Reasoner, Requirements, Verdict
+from eafg_core.reasoning.vlm import ModelSettings
+from eafg_ros.bags import Record, open_record
+from eafg_ros.bags.playback import EndOfRecord, Playback
+
+
+def replay(
+    path: str | Path,
+    *,
+    model: Part[Reasoner] | None = None,
+    gate: Part[Gate] | None = None,
+    detector: Part[Detector] | None = None,
+    base_url: str | None = None,
+    prompts: str | Path | None = None,
+    cookbook: str | Path | None = None,
+    model_settings: ModelSettings | None = None,
+    run: int | None = None,
+    progress: bool = False,
+    listeners: Sequence[events.Listener] = (),
+    cancel: threading.Event | None = None,
+) -> Replay:
+    """Run perception, coverage and the gate again on a run's folder or a bag, and compare the verdicts.
+
+    With `model` or `gate`, that one judges each recorded round instead, and with `detector` that one reads the frames.
+    A part of the user's own is never loaded on the bag's word: it must be given again. `run` picks one of a bag's
+    several runs, from 1. Nothing is written and nothing moves. A bag that cannot be used raises `InputError`.
+    """
+    record, cancelled = open_record(path, run), (cancel or threading.Event()).is_set
+    playback, before = Playback(record), result_of(record)
+    if model is None and (base_url, prompts, model_settings) != (None, None, None):
+        raise InputError(NEEDS_A_VLM)
+    if model is None and (cookbook is not None or (isinstance(gate, str) and is_free_to_ask(record))):
+        model = "offline"
+    choice = None if model is None else ModelChoice(model, base_url, prompts, model_settings, cookbook)
+    cast = cast_for(record, playback, choice, gate, detector, cancelled)
+
+    tally, ports = Tally(), Ports(playback, None, playback, playback, cast.detector)
+    hearing = ReplayGate(playback, cast.gate or playback, retain=record.options.findings)
+
+    def emit(event: events.Event) -> None:
+        if isinstance(event, events.GateAnswered):
+            recorded, event = event.decision, replace(event, decision=hearing.decisions[event.round])
+        tally(event)
+        for listener in listeners:
+            listener(event)
+        if isinstance(event, events.GateAnswered):
+            for line in _lines(hearing.compared(event.round), event.decision) if progress else ():
+                say(sys.stderr, line)
+            if recorded.verdict is not Verdict.MORE and _first_difference(hearing.comparison()):
+                raise Diverged
+
+    try:
+        if cast.audited and cast.asked:
+            hearing.requirements = _requirements(record, replace(ports, reasoner=cast.asked), tally, cancelled)
+        elif cast.audited:
+            hearing.requirements = playback.frozen
+        ports = replace(ports, gate=hearing if cast.gate else None)
+        conclusion = run_episode(record.goal, record.map, record.robot, ports, record.options, emit, cancelled)
+    except (Diverged, EndOfRecord):
+        conclusion = _where_it_stopped(hearing, before)
+    except (Cancelled, ModelError) as error:
+        conclusion = CANCELLED if cancelled() else Conclusion(Outcome.FAILED, f"The model failed: {error}")
+    given = {"model": model, "gate": gate, "detector": detector, "cookbook": cookbook}
+    changed = {what: name_of(part) for what, part in given.items() if part is not None}
+    result = tally.result(record.goal, conclusion, before.truth, record.settings | changed, record.folder)
+    comparison = hearing.comparison()
+    return Replay(
+        **vars(replace(result, requirements=hearing.requirements)),
+        agrees=_first_difference(comparison) is None,
+        comparison=comparison,
+        recorded_outcome=before.outcome if record.whole else None,
+    )
+
+
+def _requirements(record: Record, ports: Ports, tally: Tally, cancelled: Callable[[], bool]) -> Requirements:
+    """The new model's, checked and sent back as in a run."""
+    wiring = PortCalls(ports, tally, cancelled)
+    return settle_requirements(Agent(record.goal, record.map, record.robot, record.options, wiring))
+
+
+def _first_difference(comparison: Sequence[Compared]) -> Compared | None:
+    return next((each for each in comparison if each.replayed is not each.recorded), None)
+
+
+def _where_it_stopped(hearing: ReplayGate, before: Result) -> Conclusion:
+    parting = _first_difference(hearing.comparison())
+    if parting is None or parting.replayed is None:
+        if before.reason == CUT_SHORT.reason:
+            return CUT_SHORT
+        return Conclusion(Outcome.FAILED, f"The record holds no more, as the run ended there: {before.reason}")
+    decision = hearing.decisions[parting.round]
+    reason = f"The verdicts part in round {parting.round}: {parting.replayed}, where {parting.recorded} was recorded."
+    return Conclusion(
+        Outcome.HALTED if decision.verdict is Verdict.HALT else Outcome.INCONCLUSIVE, reason, decision.missing
+    )
+
+
+def _lines(compared: Compared, decision: Decision) -> list[str]:
+    same = compared.replayed is compared.recorded
+    verdict = (
+        f"{compared.replayed}, as recorded." if same else f"{compared.replayed}, but {compared.recorded} was recorded."
+    )
+    lines = [f"round {compared.round}: {verdict} {decision.reason}"]
+    if compared.unrecorded:
+        lines.append(f"    it wants looks that were never recorded: {listed(compared.unrecorded)}")
+    return lines

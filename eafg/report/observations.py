@@ -1,0 +1,94 @@
+"""What the robot saw: each object in the frame that first showed it, and each region as it was known at the end."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from eafg.report.images import close_up, top_view
+from eafg_core import events
+from eafg_core.executive.state_estimator import believed_after
+from eafg_core.perception.coverage import Coverage
+from eafg_core.perception.frame import Detections, Frame
+from eafg_core.perception.fusion import perceive
+from eafg_core.world.belief import Belief
+from eafg_core.world.map import Map
+from eafg_core.world.plans import Plan
+from eafg_core.world.robot import RobotDescription
+from eafg_core.world.state import WorldState, region_of, regions
+
+
+@dataclass(frozen=True)
+class FirstSight:
+    frame: int
+    during: str
+    """The subgoal; empty at the start."""
+    image: str
+
+
+@dataclass(frozen=True)
+class RegionView:
+    name: str
+    size: tuple[float, float, float]
+    share_seen: float
+    image: str
+    holds: tuple[str, ...]
+
+
+class Observations:
+    """A listener."""
+
+    def __init__(self, world_map: Map, robot: RobotDescription) -> None:
+        self.objects: dict[str, FirstSight] = {}
+        self.frames = 0
+        self._map, self._robot, self._subgoal = world_map, robot, ""
+        self._known = Belief(WorldState.closed(world_map), robot.at_rest((0.0, 0.0, 0.0))), Coverage.empty(world_map)
+        self._since: list[events.Event] = []
+        self._frame: Frame | None = None
+        self._detections = Detections()
+
+    def __call__(self, event: events.Event) -> None:
+        self._since.append(event)
+        match event:
+            case events.PlanAsked() | events.GateAsked():
+                self._known, self._since = (event.request.belief, event.request.coverage), []
+            case events.SubgoalBegun(subgoal=subgoal):
+                self._subgoal = subgoal
+            case events.FrameAnswered(frame=frame):
+                self._frame, self.frames = frame, self.frames + 1
+            case events.Detected(detections=detections):
+                self._detections = detections
+            case events.Perceived(index=index, new_objects=new) if self._frame:
+                boxes = {box.name: box for box in self._detections.boxes}
+                for name in (name for name in new if name not in self.objects):
+                    self.objects[name] = FirstSight(index, self._subgoal, close_up(self._frame.colour, boxes.get(name)))
+
+    def regions(self, uncleared: Sequence[str], kinds: Sequence[str]) -> list[RegionView]:
+        """In the `uncleared` ones, it marks where one of the kinds could still rest."""
+        belief, coverage = self._at_the_end()
+        world, now = belief.world, regions(self._map, belief.world)
+        places = {name: region_of(self._map, world, name) for name in world.items}
+        return [
+            RegionView(
+                name,
+                now[name].size,
+                grid.share_seen,
+                top_view(grid, coverage.hiding(self._map, world, name, kinds) if name in uncleared else None),
+                tuple(sorted(item for item, place in places.items() if place and place.name == name)),
+            )
+            for name, grid in coverage.grids.items()
+            if name in now
+        ]
+
+    def _at_the_end(self) -> tuple[Belief, Coverage]:
+        """The last request holds all that was known then, and the motions and frames after it give the rest."""
+        (belief, coverage), plan, frame = self._known, Plan(()), None
+        for event in self._since:
+            match event:
+                case events.ExecutionAsked():
+                    plan = event.plan
+                case events.ExecutionAnswered(execution=execution):
+                    belief = believed_after(self._map, self._robot, belief, plan.steps, execution)
+                case events.FrameAnswered():
+                    frame = event.frame
+                case events.Detected(index=index, detections=found) if frame:
+                    belief, coverage = perceive(self._map, self._robot, belief, coverage, frame, found, index)
+        return belief, coverage

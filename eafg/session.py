@@ -1,0 +1,103 @@
+"""What surrounds an episode, in one process or across nodes: its folder, its progress and its result."""
+
+import contextlib
+import errno
+import json
+import traceback
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import TextIO
+
+from eafg.progress import Progress
+from eafg.result import Result, Tally, Truth
+from eafg.run_folder import RunFolder
+from eafg.terminal import say
+from eafg_core import events
+from eafg_core.errors import DeviceError
+from eafg_core.execution.switches import LEFT_ON
+from eafg_core.executive.loop import CANCELLED
+from eafg_core.executive.outcome import Conclusion, Outcome
+from eafg_core.world.robot import RobotDescription
+from eafg_ros.bags import Recorder
+
+
+def heading(goal: str, record: Mapping[str, object]) -> str:
+    """A run's first line. `conduct` only logs it, so that it can be shown before anything slow has started."""
+    note = " (a set of rules, not a VLM)" if record["model"] == "offline" else ""
+    return '"{}" in {scene}, seed {seed}, gate {gate}, model {model}{}'.format(goal, note, **record)
+
+
+def conduct(
+    goal: str,
+    robot: RobotDescription,
+    record: Mapping[str, object],
+    out: Path | None,
+    *,
+    episode: Callable[[events.Listener], Conclusion],
+    truth: Callable[[], Truth | None],
+    streams: Sequence[TextIO],
+    listeners: Sequence[events.Listener],
+    cancelled: Callable[[], bool],
+) -> Result:
+    """Run an episode and leave its folder whole, however it ends. `record` becomes the result's `options`."""
+    with contextlib.ExitStack() as files:
+        folder, tally = RunFolder(out, goal), Tally()
+        files.callback(_close, folder)
+        display = Progress([folder.log, *streams])
+        bag = files.enter_context(Recorder(folder.path / "bag", robot, record))
+        audience: list[events.Listener] = [tally, display, bag, folder, *listeners]
+
+        def emit(event: events.Event) -> None:
+            for listener in audience:
+                listener(event)
+
+        say(folder.log, heading(goal, record))
+        conclusion = _come_what_may(lambda: episode(emit), emit, folder, cancelled)
+        result = tally.result(goal, conclusion, truth(), record, folder.path)
+        for loss in _keep(result, folder, bag):
+            display.note(f"the record is not whole: {loss}")
+        display.note(f"{result.outcome}: {result.reason}")
+        display.note(f"record: {folder.path}")
+    return result
+
+
+def _come_what_may(
+    episode: Callable[[], Conclusion], emit: events.Listener, folder: RunFolder, cancelled: Callable[[], bool]
+) -> Conclusion:
+    """The episode's conclusion, even if it is interrupted or breaks. The executor has stopped the robot by then."""
+    try:
+        return episode()
+    except (KeyboardInterrupt, Exception) as error:
+        # An interrupt inside compiled code comes out as some other error.
+        if isinstance(error, KeyboardInterrupt) or cancelled():
+            conclusion = CANCELLED
+        elif isinstance(error, DeviceError):
+            conclusion = Conclusion(Outcome.FAILED, f"A device failed: {error}")
+        elif isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            conclusion = Conclusion(Outcome.FAILED, f"A device failed: the folder cannot be written: {error.strerror}")
+        else:
+            reason = f"The run broke, as error.txt shows: {type(error).__name__}: {error}"
+            conclusion = Conclusion(Outcome.FAILED, reason)
+            with contextlib.suppress(OSError):
+                folder.write("error.txt", traceback.format_exc())
+        conclusion = conclusion.warned(" ".join(n for n in getattr(error, "__notes__", ()) if n.startswith(LEFT_ON)))
+    # It may be a listener that broke, and the result must be written all the same.
+    with contextlib.suppress(Exception):
+        emit(events.Ended(conclusion))
+    return conclusion
+
+
+def _keep(result: Result, folder: RunFolder, bag: Recorder) -> list[str]:
+    """Write the result as far as the disk allows, and tell what it did not."""
+    losses = []
+    try:
+        folder.write("result.json", result.to_json() + "\n")
+    except OSError as error:
+        losses.append(f"result.json cannot be written: {error.strerror or error}")
+    bag.finish(json.loads(result.to_json()))
+    return [bag.failure, *losses] if bag.failure else losses
+
+
+def _close(folder: RunFolder) -> None:
+    with contextlib.suppress(OSError):
+        folder.log.close()

@@ -1,0 +1,119 @@
+"""All the state of an episode, and the two things done with it: try a subgoal, and brief the model."""
+
+from dataclasses import replace
+
+from eafg_core import events
+from eafg_core.evidence.bindings import bind, kinds_of, unmet
+from eafg_core.evidence.layout import layout_of
+from eafg_core.evidence.requirements import lacking_fixtures
+from eafg_core.evidence.vocabulary import Refusal, Vocabulary
+from eafg_core.executive.keyframes import Keyframes
+from eafg_core.executive.options import Options
+from eafg_core.executive.port_calls import PortCalls
+from eafg_core.executive.state_estimator import StateEstimator
+from eafg_core.executive.subgoal_execution import Ending, SubgoalExecutive
+from eafg_core.reasoning.port import Attempt, Binding, EvidenceState, Requirements, Situation, Status
+from eafg_core.world.literals import Literal
+from eafg_core.world.map import Map
+from eafg_core.world.robot import RobotDescription
+
+NOT_MOVED = "the robot did not move, and took no picture"
+ALREADY_TRUE = f"it was already true, so {NOT_MOVED}"
+
+
+class Agent:
+    def __init__(self, goal: str, world_map: Map, robot: RobotDescription, options: Options, calls: PortCalls) -> None:
+        self.goal, self.map, self.options, self.calls = goal, world_map, options, calls
+        self._keyframes = Keyframes(world_map, options)
+        self.estimator = StateEstimator(world_map, robot, calls, self._keyframes)
+        self._executive = SubgoalExecutive(world_map, options, calls, self.estimator)
+        self.evidence = EvidenceState()
+        self.told: tuple[Attempt, ...] = ()
+        """The history as the model reads it, with remarks on what a bare status would hide."""
+        self._told_open: list[str] = []
+        self.requirements: Requirements | None = None
+        self.accepted: tuple[Binding, ...] = ()
+        """The bindings of the gate's last decision."""
+
+    def look_first(self) -> None:
+        self.estimator.look()
+        self._keyframes.file("start", look=True)
+
+    def vocabulary(self) -> Vocabulary:
+        return Vocabulary.of(self.map, self.estimator.world, self.options.predicates)
+
+    def bindings(self) -> tuple[Binding, ...]:
+        """The gate's bindings, and those that what has been seen since then bears out."""
+        return bind(self.requirements.needs, self.estimator.world, self.accepted) if self.requirements else ()
+
+    def missing(self) -> tuple[str, ...]:
+        """The required fixtures that the map lacks, or else the required objects that have not been seen."""
+        if self.requirements is None:
+            return ()
+        unseen = (need.name for need in unmet(self.requirements.needs, self.bindings()) if not need.optional)
+        return tuple(lacking_fixtures(self.map, self.requirements) or unseen)
+
+    def sought(self) -> tuple[str, ...] | None:
+        """The kinds still to find: any, when there are no requirements to tell; None when no look could help."""
+        if self.requirements is None:
+            return ()
+        if lacking_fixtures(self.map, self.requirements):
+            return None
+        return kinds_of(unmet(self.requirements.needs, self.bindings())) or None
+
+    def attempt(self, phase: str, text: str, *, in_full: bool = False) -> Attempt:
+        """Check a subgoal, and pursue it if it may be pursued."""
+        subgoal = self.vocabulary().read(text, evidence=phase == "evidence")
+        if isinstance(subgoal, Refusal):
+            return self.refuse(phase, text, subgoal)
+        self.calls.emit(events.SubgoalBegun(phase, str(subgoal)))
+        # A look that is itself part of the task is not over just because all that is needed has been found.
+        sought = (lambda: ()) if in_full or phase == "task" else self.sought
+        before = self.estimator.belief
+        ending = self._executive.pursue(subgoal, sought, evidence=phase == "evidence")
+        self._keyframes.file(
+            str(subgoal), look=phase != "tidy" and (self.is_look(subgoal) or ending.status is Status.FAILED)
+        )
+        attempt = Attempt(phase, str(subgoal), ending.status, ending.reason, ending.blockers)
+        if self.estimator.belief is not before:
+            return self._record(attempt, self._news_of_doors())
+        return self._record(attempt, ALREADY_TRUE if ending == Ending(Status.DONE) else NOT_MOVED)
+
+    def refuse(self, phase: str, text: str, refusal: Refusal) -> Attempt:
+        return self._record(Attempt(phase, text, Status.REFUSED, refusal.reason))
+
+    def is_look(self, subgoal: Literal) -> bool:
+        return any(p.evidence and p.name == subgoal.predicate for p in self.options.predicates)
+
+    def situation(self, phase: str, number: int = 0, feedback: tuple[str, ...] = ()) -> Situation:
+        """What the model is shown now. It uses up the pictures kept since the last time."""
+        world, options = self.estimator.world, self.options
+        return Situation(
+            self.goal,
+            layout_of(self.map),
+            tuple(p for p in options.predicates if p.evidence or phase == "task"),
+            self._keyframes.take(),
+            EvidenceState(self.told, self.evidence.summary, self.evidence.findings if options.findings else ()),
+            round=number,
+            rounds=options.rounds if self.calls.ports.gate else 0,
+            objects=tuple(sorted(world.items)) if phase == "task" or self.requirements else (),
+            holding=world.held.name if world.held else "",
+            requirements=self.requirements,
+            bindings=self.bindings(),
+            feedback=feedback,
+        )
+
+    def _news_of_doors(self) -> str:
+        """Which doors are not shut, if that has changed. The planner opens them without a subgoal that says so."""
+        positions = self.estimator.world.joints
+        doors = [name for name, j in self.map.joints.items() if not j.is_switch and not j.is_at_rest(positions[name])]
+        if doors == self._told_open:
+            return ""
+        self._told_open = doors
+        return f"open after this: {', '.join(doors) or 'no door or drawer'}"
+
+    def _record(self, attempt: Attempt, remark: str = "") -> Attempt:
+        self.told += (replace(attempt, reason="; ".join(filter(None, (attempt.reason, remark)))),)
+        self.evidence = replace(self.evidence, history=(*self.evidence.history, attempt))
+        self.calls.emit(events.SubgoalEnded(attempt))
+        return attempt

@@ -1,0 +1,103 @@
+"""The task under audit: each list is checked before it runs, and only the required literals make it complete."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+from eafg_core import events
+from eafg_core.evidence.bindings import unmet
+from eafg_core.evidence.plan_validation import faults_in, route_to
+from eafg_core.evidence.requirements import goals_of
+from eafg_core.evidence.vocabulary import Refusal
+from eafg_core.evidence.words import listed
+from eafg_core.executive import tidying
+from eafg_core.executive.agent import Agent
+from eafg_core.executive.outcome import Conclusion, Outcome
+from eafg_core.executive.requirements import SEND_BACKS
+from eafg_core.executive.task import RE_ASKS, failure_of
+from eafg_core.reasoning.port import Attempt, Requirements, Status
+from eafg_core.world.literals import Literal
+
+
+def carry_out_audited(agent: Agent, requirements: Requirements) -> Conclusion:
+    bindings = agent.bindings()
+    if absent := agent.missing():
+        return Conclusion(Outcome.FAILED, f"The gate let the task start with no {listed(absent)}.", absent)
+    required = goals_of(requirements, bindings, optional=False)
+    optional = goals_of(requirements, bindings, optional=True)
+    extras = {name for goal in optional for name in goal.args} - {name for goal in required for name in goal.args}
+    extras &= set(agent.estimator.world.items)
+    failure = None
+    for _ in range(RE_ASKS + 1):
+        failed = {past.subgoal for past in agent.evidence.history if past.status is Status.FAILED}
+        subgoals = _checked_list(agent, required, optional, [goal for goal in optional if str(goal) not in failed])
+        failure = _run(agent, subgoals, required, extras)
+        if not _untrue(agent, required):
+            break
+    tidying.before_leaving(agent, kept=[*required, *optional])
+    if untrue := _untrue(agent, required):
+        stated = f"{listed(map(str, untrue))} did not hold at the end."
+        return failure_of(failure) if failure else Conclusion(Outcome.FAILED, stated)
+    skipped = _untrue(agent, optional)
+    note = f"; {listed(map(str, skipped))} (optional) could not be done" if skipped else ""
+    if unfound := [need.name for need in unmet(requirements.needs, bindings)]:
+        note += f"; no {listed(unfound, 'or')} (optional) was found"
+    return Conclusion(Outcome.COMPLETED, f"All that the goal requires holds{note}.")
+
+
+def _checked_list(
+    agent: Agent, required: Sequence[Literal], optional: Sequence[Literal], feasible: Sequence[Literal]
+) -> Sequence[Literal]:
+    """The model's subgoals, once they pass the rehearsal, or after its last try the audit's own."""
+    words, now = agent.vocabulary(), _believed(agent)
+    wanted = [*required, *(goal for goal in feasible if not isinstance(words.read(str(goal)), Refusal))]
+    if route_to(words, now, wanted) is None:
+        wanted = list(required)
+    situation = agent.situation("task")
+    for tries_left in range(SEND_BACKS, -1, -1):
+        proposal = agent.calls.subgoals("task", situation)
+        subgoals, faults = [], []
+        for text in () if proposal.give_up else proposal.subgoals:
+            if isinstance(subgoal := words.read(text), Refusal):
+                faults.append(f"{agent.refuse('task', text, subgoal).subgoal}: {subgoal.reason}")
+            else:
+                subgoals.append(subgoal)
+        faults += faults_in(words, now, subgoals, wanted, allowed=optional)
+        if not faults:
+            return subgoals
+        own = () if tries_left else route_to(words, now, wanted) or required
+        agent.calls.emit(events.SentBack(tuple(faults), tuple(map(str, own))))
+        sent = "You gave up" if proposal.give_up else f"Your list was: {', '.join(proposal.subgoals) or 'empty'}"
+        situation = replace(situation, evidence=replace(situation.evidence, history=agent.told))
+        situation = replace(situation, feedback=(f"{sent}. None of it was run.", *faults))
+    return own
+
+
+def _run(
+    agent: Agent, subgoals: Sequence[Literal], required: Sequence[Literal], extras: Collection[str]
+) -> Attempt | None:
+    """Run a list up to the first failure that matters. One about an optional object does not."""
+    for index, subgoal in enumerate(subgoals):
+        attempt = agent.attempt("task", str(subgoal))
+        if attempt.status is Status.FAILED and tidying.clear_way(agent, attempt):
+            attempt = agent.attempt("task", str(subgoal))
+        if attempt.status is not Status.DONE and subgoal.args[0] not in extras:
+            return attempt
+        if agent.estimator.world.held is None and not any(_runs_water(agent, fact) for fact in agent.estimator.facts()):
+            pending = [*subgoals[index + 1 :], *(goal for goal in required if goal.predicate == "opened")]
+            tidying.close_stores(agent, {name for goal in pending if goal.predicate != "closed" for name in goal.args})
+    return None
+
+
+def _runs_water(agent: Agent, fact: Literal) -> bool:
+    return fact.predicate == "turned_on" and agent.map.joints[fact.args[0]].role == "faucet"
+
+
+def _believed(agent: Agent) -> frozenset[Literal]:
+    """The facts, with `inspected` for the places that the task has looked at: no state of the world shows those."""
+    done = (past.subgoal for past in agent.evidence.history if past.phase == "task" and past.status is Status.DONE)
+    return agent.estimator.facts() | {goal for goal in map(Literal.parse, done) if goal.predicate == "inspected"}
+
+
+def _untrue(agent: Agent, goals: Sequence[Literal]) -> list[Literal]:
+    now = _believed(agent)
+    return [goal for goal in goals if goal not in now]

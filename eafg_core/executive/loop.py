@@ -1,0 +1,123 @@
+"""The method: gather evidence until the gate is satisfied, then plan and carry out the task."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from eafg_core import events
+from eafg_core.errors import Cancelled, DeviceError, ModelError, Withheld
+from eafg_core.executive import tidying
+from eafg_core.executive.agent import Agent
+from eafg_core.executive.audited_task import carry_out_audited
+from eafg_core.executive.options import Options
+from eafg_core.executive.outcome import Conclusion, Outcome
+from eafg_core.executive.port_calls import PortCalls, Ports
+from eafg_core.executive.requirements import settle_requirements, unsearched
+from eafg_core.executive.task import carry_out
+from eafg_core.gate.port import Decision, Gate, GateRequest
+from eafg_core.reasoning.port import Status, Verdict
+from eafg_core.world.map import Map
+from eafg_core.world.robot import RobotDescription
+
+SPARE_ROUNDS = 20
+"""The most that any gate may add to the model's rounds, so that every run ends."""
+CANCELLED = Conclusion(Outcome.CANCELLED, "The run was cancelled, and the robot has stopped.")
+
+
+def run_episode(
+    goal: str,
+    world_map: Map,
+    robot: RobotDescription,
+    ports: Ports,
+    options: Options,
+    emit: events.Listener = lambda event: None,
+    cancelled: Callable[[], bool] = lambda: False,
+) -> Conclusion:
+    """Pursue a goal to one of the five outcomes, with every step on the event stream."""
+    emit(events.Started(goal, world_map, options))
+    agent = Agent(goal, world_map, robot, options, PortCalls(ports, emit, cancelled))
+    try:
+        conclusion = _safely(agent, ports.gate)
+    except Cancelled as error:
+        conclusion = Conclusion(Outcome.CANCELLED, str(error)) if isinstance(error, Withheld) else CANCELLED
+    except (ModelError, DeviceError) as error:
+        culprit = "The model" if isinstance(error, ModelError) else "A device"
+        conclusion = CANCELLED if cancelled() else Conclusion(Outcome.FAILED, f"{culprit} failed: {error}")
+    except BaseException as error:
+        if warning := tidying.left_on(agent, completed=False):
+            error.add_note(warning)
+        raise
+    conclusion = conclusion.warned(tidying.left_on(agent, completed=conclusion.outcome is Outcome.COMPLETED))
+    conclusion = replace(conclusion, uninspected=unsearched(agent, conclusion.missing))
+    emit(events.Ended(conclusion))
+    return conclusion
+
+
+def _safely(agent: Agent, gate: Gate | None) -> Conclusion:
+    """Under audit, a run that fails turns off water and heat, unless it is the robot that has failed."""
+
+    def shut_off() -> None:
+        if agent.options.audit:
+            with suppress(ModelError, DeviceError):
+                tidying.shut_off(agent)
+
+    try:
+        conclusion = _method(agent, gate)
+    except ModelError:
+        shut_off()
+        raise
+    if conclusion.outcome is Outcome.FAILED:
+        shut_off()
+    return conclusion
+
+
+def _method(agent: Agent, gate: Gate | None) -> Conclusion:
+    if agent.options.audit:
+        agent.requirements = settle_requirements(agent)
+    agent.look_first()
+    if gate:
+        decision = _gather_evidence(agent, gate)
+        if decision.verdict is not Verdict.READY:
+            return _stop_short(agent, decision)
+    return carry_out_audited(agent, agent.requirements) if agent.requirements else carry_out(agent)
+
+
+def _gather_evidence(agent: Agent, gate: Gate) -> Decision:
+    subgoals = agent.calls.subgoals("evidence", agent.situation("evidence")).subgoals
+    feedback: tuple[str, ...] = ()
+    for number in range(1, agent.options.rounds + SPARE_ROUNDS + 1):
+        # A gate that wants more when all has been found has its own reasons, and gets its looks in full.
+        _look(agent, subgoals, in_full=number > 1 and agent.sought() is None)
+        estimator, situation = agent.estimator, agent.situation("evidence", number, feedback)
+        request = GateRequest(situation, agent.map, estimator.belief, estimator.coverage, agent.options.predicates)
+        decision = agent.calls.check(gate, request)
+        agent.evidence = replace(decision.evidence, history=agent.evidence.history)
+        agent.accepted, subgoals, feedback = decision.bindings, decision.subgoals, decision.feedback
+        if decision.verdict is not Verdict.MORE:
+            break
+    return decision
+
+
+def _look(agent: Agent, subgoals: Sequence[str], *, in_full: bool) -> None:
+    """Run a round's evidence subgoals. The audited loop stops once all is found; the paper's, at the first failure."""
+    for text in subgoals:
+        if agent.sought() is None and not in_full:
+            return
+        before = agent.estimator.facts()
+        attempt = agent.attempt("evidence", text, in_full=in_full)
+        if agent.options.audit:
+            tidying.clear_way(agent, attempt)
+            tidying.after_look(agent, before)
+        elif attempt.status is Status.FAILED:
+            return
+
+
+def _stop_short(agent: Agent, decision: Decision) -> Conclusion:
+    if agent.options.audit:
+        tidying.before_leaving(agent, kept=())
+    reason = decision.reason or f"The gate's last verdict was {decision.verdict}."
+    missing = decision.missing or agent.missing()
+    if decision.verdict is Verdict.HALT:
+        return Conclusion(Outcome.HALTED, reason, missing)
+    all_was_found = agent.requirements is not None and not missing
+    return Conclusion(Outcome.FAILED if all_was_found else Outcome.INCONCLUSIVE, reason, missing)

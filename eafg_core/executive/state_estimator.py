@@ -1,0 +1,103 @@
+"""The robot's belief and coverage, kept up to date from what it sees and does."""
+
+import math
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from eafg_core import events
+from eafg_core.execution.switches import Switches
+from eafg_core.executive.keyframes import Keyframes
+from eafg_core.executive.port_calls import PortCalls
+from eafg_core.perception.coverage import Coverage
+from eafg_core.perception.fusion import perceive
+from eafg_core.ports import Execution, Known
+from eafg_core.world.belief import Belief
+from eafg_core.world.facts import facts
+from eafg_core.world.literals import Literal
+from eafg_core.world.map import Map
+from eafg_core.world.plans import Plan, Setback, Step
+from eafg_core.world.robot import RobotDescription
+from eafg_core.world.state import WorldState, with_joint
+from eafg_core.world.transforms import Transform
+
+_IN_HAND = 0.04
+"""The farthest that a handle can be from a hand that holds it."""
+
+
+class StateEstimator:
+    def __init__(self, world_map: Map, robot: RobotDescription, calls: PortCalls, keyframes: Keyframes) -> None:
+        self._map, self._robot, self._calls, self._keyframes = world_map, robot, calls, keyframes
+        self._frames = 0
+        self._facts: tuple[WorldState, frozenset[Literal]] | None = None
+        # The first frame brings the robot's real state, before anything reads it.
+        self.belief = Belief(WorldState.closed(world_map), robot.at_rest((0.0, 0.0, 0.0)))
+        self.coverage = Coverage.empty(world_map)
+        self.noisy = False
+        """Whether the last frame's depth was."""
+        self.switches = Switches(world_map)
+
+    @property
+    def world(self) -> WorldState:
+        return self.belief.world
+
+    def facts(self) -> frozenset[Literal]:
+        if self._facts is None or self._facts[0] is not self.world:
+            self._facts = self.world, facts(self._map, self.world)
+        return self._facts[1]
+
+    def look(self) -> None:
+        """Take a frame, and learn from it."""
+        index, known, before = self._frames, set(self.world.items), self.coverage
+        frame, detections = self._calls.look(index, self.world)
+        start = time.perf_counter()
+        self._frames += 1
+        self.noisy = frame.steady.doubt > 0
+        self.belief, self.coverage = perceive(self._map, self._robot, self.belief, before, frame, detections, index)
+        new = tuple(sorted(set(self.world.items) - known))
+        gain = sum(self.coverage.share_seen(name) - before.share_seen(name) for name in self.coverage.grids)
+        self._keyframes.offer(frame, detections.boxes, self.world.joints, news=bool(new), gain=gain)
+        self._calls.emit(events.Perceived(time.perf_counter() - start, index, new))
+
+    def act(self, steps: Sequence[Step]) -> Setback | None:
+        """Run steps, none of them a capture, and believe the effects of those that succeed."""
+        if not steps:
+            return None
+        self.switches.begin(steps)
+        execution = self._calls.execute(Plan(tuple(steps)), Known(self._map, self.belief, self.coverage))
+        self.switches.end(steps, execution.done)
+        self.belief = believed_after(self._map, self._robot, self.belief, steps, execution)
+        if execution.setback is None and execution.done < len(steps):
+            return Setback(steps[execution.done].action, "stalled")
+        return execution.setback
+
+
+def believed_after(
+    world_map: Map, robot: RobotDescription, belief: Belief, steps: Sequence[Step], execution: Execution
+) -> Belief:
+    for step in steps[: execution.done]:
+        belief = belief.after(world_map, step.effect)
+    belief = belief.measured(world_map, execution.state, robot.tool_pose(execution.state))
+    if execution.setback and execution.setback.reason == "slipped":
+        # What has dropped out of the hand is believed where it was lost, until a frame shows better.
+        return replace(belief, world=replace(belief.world, held=None))
+    if execution.setback and execution.setback.reason == "stalled" and execution.done < len(steps):
+        turn, tool = steps[execution.done].effect.joint, robot.tool_pose(execution.state)
+        if turn and not world_map.joints[turn[0]].is_switch:
+            return _part_way(world_map, belief, turn[0], tool)
+    return belief
+
+
+def _part_way(world_map: Map, belief: Belief, name: str, tool: Transform) -> Belief:
+    """A door or a drawer that stalled on its way stands where the hand holds it."""
+    joint, believed = world_map.joints[name], belief.world.joints[name]
+
+    def gap(position: float) -> float:
+        return math.dist((joint.pose(position) @ joint.handle.pose)[:2, 3], tool[:2, 3])
+
+    position = float(min(np.linspace(0.0, joint.travel, 200), key=gap))
+    if gap(position) < _IN_HAND < gap(believed):
+        return replace(belief, world=with_joint(world_map, belief.world, name, position))
+    return belief

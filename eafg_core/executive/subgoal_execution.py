@@ -1,0 +1,167 @@
+"""The pursuit of one subgoal: plan, execute, look, plan again, and try again after a fault."""
+
+import math
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from eafg_core.evidence.places import uncleared
+from eafg_core.evidence.words import listed
+from eafg_core.executive.options import Options
+from eafg_core.executive.port_calls import PortCalls
+from eafg_core.executive.state_estimator import StateEstimator
+from eafg_core.perception.fusion import surprises
+from eafg_core.ports import PlanRequest
+from eafg_core.reasoning.port import Status
+from eafg_core.world.literals import Literal
+from eafg_core.world.map import Map
+from eafg_core.world.plans import DISPLACED, Capture, Cause, Plan, Setback, Step, Unsolved
+from eafg_core.world.state import WorldState, regions_named
+
+SEARCHES = 3
+"""Tries for a planner that runs out of budget."""
+REPLANS = 16
+"""After surprises, and after plans that only get nearer."""
+VIEWS_OF_A_REGION = 6
+RETRIES = 8
+"""After slips and stalls, when the loop recovers at all."""
+PUZZLED = 6
+"""Looks in a row that show nothing new, at a place that holds something unexplained or in poor depth."""
+STALLS = 3
+"""Of one action in a run."""
+_MARGIN = 0.012
+_SHIFT = 0.005
+"""A frame that puts the base this far from where it was believed makes the rest of a plan void."""
+
+Sought = Callable[[], tuple[str, ...] | None]
+"""The kinds that are still missing: an empty tuple for any kind, and None when there is nothing left to find."""
+
+
+@dataclass(frozen=True)
+class Ending:
+    status: Status
+    reason: str = ""
+    blockers: tuple[str, ...] = ()
+
+
+class _Puzzle(NamedTuple):
+    why: str
+    objects: int
+    cells: int
+    """In which something could still hide."""
+
+
+class SubgoalExecutive:
+    def __init__(self, world_map: Map, options: Options, calls: PortCalls, estimator: StateEstimator) -> None:
+        self._map, self._options, self._calls, self._estimator = world_map, options, calls, estimator
+        self._setbacks: list[Setback] = []
+        self._requests = 0
+
+    def pursue(self, subgoal: Literal, sought: Sought, *, evidence: bool) -> Ending:
+        """Go on until the subgoal is believed true, or one of the budgets is spent."""
+        spent: Counter[str] = Counter()
+        best = None
+        while not self._achieved(subgoal, sought()):
+            if spent["plans"] > self._most_plans(subgoal):
+                return Ending(Status.FAILED, f"it still did not hold after {spent['plans']} plans")
+            if puzzle := self._puzzle(subgoal, sought() or ()):
+                if best is None or puzzle.objects > best.objects or puzzle.cells < 0.85 * best.cells:
+                    best, spent["puzzled"] = puzzle, spent["plans"]
+                if spent["plans"] - spent["puzzled"] >= PUZZLED:
+                    return Ending(Status.FAILED, puzzle.why)
+            plan = self._plan(subgoal, sought() or (), evidence)
+            if isinstance(plan, Unsolved):
+                spent["searches"] += 1
+                why = plan.message or plan.cause.value
+                if plan.cause is Cause.NOTHING_TO_REVEAL and subgoal.predicate == "inspected":
+                    return Ending(Status.DONE, why, plan.blockers)
+                if plan.cause is not Cause.OUT_OF_BUDGET or spent["searches"] >= SEARCHES:
+                    return Ending(Status.FAILED, why, plan.blockers)
+            elif (setback := self._follow(plan)) and setback.reason != DISPLACED:
+                self._setbacks.append(setback)
+                self._estimator.look()
+                spent["retries"] += 1
+                # Something unknown is in the way, and the robot must not keep running into it.
+                stuck = setback.reason == "stalled" and self._setbacks.count(setback) >= STALLS
+                if not self._options.audit or stuck or spent["retries"] > RETRIES:
+                    return Ending(Status.FAILED, f"{setback.action} {setback.reason}")
+            else:
+                spent["plans"] += 1
+                if setback:
+                    self._estimator.look()
+        return Ending(Status.DONE)
+
+    def _achieved(self, subgoal: Literal, sought: tuple[str, ...] | None) -> bool:
+        estimator = self._estimator
+        if subgoal.predicate != "inspected":
+            return subgoal in estimator.facts()
+        return sought is None or not uncleared(self._map, estimator.world, estimator.coverage, sought, subgoal.args[0])
+
+    def _puzzle(self, subgoal: Literal, sought: tuple[str, ...]) -> _Puzzle | None:
+        """How a look stands that may be in vain, though the planner expects it to show something."""
+        if subgoal.predicate != "inspected":
+            return None
+        world, coverage = self._estimator.world, self._estimator.coverage
+        names = [region.name for region in regions_named(self._map, world, subgoal.args[0])]
+        if strange := [name for name in names if coverage.is_unexplained(name)]:
+            why = f"something in {listed(strange)} could not be made out"
+        elif self._estimator.noisy:
+            why = "the depth was too poor to show the rest"
+        else:
+            return None
+        cells = sum(int(coverage.hiding(self._map, world, name, sought).sum()) for name in names)
+        return _Puzzle(why, len(world.items), cells)
+
+    def _most_plans(self, subgoal: Literal) -> int:
+        if subgoal.predicate != "inspected":
+            return REPLANS
+        return REPLANS + VIEWS_OF_A_REGION * len(regions_named(self._map, self._estimator.world, subgoal.args[0]))
+
+    def _plan(self, subgoal: Literal, sought: tuple[str, ...], evidence: bool) -> Plan | Unsolved:
+        estimator = self._estimator
+        if lost := [name for name in subgoal.args if not self._is_known(name)]:
+            return Unsolved(Cause.PRECONDITION, f"{listed(lost)} is no longer where it was seen")
+        request = PlanRequest(
+            self._map,
+            estimator.belief,
+            estimator.coverage,
+            subgoal,
+            self._options.seed,
+            self._requests,
+            tuple(self._setbacks),
+            evidence,
+            sought,
+        )
+        self._requests += 1
+        return self._calls.plan(request)
+
+    def _is_known(self, name: str) -> bool:
+        known = (self._estimator.world.items, self._map.regions, self._map.joints, self._map.fixtures)
+        return any(name in names for names in known)
+
+    def _follow(self, plan: Plan) -> Setback | None:
+        """Run a plan until it ends, a step fails, or a frame belies what the rest of it assumes."""
+        motions: list[Step] = []
+        for step in plan.steps:
+            if not isinstance(step.command, Capture):
+                motions.append(step)
+                continue
+            if setback := self._estimator.act(motions):
+                return setback
+            motions = []
+            assumed, before, stance = step.command.assumed, self._estimator.world, self._estimator.belief.robot.base
+            self._estimator.look()
+            if math.dist(stance, self._estimator.belief.robot.base) > _SHIFT:
+                return None
+            if surprises(self._map, self._estimator.belief, assumed) or (assumed and self._has_changed(before)):
+                return None
+        return self._estimator.act(motions)
+
+    def _has_changed(self, before: WorldState) -> bool:
+        """Whether an object has turned up, or turned out to be elsewhere by more than the paths' margins."""
+        return any(
+            name not in before.items
+            or self._map.kinds[item.kind].displacement(item.pose, before.items[name].pose) > _MARGIN
+            for name, item in self._estimator.world.items.items()
+        )

@@ -1,0 +1,1 @@
+"""Estimating an object's pose from a depth image and its known shape."""

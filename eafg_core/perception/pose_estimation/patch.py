@@ -1,0 +1,91 @@
+"""The part of a frame in and around one object, sampled for a fit."""
+
+import math
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from eafg_core.perception.frame import Box, Frame
+from eafg_core.perception.point_cloud import points_at, rays
+from eafg_core.perception.pose_estimation.kernels import cast, spread
+from eafg_core.perception.pose_estimation.signed_distance import Shape
+from eafg_core.world.transforms import Array, Transform
+
+FEWEST_PIXELS = 25
+_POINTS, _EMPTY, _RAYS, _POOL = 100, 24, 500, 900
+_TOLERANCE = 0.006
+
+
+@dataclass(frozen=True, eq=False)
+class Patch:
+    eye: Array
+    pixels: int
+    pitch: float
+    """The metres that a pixel spans at the object."""
+    pool: Array
+    """Points on the object, in the world."""
+    points: Array
+    """Some of the pool. Any first few are spread over all that shows."""
+    empty: Array
+    """Points just past its outline that the camera sees through."""
+    rays: Array
+    depths: Array
+    own: NDArray[np.bool_]
+    """For each ray, whether it ends on the object."""
+    tolerance: float
+    """A ray that is off by this much is wholly wrong."""
+
+    def discord(self, shape: Shape, pose: Transform) -> float:
+        """How much of the picture a pose gets wrong, as a share of the object's pixels."""
+        error = cast(shape, pose, self.eye, self.rays) - self.depths
+        wrong = np.minimum(np.where(self.own, np.abs(error), np.maximum(-error, 0.0)) / self.tolerance, 1.0) ** 2
+        return float(wrong.sum() / max(1, np.count_nonzero(self.own)))
+
+
+def pixels_of(
+    frame: Frame, mask: NDArray[np.bool_], box: Box, most: int = _POOL, stride: int | None = None
+) -> tuple[Array, int]:
+    """Up to `most` depth points of a mask, and about how many it has."""
+    stride = stride or max(1, round(math.sqrt((box.bottom - box.top) * (box.right - box.left) / (8 * most))))
+    window = np.s_[box.top : box.bottom + 1 : stride, box.left : box.right + 1 : stride]
+    rows, columns = np.nonzero(mask[window] & (frame.steady.depth[window] > 0))
+    some = _evenly(len(rows), most)
+    return points_at(frame, rows[some] * stride + box.top, columns[some] * stride + box.left), len(rows) * stride**2
+
+
+def patch_of(frame: Frame, mask: NDArray[np.bool_], box: Box, span: float) -> Patch | None:
+    """The patch of an object that is at most `span` across, or None when too few of its pixels have depth."""
+    points, pixels = pixels_of(frame, mask, box)
+    if pixels < FEWEST_PIXELS:
+        return None
+    # A mask that is a pixel too large takes in points far behind.
+    offsets = np.linalg.norm(points - np.median(points, axis=0), axis=1)
+    points = points[offsets <= max(span, offsets.min())]
+    eye = frame.pose[:3, 3].copy()
+    pitch = float((points.mean(axis=0) - eye) @ frame.pose[:3, 2]) / frame.intrinsics.fx
+    slack = frame.steady.doubt * (pitch * frame.intrinsics.fx) ** 2
+    margin = math.ceil(min(span / 2, 0.06) / pitch)
+    top, left = max(0, box.top - margin), max(0, box.left - margin)
+    window = np.s_[top : box.bottom + 1 + margin, left : box.right + 1 + margin]
+    depth = frame.steady.depth[window]
+    own = mask[window] & (depth > 0)
+
+    nearby = cv2.dilate(np.where(own, depth, np.float32(0)), np.ones((3, 3), np.uint8))
+    rows, columns = np.nonzero((nearby > 0) & ~own & (depth > nearby + 0.012 + slack))
+    some = _evenly(len(rows), _EMPTY)
+    rows, columns = rows[some], columns[some]
+    outline, near = rays(frame, rows + top, columns + left), nearby[rows, columns, None]
+    far = np.minimum(near + 0.025, depth[rows, columns, None] - 0.004)
+    empty = eye + np.stack([outline * (near + 0.008), outline * far], axis=1).reshape(-1, 3)
+
+    stride = max(1, min(round(math.sqrt(depth.size / _RAYS)), int(math.sqrt(pixels / 80))))
+    rows, columns = (index * stride for index in np.nonzero(depth[::stride, ::stride]))
+    beams, depths = rays(frame, rows + top, columns + left), depth[rows, columns].astype(np.float64)
+    few = points[spread(points, _POINTS)]
+    return Patch(eye, pixels, pitch, points, few, empty, beams, depths, own[rows, columns], _TOLERANCE + slack)
+
+
+def _evenly(count: int, most: int) -> NDArray[np.intp]:
+    return np.arange(min(count, most)) * count // max(1, min(count, most))

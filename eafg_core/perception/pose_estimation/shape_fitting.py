@@ -1,0 +1,198 @@
+"""An object's pose from its patch, and how far that pose can be trusted."""
+
+import math
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from eafg_core.perception.pose_estimation.kernels import SCALE, cast, misfit, refine
+from eafg_core.perception.pose_estimation.patch import Patch
+from eafg_core.perception.pose_estimation.signed_distance import Shape, overhang, shape_of
+from eafg_core.world.kinds import Kind
+from eafg_core.world.map import Map
+from eafg_core.world.state import Item
+from eafg_core.world.transforms import Array, Transform, apply, rotation, shift, transform, upright
+
+STANDING = np.array([1.0, 1.0, 0.0, 0.0, 0.0, 1.0])
+LEVEL = np.array([1.0, 1.0, 1.0, 0.0, 0.0, 1.0])
+LOOSE = np.ones(6)
+_LATTICE = (np.indices((12, 12)).reshape(2, -1).T + 0.5) / 12
+_ROUGH = 30
+"""How many points a first try takes."""
+_OUTER = 16
+_ROUNDISH = 1.6
+"""A shape is nearly round when its length is less than this many widths."""
+_SOUND = 0.12
+"""A fit with less discord than this needs no more freedom."""
+SEATED = 0.016
+"""An object that is fitted this near the height of a support stands on it."""
+
+
+def fit(kind: Kind, patch: Patch, supports: Sequence[float]) -> tuple[Transform, float]:
+    """The pose and its weight. `supports` are the heights of what it might stand on."""
+    shape = shape_of(kind.solids)
+    low, high = patch.points[:, 2].min(), patch.points[:, 2].max()
+    under = [z for z in supports if high - kind.size[2] - SEATED <= z <= np.quantile(patch.points[:, 2], 0.1) + SEATED]
+    hanging = min(low, high - kind.size[2])
+    floor = min(under, key=lambda z: abs(z - hanging), default=None)
+    stages = [(LEVEL, _upright_starts(kind, patch, hanging))]
+    if floor is not None:
+        stages.insert(0, (STANDING, _upright_starts(kind, patch, floor)))
+    best: list[tuple[float, Transform]] = []
+    for free, starts in stages:
+        best = _better(best, _fits(kind, shape, patch, starts, free))
+        if best[0][0] < _SOUND:
+            break
+    if best[0][0] > 2 * _SOUND:
+        best = _better(best, _fits(kind, shape, patch, _tipped_starts(kind, patch), LOOSE))
+    if kind.symmetry and kind.size[:2].max() < _ROUNDISH * kind.size[:2].min() and is_level(best[0][1]):
+        best = _spun(kind, shape, patch, best[0][1], free)
+    weight, pose = weight_of(kind, shape, patch, best), best[0][1]
+    if floor is not None and is_level(pose) and abs(pose[2, 3] - floor) <= SEATED:
+        pose[2, 3] = floor
+    return pose, weight
+
+
+def supports_at(world_map: Map, point: Array, found: Sequence[Item]) -> list[float]:
+    """The heights of the floors and rims over or under a point."""
+    heights = [0.0]
+    for region in world_map.regions.values():
+        x, y, _ = (point - region.pose[:3, 3]) @ region.pose[:3, :3]
+        pulled = world_map.joints[region.doors[0]].travel if region.role == "drawer" else 0.0
+        if abs(x) <= region.size[0] / 2 + 0.03 and -pulled <= y + region.size[1] / 2 + 0.03 <= region.size[1] + 0.06:
+            heights.append(region.pose[2, 3])
+    for item in found:
+        cavity = world_map.kinds[item.kind].cavity
+        if cavity and math.dist(point[:2], item.pose[:2, 3]) <= cavity.radius:
+            heights = [z for z in heights if abs(z - item.pose[2, 3]) > 0.001]
+            heights += [item.pose[2, 3] + cavity.floor, item.pose[2, 3] + cavity.rim]
+    return heights
+
+
+def is_level(pose: Transform) -> bool:
+    return bool(pose[2, 2] > 0.9999)
+
+
+def _better(
+    plain: list[tuple[float, Transform]], freer: list[tuple[float, Transform]]
+) -> list[tuple[float, Transform]]:
+    """More freedom always fits a little better, so it must fit much better."""
+    return freer if not plain or freer[0][0] < 0.6 * plain[0][0] else plain
+
+
+def _middle(kind: Kind, patch: Patch) -> Array:
+    """A guess at the object's middle, which lies behind the side that shows."""
+    middle = (patch.points.min(axis=0) + patch.points.max(axis=0)) / 2
+    away = (middle - patch.eye) / np.linalg.norm(middle - patch.eye)
+    return middle + away * kind.size.min() / 4
+
+
+def _upright_starts(kind: Kind, patch: Patch, z: float) -> list[Transform]:
+    x, y, _ = _middle(kind, patch)
+    flat = patch.points[:, :2] - patch.points[:, :2].mean(axis=0)
+    along = np.linalg.eigh(flat.T @ flat)[1][:, 1]
+    first = math.atan2(along[1], along[0])
+    count = max(3, 12 // kind.symmetry) if kind.symmetry else 1
+    turns = np.arange(count) * math.tau / (count * max(1, kind.symmetry))
+    starts = [upright(x, y, z, first + turn) for turn in turns]
+    if kind.size[:2].max() < _ROUNDISH * kind.size[:2].min():
+        return starts
+    # Seen end on, a long object has its middle far behind what shows, so its near end is put at the points too.
+    away = np.array([x, y]) - patch.eye[:2]
+    away /= np.linalg.norm(away) + 1e-9
+    nearest = (patch.points[:, :2] @ away).min()
+    steps = [nearest - (apply(start, _corners(kind))[:, :2] @ away).min() for start in starts]
+    return starts + [shift(*away * step) @ start for start, step in zip(starts, steps, strict=True) if step > 0.02]
+
+
+def _tipped_starts(kind: Kind, patch: Patch) -> list[Transform]:
+    """The object's longest side along the points, either way, in four rolls; and its other sides so."""
+    offsets = patch.points - patch.points.mean(axis=0)
+    axes = np.linalg.eigh(offsets.T @ offsets)[1][:, ::-1]
+    spread = shift(*_middle(kind, patch))
+    spread[:3, :3] = axes * np.linalg.det(axes)
+    sides = (np.eye(4), rotation((0, 0, 1), math.pi / 2), rotation((0, 1, 0), math.pi / 2))
+    longest, second = np.argsort(-kind.size)[:2]
+    centred = shift(z=-kind.size[2] / 2)
+    return [
+        spread @ transform(rpy=(roll * math.pi / 2, 0.0, flip)) @ sides[side] @ centred
+        for side, rolls in ((longest, range(4)), (second, (0, 1)))
+        for flip in (0.0, math.pi)
+        for roll in rolls
+    ]
+
+
+def _fits(
+    kind: Kind, shape: Shape, patch: Patch, starts: list[Transform], free: Array
+) -> list[tuple[float, Transform]]:
+    """The few best poses that differ, each after its discord, best first."""
+    if not kind.symmetry:
+        free = free * (1, 1, 1, 1, 1, 0)
+    few, some = patch.points[:_ROUGH], patch.empty[::4].copy()
+    rough = [refine(shape, start, patch.eye, few, some, free, 6, 0.03) for start in starts]
+    rough.sort(key=lambda pose: misfit(shape, pose, patch.eye, few))
+    distinct: list[Transform] = []
+    for pose in rough:
+        if len(distinct) < 3 and all(_apart(kind, pose, other) > 0.01 for other in distinct):
+            distinct.append(pose)
+    fine = [refine(shape, pose, patch.eye, patch.points, patch.empty, free, 10, 2 * SCALE) for pose in distinct]
+    return sorted(((patch.discord(shape, pose), pose) for pose in fine), key=lambda pair: pair[0])
+
+
+def _spun(kind: Kind, shape: Shape, patch: Patch, pose: Transform, free: Array) -> list[tuple[float, Transform]]:
+    """As `_fits`, for a nearly round shape. Only its outermost points, on a handle say, tell its yaw."""
+    reach = np.linalg.norm(patch.pool[:, :2] - pose[:2, 3], axis=1)
+    outer = patch.pool[np.argsort(np.where(reach < kind.radius + 0.005, -reach, 0.0))[:_OUTER]]
+    turn = math.tau / kind.symmetry
+    yaws = np.linspace(0.0, turn, math.ceil(turn * kind.radius / 0.01), endpoint=False)
+    poses = [pose @ upright(0.0, 0.0, 0.0, yaw) for yaw in yaws]
+    losses = np.array([misfit(shape, each, patch.eye, outer) for each in poses])
+    likely = np.flatnonzero(losses <= losses.min() + 0.05)
+    tried = {int(losses.argmin()), *likely[:: math.ceil(len(likely) / 6)].tolist()}
+    points = np.vstack([patch.points[:_ROUGH], outer])
+    fine = [refine(shape, poses[n], patch.eye, points, patch.empty, free, 4, SCALE) for n in sorted(tried)]
+
+    def scored(each: Transform) -> tuple[float, Transform]:
+        return patch.discord(shape, each) + 0.2 * misfit(shape, each, patch.eye, outer), each
+
+    fits = sorted(map(scored, fine), key=lambda pair: pair[0])
+    # A handle that hides behind the body could be a little to either side.
+    fits += [scored(fits[0][1] @ upright(0.0, 0.0, 0.0, step / kind.radius)) for step in (-0.015, 0.015)]
+    return sorted(fits, key=lambda pair: pair[0])
+
+
+def _apart(kind: Kind, a: Transform, b: Transform) -> float:
+    corners = _corners(kind)
+    return float(np.linalg.norm(apply(kind.aligned(a, b), corners) - apply(b, corners), axis=1).max())
+
+
+@lru_cache(maxsize=128)
+def _corners(kind: Kind) -> Array:
+    return kind.vertices[np.concatenate([kind.vertices.argmin(axis=0), kind.vertices.argmax(axis=0)])]
+
+
+def weight_of(kind: Kind, shape: Shape, patch: Patch, fits: list[tuple[float, Transform]]) -> float:
+    """Low when the object is far or mostly out of sight, when the fit is bad, or when another pose fits as well."""
+    discord, pose = fits[0]
+    near = min(1.0, 0.003 / patch.pitch) ** 2
+    # A lid or contents hide half of a container, and its pose is none the worse.
+    whole = min(1.0, _share_showing(kind, shape, patch, pose) / (0.45 if kind.cavity else 0.8)) ** 1.5
+    sound = 1 / (1 + (discord / (2 * _SOUND)) ** 2)
+    apart = _apart if is_level(pose) else overhang
+    rivals = [other for other, rival in fits[1:] if apart(kind, rival, pose) > 0.01]
+    alone = min([1.0, *(0.2 + (other - discord) / (discord + 0.02) for other in rivals)])
+    return float(max(0.01, near * whole * sound * alone * min(1.0, patch.pixels / 150)))
+
+
+def _share_showing(kind: Kind, shape: Shape, patch: Patch, pose: Transform) -> float:
+    """The object's pixels, over those that it would have with nothing in the way and no edge to the image."""
+    offsets = apply(pose, kind.vertices) - patch.eye
+    ahead = offsets.mean(axis=0) / np.linalg.norm(offsets.mean(axis=0))
+    sideways = np.linalg.svd(ahead[None])[2][1:]
+    depths = offsets @ ahead
+    flat = offsets @ sideways.T / depths[:, None]
+    low, high = flat.min(axis=0), flat.max(axis=0)
+    beams = ahead + (low + _LATTICE * (high - low)) @ sideways
+    area = np.isfinite(cast(shape, pose, patch.eye, beams)).mean() * np.prod(high - low) * depths.mean() ** 2
+    return float(patch.pixels * patch.pitch**2 / max(area, 1e-9))

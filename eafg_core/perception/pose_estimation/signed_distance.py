@@ -1,0 +1,82 @@
+"""Convex solids laid out for compiled kernels, and how far points lie from them."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from eafg_core.jit import compiled
+from eafg_core.world.kinds import Kind
+from eafg_core.world.map import Map
+from eafg_core.world.solids import Solid
+from eafg_core.world.transforms import Array, Transform, invert, shift
+
+
+class Shape(NamedTuple):
+    """A union of convex solids, in their owner's frame."""
+
+    planes: Array
+    starts: NDArray[np.int64]
+    """Solid n has the planes from `starts[n]` to `starts[n + 1]`."""
+    bounds: Array
+    """For each solid, its least and its greatest corner."""
+
+    def gaps(self, points: Array, reach: float, pose: Transform | None = None) -> Array:
+        """How far each point lies outside the shape at `pose`: negative inside, and infinite beyond `reach`."""
+        inward = np.eye(4) if pose is None else invert(pose)
+        return _gaps(self.planes, self.starts, self.bounds, np.ascontiguousarray(points), inward, reach)
+
+
+@lru_cache(maxsize=512)
+def shape_of(solids: tuple[Solid, ...]) -> Shape:
+    """The shape of those solids that are not paint."""
+    body = [solid for solid in solids if not solid.paint]
+    return Shape(
+        np.vstack([np.empty((0, 4)), *(solid.planes for solid in body)]),
+        np.cumsum([0, *(len(solid.planes) for solid in body)], dtype=np.int64),
+        np.array([(solid.vertices.min(axis=0), solid.vertices.max(axis=0)) for solid in body]).reshape(-1, 2, 3),
+    )
+
+
+@lru_cache(maxsize=128)
+def bulk_of(kind: Kind) -> Shape:
+    """All the space that an object takes up, with a container's inside."""
+    if kind.cavity is None:
+        return shape_of(kind.solids)
+    # A vessel's wall is as thick as its bottom.
+    across, height = 2 * (kind.cavity.radius + kind.cavity.floor), kind.cavity.rim
+    return shape_of((Solid("cylinder", (across, across, height), shift(z=height / 2)), *kind.solids))
+
+
+def furniture_of(world_map: Map) -> Shape:
+    """All that never moves, in the world frame."""
+    return shape_of(tuple(solid for fixture in world_map.fixtures.values() for solid in fixture.solids))
+
+
+def overhang(kind: Kind, a: Transform, b: Transform) -> float:
+    """How far an object at one pose sticks out of itself at another. A tipped object has many poses that look alike."""
+    return float(shape_of(kind.solids).gaps(kind.vertices, np.inf, invert(a) @ b).max())
+
+
+@compiled
+def _gaps(
+    planes: Array, starts: NDArray[np.int64], bounds: Array, points: Array, inward: Transform, reach: float
+) -> Array:
+    gaps = np.full(len(points), np.inf)
+    for i in range(len(points)):
+        a, b, c = points[i, 0], points[i, 1], points[i, 2]
+        x = inward[0, 0] * a + inward[0, 1] * b + inward[0, 2] * c + inward[0, 3]
+        y = inward[1, 0] * a + inward[1, 1] * b + inward[1, 2] * c + inward[1, 3]
+        z = inward[2, 0] * a + inward[2, 1] * b + inward[2, 2] * c + inward[2, 3]
+        least = reach
+        for s in range(len(bounds)):
+            gap = max(bounds[s, 0, 0] - x, x - bounds[s, 1, 0], bounds[s, 0, 1] - y, y - bounds[s, 1, 1])
+            gap = max(gap, bounds[s, 0, 2] - z, z - bounds[s, 1, 2])
+            for p in range(starts[s], starts[s + 1]):
+                if gap > least:
+                    break
+                gap = max(gap, planes[p, 0] * x + planes[p, 1] * y + planes[p, 2] * z + planes[p, 3])
+            if gap <= least:
+                least = gaps[i] = gap
+    return gaps

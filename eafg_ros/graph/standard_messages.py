@@ -1,0 +1,49 @@
+"""ROS's own small types, ready to publish."""
+
+import math
+from typing import Any
+
+import numpy as np
+from builtin_interfaces.msg import Duration
+from geometry_msgs.msg import Point, Pose, TransformStamped, Vector3
+from std_msgs.msg import Header
+
+from eafg_core.world.transforms import Array, Transform
+from eafg_ros.conversions.basics import encode_pose, encode_seconds
+from eafg_ros.conversions.message_builder import build
+from eafg_ros.conversions.topics import SCENE_FRAME, WORLD_FRAME
+
+WORLD, SCENE = WORLD_FRAME, SCENE_FRAME
+"""The frame of a record's poses, and that of a live run's, which the executor places in tf."""
+
+
+def duration(seconds: float) -> Any:
+    return Duration(**encode_seconds(seconds))
+
+
+def header(seconds: float, frame: str = "") -> Any:
+    return build(Header, {"stamp": encode_seconds(seconds), "frame_id": frame})
+
+
+def point(xyz: Any) -> Any:
+    return Point(x=float(xyz[0]), y=float(xyz[1]), z=float(xyz[2]))
+
+
+def vector(xyz: Any) -> Any:
+    return Vector3(x=float(xyz[0]), y=float(xyz[1]), z=float(xyz[2]))
+
+
+def pose(matrix: Transform) -> Any:
+    return build(Pose, encode_pose(matrix))
+
+
+def planar(position: Any, turn: Any) -> Array:
+    """A position and a quaternion as x, y and heading."""
+    heading = math.atan2(2 * (turn.w * turn.z + turn.x * turn.y), turn.w**2 + turn.x**2 - turn.y**2 - turn.z**2)
+    return np.array([position.x, position.y, heading])
+
+
+def stamped(seconds: float, parent: str, child: str, matrix: Transform) -> Any:
+    message = TransformStamped(header=header(seconds, parent), child_frame_id=child)
+    message.transform.translation, message.transform.rotation = vector(matrix[:3, 3]), pose(matrix).orientation
+    return message

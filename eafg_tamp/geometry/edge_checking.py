@@ -1,0 +1,163 @@
+"""Whether a straight line in joint space is free, without checking every pair of hulls at every step.
+
+The line is halved again and again. A pair that is farther apart at the middle of a part than it can close within that
+part is not looked at again there, so the answer is that of a check at every step, for a small share of the work.
+"""
+
+import math
+
+import numpy as np
+
+from eafg_core.jit import compiled
+from eafg_core.world.transforms import Array
+from eafg_tamp.geometry.aabb import aligned_gap, enclose, place, turned_gap
+from eafg_tamp.geometry.configuration_space import MOST_TILT, Space
+from eafg_tamp.geometry.gjk import clearance
+from eafg_tamp.geometry.hulls import MOST_PADDING, Body
+from eafg_tamp.geometry.kinematics import Chain, Indices, blank_poses, forward, rise
+
+_DEPTH = 40
+_ITSELF = -1
+"""In a suspect's first column: the second is the number of one of the body's own pairs, not that of an obstacle."""
+
+
+@compiled
+def sweep_is_free(space: Space, a: Array, b: Array) -> bool:
+    """Whether the straight line from a free `a` to `b` is free at each step of the space's resolution."""
+    chain, body, up = space.chain, space.body, space.up
+    travel = 0.0
+    for k in range(len(a)):
+        travel += space.levers[k] * abs(a[k] - b[k])
+    count, hulls = int(travel / space.resolution) + 1, len(body.frame)
+    moves, tipping = _moves(chain, body, a, b)
+    poses, boxes, q = blank_poses(chain), np.empty((hulls + 1, 6)), np.empty(len(a))
+    suspects = np.empty((0, 2), np.int64)
+    # A part is its first and last step, its rows of `suspects`, and 1 while the load may tip too far in it.
+    parts, waiting = np.empty((_DEPTH, 5), np.int64), 1
+    parts[0, 0], parts[0, 1], parts[0, 2], parts[0, 3] = 1, count, 0, -1
+    parts[0, 4] = abs(up[0]) + abs(up[1]) + abs(up[2]) > 0.0
+    while waiting:
+        waiting -= 1
+        low, high, first = parts[waiting, 0], parts[waiting, 1], parts[waiting, 2]
+        end, tips = parts[waiting, 3], parts[waiting, 4]
+        middle = (low + high + 1) // 2
+        share = (middle - low) / count
+        for k in range(len(a)):
+            q[k] = a[k] + middle / count * (b[k] - a[k])
+        forward(chain, q, poses, len(chain.parent))
+        if tips:
+            tilt = math.acos(min(1.0, max(-1.0, rise(poses, chain.tool, up, 2))))
+            if tilt > MOST_TILT:
+                return False
+            tips = tilt + share * tipping > MOST_TILT
+        for i in range(hulls):
+            if end < 0 or moves[i, 0] > 0.0:
+                place(body.boxes, i, poses, body.frame[i], boxes)
+        if end < 0:
+            suspects, end = _first_suspects(space, boxes, moves, share, int(math.log2(count)) + 2)
+        kept = _narrow(space, poses, boxes, moves, share, suspects, first, end)
+        if kept < 0:
+            return False
+        # The far half is the likelier to collide, and so goes on top.
+        for begin, stop in ((low, middle - 1), (middle + 1, high)):
+            if begin <= stop and (kept > end or tips):
+                parts[waiting, 0], parts[waiting, 1], parts[waiting, 2] = begin, stop, end
+                parts[waiting, 3], parts[waiting, 4] = kept, tips
+                waiting += 1
+    return True
+
+
+@compiled
+def _moves(chain: Chain, body: Body, a: Array, b: Array) -> tuple[Array, float]:
+    """The most that a point of each hull moves over the line, in the world and as seen from the base.
+
+    Also the most that the tool tips.
+    """
+    parent, origin, drive, own = chain.parent, chain.origin, chain.drive, body.boxes
+    # For each frame: how far its origin goes, how far it turns about other axes, and how far about its own z.
+    frames, moves = np.zeros((len(parent), 3)), np.empty((len(body.frame), 2))
+    for view in range(2):
+        frames[0, 0] = 0.0 if view else math.hypot(a[0] - b[0], a[1] - b[1])
+        frames[0, 2] = 0.0 if view else abs(a[2] - b[2])
+        for f in range(1, len(parent)):
+            p, k, slides = parent[f], int(drive[f, 0]), drive[f, 3]
+            change = abs((a[k] - b[k]) * drive[f, 1])
+            out = slides * max(abs(a[k] * drive[f, 1] + drive[f, 2]), abs(b[k] * drive[f, 1] + drive[f, 2]))
+            across = origin[f, 0, 3] ** 2 + origin[f, 1, 3] ** 2
+            swung = frames[p, 1] * (math.sqrt(across + origin[f, 2, 3] ** 2) + out)
+            frames[f, 0] = frames[p, 0] + swung + frames[p, 2] * (math.sqrt(across) + out) + slides * change
+            about_z = frames[p, 2] if abs(origin[f, 2, 2]) > 1.0 - 1e-12 else 0.0
+            frames[f, 1], frames[f, 2] = frames[p, 1] + (frames[p, 2] - about_z), about_z + (1.0 - slides) * change
+        for i in range(len(moves)):
+            f = body.frame[i]
+            across = (abs(own[i, 0]) + own[i, 3]) ** 2 + (abs(own[i, 1]) + own[i, 4]) ** 2
+            radius = math.sqrt(across + (abs(own[i, 2]) + own[i, 5]) ** 2)
+            moves[i, view] = frames[f, 0] + frames[f, 1] * radius + frames[f, 2] * math.sqrt(across)
+    return moves, frames[chain.tool, 1] + frames[chain.tool, 2]
+
+
+@compiled
+def _first_suspects(space: Space, boxes: Array, moves: Array, share: float, levels: int) -> tuple[Indices, int]:
+    """The pairs whose boxes could meet on the line, with room after them for as many at each level, and their count."""
+    margin, pairs, pair_margin, first_load = space.body[4:]
+    others, padding, hulls = space.obstacles.boxes, space.obstacles.padding, len(margin)
+    room = np.empty(hulls)
+    for i in range(hulls):
+        room[i] = margin[i] + share * moves[i, 0] if margin[i] >= 0.0 and moves[i, 0] > 0.0 else -1.0
+    enclose(boxes, room)
+    found, count = np.empty((hulls * len(others) + len(pairs), 2), np.int64), 0
+    for j in range(len(others)):
+        if aligned_gap(boxes, hulls, others, j) <= MOST_PADDING:
+            for i in range(hulls):
+                pad = padding[j, 1 if i >= first_load else 0]
+                if room[i] >= 0.0 and margin[i] + pad >= -0.5 and aligned_gap(boxes, i, others, j) <= room[i] + pad:
+                    found[count, 0], found[count, 1] = i, j
+                    count += 1
+    for n in range(len(pairs)):
+        closing = moves[pairs[n, 0], 1] + moves[pairs[n, 1], 1]
+        if closing > 0.0 and aligned_gap(boxes, pairs[n, 0], boxes, pairs[n, 1]) <= pair_margin[n] + share * closing:
+            found[count, 0], found[count, 1] = _ITSELF, n
+            count += 1
+    suspects = np.empty(((levels + 1) * count, 2), np.int64)
+    for n in range(count):
+        suspects[n, 0], suspects[n, 1] = found[n, 0], found[n, 1]
+    return suspects, count
+
+
+@compiled
+def _narrow(
+    space: Space, poses: Array, boxes: Array, moves: Array, share: float, suspects: Indices, first: int, end: int
+) -> int:
+    """Copy the suspects that could meet within a share of the line to after `end`, and give their end. -1 on a hit."""
+    points, starts, own, frame, margin, pairs, pair_margin, first_load = space.body
+    others, other_starts, other_boxes, padding, _ = space.obstacles
+    kept, world = end, len(poses) - 1
+    for n in range(first, end):
+        i, j = suspects[n, 0], suspects[n, 1]
+        if i == _ITSELF:
+            i, j, gap = pairs[j, 0], pairs[j, 1], pair_margin[j]
+            wanted, apart = gap + share * (moves[i, 1] + moves[j, 1]), aligned_gap(boxes, i, boxes, j)
+            if apart <= gap:
+                way = (boxes[i, 0] - boxes[j, 0], boxes[i, 1] - boxes[j, 1], boxes[i, 2] - boxes[j, 2])
+                apart, way = turned_gap(own, i, frame[i], own, j, frame[j], poses, way)
+                mine, theirs = (starts[i], starts[i + 1], frame[i]), (starts[j], starts[j + 1], frame[j])
+                if apart <= gap:
+                    apart = clearance(points, mine, points, theirs, poses, way, gap, wanted)
+                    if apart < 0.0:
+                        return -1
+        else:
+            gap = margin[i] + padding[j, 1 if i >= first_load else 0]
+            wanted, apart = max(gap, 0.0) + share * moves[i, 0], aligned_gap(boxes, i, other_boxes, j)
+            if apart <= gap:
+                x, y, z = other_boxes[j, 0], other_boxes[j, 1], other_boxes[j, 2]
+                way = (boxes[i, 0] - x, boxes[i, 1] - y, boxes[i, 2] - z)
+                apart, way = turned_gap(own, i, frame[i], other_boxes, j, world, poses, way)
+                mine, theirs = (starts[i], starts[i + 1], frame[i]), (other_starts[j], other_starts[j + 1], world)
+                if apart <= gap:
+                    apart = clearance(points, mine, others, theirs, poses, way, max(gap, 0.0), wanted)
+                    if apart < 0.0:
+                        return -1
+        if apart <= wanted:
+            suspects[kept, 0], suspects[kept, 1] = suspects[n, 0], suspects[n, 1]
+            kept += 1
+    return kept

@@ -1,0 +1,177 @@
+"""Choosing where to look from, by what the view would reveal."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import product
+
+import numpy as np
+
+from eafg_core.perception.voxel_grid import Mask
+from eafg_core.world.map import Region
+from eafg_core.world.state import WorldState, regions, solids_by_name
+from eafg_core.world.transforms import Array, apply, invert, upright
+from eafg_tamp.geometry.kinematics import BASE, TORSO
+from eafg_tamp.geometry.raycast import Occluders, in_sight
+from eafg_tamp.manipulation.base_placement import Check, on_the_floor, seconds_to, torso_levels
+from eafg_tamp.manipulation.camera_aiming import aimed, held_out
+from eafg_tamp.manipulation.carry_pose import carried_solids
+from eafg_tamp.manipulation.cartesian import FREE
+from eafg_tamp.manipulation.unseen import off_limits
+from eafg_tamp.manipulation.values import Carry, Hand, Stance
+from eafg_tamp.manipulation.workspace import Workspace
+
+_POINTS = 250
+_DRAWS = 240
+_VIEWS = 50
+_NUDGES = 24
+_WORTH_OF_A_SECOND = 0.004
+"""The share more that a view must show, to be worth a second more of travel."""
+_FARTHEST = 2.8
+"""From farther off a pixel is too coarse to rule anything out."""
+_SHORT = 0.012
+"""Sight lines end this far before their point, since the wall beside it is no screen."""
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    stance: Stance
+    looking: Array
+    """The configuration in which the frame is taken."""
+    hand: Hand
+    """As it was assumed to be."""
+    shows: Mask
+    """Which of the survey's points it should show."""
+
+    @property
+    def share(self) -> float:
+        return float(self.shows.mean())
+
+
+def points_of(workspace: Workspace, world: WorldState, names: Sequence[str], kinds: Sequence[str] | None) -> Array:
+    """Unseen points of the regions where those kinds could hide, or with None the cells that the arm must avoid."""
+    coverage, now = workspace.request.coverage, regions(workspace.map, world)
+    found = [np.zeros((0, 3))]
+    for name in names:
+        grid = coverage.grids[name]
+        if kinds is None:
+            found.append(grid.centres(now[name])[off_limits(grid)])
+        else:
+            cells = coverage.hiding(workspace.map, workspace.world, name, kinds)
+            found.append(apply(now[name].pose, grid.unseen_points(cells)))
+    return np.vstack(found)
+
+
+class Survey:
+    """The views of some points in a region, with things standing as in `world` and the arm in one of `carries`."""
+
+    def __init__(
+        self, workspace: Workspace, world: WorldState, region: Region, points: Array, carries: Sequence[Carry]
+    ) -> None:
+        model = workspace.model
+        self._workspace, self._region, self._carries, self._rng = workspace, region, carries, workspace.rng("views")
+        self._points = points[self._rng.permutation(len(points))[:_POINTS]]
+        standing = {name: pose for name, pose in workspace.layout.items() if name in world.items} | dict(world.joints)
+        obstacles = workspace.obstacles(standing)
+        self._checks = [Check(model.chain, model.body(FREE, c.hand.load), obstacles) for c in carries]
+        solids = solids_by_name(workspace.map, world)
+        self._around = Occluders.of([solid for name in solids if not world.is_held(name) for solid in solids[name]])
+        self._itself = Occluders.of([solid for carry in carries for solid in carried_solids(model, carry)])
+        self._views = self._views_from(self._stances(), _VIEWS)
+
+    def best(self, done: Sequence[View] = ()) -> list[View]:
+        """The views that add to those `done`, the best first. What each `shows` is only what it adds."""
+        wanted = np.logical_not(np.any([np.zeros(len(self._points), bool), *(view.shows for view in done)], axis=0))
+        # The last few centimetres decide whether the floor behind a rim shows, so the best views are nudged about.
+        for spread in (0.15, 0.07, 0.03):
+            ranked = self._ranked(wanted)
+            if not ranked or (ranked[0].shows == wanted).all():
+                break
+            stances = np.array([ranked[i % min(3, len(ranked))].stance.values for i in range(2 * _NUDGES)])
+            stances[:, :2] += self._rng.normal(0.0, spread, (len(stances), 2))
+            stances[::4, TORSO] = self._workspace.model.chain.limits[1, TORSO]
+            self._views += self._views_from(stances, _NUDGES // 2)
+        return self._ranked(wanted)
+
+    def _ranked(self, wanted: Mask) -> list[View]:
+        views = [replace(v, shows=v.shows & wanted) for v in self._views if (v.shows & wanted).any()]
+        shares = np.array([view.share for view in views])
+        seconds = seconds_to(self._workspace, np.reshape([view.stance.values for view in views], (-1, 4)))
+        return [views[i] for i in np.argsort(shares.max(initial=0.0) * _WORTH_OF_A_SECOND * seconds - shares)]
+
+    def _stances(self) -> Array:
+        """The robot's own stance, then others on the side from which the region is open."""
+        workspace, rng, middle = self._workspace, self._rng, self._points.mean(axis=0)
+        spread = 1.1 if self._region.role == "shelf" else math.pi
+        fixture = min(workspace.map.fixtures.values(), key=lambda f: math.dist(f.pose[:2, 3], middle[:2]))
+        inward = self._region.pose if self._region.role != "container" else fixture.pose
+        square = math.atan2(inward[1, 1], inward[0, 1])
+        bearing, distance = square + rng.uniform(-spread, spread, _DRAWS), 0.4 + 1.7 * rng.random(_DRAWS) ** 1.7
+        # Beside furniture the base gets nearest when it is square to it.
+        heading = np.where(rng.random(_DRAWS) < 0.6, square + rng.choice([0, 0, -1, 1], _DRAWS) * math.pi / 2, bearing)
+        x, y = middle[0] - distance * np.cos(bearing), middle[1] - distance * np.sin(bearing)
+        drawn = np.column_stack([x, y, heading, torso_levels(workspace, rng, _DRAWS)])
+        # A head behind the base's middle gets nearest when the robot backs up to the furniture.
+        ways = product((0.0, -0.15, 0.15), (0.0, math.pi)) if self._region.lip else ()
+        pressed = [self._pressed(middle, square, aside, turn) for aside, turn in ways]
+        return np.vstack([workspace.stance.values, *pressed, drawn])
+
+    def _pressed(self, middle: Array, heading: float, aside: float, turn: float) -> Array:
+        """As tall and as near as the robot can stand, to look down over a lip."""
+        top, facing = self._workspace.model.chain.limits[1, TORSO], upright(middle[0], middle[1], 0.0, heading)
+        near, far = 0.0, 1.5
+        while True:
+            distance = (near + far) / 2 if far - near > 0.002 else far
+            stance = Stance(np.array([*apply(facing, np.array([-distance, aside, 0.0]))[:2], heading + turn, top]))
+            if distance == far:
+                return stance.values
+            near, far = (near, distance) if self._can_stand(stance) else (distance, far)
+
+    def _can_stand(self, stance: Stance) -> bool:
+        return all(check.passes(c.at(stance)[None]) for check, c in zip(self._checks, self._carries, strict=True))
+
+    def _views_from(self, stances: Array, most: int) -> list[View]:
+        views: list[View] = []
+        for stance in map(Stance, on_the_floor(self._workspace, stances)):
+            if len(views) < most and self._can_stand(stance) and (view := self._view(stance)):
+                views.append(view)
+        return views
+
+    def _view(self, stance: Stance) -> View | None:
+        model, points, view = self._workspace.model, self._points, None
+        # The camera swings as it is aimed, so what it sees is worked out again for the final aim.
+        target = points.mean(axis=0)
+        for final in (False, True):
+            if (q := self._aimed(stance, target)) is None:
+                break
+            camera = model.camera(q)
+            eye, inward = camera[:3, 3].copy(), self._inward(q, camera)
+            ends = points + _SHORT * (eye - points) / np.linalg.norm(eye - points, axis=1, keepdims=True)
+            shows = in_sight(self._around, eye, ends) & in_sight(self._itself, apply(inward, eye), apply(inward, ends))
+            view = View(Stance(q[:4]), q, self._carries[0].hand, shows & self._framed(camera))
+            if final or not shows.any() or (view.shows == shows).all():
+                break
+            target = np.median(points[shows], axis=0)
+        return view
+
+    def _aimed(self, stance: Stance, target: Array) -> Array | None:
+        model, carry = self._workspace.model, self._carries[0]
+        if model.description.aimed_by == "arm":
+            return held_out(model, self._checks[0], carry, stance, target, self._rng)
+        q = aimed(model, carry.at(stance), target)
+        return q if model.description.aimed_by == "head" or self._can_stand(Stance(q[:4])) else None
+
+    def _inward(self, q: Array, camera: Array) -> Array:
+        """From the world to the frame of the robot's own screens."""
+        model, (x, y, heading) = self._workspace.model, q[BASE]
+        if model.description.aimed_by == "arm":
+            return model.camera(self._carries[0].at(Stance(model.rest[:4]))) @ invert(camera)
+        return invert(upright(x, y, q[TORSO] - model.rest[TORSO], heading))
+
+    def _framed(self, pose: Array) -> Mask:
+        """Which points fall within the image and the depth range."""
+        camera = self._workspace.model.description.spec.camera
+        x, y, z = apply(invert(pose), self._points).T
+        half_width, half_height = (0.49 * pixels / camera.focal for pixels in camera.size)
+        in_range = (z > camera.range[0] + 0.02) & (z < min(camera.range[1], _FARTHEST))
+        return in_range & (np.abs(x) < half_width * z) & (np.abs(y) < half_height * z)

@@ -1,0 +1,123 @@
+"""What to do first when a task cannot be planned as things stand, and what to say when nothing helps."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from eafg_core.world.plans import Cause, Unsolved
+from eafg_core.world.solids import box
+from eafg_core.world.transforms import Array
+from eafg_tamp.geometry.collision import free_poses
+from eafg_tamp.geometry.hulls import Hulls, alone
+from eafg_tamp.geometry.model import STRICT, rigid
+from eafg_tamp.manipulation.cartesian import upwards
+from eafg_tamp.manipulation.inspection import closer_look, revealing
+from eafg_tamp.manipulation.motions import DRIVING
+from eafg_tamp.manipulation.sampling_log import Blocker, Tally
+from eafg_tamp.manipulation.tasks import Task, enclosures, ends_of, is_jammed, shut_doors, surfaces_near
+from eafg_tamp.manipulation.workspace import Workspace, hulls_of
+from eafg_tamp.solver import And, Not, Solution
+
+_HEADROOM = 0.3
+"""What the arm needs over a container to work in it."""
+
+
+def shut_drawers(workspace: Workspace, task: Task) -> list[str]:
+    """The drawers that must come out before a task can be planned."""
+    names = [*task.things, *task.containers, *(place for _, place in task.places)]
+    around = [region for name in names if name not in workspace.map.joints for region in enclosures(workspace, name)]
+    return [door for region in around if region.role == "drawer" for door in shut_doors(workspace, region)]
+
+
+def first_looks(workspace: Workspace, task: Task) -> Iterator[Task]:
+    """Looks at where something will be put, if that has not been seen at all."""
+    coverage = workspace.request.coverage
+    objects = [name for name in (*task.things, *task.containers) if name in workspace.world.items]
+    targets = [workspace.regions[place] for _, place in task.places]
+    if targets and not any(coverage.glimpsed(region.name) for region in targets):
+        yield from revealing(workspace, targets, None)
+    if held := workspace.world.held:
+        objects.append(held.name)
+    surfaces = surfaces_near(workspace, objects[0]) if objects else []
+    if surfaces and not any(coverage.glimpsed(region.name) for region in surfaces):
+        yield from revealing(workspace, surfaces[:1], None)
+
+
+def looks_at(workspace: Workspace, names: Sequence[str], *, plain: bool) -> Iterator[Task]:
+    """Looks at the regions whose unseen cells were in the way. With `plain`, only those that move nothing."""
+    for name in names:
+        for task in revealing(workspace, [workspace.regions[name]], None, restore=False):
+            if not (plain and task.things):
+                yield task
+
+
+def fallbacks(workspace: Workspace, task: Task) -> Iterator[Task]:
+    """Steps after which a task that has failed may succeed."""
+    for name in (*task.things, *task.containers):
+        yield from closer_look(workspace, name)
+    for name in task.containers:
+        if (pose := workspace.poses.get(name)) and _is_roofed(workspace, name, pose.matrix[:3, 3]):
+            yield from _into_the_open(workspace, name)
+    # What an obstacle hides can be seen only once it has gone.
+    if gone := {name: workspace.poses[name] for name, _ in task.in_the_way if name in workspace.poses}:
+        goal = And(("HandEmpty",), *(Not(("At", name, pose)) for name, pose in gone.items()))
+        yield Task(goal, in_the_way=task.in_the_way)
+    for name, subject in task.in_the_way:
+        if subject in DRIVING.args and name in workspace.map.joints:
+            yield Task(("At", name, ends_of(workspace, name)[0]), (name,))
+    # The grasp may be what fails, and the next request picks the object up afresh.
+    if workspace.world.held and workspace.world.held.name in task.things:
+        yield Task(("HandEmpty",))
+
+
+def _into_the_open(workspace: Workspace, name: str) -> Iterator[Task]:
+    """Carry a container to where the arm has room over it."""
+    places = [region for region in workspace.regions.values() if region.role in ("burner", "surface")]
+    for region in sorted(places, key=lambda region: math.dist(region.pose[:3, 3], workspace.poses[name].matrix[:3, 3])):
+        lit = region.control and workspace.map.joints[region.control].is_active(workspace.world.joints[region.control])
+        if not lit and not _is_roofed(workspace, name, region.spot_in_world):
+            yield Task(("On", name, region.name), (name,), ((name, region.name),), complete=False)
+
+
+def _is_roofed(workspace: Workspace, name: str, place: Array) -> bool:
+    """Whether furniture hangs over an object that stands at a point."""
+    kind = workspace.kind(name)
+    column = kind.radius * np.array([1.0, 1.0, 0.0])
+    above = box(place - column + upwards(kind.size[2]), place + column + upwards(kind.size[2] + _HEADROOM))
+    furniture = alone(Hulls.join([hulls_of(fixture) for fixture in workspace.map.fixtures.values()]))
+    return not free_poses(rigid(Hulls.of([above]), 0.0), furniture, np.eye(4)[None], STRICT)
+
+
+def remedies_for(
+    workspace: Workspace, task: Task, failures: Sequence[Tally]
+) -> Iterator[tuple[Tally, tuple[Blocker, ...]]]:
+    """The sets of blockers that are worth getting out of the way, each with the action that they spoilt."""
+    for tally in failures:
+        subject = tally.action.args[-1]
+        placed = subject in workspace.poses or subject in workspace.regions
+        regions = enclosures(workspace, subject) if placed else ()
+        around = [name for region in regions for name in (region.name, *region.doors)]
+        for blockers in tally.remedies():
+            things = [blocker.name for blocker in blockers if not blocker.unseen]
+            stuck = [n for n in things if n in around or is_jammed(workspace, n) or (subject, n) in task.in_the_way]
+            if not stuck and not (things and all((name, subject) in task.in_the_way for name in things)):
+                yield tally, blockers
+
+
+def explained(workspace: Workspace, solution: Solution, failures: Sequence[Tally]) -> Unsolved:
+    """Why a search found no plan."""
+    subgoal = workspace.request.subgoal
+    for tally in failures:
+        if remedies := tally.remedies():
+            message = f"{tally.action} is blocked by {' and '.join(map(str, remedies[0]))}"
+            return Unsolved(Cause.BLOCKED, message, tuple(blocker.name for blocker in remedies[0]))
+    if failures:
+        return Unsolved(
+            Cause.OUT_OF_REACH, f"{failures[0].action} is out of reach: no stance and path were found for it"
+        )
+    if solution.failure and solution.failure.kind == "unreachable":
+        allowed = " that may gather evidence" if workspace.request.evidence else ""
+        return Unsolved(Cause.PRECONDITION, f"no sequence of actions{allowed} achieves {subgoal}")
+    calls = sum(solution.statistics.calls.values())
+    return Unsolved(Cause.OUT_OF_BUDGET, f"no plan for {subgoal} was found in {calls} samples")

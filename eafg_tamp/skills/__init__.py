@@ -1,0 +1,16 @@
+"""The robot's actions. Each skill brings its PDDL and its streams, and says whether it may gather evidence."""
+
+from eafg_tamp.skills import look, move, operate, pick, place, put, slide, sprinkle
+from eafg_tamp.skills.skill import Skill
+
+SKILLS = (
+    Skill.bundled("move", move.streams, evidence=True),
+    Skill.bundled("look", look.streams, evidence=True),
+    Skill.bundled("pick", pick.streams, evidence=True),
+    Skill.bundled("place", place.streams, evidence=True),
+    Skill.bundled("slide", slide.streams, evidence=True),
+    Skill.bundled("open", operate.opening_streams, evidence=True),
+    Skill.bundled("turn", operate.turning_streams, evidence=False),
+    Skill.bundled("put", put.streams, evidence=False),
+    Skill.bundled("sprinkle", sprinkle.streams, evidence=False),
+)

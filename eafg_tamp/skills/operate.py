@@ -1,0 +1,86 @@
+"""Moving a joint by its handle: pulling and pushing doors and drawers, and turning knobs and faucets."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from eafg_core.world.literals import literal
+from eafg_core.world.map import Joint
+from eafg_core.world.plans import Effect, Grip
+from eafg_core.world.transforms import Array, invert, upright
+from eafg_tamp.manipulation.base_placement import reaches
+from eafg_tamp.manipulation.carry_pose import empty_handed
+from eafg_tamp.manipulation.cartesian import CLOSE, STEP, Leg, Reach, Stroke, backwards
+from eafg_tamp.manipulation.values import Hand, Piece, Stance
+from eafg_tamp.manipulation.workspace import Workspace, hulls_of
+from eafg_tamp.skills.skill import Streams
+from eafg_tamp.solver import from_gen_fn
+
+_AROUND_HANDLE = 0.032
+"""How much wider than a handle the fingers open."""
+
+
+def opening_streams(workspace: Workspace) -> Streams:
+    def swings(verb: str, name: str, start: float, end: float) -> Iterator[tuple[Stance, Stance, Reach] | None]:
+        for reach in _operate(workspace, verb, name, start, end):
+            yield (reach.start, reach.end, reach) if reach else None
+
+    return {f"solve-{verb}": from_gen_fn(partial(swings, verb)) for verb in ("pull", "push")}
+
+
+def turning_streams(workspace: Workspace) -> Streams:
+    def turns(name: str, start: float, end: float) -> Iterator[tuple[Stance, Reach] | None]:
+        for reach in _operate(workspace, "turn", name, start, end):
+            yield (reach.start, reach) if reach else None
+
+    return {"solve-turn": from_gen_fn(turns)}
+
+
+def _operate(workspace: Workspace, verb: str, name: str, start: float, end: float) -> Iterator[Reach | None]:
+    """Closing is opening run backwards: the search starts at the closed end, where furniture rules most stances out."""
+    draw = partial(_opening, workspace, verb, workspace.map.joints[name], min(start, end), max(start, end))
+    for reach in reaches(workspace, draw, stances=150, patience=24):
+        if reach and end < start:
+            stroke = reach.stroke
+            stroke = replace(stroke, approach=stroke.retreat, retreat=stroke.approach, effect=Effect(joint=(name, end)))
+            reach = Reach(stroke, reach.retreat, reach.work[::-1], reach.approach)
+        yield reach
+
+
+def _opening(
+    workspace: Workspace, verb: str, joint: Joint, low: float, high: float, rng: np.random.Generator
+) -> Stroke:
+    handle, empty = joint.handle, empty_handed(workspace.model)
+    along, swivel = rng.uniform(-1.0, 1.0, 2) * (handle.slide, handle.swivel)
+    held = handle.pose @ upright(0.0, 0.0, along, swivel)
+    lever = 1.0 if joint.slides else max(math.hypot(held[0, 3], held[1, 3]), 0.25)
+    positions = np.linspace(low, high, 2 + int((high - low) * lever / STEP))
+    tools = np.array([joint.pose(position) @ held for position in positions])
+    loose, tight = Hand(handle.width + _AROUND_HANDLE), Hand(handle.width, hulls_of(joint).at(invert(held)))
+    own = (joint.fixture, *(region.name for region in workspace.regions.values() if joint.name in region.doors))
+    return Stroke(
+        literal(verb, joint.name),
+        tools[0],
+        empty,
+        empty,
+        Leg(loose, backwards(tools[0], 0.1), 5, {joint.name: low}),
+        Leg(loose, backwards(tools[-1], 0.1), 5, {joint.name: high}),
+        Leg(tight, tools[1:], layout={joint.name: None}, margins=CLOSE._replace(jointed=True), load_ignores=own),
+        first=(Piece(Grip(0.0, handle.width)),),
+        effect=Effect(joint=(joint.name, high)),
+        then=(Piece(Grip(loose.width)),),
+        follow=None if joint.is_switch else partial(_following, tools),
+    )
+
+
+def _following(tools: Array, base: Array, rng: np.random.Generator) -> Array:
+    """The base goes some share of the handle's way, and turns about the handle by some share of the door's turn."""
+    going, turning = (1.0, 1.0) if rng.random() < 0.2 else (rng.uniform(0.5, 1.2), rng.random())
+    handle, rotations = tools[:, :2, 3], tools[1:, :3, :3] @ tools[0, :3, :3].T
+    turn = turning * np.arctan2(rotations[:, 1, 0], rotations[:, 0, 0])
+    x, y = base[:2] - handle[0]
+    swung = np.column_stack([np.cos(turn) * x - np.sin(turn) * y, np.sin(turn) * x + np.cos(turn) * y])
+    return np.column_stack([handle[0] + going * (handle[1:] - handle[0]) + swung, base[2] + turn])

@@ -1,0 +1,96 @@
+"""Putting an object down."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from eafg_core.world.kinds import Kind
+from eafg_core.world.literals import Literal, literal
+from eafg_core.world.map import Region
+from eafg_core.world.plans import Effect, Grip
+from eafg_core.world.state import Item
+from eafg_core.world.transforms import Transform, apply, invert, shift, upright
+from eafg_tamp.geometry.collision import free_poses
+from eafg_tamp.geometry.model import rigid
+from eafg_tamp.manipulation.base_placement import reaches
+from eafg_tamp.manipulation.carry_pose import carrying, empty_handed
+from eafg_tamp.manipulation.cartesian import Reach, Stroke
+from eafg_tamp.manipulation.values import Grasp, Piece, Pose, Stance
+from eafg_tamp.manipulation.workspace import Workspace, hulls_of
+from eafg_tamp.skills.pick import hand_fits, loaded_leg, open_leg
+from eafg_tamp.skills.skill import Streams
+from eafg_tamp.solver import from_gen_fn
+
+GAP = 0.003
+"""An object is let go this far above where it will rest."""
+_DRAWS = 60
+_PLACEMENTS = 12
+
+
+def placing(workspace: Workspace, action: Literal, name: str, pose: Pose, grasp: Grasp) -> Stroke | None:
+    kind, empty = workspace.kind(name), empty_handed(workspace.model)
+    carry, tool = carrying(workspace.model, kind, grasp), shift(z=GAP) @ pose.matrix @ invert(grasp.matrix)
+    if carry is None:
+        return None
+    return Stroke(
+        action,
+        tool,
+        carry,
+        empty,
+        loaded_leg(workspace, name, pose, tool, carry, lifts_off=False),
+        open_leg(workspace, name, pose, tool),
+        first=(Piece(Grip(empty.hand.width), Effect(puts=Item(name, kind.name, pose.matrix))),),
+    )
+
+
+def streams(workspace: Workspace) -> Streams:
+    def placements(name: str, place: str, grasp: Grasp) -> Iterator[tuple[Pose]]:
+        kind, region, rng = workspace.kind(name), workspace.regions[place], workspace.rng("placement")
+        tally = workspace.ledger.tally("reach", literal("place", name, place))
+        obstacles = workspace.obstacles(workspace.staying, {name: None}, (region.owner, *region.doors))
+        for _ in range(_PLACEMENTS):
+            for draw in range(_DRAWS):
+                # Room for a hand around the object is wanted, and given up only when there is none.
+                room = 0.012 + 0.06 * (1 - draw / _DRAWS)
+                pose, touched = Pose(_draw(kind, region, grasp, rng, draw), place), workspace.untouched()
+                body = rigid(hulls_of(kind), room, load=True)
+                if not _within(kind, region, pose.matrix) or not free_poses(
+                    body, obstacles, pose.matrix[None], touched
+                ):
+                    continue
+                if hand_fits(workspace, name, pose, grasp, touched):
+                    if not touched.any():
+                        break
+                    tally.note(workspace.blockers(touched))
+            else:
+                return
+            yield (pose,)
+
+    def places(name: str, pose: Pose, grasp: Grasp) -> Iterator[tuple[Stance, Reach] | None]:
+        stroke = placing(workspace, literal("place", name, pose.region), name, pose, grasp)
+        for reach in reaches(workspace, lambda _: stroke, stances=400, patience=1):
+            yield (reach.start, reach) if reach else None
+
+    return {"sample-placement": from_gen_fn(placements), "solve-place": from_gen_fn(places)}
+
+
+def _draw(kind: Kind, region: Region, grasp: Grasp, rng: np.random.Generator, draw: int) -> Transform:
+    """A container goes on the flame or under the tap, and all else near the front, with the hand toward the robot."""
+    (width, depth, _), tool = region.size, invert(grasp.matrix)
+    if kind.cavity and region.control:
+        x, y = region.spot + rng.uniform(-0.02, 0.02, 2)
+    else:
+        strip = depth if draw > _DRAWS / 2 else 0.07 if region.role == "shelf" else 0.16
+        x, y = rng.uniform(-width / 2, width / 2), kind.radius + 0.03 + rng.uniform(0.0, strip) - depth / 2
+    # The side that the hand is on: behind the fingers when level, else where they sit on the object.
+    side = tool[:2, 3] - 0.15 * tool[:2, 0]
+    spread = 0.45 if region.role == "shelf" else 1.0 if np.linalg.norm(side) > 0.05 else math.pi
+    yaw = -math.pi / 2 - math.atan2(side[1], side[0]) + rng.uniform(-spread, spread)
+    return region.pose @ upright(x, y, 0.0, yaw)
+
+
+def _within(kind: Kind, region: Region, pose: Transform) -> bool:
+    """Whether the object stands whole in the region. A burner is only a mark on a larger top."""
+    extent = np.abs(apply(invert(region.pose) @ pose, kind.vertices)[:, :2]).max(axis=0)
+    return bool((extent <= np.array(region.size[:2]) / 2 + (0.03 if region.role == "burner" else -0.015)).all())

@@ -1,0 +1,87 @@
+"""Sliding an object along its shelf with the closed fingers."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from eafg_core.world.literals import literal
+from eafg_core.world.plans import Effect
+from eafg_core.world.state import Item
+from eafg_core.world.transforms import Array, apply, invert, shift, transform
+from eafg_tamp.geometry.collision import free_poses
+from eafg_tamp.geometry.hulls import alone
+from eafg_tamp.geometry.model import STRICT, rigid
+from eafg_tamp.manipulation.base_placement import reaches
+from eafg_tamp.manipulation.carry_pose import empty_handed
+from eafg_tamp.manipulation.cartesian import Leg, Reach, Stroke, backwards, line
+from eafg_tamp.manipulation.values import Hand, Pose, Stance
+from eafg_tamp.manipulation.workspace import Workspace, hulls_of
+from eafg_tamp.skills.skill import Streams
+from eafg_tamp.solver import from_gen_fn
+
+_RUN_UP = 0.016
+"""Between the fingers and the object, before and after the push."""
+_PACE = 0.06
+_LEAST_SHARE = 0.5
+"""Of its own width, the least that an object is worth sliding."""
+
+
+def streams(workspace: Workspace) -> Streams:
+    def slides(name: str, pose: Pose) -> Iterator[tuple[Pose, Stance, Reach] | None]:
+        moves = _moves(workspace, name, pose)
+
+        def draw(rng: np.random.Generator) -> Stroke | None:
+            return _push(workspace, name, pose, moves[rng.integers(len(moves))], rng) if moves else None
+
+        for reach in reaches(workspace, draw, stances=150, patience=20):
+            aside = reach and reach.stroke.retreat.layout[name]
+            yield (aside, reach.start, reach) if reach and isinstance(aside, Pose) else None
+
+    return {"solve-slide": from_gen_fn(slides)}
+
+
+def _moves(workspace: Workspace, name: str, pose: Pose) -> list[Array]:
+    """The free moves to the sides with the most room. A shorter one could leave the object stuck, and in the way."""
+    kind, region = workspace.kind(name), workspace.regions[pose.region]
+    across = apply(invert(region.pose) @ pose.matrix, kind.vertices)[:, 0]
+    width, body = float(np.ptp(across)), rigid(hulls_of(kind), 0.006, load=True)
+    obstacles = workspace.obstacles(workspace.staying, {name: None}, (region.owner,))
+    rooms = {side: min(width + 0.03, region.size[0] / 2 - (side * across).max() - 0.02) for side in (-1.0, 1.0)}
+    moves = []
+    for side, room in rooms.items():
+        if room >= max(_LEAST_SHARE * width, max(rooms.values()) - 0.02):
+            move, touched = side * room * region.pose[:3, 0], workspace.untouched()
+            path = line(pose.matrix, move)
+            if free_poses(body, obstacles, path, touched) == len(path) and not touched.any():
+                moves.append(move)
+            elif touched.any():
+                workspace.ledger.tally("reach", literal("slide", name)).note(workspace.blockers(touched))
+    return moves
+
+
+def _push(workspace: Workspace, name: str, pose: Pose, move: Array, rng: np.random.Generator) -> Stroke:
+    kind, region, empty = workspace.kind(name), workspace.regions[pose.region], empty_handed(workspace.model)
+    direction, inward = move / np.linalg.norm(move), region.pose[:3, 1]
+    # The hand is turned toward the object, with one finger over the other, so that only the fingertips touch.
+    ahead = inward + direction * rng.uniform(0.25, 0.6)
+    tool = transform(rpy=(math.pi / 2, rng.uniform(0.0, 0.35), math.atan2(ahead[1], ahead[0])))
+    tool[:3, 3] = pose.matrix[:3, 3] - direction * (kind.radius + 0.08) - inward * 0.01
+    tool[2, 3] += rng.uniform(0.065, max(0.075, kind.size[2] / 2))
+    shape, closing_in = hulls_of(kind).at(pose.matrix), np.arange(0.0, kind.radius + 0.08, 0.001)
+    path = np.array([shift(*direction * distance) @ tool for distance in closing_in])
+    contact = path[free_poses(rigid(workspace.model.hand(0.0), 0.0), alone(shape), path, STRICT) - 1]
+    anchor, aside = shift(*-direction * _RUN_UP) @ contact, Pose(shift(*move) @ pose.matrix, pose.region)
+    poses, closed = line(anchor, direction * _RUN_UP + move, -direction * _RUN_UP), Hand(0.0)
+    pushing = Hand(0.0, shape.at(invert(contact)))
+    return Stroke(
+        literal("slide", name),
+        anchor,
+        empty,
+        empty,
+        Leg(closed, backwards(anchor, 0.2), 5, {name: pose}),
+        Leg(closed, backwards(poses[-1], 0.2), 5, {name: aside}),
+        Leg(pushing, poses, layout={name: None}, load_ignores=(region.owner,), pace=_PACE),
+        effect=Effect(puts=Item(name, kind.name, aside.matrix)),
+        watched=(Item(name, kind.name, pose.matrix),),
+    )
