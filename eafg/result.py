@@ -7,8 +7,10 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from eafg_core import events
+from eafg_core.causes import Cause
 from eafg_core.executive.outcome import Conclusion, Outcome
 from eafg_core.gate.port import Ground
+from eafg_core.migrations import FORMAT
 from eafg_core.reasoning.port import Attempt, Requirements, Status, Verdict
 
 _EXIT_CODES = {
@@ -70,17 +72,19 @@ class Round:
 
 @dataclass(frozen=True, kw_only=True)
 class Result:
-    format: int = 1
+    format: int = FORMAT
     goal: str
     outcome: Outcome
+    cause: Cause
     reason: str
     missing: tuple[str, ...]
     uninspected: tuple[str, ...]
+    left_on: tuple[str, ...]
     verdicts: tuple[Verdict, ...]
     subgoals: tuple[Attempt, ...]
     """The evidence and task subgoals in order, refused ones too."""
     tidying: tuple[Attempt, ...]
-    """What the audited loop closed, turned off or put back of its own accord."""
+    """What the loop closed, turned off or put back of its own accord."""
     refused: int
     sent_back: int
     """How many of the model's replies the audit found faulty."""
@@ -143,13 +147,11 @@ class Tally:
     ) -> Result:
         attempts = list(self._attempts)
         if self._begun:
-            attempts.append(Attempt(self._begun.phase, self._begun.subgoal, Status.FAILED, "the run ended during it"))
+            phase, subgoal = self._begun.phase, self._begun.subgoal
+            attempts.append(Attempt(phase, subgoal, Status.FAILED, "the run ended during it", cause=Cause.INTERRUPTED))
         return Result(
             goal=goal,
-            outcome=conclusion.outcome,
-            reason=conclusion.reason,
-            missing=conclusion.missing,
-            uninspected=conclusion.uninspected,
+            **vars(conclusion),
             verdicts=tuple(each.verdict for each in self._rounds),
             subgoals=tuple(attempt for attempt in attempts if attempt.phase != "tidy"),
             tidying=tuple(attempt for attempt in attempts if attempt.phase == "tidy"),

@@ -13,8 +13,9 @@ from eafg.result import Result, Tally, Truth
 from eafg.run_folder import RunFolder
 from eafg.terminal import say
 from eafg_core import events
+from eafg_core.causes import Cause
 from eafg_core.errors import DeviceError
-from eafg_core.execution.switches import LEFT_ON
+from eafg_core.execution.switches import LeftOn
 from eafg_core.executive.loop import CANCELLED
 from eafg_core.executive.outcome import Conclusion, Outcome
 from eafg_core.world.robot import RobotDescription
@@ -72,15 +73,17 @@ def _come_what_may(
         if isinstance(error, KeyboardInterrupt) or cancelled():
             conclusion = CANCELLED
         elif isinstance(error, DeviceError):
-            conclusion = Conclusion(Outcome.FAILED, f"A device failed: {error}")
+            conclusion = Conclusion.of_failure(error)
         elif isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
-            conclusion = Conclusion(Outcome.FAILED, f"A device failed: the folder cannot be written: {error.strerror}")
+            reason = f"A device failed: the folder cannot be written: {error.strerror}"
+            conclusion = Conclusion(Outcome.FAILED, Cause.DISK_FULL, reason)
         else:
             reason = f"The run broke, as error.txt shows: {type(error).__name__}: {error}"
-            conclusion = Conclusion(Outcome.FAILED, reason)
+            conclusion = Conclusion(Outcome.FAILED, Cause.INTERNAL_ERROR, reason)
             with contextlib.suppress(OSError):
                 folder.write("error.txt", traceback.format_exc())
-        conclusion = conclusion.warned(" ".join(n for n in getattr(error, "__notes__", ()) if n.startswith(LEFT_ON)))
+        notes = getattr(error, "__notes__", ())
+        conclusion = conclusion.warned(next((note for note in notes if isinstance(note, LeftOn)), None))
     # It may be a listener that broke, and the result must be written all the same.
     with contextlib.suppress(Exception):
         emit(events.Ended(conclusion))

@@ -3,29 +3,51 @@
 import difflib
 from collections.abc import Iterable
 
+from eafg_core.causes import Cause
+
 
 class EafgError(Exception):
     """The root of this project's errors."""
+
+
+class RunError(EafgError):
+    """It ends a run, and gives the result its cause."""
+
+    cause: Cause
 
 
 class InputError(EafgError):
     """A goal, an option or a file is wrong. The message names the cause."""
 
 
-class ModelError(EafgError):
+class ModelError(RunError):
     """A model gave no usable reply."""
 
+    cause = Cause.MODEL_FAILED
 
-class DeviceError(EafgError):
+
+class InvalidRequirements(ModelError):
+    """A model's requirements were still faulty after its last try."""
+
+    cause = Cause.INVALID_REQUIREMENTS
+
+
+class DeviceError(RunError):
     """The robot, the camera or the simulator broke."""
 
+    cause = Cause.DEVICE_FAILED
 
-class Cancelled(EafgError):
+
+class Cancelled(RunError):
     """The run was told to stop."""
+
+    cause = Cause.CANCELLED
 
 
 class Withheld(Cancelled):
     """A plan was not let through to the robot. The message is the run's reason."""
+
+    cause = Cause.WITHHELD
 
 
 def unknown(what: str, name: str, valid: Iterable[str]) -> InputError:

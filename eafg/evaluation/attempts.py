@@ -1,12 +1,12 @@
 """The folders of one run's tries: `1000`, then `1000.2` and so on. They are all the state that a sweep has."""
 
 import itertools
+import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import pydantic
-
+from eafg.atomic_write import write_whole
 from eafg.evaluation.condition import Condition
 from eafg.evaluation.run_result import RunResult, crash
 
@@ -61,6 +61,12 @@ def fresh_try(first: Path) -> Path:
 def record_crash(folder: Path, text: str) -> None:
     """The last line of `text` is the reason."""
     (folder / _ERROR).write_text(text.rstrip() + "\n", encoding="utf-8", errors="backslashreplace")
+    if not (folder / "result.json").exists():
+        write_whole(folder / "result.json", json.dumps(crash(_last_line(text)).model_dump(), indent=2) + "\n")
+
+
+def _last_line(text: str) -> str:
+    return text.strip().rpartition("\n")[2]
 
 
 def _folders(first: Path) -> Iterator[Path]:
@@ -71,8 +77,8 @@ def _folders(first: Path) -> Iterator[Path]:
 def _ended(first: Path) -> Iterator[tuple[Path, RunResult]]:
     for folder in itertools.takewhile(Path.exists, _folders(first)):
         try:
-            yield folder, RunResult.model_validate_json((folder / "result.json").read_bytes())
-        except (FileNotFoundError, pydantic.ValidationError):
+            yield folder, RunResult.model_validate(json.loads((folder / "result.json").read_bytes()))
+        except (FileNotFoundError, ValueError):
+            # In a sweep of format 1, a crash left only its traceback.
             if (folder / _ERROR).is_file():
-                text = (folder / _ERROR).read_text(encoding="utf-8", errors="replace")
-                yield folder, crash(text.strip().rpartition("\n")[2])
+                yield folder, crash(_last_line((folder / _ERROR).read_text(encoding="utf-8", errors="replace")))

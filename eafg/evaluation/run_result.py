@@ -1,15 +1,11 @@
-"""What scoring needs to know of a run: the fields of a result of format 1 that it reads."""
+"""What scoring needs to know of a run: the fields of a result that it reads."""
 
-import re
-from typing import Literal
+from typing import Any
 
 import pydantic
 
-_OUTAGE = re.compile(
-    r"The model failed: \S+ at \S+: (no reply came|the connection failed|the answer is not in the API's format"
-    r"|the server answered HTTP (40[1-589]|429|5\d\d|.* to a valid key that may use this model))"
-)
-"""The model never answered. A refusal, a garbled reply or a request that it cannot take is its own failure."""
+from eafg_core.causes import Cause
+from eafg_core.migrations import FORMAT, upgrade_result
 
 
 class _Part(pydantic.BaseModel):
@@ -33,9 +29,10 @@ class Tokens(_Part):
 
 
 class RunResult(_Part):
-    format: Literal[1] = 1
+    format: int = pydantic.Field(FORMAT, le=FORMAT)
     outcome: str
-    """One of a result's, or `crashed`."""
+    """One of a result's, or `crashed` for a run that left none."""
+    cause: Cause
     reason: str
     uninspected: tuple[str, ...] = ()
     verdicts: tuple[str, ...] = ()
@@ -45,13 +42,21 @@ class RunResult(_Part):
     """Empty for a run that left no result."""
     tokens: Tokens = Tokens()
 
+    @pydantic.model_validator(mode="before")
+    @classmethod
+    def _upgraded(cls, stored: Any) -> Any:
+        try:
+            return upgrade_result(stored)
+        except (KeyError, TypeError, AttributeError) as error:
+            raise ValueError(f"it is no result: {error!r}") from error
+
     @property
     def crashed(self) -> bool:
-        return self.outcome == "crashed" or (self.outcome == "failed" and self.reason.startswith("The run broke"))
+        return self.cause is Cause.INTERNAL_ERROR
 
     @property
     def outage(self) -> bool:
-        return self.outcome == "failed" and _OUTAGE.match(self.reason) is not None
+        return self.cause is Cause.MODEL_UNAVAILABLE
 
     @property
     def counts(self) -> bool:
@@ -64,4 +69,4 @@ class RunResult(_Part):
 
 
 def crash(reason: str) -> RunResult:
-    return RunResult(outcome="crashed", reason=reason)
+    return RunResult(format=FORMAT, outcome="crashed", cause=Cause.INTERNAL_ERROR, reason=reason)

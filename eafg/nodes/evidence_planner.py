@@ -12,11 +12,12 @@ from eafg.goals import check_understood, checked_goal
 from eafg.nodes.model import model_of
 from eafg.plugins.actions import ActionPlugins
 from eafg.plugins.components import audits, detector_for
-from eafg.result import Result, Truth
+from eafg.result import Truth
 from eafg.run_folder import check_unused
 from eafg.session import conduct, heading
 from eafg.terminal import say
 from eafg_core import events
+from eafg_core.causes import Cause
 from eafg_core.errors import Cancelled, DeviceError
 from eafg_core.executive.loop import CANCELLED, run_episode
 from eafg_core.executive.options import Options
@@ -54,6 +55,14 @@ _CODES = {
     Outcome.HALTED: Code.HALTED,
     Outcome.INCONCLUSIVE: Code.INCONCLUSIVE,
     Outcome.CANCELLED: Code.CANCELLED,
+}
+_FAILURES = {
+    Cause.MODEL_FAILED: Code.MODEL_FAILED,
+    Cause.MODEL_UNAVAILABLE: Code.MODEL_FAILED,
+    Cause.DEVICE_FAILED: Code.DEVICE_FAILED,
+    Cause.DISK_FULL: Code.DEVICE_FAILED,
+    Cause.NODE_FAILED: Code.NODE_FAILED,
+    Cause.INTERNAL_ERROR: Code.INTERNAL_ERROR,
 }
 
 
@@ -104,16 +113,14 @@ class _Runs:
                 remote.gather(self._values["start_timeout"], cancelled)
             except (Cancelled, DeviceError) as error:
                 conclusion = (
-                    CANCELLED if cancelled() else Conclusion(Outcome.FAILED, f"The run could not begin: {error}")
+                    CANCELLED
+                    if cancelled()
+                    else Conclusion(Outcome.FAILED, error.cause, f"The run could not begin: {error}")
                 )
                 emit(events.Started(goal, self._map, self._options))
                 emit(events.Ended(conclusion))
                 return conclusion
             return run_episode(goal, self._map, self._robot, ports, self._options, emit, cancelled)
-
-        def note(event: events.Event) -> None:
-            if isinstance(event, events.ModelFailed):
-                remote.fault = Code.MODEL_FAILED
 
         def truth() -> Truth | None:
             judged = remote.truth()
@@ -128,12 +135,12 @@ class _Runs:
             episode=episode,
             truth=truth,
             streams=[sys.stderr],
-            listeners=[self._records, self._views, self._supervisor, note, tell],
+            listeners=[self._records, self._views, self._supervisor, tell],
             cancelled=cancelled,
         )
         document = json.loads(result.to_json())
         self._records.finish(document)
-        return document, self._code(result)
+        return document, _CODES.get(result.outcome, _FAILURES.get(result.cause, Code.TASK_FAILED))
 
     def _out(self) -> Path | None:
         if not self._values["out"]:
@@ -142,8 +149,3 @@ class _Runs:
         out = out if number == 1 else out.with_name(f"{out.name}-{number}")
         check_unused(out)
         return out
-
-    def _code(self, result: Result) -> Code:
-        if result.outcome is not Outcome.FAILED:
-            return _CODES[result.outcome]
-        return Code.INTERNAL_ERROR if (result.folder / "error.txt").exists() else self._remote.fault or Code.TASK_FAILED

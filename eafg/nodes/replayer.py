@@ -6,7 +6,7 @@ It has no client of the executor or of a controller, so it cannot command a robo
 import json
 import sys
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -46,7 +46,7 @@ def wired(host: Host, values: Mapping[str, Any]) -> Iterator[None]:
             raise Cancelled("the replay was cancelled")
         watch.check()
 
-    gate = GateClient(Watchdog(host, values["silence_timeout"]), lambda: nullcontext(check_cancel))
+    gate = GateClient(Watchdog(host, values["silence_timeout"]), check_cancel)
     watch = Watch(gate.peers)
     records, views = EventPublisher(host, record.robot, record.settings), RvizPublisher(host, record.map, record.robot)
 

@@ -15,6 +15,7 @@ from eafg.replaying.result import CUT_SHORT, Compared, Replay, result_of
 from eafg.result import Result, Tally
 from eafg.terminal import say
 from eafg_core import events
+from eafg_core.causes import Cause
 from eafg_core.errors import Cancelled, InputError, ModelError
 from eafg_core.evidence.words import listed
 from eafg_core.executive.agent import Agent
@@ -85,7 +86,7 @@ def replay(
     except (Diverged, EndOfRecord):
         conclusion = _where_it_stopped(hearing, before)
     except (Cancelled, ModelError) as error:
-        conclusion = CANCELLED if cancelled() else Conclusion(Outcome.FAILED, f"The model failed: {error}")
+        conclusion = CANCELLED if cancelled() else Conclusion.of_failure(error)
     given = {"model": model, "gate": gate, "detector": detector, "cookbook": cookbook}
     changed = {what: name_of(part) for what, part in given.items() if part is not None}
     result = tally.result(record.goal, conclusion, before.truth, record.settings | changed, record.folder)
@@ -111,13 +112,17 @@ def _first_difference(comparison: Sequence[Compared]) -> Compared | None:
 def _where_it_stopped(hearing: ReplayGate, before: Result) -> Conclusion:
     parting = _first_difference(hearing.comparison())
     if parting is None or parting.replayed is None:
-        if before.reason == CUT_SHORT.reason:
+        if before.cause is Cause.INTERRUPTED:
             return CUT_SHORT
-        return Conclusion(Outcome.FAILED, f"The record holds no more, as the run ended there: {before.reason}")
+        reason = f"The record holds no more, as the run ended there: {before.reason}"
+        return Conclusion(Outcome.FAILED, Cause.INTERRUPTED, reason)
     decision = hearing.decisions[parting.round]
     reason = f"The verdicts part in round {parting.round}: {parting.replayed}, where {parting.recorded} was recorded."
     return Conclusion(
-        Outcome.HALTED if decision.verdict is Verdict.HALT else Outcome.INCONCLUSIVE, reason, decision.missing
+        Outcome.HALTED if decision.verdict is Verdict.HALT else Outcome.INCONCLUSIVE,
+        Cause.VERDICTS_DIFFER,
+        reason,
+        decision.missing,
     )
 
 

@@ -6,12 +6,14 @@ import pydantic
 
 from eafg.result import Result, Tally
 from eafg_core import events
+from eafg_core.causes import Cause
 from eafg_core.errors import InputError
 from eafg_core.executive.outcome import Conclusion, Outcome
+from eafg_core.migrations import upgrade_result
 from eafg_core.reasoning.port import Verdict
 from eafg_ros.bags import Record
 
-CUT_SHORT = Conclusion(Outcome.FAILED, "The record ends before the run did.")
+CUT_SHORT = Conclusion(Outcome.FAILED, Cause.INTERRUPTED, "The record ends before the run did.")
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,7 @@ def result_of(record: Record) -> Result:
     """The run's result. If the record ends before it, it is added up from the events, and has no truth."""
     if record.result is not None:
         try:
-            return pydantic.TypeAdapter(Result).validate_python(record.result)
+            return pydantic.TypeAdapter(Result).validate_python(upgrade_result(record.result))
         except pydantic.ValidationError as error:
             raise InputError(f"the bag {record.path} is damaged: its result cannot be read: {error}") from error
     tally, conclusion = Tally(), CUT_SHORT

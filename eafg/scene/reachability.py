@@ -7,7 +7,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from eafg.scene.trial import Trial, trial_in
-from eafg_core.world.plans import Cause
+from eafg_core.causes import Cause
 from eafg_core.world.robot import RobotDescription
 from eafg_core.world.state import WorldState, cover_of, region_of
 from eafg_sim import Scene

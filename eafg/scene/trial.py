@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from functools import partial
 
 from eafg_core import events
+from eafg_core.causes import Cause
 from eafg_core.evidence.places import uncleared
 from eafg_core.execution.executor import StepExecutor
 from eafg_core.executive.keyframes import Keyframes
@@ -17,7 +18,7 @@ from eafg_core.ports import Planner
 from eafg_core.reasoning.offline import OfflineReasoner
 from eafg_core.reasoning.port import Status
 from eafg_core.world.literals import literal
-from eafg_core.world.plans import Cause, Unsolved
+from eafg_core.world.plans import Unsolved
 from eafg_core.world.robot import RobotDescription
 from eafg_sim import Scene, Simulation
 

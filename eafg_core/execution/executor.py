@@ -8,10 +8,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from eafg_core.causes import Cause
 from eafg_core.errors import Cancelled, InputError
 from eafg_core.perception.frame import Frame
 from eafg_core.ports import Arm, Execution, Known, Robot
-from eafg_core.world.plans import DISPLACED, Capture, Drive, Follow, Grip, Plan, Setback, Step
+from eafg_core.world.plans import Capture, Drive, Follow, Grip, Plan, Setback, Step
 from eafg_core.world.robot import RobotDescription
 from eafg_core.world.state import RobotState
 from eafg_core.world.transforms import Array, wrap
@@ -71,7 +72,7 @@ class StepExecutor:
                 self._check_cancelled()
                 seconds += spent
                 if fault:
-                    return Execution(done, state, Setback(step.action, fault), seconds)
+                    return Execution(done, state, Setback(step.action, Cause(fault)), seconds)
                 known = known and known.after(step.effect)
         return Execution(len(commands), state, None, seconds)
 
@@ -111,9 +112,9 @@ class StepExecutor:
         seconds = abs(state.width - before.width) / self._description.spec.gripper.speed
         if grip.expected is None:
             self._grasped = None
-            return state, seconds, "" if abs(state.width - grip.width) <= _OPENING else "stalled"
+            return state, seconds, "" if abs(state.width - grip.width) <= _OPENING else Cause.STALLED
         self._grasped = state.width if _holds(state, grip.expected) else None
-        return state, seconds, "slipped" if self._grasped is None else ""
+        return state, seconds, Cause.SLIPPED if self._grasped is None else ""
 
     def _move(self, step: Step, before: RobotState, known: Known | None) -> tuple[RobotState, float, str]:
         command = step.command
@@ -130,7 +131,7 @@ class StepExecutor:
         positions = positions + [self._turns(name, before, at) for name, at in zip(names, positions[0], strict=True)]
         base = base + np.array([0.0, 0.0, _whole_turns(before.base[2] - base[0, 2])])
         if self._error(before, names, positions[0], base[0]) > _START:
-            return before, 0.0, "stalled"
+            return before, 0.0, Cause.STALLED
         if isinstance(command, Drive):
             self._robot.drive(base)
         else:
@@ -142,11 +143,11 @@ class StepExecutor:
         state = self._robot.state()
         if self._grasped is not None and not _holds(state, self._grasped):
             self._grasped = None
-            return state, seconds, "slipped"
+            return state, seconds, Cause.SLIPPED
         error = self._error(state, names, positions[-1], base[-1])
         if isinstance(command, Drive) and self._description.spec.interfaces.wheels and _EXACT < error <= _NEARLY:
-            return state, seconds, DISPLACED
-        return state, seconds, "" if error <= 1.0 else "stalled"
+            return state, seconds, Cause.DISPLACED
+        return state, seconds, "" if error <= 1.0 else Cause.STALLED
 
     def _moves_arm(self, names: Sequence[str], positions: Array) -> bool:
         arm = self._description.spec.arm.joints

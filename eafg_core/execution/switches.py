@@ -5,8 +5,6 @@ from collections.abc import Collection, Iterator, Sequence
 from eafg_core.world.map import Joint, Map
 from eafg_core.world.plans import Step
 
-LEFT_ON = "LEFT ON"
-
 
 class Switches:
     def __init__(self, world_map: Map) -> None:
@@ -36,7 +34,18 @@ class Switches:
         return ((self._joints[name], position) for name, position in turns if name in self._joints)
 
 
-def warning(on: Collection[str], unsure: Collection[str]) -> str:
-    """A sentence for a person, or none if all is off."""
-    names = [*sorted(on), *(f"perhaps {name}" for name in sorted(unsure) if name not in on)]
-    return f"{LEFT_ON}: {', '.join(names)}. Turn {'them' if names[1:] else 'it'} off by hand." if names else ""
+class LeftOn(str):
+    """The warning for a person, with the `switches` that it names. As text, it can be an exception's note."""
+
+    switches: tuple[str, ...]
+
+
+def warning(on: Collection[str], unsure: Collection[str]) -> LeftOn | None:
+    """None if all is off."""
+    switches = (*sorted(on), *sorted(set(unsure) - set(on)))
+    if not switches:
+        return None
+    names = ", ".join(name if name in on else f"perhaps {name}" for name in switches)
+    text = LeftOn(f"LEFT ON: {names}. Turn {'them' if switches[1:] else 'it'} off by hand.")
+    text.switches = switches
+    return text

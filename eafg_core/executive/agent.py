@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from eafg_core import events
+from eafg_core.causes import Cause
 from eafg_core.evidence.bindings import bind, kinds_of, unmet
 from eafg_core.evidence.layout import layout_of
 from eafg_core.evidence.requirements import lacking_fixtures
@@ -74,13 +75,13 @@ class Agent:
         self._keyframes.file(
             str(subgoal), look=phase != "tidy" and (self.is_look(subgoal) or ending.status is Status.FAILED)
         )
-        attempt = Attempt(phase, str(subgoal), ending.status, ending.reason, ending.blockers)
+        attempt = Attempt(phase, str(subgoal), ending.status, ending.reason, ending.blockers, ending.cause)
         if self.estimator.belief is not before:
             return self._record(attempt, self._news_of_doors())
         return self._record(attempt, ALREADY_TRUE if ending == Ending(Status.DONE) else NOT_MOVED)
 
     def refuse(self, phase: str, text: str, refusal: Refusal) -> Attempt:
-        return self._record(Attempt(phase, text, Status.REFUSED, refusal.reason))
+        return self._record(Attempt(phase, text, Status.REFUSED, refusal.reason, cause=Cause.INVALID_SUBGOAL))
 
     def is_look(self, subgoal: Literal) -> bool:
         return any(p.evidence and p.name == subgoal.predicate for p in self.options.predicates)

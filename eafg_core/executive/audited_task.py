@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from eafg_core import events
+from eafg_core.causes import Cause
 from eafg_core.evidence.bindings import unmet
 from eafg_core.evidence.plan_validation import faults_in, route_to
 from eafg_core.evidence.requirements import goals_of
@@ -21,7 +22,8 @@ from eafg_core.world.literals import Literal
 def carry_out_audited(agent: Agent, requirements: Requirements) -> Conclusion:
     bindings = agent.bindings()
     if absent := agent.missing():
-        return Conclusion(Outcome.FAILED, f"The gate let the task start with no {listed(absent)}.", absent)
+        reason = f"The gate let the task start with no {listed(absent)}."
+        return Conclusion(Outcome.FAILED, Cause.GATE_VERDICT, reason, absent)
     required = goals_of(requirements, bindings, optional=False)
     optional = goals_of(requirements, bindings, optional=True)
     extras = {name for goal in optional for name in goal.args} - {name for goal in required for name in goal.args}
@@ -36,12 +38,12 @@ def carry_out_audited(agent: Agent, requirements: Requirements) -> Conclusion:
     tidying.before_leaving(agent, kept=[*required, *optional])
     if untrue := _untrue(agent, required):
         stated = f"{listed(map(str, untrue))} did not hold at the end."
-        return failure_of(failure) if failure else Conclusion(Outcome.FAILED, stated)
+        return failure_of(failure) if failure else Conclusion(Outcome.FAILED, Cause.NO_PROGRESS, stated)
     skipped = _untrue(agent, optional)
     note = f"; {listed(map(str, skipped))} (optional) could not be done" if skipped else ""
     if unfound := [need.name for need in unmet(requirements.needs, bindings)]:
         note += f"; no {listed(unfound, 'or')} (optional) was found"
-    return Conclusion(Outcome.COMPLETED, f"All that the goal requires holds{note}.")
+    return Conclusion(Outcome.COMPLETED, Cause.ACHIEVED, f"All that the goal requires holds{note}.")
 
 
 def _checked_list(

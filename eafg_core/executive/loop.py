@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from eafg_core import events
+from eafg_core.causes import Cause
 from eafg_core.errors import Cancelled, DeviceError, ModelError, Withheld
 from eafg_core.executive import tidying
 from eafg_core.executive.agent import Agent
@@ -21,7 +22,7 @@ from eafg_core.world.robot import RobotDescription
 
 SPARE_ROUNDS = 20
 """The most that any gate may add to the model's rounds, so that every run ends."""
-CANCELLED = Conclusion(Outcome.CANCELLED, "The run was cancelled, and the robot has stopped.")
+CANCELLED = Conclusion(Outcome.CANCELLED, Cause.CANCELLED, "The run was cancelled, and the robot has stopped.")
 
 
 def run_episode(
@@ -39,10 +40,11 @@ def run_episode(
     try:
         conclusion = _safely(agent, ports.gate)
     except Cancelled as error:
-        conclusion = Conclusion(Outcome.CANCELLED, str(error)) if isinstance(error, Withheld) else CANCELLED
+        conclusion = (
+            Conclusion(Outcome.CANCELLED, error.cause, str(error)) if isinstance(error, Withheld) else CANCELLED
+        )
     except (ModelError, DeviceError) as error:
-        culprit = "The model" if isinstance(error, ModelError) else "A device"
-        conclusion = CANCELLED if cancelled() else Conclusion(Outcome.FAILED, f"{culprit} failed: {error}")
+        conclusion = CANCELLED if cancelled() else Conclusion.of_failure(error)
     except BaseException as error:
         if warning := tidying.left_on(agent, completed=False):
             error.add_note(warning)
@@ -54,10 +56,10 @@ def run_episode(
 
 
 def _safely(agent: Agent, gate: Gate | None) -> Conclusion:
-    """Under audit, a run that fails turns off water and heat, unless it is the robot that has failed."""
+    """Under audit or with tidying, a run that fails turns off water and heat, unless the robot itself has failed."""
 
     def shut_off() -> None:
-        if agent.options.audit:
+        if agent.options.audit or agent.options.tidying:
             with suppress(ModelError, DeviceError):
                 tidying.shut_off(agent)
 
@@ -105,19 +107,18 @@ def _look(agent: Agent, subgoals: Sequence[str], *, in_full: bool) -> None:
             return
         before = agent.estimator.facts()
         attempt = agent.attempt("evidence", text, in_full=in_full)
-        if agent.options.audit:
-            tidying.clear_way(agent, attempt)
-            tidying.after_look(agent, before)
-        elif attempt.status is Status.FAILED:
+        tidying.clear_way(agent, attempt)
+        tidying.after_look(agent, before)
+        if attempt.status is Status.FAILED and not agent.options.audit:
             return
 
 
 def _stop_short(agent: Agent, decision: Decision) -> Conclusion:
-    if agent.options.audit:
-        tidying.before_leaving(agent, kept=())
+    tidying.before_leaving(agent, kept=())
     reason = decision.reason or f"The gate's last verdict was {decision.verdict}."
     missing = decision.missing or agent.missing()
+    cause = decision.cause or (Cause.OUT_OF_ROUNDS if decision.verdict is Verdict.MORE else Cause.GATE_VERDICT)
     if decision.verdict is Verdict.HALT:
-        return Conclusion(Outcome.HALTED, reason, missing)
+        return Conclusion(Outcome.HALTED, cause, reason, missing)
     all_was_found = agent.requirements is not None and not missing
-    return Conclusion(Outcome.FAILED if all_was_found else Outcome.INCONCLUSIVE, reason, missing)
+    return Conclusion(Outcome.FAILED if all_was_found else Outcome.INCONCLUSIVE, cause, reason, missing)

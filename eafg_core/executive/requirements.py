@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from eafg_core import events
-from eafg_core.errors import ModelError
+from eafg_core.errors import InvalidRequirements
 from eafg_core.evidence.layout import layout_of
 from eafg_core.evidence.places import uncleared
 from eafg_core.evidence.requirements import kinds_missing, lacking_fixtures, review
@@ -31,7 +31,7 @@ def settle_requirements(agent: Agent) -> Requirements:
             agent.calls.emit(events.RequirementsFrozen(requirements))
             return requirements
         agent.calls.emit(events.SentBack(tuple(faults)))
-    raise ModelError(f"its requirements were still faulty after {SEND_BACKS + 1} tries: {'; '.join(faults)}")
+    raise InvalidRequirements(f"its requirements were still faulty after {SEND_BACKS + 1} tries: {'; '.join(faults)}")
 
 
 def _doubts(agent: Agent, requirements: Requirements) -> list[str]:

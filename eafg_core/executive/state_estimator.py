@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from eafg_core import events
+from eafg_core.causes import Cause
 from eafg_core.execution.switches import Switches
 from eafg_core.executive.keyframes import Keyframes
 from eafg_core.executive.port_calls import PortCalls
@@ -70,7 +71,7 @@ class StateEstimator:
         self.switches.end(steps, execution.done)
         self.belief = believed_after(self._map, self._robot, self.belief, steps, execution)
         if execution.setback is None and execution.done < len(steps):
-            return Setback(steps[execution.done].action, "stalled")
+            return Setback(steps[execution.done].action, Cause.STALLED)
         return execution.setback
 
 
@@ -80,10 +81,10 @@ def believed_after(
     for step in steps[: execution.done]:
         belief = belief.after(world_map, step.effect)
     belief = belief.measured(world_map, execution.state, robot.tool_pose(execution.state))
-    if execution.setback and execution.setback.reason == "slipped":
+    if execution.setback and execution.setback.reason == Cause.SLIPPED:
         # What has dropped out of the hand is believed where it was lost, until a frame shows better.
         return replace(belief, world=replace(belief.world, held=None))
-    if execution.setback and execution.setback.reason == "stalled" and execution.done < len(steps):
+    if execution.setback and execution.setback.reason == Cause.STALLED and execution.done < len(steps):
         turn, tool = steps[execution.done].effect.joint, robot.tool_pose(execution.state)
         if turn and not world_map.joints[turn[0]].is_switch:
             return _part_way(world_map, belief, turn[0], tool)

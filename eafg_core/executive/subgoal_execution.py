@@ -1,4 +1,4 @@
-"""The pursuit of one subgoal: plan, execute, look, plan again, and try again after a fault."""
+"""Subgoal execution: plan, execute, look, plan again, and try again after a fault."""
 
 import math
 from collections import Counter
@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from eafg_core.causes import Cause
 from eafg_core.evidence.places import uncleared
 from eafg_core.evidence.words import listed
 from eafg_core.executive.options import Options
@@ -16,7 +17,7 @@ from eafg_core.ports import PlanRequest
 from eafg_core.reasoning.port import Status
 from eafg_core.world.literals import Literal
 from eafg_core.world.map import Map
-from eafg_core.world.plans import DISPLACED, Capture, Cause, Plan, Setback, Step, Unsolved
+from eafg_core.world.plans import Capture, Plan, Setback, Step, Unsolved
 from eafg_core.world.state import WorldState, regions_named
 
 SEARCHES = 3
@@ -26,7 +27,7 @@ REPLANS = 16
 VIEWS_OF_A_REGION = 6
 RETRIES = 8
 """After slips and stalls, when the loop recovers at all."""
-PUZZLED = 6
+DOUBTFUL_LOOKS = 6
 """Looks in a row that show nothing new, at a place that holds something unexplained or in poor depth."""
 STALLS = 3
 """Of one action in a run."""
@@ -41,11 +42,13 @@ Sought = Callable[[], tuple[str, ...] | None]
 @dataclass(frozen=True)
 class Ending:
     status: Status
+    cause: Cause | None = None
     reason: str = ""
     blockers: tuple[str, ...] = ()
 
 
-class _Puzzle(NamedTuple):
+class _Doubt(NamedTuple):
+    cause: Cause
     why: str
     objects: int
     cells: int
@@ -64,28 +67,28 @@ class SubgoalExecutive:
         best = None
         while not self._achieved(subgoal, sought()):
             if spent["plans"] > self._most_plans(subgoal):
-                return Ending(Status.FAILED, f"it still did not hold after {spent['plans']} plans")
-            if puzzle := self._puzzle(subgoal, sought() or ()):
-                if best is None or puzzle.objects > best.objects or puzzle.cells < 0.85 * best.cells:
-                    best, spent["puzzled"] = puzzle, spent["plans"]
-                if spent["plans"] - spent["puzzled"] >= PUZZLED:
-                    return Ending(Status.FAILED, puzzle.why)
+                return Ending(Status.FAILED, Cause.NO_PROGRESS, f"it still did not hold after {spent['plans']} plans")
+            if doubt := self._doubt(subgoal, sought() or ()):
+                if best is None or doubt.objects > best.objects or doubt.cells < 0.85 * best.cells:
+                    best, spent["doubtful"] = doubt, spent["plans"]
+                if spent["plans"] - spent["doubtful"] >= DOUBTFUL_LOOKS:
+                    return Ending(Status.FAILED, doubt.cause, doubt.why)
             plan = self._plan(subgoal, sought() or (), evidence)
             if isinstance(plan, Unsolved):
                 spent["searches"] += 1
                 why = plan.message or plan.cause.value
                 if plan.cause is Cause.NOTHING_TO_REVEAL and subgoal.predicate == "inspected":
-                    return Ending(Status.DONE, why, plan.blockers)
+                    return Ending(Status.DONE, plan.cause, why, plan.blockers)
                 if plan.cause is not Cause.OUT_OF_BUDGET or spent["searches"] >= SEARCHES:
-                    return Ending(Status.FAILED, why, plan.blockers)
-            elif (setback := self._follow(plan)) and setback.reason != DISPLACED:
+                    return Ending(Status.FAILED, plan.cause, why, plan.blockers)
+            elif (setback := self._follow(plan)) and setback.reason != Cause.DISPLACED:
                 self._setbacks.append(setback)
                 self._estimator.look()
                 spent["retries"] += 1
                 # Something unknown is in the way, and the robot must not keep running into it.
-                stuck = setback.reason == "stalled" and self._setbacks.count(setback) >= STALLS
-                if not self._options.audit or stuck or spent["retries"] > RETRIES:
-                    return Ending(Status.FAILED, f"{setback.action} {setback.reason}")
+                stuck = setback.reason == Cause.STALLED and self._setbacks.count(setback) >= STALLS
+                if not self._options.recovery or stuck or spent["retries"] > RETRIES:
+                    return Ending(Status.FAILED, setback.reason, f"{setback.action} {setback.reason}")
             else:
                 spent["plans"] += 1
                 if setback:
@@ -98,20 +101,20 @@ class SubgoalExecutive:
             return subgoal in estimator.facts()
         return sought is None or not uncleared(self._map, estimator.world, estimator.coverage, sought, subgoal.args[0])
 
-    def _puzzle(self, subgoal: Literal, sought: tuple[str, ...]) -> _Puzzle | None:
+    def _doubt(self, subgoal: Literal, sought: tuple[str, ...]) -> _Doubt | None:
         """How a look stands that may be in vain, though the planner expects it to show something."""
         if subgoal.predicate != "inspected":
             return None
         world, coverage = self._estimator.world, self._estimator.coverage
         names = [region.name for region in regions_named(self._map, world, subgoal.args[0])]
         if strange := [name for name in names if coverage.is_unexplained(name)]:
-            why = f"something in {listed(strange)} could not be made out"
+            cause, why = Cause.UNEXPLAINED_DEPTH, f"something in {listed(strange)} could not be made out"
         elif self._estimator.noisy:
-            why = "the depth was too poor to show the rest"
+            cause, why = Cause.POOR_DEPTH, "the depth was too poor to show the rest"
         else:
             return None
         cells = sum(int(coverage.hiding(self._map, world, name, sought).sum()) for name in names)
-        return _Puzzle(why, len(world.items), cells)
+        return _Doubt(cause, why, len(world.items), cells)
 
     def _most_plans(self, subgoal: Literal) -> int:
         if subgoal.predicate != "inspected":

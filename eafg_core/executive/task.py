@@ -1,5 +1,7 @@
 """The task as VLM-TAMP carries it out: the model's subgoals in order, and the model again when one fails."""
 
+from eafg_core.causes import Cause
+from eafg_core.executive import tidying
 from eafg_core.executive.agent import Agent
 from eafg_core.executive.outcome import Conclusion, Outcome
 from eafg_core.reasoning.port import Attempt, Proposal, Status
@@ -9,10 +11,17 @@ RE_ASKS = 2
 """How often the model is asked again after a failure."""
 LOOKING_TURNS = 24
 """With no gate, how often the model may answer with looks alone and be shown what they found."""
-ACHIEVED = Conclusion(Outcome.COMPLETED, "Every task subgoal was achieved.")
+ACHIEVED = Conclusion(Outcome.COMPLETED, Cause.ACHIEVED, "Every task subgoal was achieved.")
 
 
 def carry_out(agent: Agent) -> Conclusion:
+    conclusion = _run_lists(agent)
+    done = (past.subgoal for past in agent.evidence.history if past.phase == "task" and past.status is Status.DONE)
+    tidying.before_leaving(agent, kept=[Literal.parse(text) for text in done])
+    return conclusion
+
+
+def _run_lists(agent: Agent) -> Conclusion:
     gated = agent.calls.ports.gate is not None
     failures: list[Attempt] = []
     looked: set[str] = set()
@@ -25,6 +34,8 @@ def carry_out(agent: Agent) -> Conclusion:
         done: list[str] = []
         for text in proposal.subgoals:
             attempt = agent.attempt("task", text)
+            if attempt.status is Status.FAILED and tidying.clear_way(agent, attempt):
+                attempt = agent.attempt("task", text)
             if attempt.status is not Status.DONE:
                 failures.append(attempt)
                 break
@@ -37,16 +48,19 @@ def carry_out(agent: Agent) -> Conclusion:
             looked.update(done)
         if len(failures) > RE_ASKS:
             return failure_of(failures[-1])
-    return Conclusion(Outcome.INCONCLUSIVE, f"The model was still looking after {LOOKING_TURNS} turns.")
+    return Conclusion(
+        Outcome.INCONCLUSIVE, Cause.OUT_OF_ROUNDS, f"The model was still looking after {LOOKING_TURNS} turns."
+    )
 
 
 def failure_of(attempt: Attempt) -> Conclusion:
     how = "was refused" if attempt.status is Status.REFUSED else "failed"
-    return Conclusion(Outcome.FAILED, f"{attempt.subgoal} {how}: {attempt.reason.rstrip('.')}.")
+    reason = f"{attempt.subgoal} {how}: {attempt.reason.rstrip('.')}."
+    return Conclusion(Outcome.FAILED, attempt.cause or Cause.NO_PROGRESS, reason)
 
 
 def _given_up(proposal: Proposal, outcome: Outcome) -> Conclusion:
-    return Conclusion(outcome, proposal.reason or "The model gave up.", proposal.missing)
+    return Conclusion(outcome, Cause.MODEL_GAVE_UP, proposal.reason or "The model gave up.", proposal.missing)
 
 
 def _with_nothing_to_do(agent: Agent) -> Conclusion:
@@ -54,6 +68,6 @@ def _with_nothing_to_do(agent: Agent) -> Conclusion:
     tried = [attempt for attempt in agent.evidence.history if attempt.phase == "task"]
     if tried and tried[-1].status is not Status.DONE:
         return failure_of(tried[-1])
-    if all(attempt.subgoal.startswith("inspected(") for attempt in tried if attempt.status is Status.DONE):
-        return Conclusion(Outcome.FAILED, "The model gave no subgoal that does anything.")
+    if all(Literal.parse(past.subgoal).predicate == "inspected" for past in tried if past.status is Status.DONE):
+        return Conclusion(Outcome.FAILED, Cause.MODEL_GAVE_UP, "The model gave no subgoal that does anything.")
     return ACHIEVED

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from eafg_core.causes import Cause
 from eafg_core.evidence.bindings import bind, could_meet, kinds_of, unmet
 from eafg_core.evidence.places import places_of, uncleared
 from eafg_core.evidence.plan_validation import route_to
@@ -36,23 +37,26 @@ class Audit:
         sound += [binding for binding in earlier if any(need.name == binding.need for need in kept)]
         return Audit(request, requirements, bind(requirements.needs, world, sound))
 
-    def verdict(self) -> tuple[Verdict, str]:
-        """The verdict, and a sentence that says why."""
+    def verdict(self) -> tuple[Verdict, Cause | None, str]:
+        """The verdict, its cause if it ends the run, and a sentence that says why."""
         if fixtures := lacking_fixtures(self.request.map, self.requirements):
-            return Verdict.HALT, f"The goal needs {listed(fixtures)}, which the map does not have."
+            reason = f"The goal needs {listed(fixtures)}, which the map does not have."
+            return Verdict.HALT, Cause.FIXTURE_ABSENT, reason
         # One thing that is surely absent settles it, wherever the others may be.
         if absent := [need.name for need in self._required if not self._places([need]) and not self._doubles(need)]:
-            return Verdict.HALT, f"There is no {listed(absent, 'or')}: every place that could hold any was cleared."
+            reason = f"There is no {listed(absent, 'or')}: every place that could hold any was cleared."
+            return Verdict.HALT, Cause.OBJECT_ABSENT, reason
         if self.looks:
             sought = listed((need.name for need in self._required or self._unmet), "or")
-            return Verdict.MORE, f"No {sought} has been seen, and {listed(self.looks)} could still hold some."
+            return Verdict.MORE, None, f"No {sought} has been seen, and {listed(self.looks)} could still hold some."
         if self._required:
-            return Verdict.INCONCLUSIVE, self._doubts()
+            cause = Cause.PLACE_UNSEEN if self._places(self._required) else Cause.UNSURE_MATCH
+            return Verdict.INCONCLUSIVE, cause, self._doubts()
         if obstacle := self._obstacle():
-            return Verdict.INCONCLUSIVE, f"All that is required was seen, but {obstacle}."
+            return Verdict.INCONCLUSIVE, Cause.GOAL_UNREACHABLE, f"All that is required was seen, but {obstacle}."
         without = f"; {listed(need.name for need in self._unmet)} (optional) was searched for in vain"
         without += "".join(f", though {doubt}" for doubt in self._out_of_sight(self._unmet))
-        return Verdict.READY, f"All that is required has been seen{without if self._unmet else ''}."
+        return Verdict.READY, None, f"All that is required has been seen{without if self._unmet else ''}."
 
     @property
     def missing(self) -> tuple[str, ...]:
@@ -89,10 +93,10 @@ class Audit:
         )
 
     def _tries(self, place: str) -> list[Attempt]:
-        """The looks at a place that fell short of clearing it. Only those have a reason."""
+        """The looks at a place that fell short of clearing it."""
         history = self.request.situation.evidence.history
         looks = [past for past in history if past.subgoal == f"inspected({place})" and past.status != Status.REFUSED]
-        return [look for look in looks if look.reason]
+        return [look for look in looks if look.cause or look.status is Status.FAILED]
 
     def _doubles(self, need: Need) -> list[str]:
         """The seen objects that might meet a need, though nothing has bound them to it. They forbid a halt."""

@@ -20,7 +20,7 @@ class AuditedGate:
             raise InputError("the audited gate needs the goal's requirements")
         said = models_word(self.reasoner, situation)
         audit = Audit.of(request, situation.requirements, said.bindings)
-        verdict, reason = audit.verdict()
+        verdict, cause, reason = audit.verdict()
         feedback = [
             f"{binding.label} was not accepted for {binding.need}: it has not been seen, or is not such a thing."
             for binding in said.bindings
@@ -37,6 +37,7 @@ class AuditedGate:
             said,
             verdict=verdict,
             reason=reason,
+            cause=cause,
             subgoals=subgoals,
             missing=audit.missing,
             bindings=audit.bindings,

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
+from eafg_core.causes import Cause
 from eafg_core.errors import ModelError
 from eafg_core.gate.port import Decision, GateRequest
 from eafg_core.reasoning.port import Reasoner, Situation, Verdict
@@ -18,7 +19,9 @@ class PaperGate:
         decision = models_word(self.reasoner, situation)
         if decision.verdict is Verdict.MORE and situation.round >= situation.rounds:
             reason = f"The model still wanted evidence after the last of {situation.rounds} rounds. {decision.reason}"
-            return replace(decision, verdict=Verdict.INCONCLUSIVE, reason=reason.strip(), subgoals=())
+            return replace(
+                decision, verdict=Verdict.INCONCLUSIVE, reason=reason.strip(), subgoals=(), cause=Cause.OUT_OF_ROUNDS
+            )
         return decision
 
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Protocol
 
+from eafg_core.causes import Cause
 from eafg_core.perception.coverage import Coverage
 from eafg_core.reasoning.port import Binding, EvidenceState, Exchange, Predicate, Situation, Verdict
 from eafg_core.world.belief import Belief
@@ -58,6 +59,8 @@ class Decision:
     feedback: tuple[str, ...] = ()
     """For the model's next call."""
     exchanges: tuple[Exchange, ...] = ()
+    cause: Cause | None = None
+    """Of a `halt` or an `inconclusive`."""
 
 
 class Gate(Protocol):

@@ -10,6 +10,8 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from eafg_core.causes import Cause
+
 
 @dataclass(frozen=True)
 class NamedFixture:
@@ -90,6 +92,8 @@ class Attempt:
     reason: str = ""
     blockers: tuple[str, ...] = ()
     """What was in the way."""
+    cause: Cause | None = None
+    """Why it failed or was refused, or why an `inspected` that is done fell short of clearing its place."""
 
 
 @dataclass(frozen=True)

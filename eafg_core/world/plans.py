@@ -1,9 +1,9 @@
 """Plans: what the planner gives and the executor takes."""
 
 from dataclasses import dataclass
-from enum import Enum
 from typing import TypeAlias
 
+from eafg_core.causes import Cause
 from eafg_core.world.literals import Literal
 from eafg_core.world.state import Hold, Item
 from eafg_core.world.transforms import Array
@@ -82,17 +82,6 @@ class Plan:
     """False when it only gets nearer the subgoal, by a look say, and the planner must be asked again."""
 
 
-class Cause(Enum):
-    """Why there is no plan."""
-
-    PRECONDITION = "unmet_precondition"
-    OUT_OF_REACH = "out_of_reach"
-    BLOCKED = "blocked"
-    OUT_OF_BUDGET = "out_of_budget"
-    NOTHING_TO_REVEAL = "nothing_to_reveal"
-    """For `inspected`: no view and no move of an occluder would show more."""
-
-
 @dataclass(frozen=True)
 class Unsolved:
     cause: Cause
@@ -106,12 +95,5 @@ class Setback:
     """An action that failed on the robot. The planner tries it another way, or does without it."""
 
     action: Literal
-    reason: str
-    """`slipped`: the fingers closed on nothing. `stalled`: a motion did not arrive.
-
-    An `Arm` may refuse a motion before it begins. `blocked`: it would collide. `out_of_reach`: it passes a limit.
-    """
-
-
-DISPLACED = "displaced"
-"""The reason of a `Setback` that is no failure: the base stands a little off, and is to be planned for from there."""
+    reason: Cause
+    """`SLIPPED`, `STALLED` or `DISPLACED`. An `Arm` may refuse a motion as `BLOCKED` or `OUT_OF_REACH`."""

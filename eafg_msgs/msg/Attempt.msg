@@ -10,3 +10,4 @@ string subgoal     # A literal such as opened(door), or whatever a model wrote i
 string status
 string reason
 string[] blockers  # What was in the way.
+string cause       # Why it failed, was refused or fell short: a word of docs/usage.md. Empty when it was simply done.

@@ -14,3 +14,4 @@ Ground[] grounds        # Only from the audited gate.
 EvidenceState evidence  # This and the next two go into the next round's situation.
 Binding[] bindings
 string[] feedback
+string cause            # Of a halt or an inconclusive, if the gate names one.

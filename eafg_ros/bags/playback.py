@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 from eafg_core import events
+from eafg_core.causes import Cause
 from eafg_core.errors import EafgError, ModelError
 from eafg_core.gate.port import Decision, GateRequest
 from eafg_core.perception.frame import Detections, Frame
@@ -17,7 +18,7 @@ from eafg_core.reasoning.port import (
     Situation,
 )
 from eafg_core.world.literals import Literal, literal
-from eafg_core.world.plans import Capture, Cause, Plan, Step, Unsolved
+from eafg_core.world.plans import Capture, Plan, Step, Unsolved
 from eafg_ros.bags.record import Record
 
 _Event = TypeVar("_Event", bound=events.Event)

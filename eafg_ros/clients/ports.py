@@ -1,13 +1,13 @@
 """The loop's gate, planner and executor, as clients of the nodes."""
 
 from collections.abc import Callable
-from contextlib import AbstractContextManager
 from typing import Any
 
 from eafg_msgs.action import ExecutePlan, PlanSubgoal
 from eafg_msgs.srv import CheckFeasibility, GetTruth, Observe
 from std_srvs.srv import Trigger
 
+from eafg_core.causes import Cause
 from eafg_core.errors import Cancelled, DeviceError
 from eafg_core.gate.port import Decision, GateRequest
 from eafg_core.perception.frame import Frame
@@ -24,47 +24,43 @@ from eafg_ros.drivers.soft_stop import Brakes
 from eafg_ros.graph.calls import Action, CancelCheck, Service
 from eafg_ros.graph.watchdog import NodeLost, Peer, Watchdog
 
-Calling = Callable[[], AbstractContextManager[CancelCheck]]
-"""Surrounds each call, and gives what to heed while it lasts."""
-
 _STOPPING = 2.5
 """Seconds for the executor to confirm that the robot has stopped."""
 _FAULTS = (Code.BAD_INPUT, Code.BUSY, Code.DEVICE_FAILED, Code.INTERNAL_ERROR)
 
 
 class GateClient:
-    def __init__(self, watchdog: Watchdog, calling: Calling) -> None:
-        self._service, self._calling = (
+    def __init__(self, watchdog: Watchdog, check_cancel: CancelCheck) -> None:
+        self._service, self._check_cancel = (
             Service(watchdog, CheckFeasibility, "check_feasibility", "feasibility_gate"),
-            calling,
+            check_cancel,
         )
         self.peers = (self._service.peer,)
 
     def check(self, request: GateRequest) -> Decision:
         message = build(CheckFeasibility.Request, requests.encode_gate_request(request))
-        with self._calling() as check_cancel:
-            response = _sound(self._service.call(message, check_cancel), self._service.peer)
+        response = _sound(self._service.call(message, self._check_cancel), self._service.peer)
         if response.error_code:
-            raise NoUsableReply(response.error_msg, decode_exchanges(response.exchanges))
+            cause = Cause.MODEL_UNAVAILABLE if response.cause == Cause.MODEL_UNAVAILABLE else Cause.MODEL_FAILED
+            raise NoUsableReply(response.error_msg, decode_exchanges(response.exchanges), cause)
         return requests.decode_gate_response(response)
 
 
 class PlannerClient:
-    def __init__(self, watchdog: Watchdog, calling: Calling) -> None:
-        self._action, self._calling = Action(watchdog, PlanSubgoal, "plan_subgoal", "tamp_server"), calling
+    def __init__(self, watchdog: Watchdog, check_cancel: CancelCheck) -> None:
+        self._action, self._check_cancel = Action(watchdog, PlanSubgoal, "plan_subgoal", "tamp_server"), check_cancel
         self.peers = (self._action.peer,)
 
     def plan(self, request: PlanRequest) -> Plan | Unsolved:
         goal = self._action.send(build(PlanSubgoal.Goal, requests.encode_plan_goal(request)))
-        with self._calling() as check_cancel:
-            return requests.decode_plan_result(_sound(goal.result(check_cancel), self._action.peer))
+        return requests.decode_plan_result(_sound(goal.result(self._check_cancel), self._action.peer))
 
 
 class ExecutorClient:
     """It stops the robot's drivers itself when the executor cannot."""
 
-    def __init__(self, watchdog: Watchdog, calling: Calling, robot: RobotDescription) -> None:
-        self._host, self._calling = watchdog.host, calling
+    def __init__(self, watchdog: Watchdog, check_cancel: CancelCheck, robot: RobotDescription) -> None:
+        self._host, self._check_cancel = watchdog.host, check_cancel
         self._action = Action(watchdog, ExecutePlan, "execute_plan", "executor")
         self._service = Service(watchdog, Observe, "observe", "executor")
         self.peers = (self._action.peer, self._service.peer)
@@ -74,8 +70,7 @@ class ExecutorClient:
         self._executing = True
         goal = self._action.send(build(ExecutePlan.Goal, requests.encode_execution_goal(plan, known)))
         try:
-            with self._calling() as check_cancel:
-                result = _sound(goal.result(check_cancel), self._action.peer)
+            result = _sound(goal.result(self._check_cancel), self._action.peer)
         except (Cancelled, DeviceError):
             if not (self._action.peer.is_alive() and goal.over.wait(_STOPPING)):
                 self._host.soon(self._brakes.apply)
@@ -85,8 +80,7 @@ class ExecutorClient:
         return requests.decode_execution_result(result)
 
     def observe(self) -> Frame:
-        with self._calling() as check_cancel:
-            return decode_frame(_sound(self._service.call(Observe.Request(), check_cancel), self._service.peer).frame)
+        return decode_frame(_sound(self._service.call(Observe.Request(), self._check_cancel), self._service.peer).frame)
 
     def brake(self) -> None:
         """Stop the drivers at once, if they are at work for us. For the spinning thread."""

@@ -1,15 +1,12 @@
 """All the nodes that a run uses, watched together: the loss of any ends whatever call is under way."""
 
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 
-from eafg_core.errors import Cancelled, DeviceError
+from eafg_core.errors import Cancelled
 from eafg_core.world.robot import RobotDescription
 from eafg_ros.clients.ports import ExecutorClient, GateClient, PlannerClient, SimulatorClient
-from eafg_ros.conversions.requests import Code
-from eafg_ros.graph.calls import CancelCheck
-from eafg_ros.graph.watchdog import NodeLost, Watch, Watchdog
+from eafg_ros.graph.watchdog import Watch, Watchdog
 
 _LAST_WORD = 1.0
 """Seconds that a closing node waits for the truth, from a simulator that is likely closing too."""
@@ -20,23 +17,20 @@ class Remote:
         self, watchdog: Watchdog, robot: RobotDescription, *, gated: bool, simulated: bool, resets: bool
     ) -> None:
         self._host = watchdog.host
-        self.gate = GateClient(watchdog, self._calling) if gated else None
-        self.planner = PlannerClient(watchdog, self._calling)
-        self.executor = ExecutorClient(watchdog, self._calling, robot)
+        self.gate = GateClient(watchdog, self._check_run) if gated else None
+        self.planner = PlannerClient(watchdog, self._check_run)
+        self.executor = ExecutorClient(watchdog, self._check_run, robot)
         self._simulator = SimulatorClient(watchdog, resets=resets) if simulated else None
         clients = (self.gate, self.planner, self.executor, self._simulator)
         self._watch = Watch(peer for client in clients if client for peer in client.peers)
         self._cancelled: Callable[[], bool] = lambda: False
-        self.fault: Code | None = None
-        """What has gone wrong in this run, if a node or a device has."""
 
     def gather(self, timeout: float, cancelled: Callable[[], bool]) -> None:
         """Begin a run, by waiting for its nodes and for a fresh scene."""
-        self._cancelled, self.fault = cancelled, None
-        with self._calling() as check_cancel:
-            self._watch.gather(timeout, self._check_cancel)
-            if self._simulator:
-                self._simulator.prepare(check_cancel)
+        self._cancelled = cancelled
+        self._watch.gather(timeout, self._check_cancel)
+        if self._simulator:
+            self._simulator.prepare(self._check_run)
 
     def truth(self) -> tuple[tuple[str, ...], int] | None:
         deadline = time.monotonic() + _LAST_WORD
@@ -48,17 +42,8 @@ class Remote:
         """For a wait of another kind, such as a model's. The loss of a node ends that too, by raising."""
         if self._cancelled():
             return True
-        with self._calling():
-            self._watch.check()
+        self._watch.check()
         return False
-
-    @contextmanager
-    def _calling(self) -> Iterator[CancelCheck]:
-        try:
-            yield self._check_run
-        except DeviceError as error:
-            self.fault = Code.NODE_FAILED if isinstance(error, NodeLost) else Code.DEVICE_FAILED
-            raise
 
     def _check_run(self) -> None:
         self._check_cancel()

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from eafg_core import events
+from eafg_core.causes import Cause
 from eafg_core.executive.options import Options
 from eafg_core.executive.outcome import Conclusion, Outcome
 from eafg_core.gate.port import GateRequest
@@ -89,7 +90,16 @@ class EventDecoder:
             case "ended":
                 end = m.conclusion[0]
                 outcome = decode_word(Outcome, end.outcome)
-                return events.Ended(Conclusion(outcome, end.reason, tuple(end.missing), tuple(end.uninspected)))
+                return events.Ended(
+                    Conclusion(
+                        outcome,
+                        decode_word(Cause, end.cause),
+                        end.reason,
+                        tuple(end.missing),
+                        tuple(end.uninspected),
+                        tuple(end.left_on),
+                    )
+                )
         return None
 
     def _shown(self, m: Message) -> Situation:

@@ -109,7 +109,7 @@ class EventEncoder:
             case events.Perceived():
                 return {"frame_index": event.index, "names": event.new_objects}
             case events.Ended():
-                return {"conclusion": [named(event.conclusion, "outcome reason missing uninspected")]}
+                return {"conclusion": [named(event.conclusion, "outcome cause reason missing uninspected left_on")]}
         raise TypeError(f"{type(event).__name__} has no message")
 
     def _start(self, event: events.Started) -> Fields:

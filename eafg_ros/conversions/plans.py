@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from eafg_core.causes import Cause
 from eafg_core.errors import InputError, unknown
 from eafg_core.perception.coverage import Coverage
 from eafg_core.ports import Execution, PlanRequest
@@ -12,7 +13,6 @@ from eafg_core.world.literals import Literal
 from eafg_core.world.map import Map
 from eafg_core.world.plans import (
     Capture,
-    Cause,
     Command,
     Drive,
     Effect,
@@ -120,7 +120,7 @@ def _encode_setback(setback: Setback) -> Fields:
 
 
 def _decode_setback(m: Message) -> Setback:
-    return Setback(decode_literal(m.action), m.reason)
+    return Setback(decode_literal(m.action), Cause(m.reason))
 
 
 def _decode_action(step: Message) -> Literal:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+from eafg_core.causes import Cause
 from eafg_core.gate.port import Decision, Ground, Searched
 from eafg_core.reasoning.port import (
     Attempt,
@@ -52,11 +53,18 @@ def decode_predicates(messages: Iterable[Message]) -> tuple[Predicate, ...]:
 
 
 def encode_attempt(attempt: Attempt) -> Fields:
-    return named(attempt, "phase subgoal status reason blockers")
+    return named(attempt, "phase subgoal status reason blockers") | {"cause": attempt.cause or ""}
 
 
 def decode_attempt(m: Message) -> Attempt:
-    return Attempt(m.phase, m.subgoal, decode_word(Status, m.status), m.reason, tuple(m.blockers))
+    return Attempt(
+        m.phase,
+        m.subgoal,
+        decode_word(Status, m.status),
+        m.reason,
+        tuple(m.blockers),
+        decode_word(Cause, m.cause) if m.cause else None,
+    )
 
 
 def encode_requirements(requirements: Requirements) -> Fields:
@@ -126,6 +134,7 @@ def encode_decision(decision: Decision) -> Fields:
     """Without its exchanges."""
     return {
         **named(decision, "verdict reason subgoals missing feedback"),
+        "cause": decision.cause or "",
         "model_verdict": str(decision.model_verdict or ""),
         "grounds": [_encode_ground(ground) for ground in decision.grounds],
         "evidence": _encode_evidence(decision.evidence),
@@ -145,6 +154,7 @@ def decode_decision(m: Message, exchanges: Iterable[Message]) -> Decision:
         tuple(map(_decode_ground, m.grounds)),
         tuple(m.feedback),
         decode_exchanges(exchanges),
+        cause=decode_word(Cause, m.cause) if m.cause else None,
     )
 
 

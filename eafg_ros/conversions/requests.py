@@ -3,6 +3,7 @@
 from dataclasses import replace
 from enum import IntEnum
 
+from eafg_core.causes import Cause
 from eafg_core.errors import InputError
 from eafg_core.evidence.layout import layout_of
 from eafg_core.evidence.vocabulary import PREDICATES
@@ -12,7 +13,7 @@ from eafg_core.perception.annotation import annotate, worth_naming
 from eafg_core.ports import Execution, Known, PlanRequest
 from eafg_core.reasoning.port import Layout, Picture
 from eafg_core.world.map import Map
-from eafg_core.world.plans import Cause, Plan, Unsolved
+from eafg_core.world.plans import Plan, Unsolved
 from eafg_core.world.robot import RobotDescription
 from eafg_ros.conversions import plans, reasoning
 from eafg_ros.conversions.knowledge import check_state, decode_knowledge, encode_coverage, encode_knowledge
@@ -43,7 +44,10 @@ class Code(IntEnum):
     STALLED = 301
 
 
-CAUSES: dict[int, Cause] = {Code[cause.value.upper()]: cause for cause in Cause}
+CAUSES: dict[int, Cause] = {
+    Code[cause.value.upper()]: cause
+    for cause in (Cause.PRECONDITION, Cause.OUT_OF_REACH, Cause.BLOCKED, Cause.OUT_OF_BUDGET, Cause.NOTHING_TO_REVEAL)
+}
 """The codes of `PlanSubgoal` that are answers, and no failure of the server."""
 
 

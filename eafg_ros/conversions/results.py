@@ -6,11 +6,11 @@ from typing import Any
 from eafg_ros.conversions.basics import decode_settings, encode_settings, maybe, optional
 from eafg_ros.conversions.message_builder import Fields, Message
 
-_ATTEMPT = dict.fromkeys(("phase", "subgoal", "status", "reason", "blockers"))
+_ATTEMPT = dict.fromkeys(("phase", "subgoal", "status", "reason", "blockers", "cause"))
 _SEARCHED = dict.fromkeys(("region", "share_seen", "cleared"))
 _GROUND = {**dict.fromkeys(("need", "optional", "label", "frame")), "regions": _SEARCHED}
 _RESULT: dict[str, Any] = {
-    **dict.fromkeys(("format", "goal", "outcome", "reason", "missing", "uninspected", "verdicts")),
+    **dict.fromkeys(("format", "goal", "outcome", "cause", "left_on", "reason", "missing", "uninspected", "verdicts")),
     "subgoals": _ATTEMPT,
     "tidying": _ATTEMPT,
     **dict.fromkeys(("refused", "sent_back", "folder")),
@@ -27,6 +27,8 @@ _OPTIONAL: dict[str, Any] = {
 
 def encode_result(document: Mapping[str, Any]) -> Fields:
     fields = {**_picked(document, _RESULT), "options": encode_settings(document["options"])}
+    for each in (*fields["subgoals"], *fields["tidying"]):
+        each["cause"] = each["cause"] or ""
     for each in fields["rounds"]:
         each["model_verdict"] = each["model_verdict"] or ""
     return fields | {name: _picked(maybe(dict, document[name]), names) for name, names in _OPTIONAL.items()}
@@ -34,6 +36,8 @@ def encode_result(document: Mapping[str, Any]) -> Fields:
 
 def decode_result(m: Message) -> dict[str, Any]:
     document = {**_picked(m, _RESULT), "options": decode_settings(m.options)}
+    for each in (*document["subgoals"], *document["tidying"]):
+        each["cause"] = each["cause"] or None
     for each in document["rounds"]:
         each["model_verdict"] = each["model_verdict"] or None
     return document | {name: optional(dict, _picked(getattr(m, name), names)) for name, names in _OPTIONAL.items()}

@@ -13,6 +13,7 @@ from typing import Any
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 
+from eafg_core.causes import Cause
 from eafg_core.errors import DeviceError
 from eafg_ros.graph.host import Host
 
@@ -25,6 +26,8 @@ _MEMORY = 60
 
 class NodeLost(DeviceError):
     """A node has died, or never started."""
+
+    cause = Cause.NODE_FAILED
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,6 @@ from typing import Any, TypeAlias
 from eafg_msgs.action import AchieveGoal
 
 from eafg_core import events
-from eafg_core.execution.switches import LEFT_ON
 from eafg_core.executive.outcome import Outcome
 from eafg_ros.conversions.message_builder import build
 from eafg_ros.conversions.requests import Code
@@ -68,8 +67,8 @@ class EvidencePlannerNode:
         except Exception as error:
             result = failure(self._host, _Result, error)
         self._pursued = None
-        if alarming := LEFT_ON in result.run.reason:
-            self._host.log(result.run.reason[result.run.reason.rindex(LEFT_ON) :], fault=True)
+        if alarming := bool(result.run.left_on):
+            self._host.log(result.run.reason, fault=True)
         state = result.run.reason if alarming else result.error_msg or "idle"
         self._watchdog.report(state, fault=alarming or result.run.outcome == Outcome.FAILED)
         end_goal(goal, succeeded=not result.error_code, cancelled=result.error_code == _Result.CANCELLED)

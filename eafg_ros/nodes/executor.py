@@ -9,12 +9,13 @@ from typing import Any
 from eafg_msgs.action import ExecutePlan
 from eafg_msgs.srv import Observe
 
+from eafg_core.causes import Cause
 from eafg_core.errors import Cancelled, InputError
 from eafg_core.execution.limits import check_limits
 from eafg_core.execution.switches import Switches, warning
 from eafg_core.ports import Executor
 from eafg_core.world.map import Map
-from eafg_core.world.plans import DISPLACED, Capture, Drive, Follow, Plan, Setback
+from eafg_core.world.plans import Capture, Drive, Follow, Plan, Setback
 from eafg_core.world.robot import RobotDescription
 from eafg_ros.conversions.frames import encode_frame
 from eafg_ros.conversions.message_builder import build
@@ -85,7 +86,7 @@ class ExecutorNode:
         displaced = bool(steps) and self._locate(self._check_cancel)
         execution = self._executor.execute(Plan(()))
         if displaced:
-            execution, steps = replace(execution, setback=Setback(steps[0].action, DISPLACED)), ()
+            execution, steps = replace(execution, setback=Setback(steps[0].action, Cause.DISPLACED)), ()
         for number, step in enumerate(steps):
             goal.publish_feedback(ExecutePlan.Feedback(step=number, steps=len(steps), action=str(step.action)))
             self._switches.begin([step])

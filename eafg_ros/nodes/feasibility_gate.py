@@ -6,6 +6,7 @@ from typing import Any
 from eafg_msgs.msg import Exchange
 from eafg_msgs.srv import CheckFeasibility
 
+from eafg_core.errors import ModelError
 from eafg_core.gate.port import Decision, GateRequest
 from eafg_core.world.map import Map
 from eafg_core.world.robot import RobotDescription
@@ -37,6 +38,7 @@ class FeasibilityGateNode:
             response = await self._host.in_thread(check)
         except Exception as error:
             response = failure(self._host, _Response, error)
+            response.cause = error.cause.value if isinstance(error, ModelError) else ""
             response.exchanges = [build(Exchange, each) for each in encode_exchanges(getattr(error, "exchanges", ()))]
         self._watchdog.report(response.error_msg or "idle", fault=response.error_code == _Response.MODEL_FAILED)
         return response

@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from typing import TypeAlias
 
+from eafg_core.causes import Cause
 from eafg_core.world.map import Joint, Region
-from eafg_core.world.plans import Cause, Unsolved
+from eafg_core.world.plans import Unsolved
 from eafg_core.world.state import cover_of, regions_named
 from eafg_tamp.manipulation.grasps import grasps_of
 from eafg_tamp.manipulation.inspection import opening, revealing

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from eafg_core.world.plans import Cause, Unsolved
+from eafg_core.causes import Cause
+from eafg_core.world.plans import Unsolved
 from eafg_core.world.solids import box
 from eafg_core.world.transforms import Array
 from eafg_tamp.geometry.collision import free_poses

@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
+from eafg_core.causes import Cause
 from eafg_core.errors import Cancelled
 from eafg_core.ports import PlanRequest
 from eafg_core.world.facts import facts
-from eafg_core.world.plans import Cause, Plan, Unsolved
+from eafg_core.world.plans import Plan, Unsolved
 from eafg_core.world.robot import RobotDescription
 from eafg_tamp.geometry.hulls import Obstacles
 from eafg_tamp.geometry.model import RobotModel

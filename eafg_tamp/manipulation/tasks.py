@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import permutations
 from typing import Any, TypeAlias
 
+from eafg_core.causes import Cause
 from eafg_core.world.map import Joint, Region
 from eafg_core.world.state import cover_of
 from eafg_tamp.manipulation.values import Layout
@@ -37,7 +38,7 @@ class Task:
 
 
 def is_jammed(workspace: Workspace, joint: str) -> bool:
-    stalls = [s for s in workspace.request.setbacks if s.reason == "stalled" and s.action.args == (joint,)]
+    stalls = [s for s in workspace.request.setbacks if s.reason == Cause.STALLED and s.action.args == (joint,)]
     return len(stalls) >= _STALLS
 
 

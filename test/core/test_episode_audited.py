@@ -5,6 +5,7 @@ from toy_models import Dice, Scripted, stubborn
 from toy_world import S1, S2, S3, SOUP, USUAL, ToyWorld, toy_map
 
 from eafg_core import events
+from eafg_core.causes import Cause
 from eafg_core.executive.outcome import Outcome
 from eafg_core.ports import Execution
 from eafg_core.randomness import keyed
@@ -19,7 +20,7 @@ from eafg_core.reasoning.port import (
     Verdict,
 )
 from eafg_core.world.literals import literal
-from eafg_core.world.plans import Cause, Effect, Grip, Plan, Setback, Step, Unsolved
+from eafg_core.world.plans import Effect, Grip, Plan, Setback, Step, Unsolved
 from eafg_core.world.state import Hold
 from eafg_core.world.transforms import invert
 

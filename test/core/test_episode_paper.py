@@ -7,12 +7,13 @@ from toy_models import Scripted
 from toy_world import S1, S2, S3, SOUP, USUAL, ToyWorld
 
 from eafg_core import events
+from eafg_core.causes import Cause
 from eafg_core.errors import DeviceError, ModelError
 from eafg_core.executive.outcome import Outcome
 from eafg_core.gate.port import Decision
 from eafg_core.reasoning.port import Assessment, Proposal, Status, Verdict
 from eafg_core.world.literals import literal
-from eafg_core.world.plans import Capture, Cause, Effect, Grip, Plan, Step, Unsolved
+from eafg_core.world.plans import Capture, Effect, Grip, Plan, Step, Unsolved
 from eafg_core.world.state import Item
 from eafg_core.world.transforms import shift
 

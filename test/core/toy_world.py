@@ -8,6 +8,7 @@ from unittest import mock
 import numpy as np
 
 from eafg_core import events
+from eafg_core.causes import Cause
 from eafg_core.executive.loop import run_episode
 from eafg_core.executive.options import Options
 from eafg_core.executive.outcome import Conclusion
@@ -25,7 +26,7 @@ from eafg_core.world.fixtures.storage import Cabinet, Drawer, Fridge
 from eafg_core.world.fixtures.worktops import Counter, Sink, Stove
 from eafg_core.world.kinds import bundled_kinds
 from eafg_core.world.literals import literal
-from eafg_core.world.plans import Capture, Cause, Effect, Grip, Plan, Setback, Step, Unsolved
+from eafg_core.world.plans import Capture, Effect, Grip, Plan, Setback, Step, Unsolved
 from eafg_core.world.robot import load_robot
 from eafg_core.world.state import Item, WorldState, region_of, regions, regions_named
 from eafg_core.world.transforms import shift

@@ -12,13 +12,14 @@ from scipy.spatial.transform import Rotation
 import eafg
 from eafg.replaying import result_of
 from eafg_core import events
+from eafg_core.causes import Cause
 from eafg_core.executive.outcome import Conclusion, Outcome
 from eafg_core.gate.audited import AuditedGate
 from eafg_core.ports import Execution
 from eafg_core.reasoning.offline import OfflineReasoner
 from eafg_core.reasoning.port import Exchange, Proposal, Verdict
 from eafg_core.world.literals import literal
-from eafg_core.world.plans import Cause, Drive, Grip, Plan, Setback, Step, Unsolved
+from eafg_core.world.plans import Drive, Grip, Plan, Setback, Step, Unsolved
 from eafg_core.world.robot import load_robot
 from eafg_ros.bags import Recorder, open_record
 from eafg_ros.conversions import basics, event_encoder, frames, knowledge, maps, plans, reasoning, requests, world
@@ -63,8 +64,8 @@ def test_the_events_of_faults_come_back_too(soup, tmp_path):
         events.PlanAnswered(0.1, Unsolved(Cause.BLOCKED, "in the way", ("milk",))),
         events.FrameAnswered(0.1, 0, frame),
         events.ExecutionAsked(Plan((Step(literal("wait"), Grip(np.float32(0.5), 0)),), complete=False)),
-        events.ExecutionAnswered(0.1, Execution(0, state, Setback(literal("pick", "pot"), "slipped"), 2)),
-        events.Ended(Conclusion(Outcome.INCONCLUSIVE, "why", ("leek",), ("sink",))),
+        events.ExecutionAnswered(0.1, Execution(0, state, Setback(literal("pick", "pot"), Cause.SLIPPED), 2)),
+        events.Ended(Conclusion(Outcome.INCONCLUSIVE, Cause.PLACE_UNSEEN, "why", ("leek",), ("sink",), ("tap",))),
     ]
     settings = {"model_settings": {"timeout": 3.0, "temperature": None, "extra": [], "retries": 2}, "mosaic": True}
     with Recorder(tmp_path / "bag", load_robot("pr2"), settings) as recorder:

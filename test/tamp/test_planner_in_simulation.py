@@ -6,13 +6,14 @@ from functools import partial
 import numpy as np
 import pytest
 
+from eafg_core.causes import Cause
 from eafg_core.errors import Cancelled
 from eafg_core.execution.executor import StepExecutor
 from eafg_core.perception.coverage import Coverage
 from eafg_core.ports import PlanRequest
 from eafg_core.world.belief import Belief, Sighting
 from eafg_core.world.literals import Literal, literal
-from eafg_core.world.plans import Capture, Cause, Follow, Plan, Setback
+from eafg_core.world.plans import Capture, Follow, Plan, Setback
 from eafg_core.world.robot import load_robot
 from eafg_core.world.transforms import apply, invert, shift
 from eafg_sim import Simulation, load_scene

@@ -32,17 +32,17 @@ def unfinished(endpoint: Endpoint, why: object) -> str:
 
 def timed_out(seconds: float) -> Completion:
     fault = f"no reply came within {seconds:g} s. Raise --model-timeout, or lower --max-images and --image-size"
-    return Completion(fault=fault, passing=True, timed_out=True)
+    return Completion(fault=fault, passing=True, timed_out=True, outage=True)
 
 
 def unreachable(endpoint: Endpoint, cause: object) -> Completion:
     advice = "Check that the server is running, and check --base-url and the network"
-    return Completion(fault=f"the connection failed ({quoted(endpoint, cause)}). {advice}", passing=True)
+    return Completion(fault=f"the connection failed ({quoted(endpoint, cause)}). {advice}", passing=True, outage=True)
 
 
 def not_the_api(endpoint: Endpoint, cause: object) -> Completion:
     advice = "Check --base-url (an OpenAI-compatible one usually ends in /v1) and any proxy in between"
-    return Completion(fault=f"the answer is not in the API's format ({quoted(endpoint, cause)}). {advice}")
+    return Completion(fault=f"the answer is not in the API's format ({quoted(endpoint, cause)}). {advice}", outage=True)
 
 
 def rejected(endpoint: Endpoint, status: int, message: object, wait: float | None, code: str = "") -> Completion:
@@ -64,7 +64,8 @@ def rejected(endpoint: Endpoint, status: int, message: object, wait: float | Non
             "(--temperature, --reasoning-effort, --max-tokens, --max-images, --model-extra)"
         )
     fault = f"the server answered HTTP {status} ({quoted(endpoint, message)}). {advice}"
-    return Completion(fault=fault, passing=passing, wait=wait)
+    outage = passing or 401 <= status <= 405 or code == "API_KEY_INVALID"
+    return Completion(fault=fault, passing=passing, wait=wait, outage=outage)
 
 
 def retry_after(headers: Mapping[str, str]) -> float | None:

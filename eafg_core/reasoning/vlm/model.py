@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from eafg_core.causes import Cause
 from eafg_core.errors import Cancelled, ModelError
 from eafg_core.perception.annotation import encode_png
 from eafg_core.reasoning.port import Exchange
@@ -30,9 +31,9 @@ R = TypeVar("R", bound=Reply)
 class NoUsableReply(ModelError):
     """Carries the call's exchanges, the failed ones too, for the record."""
 
-    def __init__(self, message: str, exchanges: Sequence[Exchange] = ()) -> None:
+    def __init__(self, message: str, exchanges: Sequence[Exchange] = (), cause: Cause = Cause.MODEL_FAILED) -> None:
         super().__init__(message)
-        self.exchanges = tuple(exchanges)
+        self.exchanges, self.cause = tuple(exchanges), cause
 
 
 class Model:
@@ -84,9 +85,9 @@ class Model:
             tries, timeouts = tries + 1, timeouts + got.timed_out
             # A second timeout means that the model is too slow, and more tries would only queue up behind it.
             if not got.passing or tries > self._settings.retries or timeouts > 1:
-                raise self._failure(got.fault + (f" (tried {tries} times)" if tries > 1 else ""), record)
+                raise self._failure(got.fault + (f" (tried {tries} times)" if tries > 1 else ""), record, got.outage)
             if got.wait is not None and got.wait > LONGEST_WAIT:
-                raise self._failure(f"{got.fault} (the server asks for a wait of {got.wait:.0f} s)", record)
+                raise self._failure(f"{got.fault} (the server asks for a wait of {got.wait:.0f} s)", record, got.outage)
             self._wait(threading.Event(), max(got.wait or 0.0, min(FIRST_WAIT * 2 ** min(tries - 1, 10), LONGEST_WAIT)))
 
     def _send(self, chat: Chat) -> Completion:
@@ -118,8 +119,9 @@ class Model:
         if self._cancelled():
             raise Cancelled("the run was cancelled while it waited for the model")
 
-    def _failure(self, fault: str, record: Sequence[Exchange]) -> NoUsableReply:
-        return NoUsableReply(f"{self._name} at {self._endpoint}: {fault}.", record)
+    def _failure(self, fault: str, record: Sequence[Exchange], outage: bool = False) -> NoUsableReply:
+        cause = Cause.MODEL_UNAVAILABLE if outage else Cause.MODEL_FAILED
+        return NoUsableReply(f"{self._name} at {self._endpoint}: {fault}.", record, cause)
 
 
 def _transcript(chat: Chat) -> str:

@@ -36,6 +36,8 @@ class Completion:
     """Whether the same request may succeed later."""
     wait: float | None = None
     """The seconds that the server asked us to wait."""
+    outage: bool = False
+    """Whether the model never got to answer, so that the fault is not its own."""
     timed_out: bool = False
 
 
