@@ -1,4 +1,4 @@
-"""The truth: scenes with their hidden contents, and the simulator that judges what a robot does in them."""
+"""Simulation: scenes with their hidden contents, the ground truth, and the judge of what a robot does in them."""
 
 from eafg_sim.scenes.scene import Scene, load_scene
 from eafg_sim.simulation import Simulation, Truth

@@ -49,7 +49,7 @@ class Bodies:
         self.hand = [self.links[name] for name in robot.hand]
         self.fingers = [self.links[name] for name in _finger_links(robot)]
         self.parts = [(body, solid) for body in self.all for solid in body.solids if not solid.paint]
-        """All that collides."""
+        """The convex collision shapes, each with its body."""
         self.owners: NDArray[np.int64] = np.array([body.index for body, _ in self.parts], dtype=np.int64)
 
     def poses(self, world: WorldState) -> Array:
@@ -59,7 +59,7 @@ class Bodies:
         return poses
 
     def update(self, poses: Array, old: WorldState, new: WorldState) -> None:
-        """Make poses that show one state show another."""
+        """Update in place the poses of the bodies that differ between two states."""
         if new.items is not old.items:
             for name, item in new.items.items():
                 if item is not old.items.get(name):

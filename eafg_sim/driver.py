@@ -1,4 +1,4 @@
-"""The simulated robot's drivers: what they take and refuse, whichever engine carries it out."""
+"""The base class of the simulated robot's drivers: it validates commands for either engine."""
 
 from abc import ABC, abstractmethod
 from collections import Counter
@@ -13,22 +13,22 @@ from eafg_core.world.robot import RobotDescription
 from eafg_core.world.transforms import Array
 from eafg_sim.bodies import Body
 from eafg_sim.ground_truth import GroundTruth
-from eafg_sim.judge.pinching import Pads
+from eafg_sim.judge.grasp_detection import Pads
 
 LOOSENING = 0.001
-"""Fingers that open by less keep their hold."""
+"""Metres. Fingers that open by less keep their hold."""
 _FARTHEST = 1000.0
 _TRACKING = 0.005
-"""A base that stands this near a path's first waypoint is on the path."""
+"""Metres and radians. A base this near a path's first waypoint is on the path."""
 
 
 class Driver(ABC):
     def __init__(
-        self, stage: GroundTruth, robot: RobotDescription, slip: float, seed: int, moved: Callable[[float], None]
+        self, truth: GroundTruth, robot: RobotDescription, slip: float, seed: int, moved: Callable[[float], None]
     ) -> None:
         """`moved` is told of every sample, with the seconds that it took."""
-        self._stage, self._robot, self._slip, self._seed, self._moved = stage, robot, slip, seed, moved
-        self._pads = Pads(robot, stage.bodies)
+        self._truth, self._robot, self._slip, self._seed, self._moved = truth, robot, slip, seed, moved
+        self._pads = Pads(robot, truth.bodies)
         self._grasps: Counter[str] = Counter()
         self._stopped = False
 
@@ -38,7 +38,7 @@ class Driver(ABC):
 
     def follow(self, trajectory: Trajectory) -> None:
         self._stopped = False
-        columns, values = self._stage.kinematics.columns(trajectory.joints), [trajectory.positions]
+        columns, values = self._truth.kinematics.columns(trajectory.joints), [trajectory.positions]
         if trajectory.base is not None:
             columns, values = [*columns, 0, 1, 2], [*values, trajectory.base]
         if any(np.ndim(rows) != 2 or len(rows) != len(trajectory.times) for rows in values):
@@ -64,7 +64,7 @@ class Driver(ABC):
 
     @property
     def _opening(self) -> float:
-        return float(self._stage.configuration[-1])
+        return float(self._truth.configuration[-1])
 
     def _slips(self, body: Body) -> bool:
         """Whether the scene's faults spoil this grasp."""
@@ -82,7 +82,7 @@ class Driver(ABC):
             raise DeviceError(f"each waypoint needs {len(columns)} finite positions and a finite time")
         if len(rows) == 1:
             rows, times = np.vstack([rows, rows]), np.array([0.0, times[0]])
-        waypoints = np.tile(self._stage.configuration, (len(rows), 1))
+        waypoints = np.tile(self._truth.configuration, (len(rows), 1))
         waypoints[1:, columns] = np.asarray(rows)[1:]
         asked = waypoints.copy()
         asked[0, columns] = rows[0]

@@ -1,4 +1,4 @@
-"""The true state of a simulation, whichever engine moves it."""
+"""The ground truth: the true state of a simulation, common to both engines."""
 
 from collections.abc import Sequence
 
@@ -7,8 +7,8 @@ from eafg_core.world.robot import RobotDescription
 from eafg_core.world.state import RobotState, WorldState
 from eafg_core.world.transforms import Transform
 from eafg_sim.bodies import Bodies
-from eafg_sim.bullet.engine import Engine
-from eafg_sim.judge.collisions import Tally, colliding_pairs
+from eafg_sim.bullet.engine import NarrowPhase
+from eafg_sim.judge.collisions import CollisionCounter, colliding_pairs
 from eafg_sim.judge.effects import Effects
 from eafg_sim.kinematics import Kinematics
 from eafg_sim.scenes.scene import Scene
@@ -17,16 +17,16 @@ from eafg_sim.scenes.scene import Scene
 class GroundTruth:
     def __init__(self, scene: Scene, robot: RobotDescription, rules: Sequence[Rule] = ()) -> None:
         self._scene, self._map = scene, scene.map
-        self.kinematics, self.bodies, self.tally = Kinematics(robot), Bodies(scene, robot), Tally()
+        self.kinematics, self.bodies, self.counter = Kinematics(robot), Bodies(scene, robot), CollisionCounter()
         self.world, self.clock = scene.world, 0.0
         self.configuration = self.kinematics.configuration(robot.at_rest(scene.start))
         self.poses = self.bodies.poses(self.world)
         self.kinematics.place(self.configuration, self.poses)
         self.tool: Transform = self.poses[self.bodies.tool.index]
-        """A view that follows the poses."""
+        """The tool's pose: a NumPy view into `poses`, and so always current."""
         self._effects = Effects(self.bodies, self.poses, rules)
         self._colliding = colliding_pairs(self.bodies, robot, self.poses)
-        self._engine = Engine(self.bodies, self.poses, self._colliding)
+        self._engine = NarrowPhase(self.bodies, self.poses, self._colliding)
         overlaps = self._engine.overlaps()
         if touching := [(a, b) for a, b in overlaps if a.role == "link"]:
             self._engine.close()
@@ -37,7 +37,7 @@ class GroundTruth:
             raise scene.error_at(
                 ["start"], f"at x {x:.2f}, y {y:.2f}, the robot's {link.name} starts inside {other.name}"
             )
-        self.tally.excuse(overlaps)
+        self.counter.excuse(overlaps)
 
     def close(self) -> None:
         self._engine.close()

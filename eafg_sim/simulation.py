@@ -1,4 +1,4 @@
-"""A robot in a scene, and the truth about what it has done."""
+"""`Simulation`: a simulated robot in a scene, and the ground truth of what it has done."""
 
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
@@ -43,7 +43,7 @@ def check_engine(engine: str, *, gui: bool) -> None:
 
 @dataclass(frozen=True, eq=False)
 class Truth:
-    """For scoring only: nothing that decides may read it."""
+    """The ground truth, for scoring only: nothing that decides may read it."""
 
     facts: frozenset[Literal]
     contacts: tuple[Contact, ...]
@@ -55,7 +55,7 @@ class Truth:
 
 
 class Simulation:
-    """Use it as a context manager."""
+    """A robot in a scene under PyBullet or Gazebo. Use it as a context manager."""
 
     def __init__(
         self,
@@ -76,22 +76,22 @@ class Simulation:
         self._scene, self._description, self._on_sample = scene, robot, on_sample
         self._inspected: set[Literal] = set()
         self._window: Viewer | None = None
-        self._stage: GroundTruth
+        self._truth: GroundTruth
         driver: Driver
         with ExitStack() as stack:
             if engine == "gazebo":
                 from eafg_sim.gazebo.driver import GazeboDriver  # with trimesh, half a second
                 from eafg_sim.gazebo.ground_truth import GazeboGroundTruth
 
-                self._stage = physics = stack.enter_context(closing(GazeboGroundTruth(scene, robot, rules, gui=gui)))
+                self._truth = physics = stack.enter_context(closing(GazeboGroundTruth(scene, robot, rules, gui=gui)))
                 driver, render = GazeboDriver(physics, robot, scene.faults.slip, seed, self._play), physics.render
             else:
-                self._stage = stack.enter_context(closing(BulletGroundTruth(scene, robot, rules)))
-                driver, render = BulletDriver(self._stage, robot, scene.faults.slip, seed, self._play), None
+                self._truth = stack.enter_context(closing(BulletGroundTruth(scene, robot, rules)))
+                driver, render = BulletDriver(self._truth, robot, scene.faults.slip, seed, self._play), None
                 if gui:
-                    self._window = stack.enter_context(closing(Viewer(self._stage.bodies, robot, window=True)))
-            self._camera = HeadCamera(self._stage.bodies, robot, scene.faults, seed, render)
-            self._port = _Port(driver, self._stage.state, self._capture, self._redraw)
+                    self._window = stack.enter_context(closing(Viewer(self._truth.bodies, robot, window=True)))
+            self._camera = HeadCamera(self._truth.bodies, robot, scene.faults, seed, render)
+            self._port = _Port(driver, self._truth.state, self._capture, self._redraw)
             stack.callback(self._port._end)
             self._redraw()
             self._resources = stack.pop_all()
@@ -107,34 +107,34 @@ class Simulation:
         return self._port
 
     def truth(self) -> Truth:
-        world = self._stage.world
-        return Truth(facts(self._scene.map, world) | self._inspected, tuple(self._stage.tally.contacts), world)
+        world = self._truth.world
+        return Truth(facts(self._scene.map, world) | self._inspected, tuple(self._truth.counter.contacts), world)
 
     def overview(self, size: tuple[int, int] = (1280, 720)) -> NDArray[np.uint8]:
         """A picture of the scene and the robot from outside, of this width and height: rows, columns, RGB."""
-        with closing(Viewer(self._stage.bodies, self._description, window=False)) as viewer:
-            viewer.show(self._stage.state(), self._stage.poses)
+        with closing(Viewer(self._truth.bodies, self._description, window=False)) as viewer:
+            viewer.show(self._truth.state(), self._truth.poses)
             return viewer.picture(*size)
 
     def _capture(self) -> Frame:
-        stage = self._stage
-        frame = self._camera.capture(stage.world, stage.poses, stage.state())
-        self._inspected.update(list(inspected(self._scene.map, stage.world, frame, self._inspected)))
+        truth = self._truth
+        frame = self._camera.capture(truth.world, truth.poses, truth.state())
+        self._inspected.update(list(inspected(self._scene.map, truth.world, frame, self._inspected)))
         return frame
 
     def _play(self, seconds: float) -> None:
         if self._on_sample:
-            self._on_sample(self._stage.state())
+            self._on_sample(self._truth.state())
         if self._window and self._window.is_due(seconds):
             self._redraw()
 
     def _redraw(self) -> None:
         if self._window:
-            self._window.show(self._stage.state(), self._stage.poses)
+            self._window.show(self._truth.state(), self._truth.poses)
 
 
 class _Port:
-    """The `Robot` port and nothing more."""
+    """The `Robot` port, which exposes no ground truth."""
 
     def __init__(
         self, driver: Driver, state: Callable[[], RobotState], capture: Callable[[], Frame], done: Callable[[], None]

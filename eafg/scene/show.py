@@ -17,7 +17,7 @@ from eafg_core.errors import InputError
 from eafg_core.world.robot import load_robot
 from eafg_core.world.state import with_joint
 from eafg_sim import Scene
-from eafg_sim.bullet.snapshot import portrait
+from eafg_sim.bullet.snapshot import render_scene
 
 _WIDTH, _HEIGHT = 1280, 560
 
@@ -29,7 +29,7 @@ def command(options: dict[str, Any], interrupts: Interrupts) -> int:
     scene = mistakes.scene(options["scene"], options["seed"])
     out, views = Path(options.get("out", f"{scene.name}.png")), []
     if scene.map.fixtures:
-        views.append(portrait(_laid_open(scene), robot, (_WIDTH, _HEIGHT)))
+        views.append(render_scene(_laid_open(scene), robot, (_WIDTH, _HEIGHT)))
     picture = cv2.cvtColor(np.vstack([*views, plan(scene, _WIDTH)]), cv2.COLOR_RGB2BGR)
     try:
         out.parent.mkdir(parents=True, exist_ok=True)

@@ -1,1 +1,1 @@
-"""From frames to objects, coverage and pictures."""
+"""Perception: object detection, pose estimation, voxel coverage and annotated images, from RGB-D frames."""

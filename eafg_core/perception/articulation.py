@@ -1,4 +1,4 @@
-"""The positions of doors and drawers, from depth."""
+"""Joint positions of doors (radians) and drawers (metres), estimated from depth."""
 
 import math
 from collections.abc import Mapping
@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from eafg_core.perception.frame import Box, Frame
 from eafg_core.perception.point_cloud import off_shape, points_at, space_behind
-from eafg_core.perception.pose_estimation.kernels import misfit, refine, spread
+from eafg_core.perception.pose_estimation.kernels import farthest_points, icp_loss, refine
 from eafg_core.perception.pose_estimation.patch import pixels_of
 from eafg_core.perception.pose_estimation.signed_distance import furniture_of, shape_of
 from eafg_core.world.map import Joint, Map
@@ -19,11 +19,11 @@ _TRIES = 16
 _SLIDING, _TURNING = np.eye(6)[2], np.eye(6)[5]
 _STRIDE = 8
 _SWEEP, _NEAR = 31, 0.02
-"""How many positions are tried for a joint whose pixels are not known, and how near to it its points then lie."""
+"""Joint positions tried when there is no mask, and the distance in metres within which a point is an inlier."""
 
 
 def moved_joints(world_map: Map, frame: Frame, believed: Mapping[str, float]) -> dict[str, float]:
-    """The doors and drawers that a frame with no labels shows away from their believed positions, and where."""
+    """The new positions of the doors and drawers that have moved, from a frame with no label image."""
     rows, columns = (index * _STRIDE for index in np.nonzero(frame.steady.depth[::_STRIDE, ::_STRIDE]))
     points = points_at(frame, rows, columns)
     bare = off_shape(frame, furniture_of(world_map), points, 0.008)
@@ -46,7 +46,7 @@ def moved_joints(world_map: Map, frame: Frame, believed: Mapping[str, float]) ->
 
 
 def _is_there(joint: Joint, position: float, frame: Frame) -> bool:
-    """A flat object may pass for a part of a door, but then the camera sees through the rest."""
+    """Reject a fit if the camera sees through the panel: a flat object may pass for a part of a door."""
     panel = max(joint.solids, key=lambda solid: math.prod(sorted(solid.size)[1:]))
     inner = (np.indices((4, 4, 4)).reshape(3, -1).T - 1.5) / 4 * panel.size
     return bool(np.mean(space_behind(frame, inner, joint.pose(position) @ panel.pose) > _NEAR) < 0.1)
@@ -55,7 +55,7 @@ def _is_there(joint: Joint, position: float, frame: Frame) -> bool:
 def position_of(
     joint: Joint, frame: Frame, mask: NDArray[np.bool_], box: Box, stride: int | None = None
 ) -> float | None:
-    """A door's or a drawer's position, when no other suits the depth nearly as well.
+    """Fit a door's or a drawer's joint position to depth. None if the fit is poor or ambiguous.
 
     `mask` holds its pixels, or those at a `stride`.
     """
@@ -64,16 +64,16 @@ def position_of(
     points, pixels = pixels_of(frame, mask, box, 400, stride)
     if pixels < _FEWEST_JOINT_PIXELS:
         return None
-    points, shape, eye = points[spread(points, 60)], shape_of(joint.solids), frame.pose[:3, 3].copy()
+    points, shape, eye = points[farthest_points(points, 60)], shape_of(joint.solids), frame.pose[:3, 3].copy()
     free, margin = (_SLIDING, 0.01) if joint.slides else (_TURNING, math.radians(2))
     fits = []
     for start in np.linspace(0.0, joint.travel, _TRIES if joint.slides else 4):
         pose = refine(shape, joint.pose(start), eye, points, np.empty((0, 3)), free, 8, 0.05)
         motion = invert(joint.frame) @ pose
-        fits.append((misfit(shape, pose, eye, points), motion[2, 3] if joint.slides else yaw_of(motion)))
+        fits.append((icp_loss(shape, pose, eye, points), motion[2, 3] if joint.slides else yaw_of(motion)))
     least, position = min(fits)
     rivals = [loss for loss, other in fits if abs(other - position) > margin]
-    rivals += [misfit(shape, joint.pose(position + step), eye, points) for step in (-margin, margin)]
+    rivals += [icp_loss(shape, joint.pose(position + step), eye, points) for step in (-margin, margin)]
     if least > 0.3 or min(rivals) < least + 0.1 or not -margin <= position <= joint.travel + margin:
         return None
     return float(np.clip(position, 0.0, joint.travel))

@@ -1,4 +1,4 @@
-"""A fine lattice of points in a region, kept as one integer for each column, with a bit for each layer.
+"""A fine occupancy lattice over a region, stored as one integer per column with one bit per layer.
 
 The top of a carrot may show over a pot's rim while no cell's centre does, so what can hide is decided here.
 """
@@ -20,7 +20,7 @@ Columns: TypeAlias = NDArray[np.int64]
 LAYERS_IN_CELL = 4
 LAYERS = 60
 THROUGH = 0.002
-"""How far past a point the camera must see for it to be free."""
+"""Metres by which the measured depth must exceed a point's for the point to be free space."""
 _DENSE = 16
 """Above this many layers only tall things reach, and one layer in four is enough to rule them out."""
 TESTED = np.array([*range(_DENSE), *range(_DENSE, LAYERS, 4)])
@@ -35,11 +35,11 @@ def inside(shape: Shape, pose: Transform, margin: float, xs: Array, ys: Array, s
     return _inside(planes, shape.starts, xs, ys, step)
 
 
-def with_free(
+def carve_free(
     columns: Columns, worth: NDArray[np.bool_], xs: Array, ys: Array, step: float, pose: Transform, frame: Frame
 ) -> Columns:
-    """The columns of a region at `pose`, with the points that a frame sees through in those that are `worth` it."""
-    return _with_free(
+    """Free-space carving: set the bits that a frame sees through, in the `worth` columns of a region at `pose`."""
+    return _carve_free(
         columns,
         worth & (columns & _TESTED_BITS != _TESTED_BITS),
         xs,
@@ -78,7 +78,7 @@ def _inside(planes: Array, starts: Columns, xs: Array, ys: Array, step: float) -
 
 
 @compiled
-def _with_free(
+def _carve_free(
     before: Columns,
     worth: NDArray[np.bool_],
     xs: Array,

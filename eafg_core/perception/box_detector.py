@@ -1,4 +1,4 @@
-"""A detector that has a model name and box the objects, and takes their poses from depth.
+"""A detector that takes 2D bounding boxes from a model, and estimates the objects' poses from depth.
 
 A box says what kind of thing is there, but not which. So this detector is told what is believed, finds that again by
 depth alone, and asks the model only when the frame shows something more.
@@ -28,13 +28,13 @@ from eafg_core.world.robot import RobotDescription
 from eafg_core.world.state import Item, WorldState, region_of, riders, with_joint
 from eafg_core.world.transforms import Array, apply
 
-Spot = Callable[[NDArray[np.uint8], list[Exchange]], list[Box]]
-"""From a picture to boxes that are named by their kinds. It adds its calls of a model to the list."""
+BoxModel = Callable[[NDArray[np.uint8], list[Exchange]], list[Box]]
+"""A 2D detector: from an RGB image to boxes named by kind. It appends its model calls to the list."""
 
 _FOUND_AGAIN = 0.6
 """The share of a believed object that must show where it is believed. A lid hides half of a container."""
 _ON_FOUND, _ON_BELIEVED = 0.008, 0.02
-_NEWS = 2 * FEWEST_PIXELS
+_NEW_PIXELS = 2 * FEWEST_PIXELS
 _ROUGH = 0.012
 """A model's box is taken to be too small by this share of the picture's width, on each side."""
 _EXPLAINED = 0.7
@@ -45,7 +45,7 @@ _NEAR = 0.08
 class BoxDetector:
     """A `Tracker`. It keeps no state, and reads no labels."""
 
-    def __init__(self, world_map: Map, robot: RobotDescription, spot: Spot) -> None:
+    def __init__(self, world_map: Map, robot: RobotDescription, spot: BoxModel) -> None:
         self._map, self._robot, self._spot = world_map, robot, spot
 
     def detect_with(self, frame: Frame, believed: WorldState) -> Detections:
@@ -58,19 +58,19 @@ class BoxDetector:
         found: list[tuple[Item, Match]] = []
         for item in sorted(resting, key=lambda item: self._map.kinds[item.kind].cavity is None):
             enough = _FOUND_AGAIN / 2 if self._map.kinds[item.kind].cavity else _FOUND_AGAIN
-            if (match := self._again(frame, item, found)) and match.share >= enough:
+            if (match := self._redetect(frame, item, found)) and match.share >= enough:
                 found.append((replace(item, pose=match.pose), match))
         points = loose_points(self._map, self._robot, believed, frame)[0]
         points = self._off(frame, points, [believed.items[name] for name in carried], _ON_BELIEVED)
         points = self._off(frame, points, [item for item, _ in found], _ON_FOUND)
         record: list[Exchange] = []
-        if len(self._off(frame, points, resting, _ON_BELIEVED)) >= _NEWS:
+        if len(self._off(frame, points, resting, _ON_BELIEVED)) >= _NEW_PIXELS:
             self._add_boxed(frame, self._spot(frame.colour, record), points, believed, found)
         found.sort(key=lambda pair: pair[0].name)
         objects = tuple(Detection(item, match.weight) for item, match in found)
         return Detections(objects, joints, tuple(Box(item.name, *match.extent) for item, match in found), tuple(record))
 
-    def _again(self, frame: Frame, item: Item, found: list[tuple[Item, Match]]) -> Match | None:
+    def _redetect(self, frame: Frame, item: Item, found: list[tuple[Item, Match]]) -> Match | None:
         kind = self._map.kinds[item.kind]
         if not may_show(frame, apply(item.pose, kind.vertices)):
             return None
@@ -92,7 +92,7 @@ class BoxDetector:
             own = _within(box, rows, columns, _ROUGH * frame.depth.shape[1])
             alone = own & ~np.any([own & False, *(_within(b, rows, columns, 2.0) for b in boxes[number + 1 :])], axis=0)
             own = alone if np.count_nonzero(alone) >= np.count_nonzero(own) / 4 else own
-            mask = _largest_piece(frame.depth.shape, rows[own], columns[own])
+            mask = _largest_component(frame.depth.shape, rows[own], columns[own])
             own &= mask[rows, columns]
             if np.count_nonzero(own) < FEWEST_PIXELS:
                 continue
@@ -101,21 +101,21 @@ class BoxDetector:
                 continue
             supports = supports_at(self._map, patch.points.mean(axis=0), [item for item, _ in found])
             item = Item("", kind.name, fit(kind, patch, supports)[0])
-            if (match := self._again(frame, item, found)) is None:
+            if (match := self._redetect(frame, item, found)) is None:
                 continue
             item = replace(item, pose=match.pose)
             fits = len(self._off(frame, points[own], [item], _ON_FOUND)) <= (1 - _EXPLAINED) * np.count_nonzero(own)
-            if fits and not any(self._collide(item, other) for other, _ in found):
+            if fits and not any(self._is_duplicate(item, other) for other, _ in found):
                 name = self._name(item, believed, {other.name for other, _ in found})
                 found.append((replace(item, name=name), match))
                 points = self._off(frame, points, [item], _ON_FOUND)
 
-    def _collide(self, a: Item, b: Item) -> bool:
-        """Whether they are one object, boxed twice."""
+    def _is_duplicate(self, a: Item, b: Item) -> bool:
+        """Whether two detections are duplicates of one object."""
         return a.kind == b.kind and math.dist(a.pose[:3, 3], b.pose[:3, 3]) < 0.7 * self._map.kinds[a.kind].size.min()
 
     def _name(self, item: Item, believed: WorldState, taken: set[str]) -> str:
-        """That of the believed object of its kind which it may be, or else a new one."""
+        """Data association: the name of the nearest believed object of the same kind, or else a new name."""
 
         def apart(other: Item) -> float:
             # What slips falls straight down, and what is dropped into a container lies anywhere in it.
@@ -139,9 +139,9 @@ def _within(box: Box, rows: NDArray[np.intp], columns: NDArray[np.intp], margin:
     return across & (box.top - margin <= rows) & (rows <= box.bottom + margin)
 
 
-def _largest_piece(shape: tuple[int, ...], rows: NDArray[np.intp], columns: NDArray[np.intp]) -> Mask:
-    """Of these pixels, the most that hang together, across a hole or a thin thing in front."""
+def _largest_component(shape: tuple[int, ...], rows: NDArray[np.intp], columns: NDArray[np.intp]) -> Mask:
+    """The largest connected component of these pixels, bridging small holes and thin occluders."""
     mask = np.zeros(shape, np.uint8)
     mask[rows, columns] = 1
-    pieces = cv2.connectedComponents(cv2.dilate(mask, np.ones((5, 5), np.uint8)))[1]
-    return np.asarray((pieces == np.bincount(pieces[rows, columns], minlength=1).argmax()) & (mask > 0))
+    components = cv2.connectedComponents(cv2.dilate(mask, np.ones((5, 5), np.uint8)))[1]
+    return np.asarray((components == np.bincount(components[rows, columns], minlength=1).argmax()) & (mask > 0))

@@ -1,4 +1,4 @@
-"""What has been seen of each region, and what could still hide there."""
+"""Coverage: a voxel grid of the observed space in each region, and queries for where an object could be hidden."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -23,12 +23,12 @@ __all__ = ["Coverage", "VoxelGrid"]
 _UNKNOWN_KIND = Kind("", (box((-0.015, -0.015, 0.0), (0.015, 0.015, 0.03)),), symmetry=4)
 _FAIR_SHARE = 0.2
 _PLAY = 0.015
-"""The most that a region's top may lie under what closes it off."""
+"""The largest gap between a region's top and its ceiling or lid, in metres."""
 
 
 @dataclass(frozen=True, eq=False)
 class Coverage:
-    """In the methods, `world` is the believed state, and `kinds` are names of kinds.
+    """The regions' voxel grids. In the methods, `world` is the believed state, and `kinds` are names of kinds.
 
     No kinds stands for all of the map's. A name that the map lacks is a 3 cm cube.
     """
@@ -42,7 +42,7 @@ class Coverage:
         return Coverage({name: _unseen(world_map, region) for name, region in world_map.regions.items()})
 
     def hiding(self, world_map: Map, world: WorldState, region_name: str, kinds: Sequence[str]) -> Mask:
-        """The unseen cells in which an object of one of the kinds could rest whole, and the unexplained cells."""
+        """The unseen voxels in which an object of one of the kinds could rest whole, and the unexplained voxels."""
         now = regions(world_map, world)
         if region_name not in now:
             raise unknown("region", region_name, now)
@@ -93,7 +93,7 @@ def _unseen(world_map: Map, region: Region) -> VoxelGrid:
 
 
 def _room(world_map: Map, world: WorldState, region: Region) -> tuple[float, float]:
-    """How tall an object in the region can be, and how high the things reach that it might lie on."""
+    """The headroom of a region, and the height of the contents that an object might lie on, in metres."""
     if region.role != "container":
         return _headroom(world_map, region.name), 0.0
     cover = cover_of(world_map, world, region.name)

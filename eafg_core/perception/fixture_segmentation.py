@@ -1,4 +1,4 @@
-"""Labels for the fixtures and joints in a frame that has none, so that its picture can name them."""
+"""Segments the map's fixtures and joints in a frame with no label image, so that they can be annotated."""
 
 from collections.abc import Mapping
 from dataclasses import replace

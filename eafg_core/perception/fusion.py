@@ -1,4 +1,4 @@
-"""Taking a frame into the belief. No object enters it in any other way."""
+"""Fuses a frame's detections into the belief. Objects enter the belief in no other way."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -25,7 +25,7 @@ _NOISE = 0.005
 _SURPRISING = 0.006
 _CLEAR_TURN, _CLEAR_SLIDE = math.radians(3), 0.015
 _CORRECTION = 0.05
-"""A container that is re-posed by less than this was misjudged, not moved."""
+"""Metres. A smaller change in a container's pose is a correction of the estimate, not a motion."""
 
 
 def perceive(
@@ -60,7 +60,7 @@ def perceive(
         world = _without(world, gone)
         sightings = {name: sighting for name, sighting in sightings.items() if name not in gone}
         loose = loose_points(world_map, robot, world, frame)
-    coverage = covered(world_map, world, _turned_back(belief.world, world, coverage), frame, loose)
+    coverage = covered(world_map, world, _counter_rotated(belief.world, world, coverage), frame, loose)
     return Belief(world, frame.robot, sightings), coverage
 
 
@@ -83,7 +83,7 @@ def _with_joints(world_map: Map, world: WorldState, measured: Mapping[str, float
 
 
 def _fused(world_map: Map, world: WorldState, frame: Frame, detection: Detection, weight: float) -> tuple[Item, float]:
-    """The object as it is now believed, and the weight of that pose."""
+    """The weighted fusion of a detection with the believed pose, and the weight of the result."""
     seen = _seated(world_map, world, detection.item)
     kind, believed = world_map.kinds[seen.kind], world.items.get(seen.name)
     if believed is None or believed.kind != seen.kind:
@@ -114,7 +114,7 @@ def _blend(a: Transform, b: Transform, share: float) -> Transform:
 
 
 def _seated(world_map: Map, world: WorldState, item: Item) -> Item:
-    """A lid on the rim of the believed container under it, which the detector may have missed."""
+    """Snap a lid onto the rim of the believed container under it, which the detector may have missed."""
     for vessel in world.items.values():
         cavity = world_map.kinds[vessel.kind].cavity
         if cavity and vessel.name != item.name and world_map.kinds[item.kind].radius > cavity.radius:
@@ -136,7 +136,7 @@ def _strays_from_container(world_map: Map, world: WorldState, seen: Item) -> boo
 
 
 def _with_item(world_map: Map, world: WorldState, item: Item, seen: set[str]) -> WorldState:
-    """The state with an object re-posed, and with it those of its riders that were not seen themselves."""
+    """The state with an object's new pose. What rests in or on it moves along, unless it was detected itself."""
     moved = {item.name: item}
     if before := world.items.get(item.name):
         step = item.pose[:3, 3] - before.pose[:3, 3]
@@ -148,8 +148,8 @@ def _with_item(world_map: Map, world: WorldState, item: Item, seen: set[str]) ->
     return replace(world, items={**world.items, **moved})
 
 
-def _turned_back(before: WorldState, after: WorldState, coverage: Coverage) -> Coverage:
-    """Keep what was seen of a container in its place when the container's yaw, often hard to tell, is corrected."""
+def _counter_rotated(before: WorldState, after: WorldState, coverage: Coverage) -> Coverage:
+    """Counter-rotate a container's voxel grid when its yaw estimate, often ambiguous, is corrected."""
     grids = dict(coverage.grids)
     for name in grids.keys() & before.items.keys() & after.items.keys():
         old, new, grid = before.items[name].pose, after.items[name].pose, grids[name]

@@ -1,4 +1,4 @@
-"""A detector that takes names from a label image, and poses from depth."""
+"""A detector that takes names from an instance segmentation (the label image), and poses from depth."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -55,7 +55,7 @@ class LabelDetector:
 
 @compiled
 def _extents(labels: NDArray[np.uint16], count: int) -> NDArray[np.int64]:
-    """For each label value: its pixels, and their left, top, right and bottom."""
+    """For each label value: its pixel count, and its bounding box as left, top, right and bottom."""
     extents = np.zeros((count + 1, 5), dtype=np.int64)
     extents[:, 1:3] = max(labels.shape)
     for row in range(labels.shape[0]):

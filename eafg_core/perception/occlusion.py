@@ -1,4 +1,4 @@
-"""Where in a grid an object could rest without having been seen.
+"""Occlusion reasoning: the voxels of a region in which an object could rest unobserved.
 
 A kind is turned into stencils: the lattice points that it covers, for each yaw and each offset between points.
 """
@@ -18,7 +18,7 @@ from eafg_core.world.kinds import Kind
 from eafg_core.world.transforms import Array, apply, upright
 
 _BULKY = 0.1
-"""A kind at least this wide is tried at fewer poses."""
+"""Metres. A kind at least this wide is tried at fewer poses."""
 _LOW = 2**16 - 1
 _COMPASS = np.array([(math.cos(angle), math.sin(angle)) for angle in np.arange(16) * math.tau / 16])
 

@@ -1,4 +1,4 @@
-"""Between a depth image and points of the world."""
+"""Point clouds from a depth image: pinhole projection, back-projection and free-space tests, in metres."""
 
 import math
 
@@ -13,38 +13,38 @@ from eafg_core.world.transforms import Array, Transform, apply, invert
 
 
 def lens_of(frame: Frame, *, sure: bool = True) -> Array:
-    """fx, fy, cx, cy, and the depth's doubt if it is to be `sure`."""
+    """The intrinsics fx, fy, cx, cy, and the depth's noise coefficient (0 unless `sure`)."""
     lens = frame.intrinsics
     return np.array([lens.fx, lens.fy, lens.cx, lens.cy, sure * frame.steady.doubt], dtype=np.float64)
 
 
 def rays(frame: Frame, rows: NDArray[np.intp] | Array, columns: NDArray[np.intp] | Array) -> Array:
-    """For each pixel, the step in the world that adds a metre of depth."""
+    """Each pixel's ray in the world frame, scaled to one metre of depth."""
     lens = frame.intrinsics
     own = np.column_stack([(columns - lens.cx) / lens.fx, (rows - lens.cy) / lens.fy, np.ones(len(rows))])
     return own @ frame.pose[:3, :3].T
 
 
 def points_at(frame: Frame, rows: NDArray[np.intp], columns: NDArray[np.intp]) -> Array:
-    """What those pixels show, in the world."""
+    """Back-project pixels to points in the world frame."""
     return frame.pose[:3, 3] + rays(frame, rows, columns) * frame.steady.depth[rows, columns, None]
 
 
 def project(frame: Frame, points: Array) -> Array:
-    """Rows (column, row, depth) for points of the world."""
+    """Project points of the world to rows of (pixel column, pixel row, depth)."""
     own, lens = apply(invert(frame.pose), points), lens_of(frame)
     return np.column_stack([own[:, :2] / np.maximum(own[:, 2:], 1e-6) * lens[:2] + lens[2:4], own[:, 2]])
 
 
 def may_show(frame: Frame, corners: Array) -> bool:
-    """False when the hull of some points of the world is surely out of view."""
+    """Frustum culling: False when the convex hull of some world points is surely out of view."""
     (x, y, z), (height, width), lens = apply(invert(frame.pose), corners).T, frame.depth.shape, frame.intrinsics
     u, v = x * lens.fx + z * lens.cx, y * lens.fy + z * lens.cy
     return bool(np.array([z, u, v, width * z - u, height * z - v]).max(axis=1).min() > 0)
 
 
 def space_behind(frame: Frame, points: Array, pose: Transform, *, sure: bool = True) -> Array:
-    """How far the camera sees past each point of the frame `pose`: negative when it is hidden or out of view.
+    """The measured depth minus that of each point, given in the frame `pose`: negative if occluded or out of view.
 
     To be `sure`, the depth's slack is taken off.
     """
@@ -53,14 +53,14 @@ def space_behind(frame: Frame, points: Array, pose: Transform, *, sure: bool = T
 
 
 def slack_of(frame: Frame, points: Array) -> Array:
-    """How far each depth point may be off, along its ray."""
+    """The depth uncertainty of each point along its ray, in metres."""
     return frame.steady.doubt * ((points - frame.pose[:3, 3]) @ frame.pose[:3, 2]) ** 2
 
 
 def off_shape(
     frame: Frame, shape: Shape, points: Array, reach: float, pose: Transform | None = None
 ) -> NDArray[np.bool_]:
-    """Which depth points lie more than `reach` outside a shape, wherever along their rays they truly are."""
+    """Which depth points lie more than `reach` metres outside a shape, allowing for depth noise along their rays."""
     off = shape.gaps(points, reach, pose) > reach
     if frame.steady.doubt:
         near = np.flatnonzero(off)
@@ -75,7 +75,7 @@ def off_shape(
 
 
 def points_within(frame: Frame, named: NDArray[np.bool_], bounds: Array) -> tuple[Array, NDArray[np.uint16]]:
-    """The depth points in any of some boxes (least and greatest corners), with their label values.
+    """The point cloud cropped to some AABBs (least and greatest corners), with its label values.
 
     Pixels whose label value is true in `named` are left out.
     """
@@ -85,7 +85,7 @@ def points_within(frame: Frame, named: NDArray[np.bool_], bounds: Array) -> tupl
 
 @compiled
 def seen_past(depth: NDArray[np.float32], lens: Array, x: float, y: float, z: float) -> float:
-    """How far the camera surely sees past a point of the optical frame."""
+    """The free space behind a point of the optical frame, in metres, less the depth's uncertainty."""
     u, v = x / z * lens[0] + lens[2], y / z * lens[1] + lens[3]
     if not (z > 0.01 and 0 <= u < depth.shape[1] - 1 and 0 <= v < depth.shape[0] - 1):
         return -math.inf

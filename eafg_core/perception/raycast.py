@@ -1,4 +1,4 @@
-"""What one frame adds to the coverage: free space, and depth that nothing explains."""
+"""Ray casting of a frame into the voxel grids: free space, and depth points that no known body explains."""
 
 from dataclasses import replace
 from itertools import product
@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from scipy.spatial import KDTree
 
-from eafg_core.perception.bit_columns import THROUGH, inside, with_free
+from eafg_core.perception.bit_columns import THROUGH, carve_free, inside
 from eafg_core.perception.coverage import Coverage
 from eafg_core.perception.depth_filter import MOST_SLACK
 from eafg_core.perception.frame import Frame
@@ -21,16 +21,16 @@ from eafg_core.world.transforms import Array, apply, invert
 
 _ON_FURNITURE = 0.008
 _ON_MOVING = 0.02
-"""How far from a joint, the robot or a believed object a depth point may lie, and still be explained by it."""
-_COMPANY = 8
+"""Metres from a joint, the robot or a believed object within which a depth point is explained by it."""
+_NEIGHBOURS = 8
 _BESIDE = 0.01
 _SURELY_INSIDE = 0.008
-"""A believed pose can be this far off."""
+"""The error allowed for in a believed pose, in metres."""
 _CORNERS = np.array(list(product((-0.5, 0.5), (-0.5, 0.5), (0.0, 1.0))))
 
 
 def loose_points(world_map: Map, robot: RobotDescription, world: WorldState, frame: Frame) -> tuple[Array, Mask]:
-    """The depth points in the regions that are neither furniture, nor the robot, nor labelled as something believed.
+    """The point cloud in the regions, without furniture, the robot and what is labelled as a believed object.
 
     The mask is true for those that are labelled as an object.
     """
@@ -89,7 +89,7 @@ def _with_free_space(frame: Frame, region: Region, grid: VoxelGrid) -> VoxelGrid
     # The fine lattice costs time, so it is tested only where a cell of the same column, or of the next, shows.
     nearby = cv2.dilate(np.array(shown.any(axis=2), dtype=np.uint8), np.ones((3, 3), np.uint8)) > 0
     worth = nearby.repeat(grid.split, axis=0).repeat(grid.split, axis=1)
-    ruled_out = with_free(grid.ruled_out, worth, *grid.lattice, region.pose, frame)
+    ruled_out = carve_free(grid.ruled_out, worth, *grid.lattice, region.pose, frame)
     free = grid.free | (shown & ~grid.taken)
     if np.array_equal(free, grid.free) and np.array_equal(ruled_out, grid.ruled_out):
         return grid
@@ -125,7 +125,7 @@ def _with_objects(world_map: Map, items: list[Item], region: Region, grid: Voxel
 def _strays(
     world_map: Map, items: list[Item], region: Region, grid: VoxelGrid, frame: Frame, loose: tuple[Array, Mask]
 ) -> Array:
-    """The earlier strays that still stand, and this frame's."""
+    """A region's unexplained points: the earlier ones that this frame does not clear, and its own."""
     inward, old = invert(region.pose), grid.strays
     if len(old):
         gone = space_behind(frame, old[:, :3], region.pose) > 2 * THROUGH
@@ -153,14 +153,14 @@ def _strays(
         new[gaps <= _ON_MOVING, 3] = _ON_FURNITURE / 2
         new, points, labelled = new[~own], points[~own], labelled[~own]
     if frame.steady.doubt and len(new):
-        new = new[_in_company(new[:, :3])]
+        new = new[_has_neighbours(new[:, :3])]
     strays = np.vstack([old, new])
     return strays[np.unique(grid.cells_of(strays[:, :3]), return_index=True)[1]] if len(strays) else strays
 
 
-def _in_company(points: Array) -> Mask:
-    """Which points have enough others around them. Of so many pixels, a few are always off by more than the slack."""
-    distances = KDTree(points).query(points, [_COMPANY], distance_upper_bound=_ON_MOVING)[0]
+def _has_neighbours(points: Array) -> Mask:
+    """Radius outlier removal: which points have enough neighbours. A few pixels are always far off."""
+    distances = KDTree(points).query(points, [_NEIGHBOURS], distance_upper_bound=_ON_MOVING)[0]
     return np.isfinite(distances[:, 0])
 
 

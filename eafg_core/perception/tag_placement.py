@@ -1,4 +1,4 @@
-"""Where a name or an inset goes on a picture."""
+"""Placement of name tags and insets on an annotated image, in pixels."""
 
 from collections.abc import Collection, Sequence
 
@@ -20,8 +20,8 @@ def middle(box: Box) -> tuple[int, int]:
     return (box.left + box.right) // 2, (box.top + box.bottom) // 2
 
 
-def heart(mask: NDArray[np.bool_]) -> tuple[tuple[int, int], float]:
-    """The pixel deepest inside a mask, and how many pixels deep it lies."""
+def deepest_pixel(mask: NDArray[np.bool_]) -> tuple[tuple[int, int], float]:
+    """The maximum of a mask's distance transform: the pixel, and its distance to the edge."""
     depth = cv2.distanceTransform(np.pad(mask[::_STEP, ::_STEP], 1).astype(np.uint8), cv2.DIST_L2, 3)
     row, column = np.unravel_index(int(np.argmax(depth)), depth.shape)
     return (_STEP * int(column - 1), _STEP * int(row - 1)), _STEP * float(depth.max())
@@ -49,9 +49,9 @@ def within(
 
 
 def beside(
-    name: str, size: tuple[int, int], box: Box, tags: Sequence[Box], precious: Collection[Box], shape: tuple[int, ...]
+    name: str, size: tuple[int, int], box: Box, tags: Sequence[Box], keep_clear: Collection[Box], shape: tuple[int, ...]
 ) -> Box:
-    """The place nearest to a box where a name covers no other name and nothing precious."""
+    """The place nearest to a box where a tag covers no other tag and none of the `keep_clear` boxes."""
     width, height = size
     left, top = np.arange(0, max(1, shape[1] - width), 6), np.arange(0, max(1, shape[0] - height), 3)[:, None]
     across = np.maximum(0, np.maximum(box.left - left - width, left - box.right))
@@ -59,7 +59,7 @@ def beside(
     cost = np.hypot(across, down) + np.hypot(left + width / 2 - middle(box)[0], top + height + 4 - box.top) / 4
     for other in tags:
         cost += 1e6 * _touching(left, top, size, other)
-    for other in precious:
+    for other in keep_clear:
         # A name may lie on a large object, rather than far from its own.
         cost += (60 if area(other) > 10 * width * height else 1e4) * _touching(left, top, size, other)
     return _cheapest(name, size, left, top, cost)

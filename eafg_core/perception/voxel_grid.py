@@ -1,4 +1,4 @@
-"""What has been seen of one region."""
+"""The voxel grid of one region: free, occupied, unseen and unexplained space. Lengths are in metres."""
 
 from collections.abc import Hashable
 from dataclasses import dataclass, field
@@ -19,19 +19,19 @@ CELL = 0.02
 
 @dataclass(frozen=True, eq=False)
 class VoxelGrid:
-    """Cells that fill a region exactly. They lie in the region's own frame, so they move with it."""
+    """Voxels (cells) of about 2 cm that fill a region exactly. They are in its frame, and so move with it."""
 
     cell: tuple[float, float, float]
     free: Mask
-    """Depth has shown free space through the centre."""
+    """Voxels whose centre has been observed as free space."""
     taken: Mask
     """The centre is, or was, in furniture or in or beside a believed object; or it is outside a round floor."""
     ruled_out: Columns
     """The points of the fine lattice at which there is no unknown object."""
     strays: Array = field(default_factory=lambda: np.empty((0, 4)))
-    """Depth points that nothing explains, at most one in a cell: x, y, z, and the reach of an explanation."""
+    """Unexplained depth points, at most one per voxel: x, y, z, and the distance within which a body explains it."""
     answers: dict[Hashable, Mask] = field(default_factory=dict, init=False, repr=False)
-    """Where things could hide, as far as that has been asked."""
+    """A cache for `Coverage.hiding`."""
 
     @staticmethod
     def blank(region: Region) -> "VoxelGrid":
@@ -102,7 +102,7 @@ class VoxelGrid:
         return np.asarray(np.ravel_multi_index(tuple(index.T), (nx, ny, nz), mode="clip"))
 
     def turned(self, angle: float) -> "VoxelGrid":
-        """A round region's grid with all that it holds turned about the middle."""
+        """A round region's grid rotated about its axis by `angle` radians."""
         strays = np.column_stack([apply(upright(0.0, 0.0, 0.0, angle), self.strays[:, :3]), self.strays[:, 3]])
         free, taken = _turned(self.free, angle, False), _turned(self.taken, angle, True)
         return VoxelGrid(self.cell, free, taken, _turned(self.ruled_out, angle, -1), strays)

@@ -1,1 +1,1 @@
-"""The PyBullet backend: the robot is moved kinematically, and Bullet measures what touches what."""
+"""The PyBullet backend: the robot moves kinematically, and Bullet does the collision detection."""

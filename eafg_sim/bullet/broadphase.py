@@ -1,4 +1,4 @@
-"""Choosing the few pairs of parts that are worth a question to Bullet."""
+"""The broad phase of collision detection: AABB and OBB tests pick the pairs of parts for Bullet's narrow phase."""
 
 import math
 
@@ -14,7 +14,7 @@ _KEY, _GAP = 12, 13
 
 
 class Broadphase:
-    """Keeps a box around each part, and for near pairs the gap that was last measured and how they stood then."""
+    """Keeps each part's AABB, and caches the last distance and relative pose of each near pair."""
 
     def __init__(self, bodies: Bodies) -> None:
         count = len(bodies.parts)
@@ -27,7 +27,7 @@ class Broadphase:
         self._memory = np.full((_SLOTS, 14), -1.0)
         self._pairs = np.zeros((_SLOTS, 3), dtype=np.int64)
         self.boxes = np.zeros((count, 6))
-        """Each part's least and greatest corner in the world."""
+        """Each part's AABB in the world, as its least and its greatest corner."""
         self.placings = np.zeros((len(bodies.all), 7))
         """Each body's position and quaternion."""
 
@@ -44,13 +44,13 @@ class Broadphase:
             self._moved,
         )
 
-    def suspects(self, watched: NDArray[np.bool_]) -> list[list[int]]:
-        """Rows (part, part, slot): the watched pairs that may have come to overlap since the last call."""
-        count = _suspects(self._moved, watched, self.boxes, self._frames, self._halves, self._memory, self._pairs)
+    def candidates(self, watched: NDArray[np.bool_]) -> list[list[int]]:
+        """Candidate pairs as rows (part, part, cache slot): those that may have come to overlap since the last call."""
+        count = _candidates(self._moved, watched, self.boxes, self._frames, self._halves, self._memory, self._pairs)
         return self._pairs[:count].tolist() if count else []
 
     def remember(self, slot: int, gap: float) -> None:
-        """Note how far a suspect pair can move, one against the other, before it has to be asked about again."""
+        """Cache the relative motion, in metres, that a candidate pair may make before it is checked again."""
         self._memory[slot, _GAP] = gap
 
     def forget(self) -> None:
@@ -108,7 +108,7 @@ def _placing(pose: Array, placing: Array) -> None:
 
 
 @compiled
-def _suspects(
+def _candidates(
     moved: NDArray[np.bool_],
     watched: NDArray[np.bool_],
     boxes: Array,
@@ -146,7 +146,7 @@ def _suspects(
 
 @compiled
 def _boxes_apart(a: Array, half_a: Array, b: Array, half_b: Array, relative: Array) -> bool:
-    """Whether a face of either box separates them. `relative` becomes b in the frame of a."""
+    """A separating axis test on the faces of two OBBs. `relative` becomes b in the frame of a."""
     x, y, z = b[0, 3] - a[0, 3], b[1, 3] - a[1, 3], b[2, 3] - a[2, 3]
     for i in range(3):
         reach = half_a[i]
@@ -167,7 +167,7 @@ def _boxes_apart(a: Array, half_a: Array, b: Array, half_b: Array, relative: Arr
 
 @compiled
 def _drift(relative: Array, then: Array, half: Array) -> float:
-    """A bound on how far a point of a box has moved since it stood as in `then`."""
+    """An upper bound on how far a point of a box has moved since its pose was `then`."""
     total = 0.0
     for row in range(3):
         along = abs(relative[row, 3] - then[4 * row + 3])

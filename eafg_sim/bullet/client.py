@@ -1,4 +1,4 @@
-"""PyBullet, kept from printing."""
+"""Imports PyBullet with its console output suppressed."""
 
 import ctypes
 import os

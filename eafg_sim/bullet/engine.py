@@ -1,4 +1,4 @@
-"""Bullet's answers about the bodies: which overlap, and how far some can move before they touch others."""
+"""The narrow phase: Bullet's closest point queries, for penetration depths and shape casts, in metres."""
 
 from dataclasses import dataclass
 
@@ -12,7 +12,7 @@ from eafg_sim.bullet.client import pybullet
 from eafg_sim.judge.collisions import GRAZE, Overlaps
 
 _MARGINS = 0.002
-"""Bullet puts a skin of 1 mm on each of two hulls."""
+"""Bullet's collision margin of 1 mm, for each of two hulls."""
 _TOUCH = 0.0002
 """The gap at which a cast ends. At no gap at all Bullet's normals are noisy."""
 _HORIZON = 0.2
@@ -22,16 +22,16 @@ _HORIZON = 0.2
 class Hit:
     distance: float
     part: int
-    """The part that is met."""
+    """The index of the part that is hit."""
     normal: Array
-    """Out of that part."""
+    """The contact normal, out of that part."""
 
 
-class Engine:
-    """Each part is a collision shape, and is given its pose with each question. Bullet holds no other state."""
+class NarrowPhase:
+    """Collision queries. Each part is a collision shape, posed with each query: Bullet holds no other state."""
 
     def __init__(self, bodies: Bodies, poses: Array, watched: NDArray[np.bool_]) -> None:
-        """`poses` is read anew at each question. `watched` says which pairs of parts can collide."""
+        """`poses` is read anew at each query. `watched` says which pairs of parts can collide."""
         self._bodies, self._poses, self._watched = bodies, poses, watched
         self._owners: list[int] = bodies.owners.tolist()
         self._client = pybullet.connect(pybullet.DIRECT)
@@ -53,10 +53,10 @@ class Engine:
         self._broadphase.forget()
 
     def overlaps(self) -> Overlaps:
-        """The watched bodies that overlap by more than a graze, or did and have not parted since."""
+        """The penetration depths of watched bodies that overlap by more than `GRAZE`, or did and still touch."""
         self._broadphase.update(self._poses)
         gaps = {}
-        for a, b, slot in self._broadphase.suspects(self._watched):
+        for a, b, slot in self._broadphase.candidates(self._watched):
             gaps[a, b] = self._gap(a, b)[0]
             self._broadphase.remember(slot, gaps[a, b] + GRAZE)
         for pair in self._overlapping - gaps.keys():
@@ -75,7 +75,7 @@ class Engine:
     def cast(
         self, movers: NDArray[np.bool_], obstacles: NDArray[np.bool_], offset: Array, direction: Array, limit: float
     ) -> list[Hit]:
-        """What parts meet first when they start at an offset from where they are and go at most `limit`.
+        """A shape cast: the first hits of parts that start at `offset` and move at most `limit` along `direction`.
 
         All that is met within a graze of the first is given too, the nearest first.
         """

@@ -1,4 +1,4 @@
-"""How the true state changes with each small move of the robot, by geometry alone."""
+"""The ground truth under PyBullet: a kinematic simulation, updated at each sample of the robot's motion."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -67,7 +67,7 @@ class BulletGroundTruth(GroundTruth):
                 self._drop(name, riders(self._map, self.world, name))
         self._engine.watch(self._colliding)
         lasting = self._engine.overlaps().items()
-        self.tally.excuse({(a, b): depth for (a, b), depth in lasting if a in self.bodies.hand and b is former})
+        self.counter.excuse({(a, b): depth for (a, b), depth in lasting if a in self.bodies.hand and b is former})
         self._judge_in_place()
 
     def _step(self, configuration: Array, seconds: float) -> bool:
@@ -79,7 +79,7 @@ class BulletGroundTruth(GroundTruth):
             overlaps = self._engine.overlaps()
             if overlaps and self.gripped is None:
                 overlaps = self._push(overlaps, self.tool[:3, 3] - start, seconds, configuration[-1])
-            if self.tally.admits(overlaps, self.clock + seconds):
+            if self.counter.admits(overlaps, self.clock + seconds):
                 self.configuration, self.clock = configuration, self.clock + seconds
                 # Effects follow from the world alone, so a world that has not changed has none that are new.
                 if self.world is not before:
@@ -92,9 +92,9 @@ class BulletGroundTruth(GroundTruth):
 
     def _judge_in_place(self) -> None:
         overlaps = self._engine.overlaps()
-        self.tally.admits(overlaps, self.clock)
+        self.counter.admits(overlaps, self.clock)
         # No stall can undo what has already happened, and the robot must be able to back out of it.
-        self.tally.excuse(overlaps)
+        self.counter.excuse(overlaps)
         self.world = self._effects.applied(self.world)
 
     def _carry(self, load: Load) -> None:

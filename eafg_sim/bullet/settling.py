@@ -1,4 +1,4 @@
-"""Where an object comes to rest: it falls straight down, and slides off whatever cannot carry it."""
+"""Quasi-static settling of a released object: it falls straight down, and slides off what cannot support it."""
 
 import math
 
@@ -10,7 +10,7 @@ from eafg_core.world.facts import SPILLING
 from eafg_core.world.kinds import Kind
 from eafg_core.world.transforms import Array, Transform, apply, shift, tilt_of, upright, yaw_of
 from eafg_sim.bodies import Bodies, Body
-from eafg_sim.bullet.engine import Engine, Hit
+from eafg_sim.bullet.engine import Hit, NarrowPhase
 
 _DOWN = np.array([0.0, 0.0, -1.0])
 _LONGEST_FALL = 5.0
@@ -23,7 +23,7 @@ _HOP = 0.002
 class Fall:
     """One object's fall among the bodies as they stand in `poses`, which is left as it was."""
 
-    def __init__(self, engine: Engine, bodies: Bodies, poses: Array, body: Body, ignored: list[Body]) -> None:
+    def __init__(self, engine: NarrowPhase, bodies: Bodies, poses: Array, body: Body, ignored: list[Body]) -> None:
         self._engine, self._bodies, self._poses, self._body = engine, bodies, poses, body
         self._kind: Kind = bodies.map.kinds[body.kind]
         self._parts: NDArray[np.bool_] = bodies.mask([body])
@@ -68,7 +68,7 @@ class Fall:
         return False
 
     def _is_carried_by(self, hits: list[Hit]) -> bool:
-        """Whether its centre is over the level tops of the parts that it touches."""
+        """Whether its centre is over the support polygon of the parts that it touches."""
         tops = [np.empty((0, 2))]
         for body, solid in (self._bodies.parts[part] for part in {hit.part for hit in hits}):
             corners = apply(self._poses[body.index], solid.vertices)

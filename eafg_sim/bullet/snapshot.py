@@ -1,4 +1,4 @@
-"""A picture of a scene as it starts. Nothing is simulated, so the scene may be one that a run would refuse."""
+"""Renders a scene's initial state. Nothing is simulated, so the scene may be one that a run would refuse."""
 
 from contextlib import closing
 
@@ -12,8 +12,8 @@ from eafg_sim.kinematics import Kinematics
 from eafg_sim.scenes.scene import Scene
 
 
-def portrait(scene: Scene, robot: RobotDescription, size: tuple[int, int]) -> NDArray[np.uint8]:
-    """Of this width and height: rows, columns, RGB."""
+def render_scene(scene: Scene, robot: RobotDescription, size: tuple[int, int]) -> NDArray[np.uint8]:
+    """An RGB image of `size` (width, height), as rows, columns and channels."""
     bodies, kinematics, state = Bodies(scene, robot), Kinematics(robot), robot.at_rest(scene.start)
     poses = bodies.poses(scene.world)
     kinematics.place(kinematics.configuration(state), poses)

@@ -1,4 +1,4 @@
-"""The view from outside, with the robot's real meshes: PyBullet's window, or a picture."""
+"""The third-person view, with the robot's visual meshes: PyBullet's GUI, or an offscreen image."""
 
 import ctypes
 import ctypes.util
@@ -48,7 +48,7 @@ def require_display() -> None:
 
 
 class Viewer:
-    """A PyBullet client of its own, so that looking on changes nothing in a run."""
+    """A separate PyBullet client, so that viewing changes nothing in a run."""
 
     def __init__(self, bodies: Bodies, robot: RobotDescription, *, window: bool) -> None:
         self._robot, self._owed, self._drawn_at = robot, 0.0, time.monotonic()

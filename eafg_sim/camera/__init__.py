@@ -1,1 +1,1 @@
-"""The head camera: colour, depth and labels."""
+"""The simulated RGB-D camera: colour, depth and instance segmentation."""

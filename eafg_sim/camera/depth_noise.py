@@ -1,4 +1,4 @@
-"""What a depth sensor makes of exact depth: noise, holes, and whole millimetres."""
+"""A depth sensor's noise model: Gaussian noise, holes, and quantization to millimetres."""
 
 import cv2
 import numpy as np
@@ -8,7 +8,7 @@ from eafg_sim.scenes.scene_spec import Faults
 
 _GRAIN = 2
 """Pixels. A stereo matcher's neighbours share their error."""
-_BLOTS = (3, 10, 30)
+_HOLE_SIZES = (3, 10, 30)
 """The sizes of holes, in pixels. Each size loses as many pixels."""
 _STEP = 0.03
 """A jump in depth by this share is an edge."""
@@ -17,15 +17,15 @@ _AT_EDGES = 6.0
 
 
 def sensed(exact: NDArray[np.float32], faults: Faults, rng: np.random.Generator) -> NDArray[np.float32]:
-    """Metres, with 0 where there is no reading."""
+    """A noisy copy of an exact depth image, in metres, with 0 where there is no reading."""
     depth = exact.copy()
     if faults.depth_noise:
         noise = _field(exact.shape, _GRAIN, rng)
         depth += noise * np.float32(faults.depth_noise / noise.std()) * exact**2
     if faults.depth_holes:
-        for size in _BLOTS:
+        for size in _HOLE_SIZES:
             blots = _field(exact.shape, size, rng)
-            depth[blots <= np.quantile(blots[::4, ::4], 1 - (1 - faults.depth_holes) ** (1 / len(_BLOTS)))] = 0
+            depth[blots <= np.quantile(blots[::4, ::4], 1 - (1 - faults.depth_holes) ** (1 / len(_HOLE_SIZES)))] = 0
         behind = exact - cv2.erode(exact, np.ones((3, 3), np.uint8)) > _STEP * exact
         depth[behind] *= rng.random(np.count_nonzero(behind)) >= _AT_EDGES * faults.depth_holes
     if faults.depth_unit == "mm":

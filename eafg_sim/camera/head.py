@@ -1,4 +1,4 @@
-"""The frames of the head camera, with the faults of perception."""
+"""The simulated camera's frames, with the scene's sensor faults injected."""
 
 from collections.abc import Callable
 from typing import TypeAlias

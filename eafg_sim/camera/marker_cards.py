@@ -1,4 +1,4 @@
-"""The cards with markers on a scene's objects and furniture, drawn into a frame that lacks them.
+"""Renders the ArUco cards on a scene's objects and furniture into a frame, with supersampling.
 
 A far marker's cells are two pixels wide, so each pixel takes the mean of what it covers, as a real one does.
 """
@@ -19,7 +19,7 @@ from eafg_sim.camera.rasterizer import Images
 _INK, _PAPER = 30.0, 245.0
 _AMBIENT = 0.65
 _SAMPLES = 4
-"""Along each side of a pixel."""
+"""Subsamples along each side of a pixel."""
 
 
 class Cards:
@@ -49,7 +49,7 @@ def draw_cards(
 
 
 def _numbered(bodies: Bodies) -> dict[int, Body]:
-    """An object that is named as a marker names it bears that one, and any other the next of its kind that is left."""
+    """The body for each marker ID. An object gets the ID of its name, or else the next free one of its kind."""
     known, named = bearers(bodies.map), {**bodies.fixtures, **bodies.joints, **bodies.objects}
     found = {n: named[b.name] for n, b in known.items() if b.name in named and named[b.name].kind == b.kind}
     for _, body in sorted(bodies.objects.items()):

@@ -1,4 +1,4 @@
-"""Drawing convex solids through a pinhole. Depth comes from each face's plane, so it is exact."""
+"""A z-buffer rasterizer of convex solids for a pinhole camera. Depth comes from each face's plane, so it is exact."""
 
 import math
 from collections.abc import Sequence
@@ -70,7 +70,7 @@ def _fill(
     faces: NDArray[np.int32],
     normals: Array,
 ) -> None:
-    """Keep the nearest face at each pixel, and one over its depth."""
+    """The z-buffer pass: keep the nearest face at each pixel, and its inverse depth."""
     corners, edges = np.empty((3, 3)), np.empty((3, 3))
     pitch_x, pitch_y = (xs[-1] - xs[0]) / (len(xs) - 1), (ys[-1] - ys[0]) / (len(ys) - 1)
     for face in range(len(triangles)):

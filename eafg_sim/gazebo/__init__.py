@@ -1,4 +1,4 @@
-"""Gazebo as the engine: real physics, in a server process of its own."""
+"""The Gazebo backend: rigid-body dynamics, in a separate server process."""
 
 from eafg_sim.gazebo.install import find_gazebo
 

@@ -1,4 +1,4 @@
-"""Drivers that servo the robot through Gazebo's physics, and give up when it is held back."""
+"""The Gazebo driver: it servos the robot along set points, and aborts on a large tracking error."""
 
 from functools import cached_property
 
@@ -10,11 +10,11 @@ from eafg_sim.gazebo.ground_truth import TICK, GazeboGroundTruth
 from eafg_sim.gazebo.setpoints import braking, set_points
 
 _SAMPLE = round(0.1 / TICK)
-"""Ticks between two looks at the state."""
+"""Ticks between two readings of the state."""
 _LAG = 0.03
-"""A joint that is this far behind its set point, in metres or radians, ends the motion."""
+"""The tracking error that aborts a motion, in metres or radians."""
 _STILL, _RESTING = 0.0002, 0.02
-"""The fingers' travel in a sample, and an object's speed, below which they have come to rest."""
+"""Thresholds of rest: the fingers' travel in a sample, in metres, and an object's speed, in metres a second."""
 _LONGEST_SETTLING = 30
 """Samples."""
 _LIMP = 0.0005
@@ -24,55 +24,55 @@ _STREAMED = 0.25
 
 
 class GazeboDriver(Driver):
-    _stage: GazeboGroundTruth
+    _truth: GazeboGroundTruth
 
     @cached_property
     def _width(self) -> float:
-        """The opening that the fingers are told to have. They press on what keeps them from it."""
+        """The commanded gripper opening, in metres. The fingers press on what keeps them from it."""
         return self._opening
 
     def _grip(self, width: float) -> None:
-        stage, opening = self._stage, self._opening
+        truth, opening = self._truth, self._opening
         if width > opening + LOOSENING:
-            dropping = stage.world.held is not None
-            stage.let_go()
-            stage.squeeze(1.0)
+            dropping = truth.world.held is not None
+            truth.let_go()
+            truth.squeeze(1.0)
             self._move_fingers(width, delicate=dropping)
-            stage.gripping = set()
-        elif stage.gripping:
+            truth.gripping = set()
+        elif truth.gripping:
             return
-        elif (pinch := self._pads.pinch(stage.poses, opening)) and pinch.firm and width <= pinch.width + LOOSENING:
-            stage.gripping, slips = {pinch.body}, self._slips(pinch.body)
-            stage.squeeze(_LIMP if slips else 1.0)
+        elif (pinch := self._pads.pinch(truth.poses, opening)) and pinch.firm and width <= pinch.width + LOOSENING:
+            truth.gripping, slips = {pinch.body}, self._slips(pinch.body)
+            truth.squeeze(_LIMP if slips else 1.0)
             self._move_fingers(width)
-            if stage.pinched and not slips:
-                stage.take(stage.pinched)
+            if truth.pinched and not slips:
+                truth.take(truth.pinched)
                 self._width = self._opening
         else:
             self._move_fingers(width)
 
     def _move_fingers(self, width: float, *, delicate: bool = False) -> None:
-        """Until they and all objects have come to rest."""
+        """Command an opening, and step until the fingers and all objects are at rest."""
         self._width = min(max(width, 0.0), self._robot.spec.gripper.width)
-        here = np.tile(self._stage.configuration, (_SAMPLE + 1, 1))
+        here = np.tile(self._truth.configuration, (_SAMPLE + 1, 1))
         for _ in range(_LONGEST_SETTLING):
             opening = self._opening
             self._sample(here, delicate=delicate)
             if self._stopped:
                 self._width = self._opening
                 return
-            if abs(self._opening - opening) < _STILL and self._stage.unrest < _RESTING:
+            if abs(self._opening - opening) < _STILL and self._truth.top_speed < _RESTING:
                 return
 
     def _run(self, waypoints: Array, times: Array) -> None:
-        stage = self._stage
+        truth = self._truth
         streamed = len(times) == 2 and 0 < times[1] <= _STREAMED and (waypoints[0, 3:] == waypoints[1, 3:]).all()
-        samples, seconds = stage.kinematics.samples(waypoints, times, 0.0)
+        samples, seconds = truth.kinematics.samples(waypoints, times, 0.0)
         rows = set_points(np.vstack([waypoints[0], samples]), seconds, TICK, streamed=streamed)
         while len(rows) > 1:
             rows = rows[min(self._sample(rows[: _SAMPLE + 1]), len(rows) - 1) :]
-            if np.abs(stage.configuration - rows[0])[:-1].max() > _LAG:
-                self._sample(np.tile(stage.configuration, (_SAMPLE + 1, 1)))
+            if np.abs(truth.configuration - rows[0])[:-1].max() > _LAG:
+                self._sample(np.tile(truth.configuration, (_SAMPLE + 1, 1)))
                 return
             if self._stopped:
                 self._sample(braking(rows, TICK))
@@ -83,6 +83,6 @@ class GazeboDriver(Driver):
     def _sample(self, rows: Array, *, delicate: bool = False) -> int:
         rows = rows.copy()
         rows[:, -1] = self._width
-        ticks = self._stage.advance(rows, delicate=delicate)
+        ticks = self._truth.advance(rows, delicate=delicate)
         self._moved(ticks * TICK)
         return ticks

@@ -1,4 +1,4 @@
-"""A scene as a world for stock Gazebo, into which other people bring their own robot."""
+"""Exports a scene as an SDF world for stock Gazebo, to which users add their own robot."""
 
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from eafg_core.world.solids import Solid, box
 from eafg_sim.bodies import Bodies
 from eafg_sim.camera.marker_cards import Cards
 from eafg_sim.gazebo.window import window
-from eafg_sim.gazebo.world import Kitchen
+from eafg_sim.gazebo.world import SdfWorld
 from eafg_sim.scenes.scene import Scene
 
 _PAPER, _INK = (0.96, 0.96, 0.96), (0.1, 0.1, 0.1)
@@ -24,7 +24,7 @@ def export_world(scene: Scene, robot: RobotDescription, folder: Path) -> Path:
     stickers: dict[int, list[Solid]] = {}
     for body, card, cells in Cards(bodies, scene.faults.unmarked).cards if scene.faults.markers else ():
         stickers.setdefault(body, []).extend(_printed(card, cells))
-    return Kitchen(scene, bodies, folder, stickers).write(*window(scene.map, controls=True), exported=True)
+    return SdfWorld(scene, bodies, folder, stickers).write(*window(scene.map, controls=True), exported=True)
 
 
 def _printed(card: Card, cells: NDArray[np.bool_]) -> list[Solid]:

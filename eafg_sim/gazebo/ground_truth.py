@@ -1,4 +1,4 @@
-"""The true state as Gazebo has it, and the judge's view of it."""
+"""The ground truth under Gazebo: it steps the server, reads back poses and contacts, and judges them."""
 
 import tempfile
 import time
@@ -24,21 +24,21 @@ from eafg_sim.gazebo.install import find_gazebo
 from eafg_sim.gazebo.process import Server
 from eafg_sim.gazebo.robot import MODEL, RobotModel
 from eafg_sim.gazebo.window import window
-from eafg_sim.gazebo.world import JOINT, LINK, STEP, Kitchen
+from eafg_sim.gazebo.world import JOINT, LINK, STEP, SdfWorld
 from eafg_sim.ground_truth import GroundTruth
 from eafg_sim.judge.attachments import is_slow, pushing
-from eafg_sim.judge.contacts import ContactClassifier, Hand, Touch
+from eafg_sim.judge.contacts import ContactClassifier, ContactPoint, Gripper
 from eafg_sim.scenes.scene import Scene
 
 TICK = 0.002
 """Seconds between set points."""
 _SHORT, _MEDIUM, _LONG = TICK, 5 * TICK, 10 * TICK
-"""Steps: while something is let go or falls, while the robot touches something, and while it moves freely."""
+"""Physics steps in seconds: while something is released or falls, during contact, and in free motion."""
 _FALLING = 0.1
 _PLAYBACK = 2.0
 """The robot's seconds that the window shows in one second."""
-_STIRRED = 1e-5
-"""A smaller change in a pose is the solver's noise."""
+_POSE_NOISE = 1e-5
+"""A smaller change in a pose is the physics solver's noise."""
 
 
 class GazeboGroundTruth(GroundTruth):
@@ -49,21 +49,21 @@ class GazeboGroundTruth(GroundTruth):
         """What the fingers may touch."""
         self.pinched: Body | None = None
         """The one of those that is an object, if both pads touched it in the last sample."""
-        self.unrest = 0.0
-        """How fast the fastest object moved in the last sample."""
+        self.top_speed = 0.0
+        """The speed of the fastest object in the last sample, in metres a second."""
         self._gui, self._falling, self._in_touch = gui, False, False
-        self._robot, self._referee = robot, ContactClassifier(self.bodies)
+        self._robot, self._classifier = robot, ContactClassifier(self.bodies)
         self._pads = [self.bodies.links[name] for name in robot.spec.gripper.pads]
         self._zero = self.configuration
         self._watch([])
         with ExitStack() as stack:
             stack.callback(super().close)
             folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="eafg-gazebo-")))
-            self._kitchen = Kitchen(scene, self.bodies, folder)
-            self._model = RobotModel(robot, self.bodies, self.state(), self._kitchen.shapes)
+            self._sdf = SdfWorld(scene, self.bodies, folder)
+            self._model = RobotModel(robot, self.bodies, self.state(), self._sdf.shapes)
             self._gearing = np.append(np.ones(len(self._zero) - 1), self._model.finger_gearing)
             """From a configuration to the servos' positions."""
-            self._holds = {b: self._model.add_hold(self._kitchen.names[b], LINK) for b in self.bodies.objects.values()}
+            self._holds = {b: self._model.add_hold(self._sdf.names[b], LINK) for b in self.bodies.objects.values()}
             self._server = stack.enter_context(closing(Server(prefix, self._setup(gui), folder)))
             self._server.ask("signal", [detach for _, detach in self._holds.values()])
             self._server.ask("wake", camera.TOPICS)
@@ -83,19 +83,21 @@ class GazeboGroundTruth(GroundTruth):
         self.configuration, self.clock = self._zero + reply["servos"] / self._gearing, self.clock + seconds
         self.kinematics.place(self.configuration, self.poses)
         every = self.bodies.all
-        touches = [Touch(every[first], every[second], *where) for first, second, *where in reply["touches"]]
+        touches = [ContactPoint(every[first], every[second], *where) for first, second, *where in reply["touches"]]
         pairs = {(touch.first, touch.second) for touch in touches}
         before = self.world
         self._show(self._measured(reply, seconds))
         pinched = (b for b in self.gripping if b.role == "object" and all((pad, b) in pairs for pad in self._pads))
         self.pinched = next(pinched, None)
         move = self.tool[:3, 3] - start
-        hand = Hand(self.gripping, pushing(move, seconds, self.configuration[-1]) is not None, is_slow(move, seconds))
-        collisions = self._referee.collisions(touches, self.world, hand, self.clock)
-        self.tally.admits({**collisions, **dict.fromkeys(self._engine.overlaps(), 0.0)}, self.clock)
+        hand = Gripper(
+            self.gripping, pushing(move, seconds, self.configuration[-1]) is not None, is_slow(move, seconds)
+        )
+        collisions = self._classifier.collisions(touches, self.world, hand, self.clock)
+        self.counter.admits({**collisions, **dict.fromkeys(self._engine.overlaps(), 0.0)}, self.clock)
         if self.world is not before:
             self.world = self._effects.applied(self.world)
-        self._falling = not self.world.held and self.unrest > _FALLING
+        self._falling = not self.world.held and self.top_speed > _FALLING
         self._in_touch = hand.pushing or any(a.role == "link" for a, _ in pairs)
         if self._gui:
             time.sleep(max(0.0, began + seconds / _PLAYBACK - time.monotonic()))
@@ -114,7 +116,7 @@ class GazeboGroundTruth(GroundTruth):
             self._watch([])
 
     def squeeze(self, share: float) -> None:
-        """Let the fingers use this share of their strength."""
+        """Limit the fingers' effort to this fraction of the maximum."""
         self._server.ask("squeeze", share * self._model.grip_effort)
 
     def render(
@@ -122,12 +124,12 @@ class GazeboGroundTruth(GroundTruth):
     ) -> Images:
         """Gazebo draws the world as it is. Of `poses`, which may be noisy, only the error in depth is taken over."""
         images = self._server.ask("capture", camera.TRIGGER, camera.TOPICS)
-        colour, depth, owners = camera.decoded(images, size, self._kitchen.labelled)
+        colour, depth, owners = camera.decoded(images, size, self._sdf.labelled)
         errors = np.append((poses[:, :3, 3] - self.poses[:, :3, 3]) @ optical[:3, 2], 0.0).astype(np.float32)
         return colour, depth + errors[owners] * (depth > 0), owners
 
     def _watch(self, load: list[Body]) -> None:
-        """Gazebo finds no contact within the robot and what is fixed to it, so those are tested on its poses."""
+        """Check self-collisions on poses: Gazebo reports no contact within the robot and what is attached to it."""
         links = list(self.bodies.links.values())
         own, holding = (
             self.bodies.mask([*links, *load]),
@@ -137,36 +139,34 @@ class GazeboGroundTruth(GroundTruth):
 
     def _measured(self, reply: dict[str, Any], seconds: float) -> WorldState:
         """The world with the objects and the joints that have moved. If none has, it is the same object."""
-        world, self.unrest = self.world, 0.0
+        world, self.top_speed = self.world, 0.0
         if reply["poses"]:
             rows, poses = np.array(reply["poses"]), np.tile(np.eye(4), (len(reply["poses"]), 1, 1))
             poses[:, :3, 3], poses[:, :3, :3] = rows[:, :3], Rotation.from_quat(rows[:, 3:]).as_matrix()
             for name, pose in zip(self.bodies.objects, poses, strict=True):
-                if (change := float(np.abs(pose - world.items[name].pose).max())) > _STIRRED:
+                if (change := float(np.abs(pose - world.items[name].pose).max())) > _POSE_NOISE:
                     world = replace(world, items={**world.items, name: replace(world.items[name], pose=pose)})
-                    self.unrest = max(self.unrest, change / seconds)
+                    self.top_speed = max(self.top_speed, change / seconds)
         for name, position in zip(self.bodies.joints, reply["joints"], strict=True):
-            if abs(position - world.joints[name]) > _STIRRED:
+            if abs(position - world.joints[name]) > _POSE_NOISE:
                 world = replace(world, joints={**world.joints, name: position})
         return world
 
     def _setup(self, gui: bool) -> dict[str, Any]:
-        kitchen, model = self._kitchen, self._model
+        world, model = self._sdf, self._model
         watched = window(self._map, controls=False) if gui else []
         shapes = [(MODEL, link, owners) for link, owners in model.owners.items()]
-        shapes += [
-            (kitchen.names[body], LINK, dict.fromkeys(names, body.index)) for body, names in kitchen.parts.items()
-        ]
+        shapes += [(world.names[body], LINK, dict.fromkeys(names, body.index)) for body, names in world.parts.items()]
         return {
-            "world": str(kitchen.write(model.model, *watched, shadows=gui)),
+            "world": str(world.write(model.model, *watched, shadows=gui)),
             "gui": gui,
             "step": STEP,
             "tick": TICK,
             "servos": [(MODEL, name) for name in model.servos],
             "mimics": [(MODEL, name, multiplier) for name, multiplier in model.mimics.items()],
             "finger_speed": self._robot.spec.gripper.speed * abs(model.finger_gearing),
-            "joints": [(kitchen.names[body], JOINT) for body in self.bodies.joints.values()],
-            "links": [(kitchen.names[body], LINK) for body in self.bodies.objects.values()],
+            "joints": [(world.names[body], JOINT) for body in self.bodies.joints.values()],
+            "links": [(world.names[body], LINK) for body in self.bodies.objects.values()],
             "shapes": shapes,
             "contacts": sdf.CONTACTS,
             "images": camera.TOPICS,

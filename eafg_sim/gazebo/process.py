@@ -1,4 +1,4 @@
-"""The server's process: starting it, asking it, and ending it."""
+"""The client of the Gazebo server process: it starts it, sends it requests, and kills it."""
 
 import os
 import re
@@ -12,8 +12,8 @@ from typing import Any
 from eafg_core.errors import DeviceError
 from eafg_sim.gazebo.install import environment, python_command
 
-_PATIENCE = 120.0
-"""Seconds for one reply. No request asks for more than a moment of the world, or one frame."""
+_TIMEOUT = 120.0
+"""The timeout of one reply, in seconds. A request covers only a few steps, or one frame."""
 _COLOURS = re.compile(r"\x1b\[[0-9;]*m")
 
 
@@ -21,8 +21,8 @@ class Server:
     def __init__(self, prefix: Path, setup: dict[str, Any], folder: Path) -> None:
         """`folder` is a temporary one that holds the world. The server removes it if this process is killed."""
         self._log, self._failure = folder / "server.log", ""
-        self._patience = None if setup["gui"] else _PATIENCE
-        """Someone who watches may pause the world for as long as they like."""
+        self._timeout = None if setup["gui"] else _TIMEOUT
+        """No timeout with a GUI, where the user may pause the world."""
         self._connection, theirs = Pipe()
         with theirs, self._log.open("wb") as output:
             # In a session of its own it does not hear Ctrl-C, and so is still there to stop the robot.
@@ -46,13 +46,13 @@ class Server:
         self._failure = "Gazebo was interrupted"
         try:
             self._connection.send(request)
-            answered = self._connection.poll(self._patience)
-            error, reply = self._connection.recv() if answered else (f"no answer in {_PATIENCE:g} s", None)
+            answered = self._connection.poll(self._timeout)
+            error, reply = self._connection.recv() if answered else (f"no answer in {_TIMEOUT:g} s", None)
         except (EOFError, OSError):
             error, reply = "its server has ended", None
         if error is not None:
             self.close()
-            self._failure = f"Gazebo failed: {error}{self._complaint()}"
+            self._failure = f"Gazebo failed: {error}{self._logged_error()}"
             raise DeviceError(self._failure)
         self._failure = ""
         return reply
@@ -64,7 +64,7 @@ class Server:
             self._process.wait()
         self._connection.close()
 
-    def _complaint(self) -> str:
+    def _logged_error(self) -> str:
         """The first error in its log."""
         lines = _COLOURS.sub("", self._log.read_text(errors="replace")).splitlines()
         errors = [line.strip() for line in lines if re.search(r"\[error\]|Error", line)]

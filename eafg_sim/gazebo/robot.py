@@ -1,4 +1,4 @@
-"""The robot as an SDF model. Each joint's zero is where it stands at the start, so nothing has to be put in place."""
+"""The robot as an SDF model. Each joint's zero is its initial position, so no joint has to be reset."""
 
 import math
 from collections.abc import Iterator
@@ -27,9 +27,9 @@ GRIP = 80.0
 """Newtons on each pad."""
 _BASE = (("base_x", "prismatic", (1, 0, 0)), ("base_y", "prismatic", (0, 1, 0)), ("base_turn", "revolute", (0, 0, 1)))
 _BASE_EFFORT = 2.5
-"""For each kilogram of the robot."""
+"""The base's effort limit, for each kilogram of the robot."""
 _LINKAGE = 3.0
-"""How much stronger than the finger that leads are those that follow it."""
+"""The effort limit of the mimic finger joints, as a multiple of the leading joint's."""
 _LEAST_MASS, _LEAST_INERTIA = 0.2, 0.002
 _DENSITY = 500.0
 _PLAY = 0.02
@@ -39,7 +39,7 @@ _PAD_FRICTION, _FRICTION = 1.0, 0.3
 
 
 class RobotModel:
-    """Links that never move against each other are one link, named after the first of them."""
+    """The SDF model. Links joined by fixed joints are lumped into one, named after the first of them."""
 
     def __init__(self, robot: RobotDescription, bodies: Bodies, start: RobotState, shapes: Shapes) -> None:
         self._robot, self._bodies, self._shapes = robot, bodies, shapes
@@ -73,7 +73,7 @@ class RobotModel:
         self.model = tag("model", *self._base(), *links, *map(self._joint, moving), name=MODEL)
 
     def add_hold(self, model: str, link: str) -> tuple[str, str]:
-        """Let the hand be fixed to a model. Gives the topics that attach and detach it. It starts attached."""
+        """Add a detachable joint from the hand to a model, initially attached. Gives its attach and detach topics."""
         attach, detach = f"/eafg/attach/{model}", f"/eafg/detach/{model}"
         hand = self._leaders[self._robot.spec.gripper.tool]
         names = {"parent_link": hand, "child_model": model, "child_link": link}
@@ -92,7 +92,7 @@ class RobotModel:
         return link in wanted or any(self._bears(child, wanted) for child in children)
 
     def _base(self) -> Iterator[Element]:
-        """Two slides and a turntable, with the strength of wheels."""
+        """A planar joint for the base: two prismatic joints and a revolute one, with the effort limits of wheels."""
         effort, place = _BASE_EFFORT * sum(self._masses.values()), shift(*self._poses[self._robot.root][:3, 3])
         links = ["world", "carriage_x", "carriage_y", self._robot.root]
         for name in links[1:3]:

@@ -18,7 +18,7 @@ from eafg_sim.camera.rasterizer import triangles_of
 Content: TypeAlias = Element | str | float | Sequence[float] | Array
 CONTACTS = "/eafg/contacts"
 EVERYTHING, FLOOR, ROLLING = 0xFF, 0x01, 0x02
-"""Two shapes collide when their masks share a bit."""
+"""Collision bitmasks: two shapes collide when theirs share a bit."""
 
 
 def tag(label: str, /, *content: Content, **attributes: str) -> Element:
@@ -51,7 +51,7 @@ def system(name: str, library: str, **values: Content) -> Element:
 
 
 def plain(name: str, taken: set[str]) -> str:
-    """A name that SDF, topics and file systems all take, and that is not among `taken`, which it joins."""
+    """A unique name that is valid in SDF, topics and file systems. It is added to `taken`."""
     letters = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()
     word = re.sub(r"\W+", "_", letters).strip("_") or "unnamed"
     while word in taken or word == "world":
@@ -61,7 +61,7 @@ def plain(name: str, taken: set[str]) -> str:
 
 
 def mass_properties(solids: Sequence[Solid], mass: float) -> tuple[Array, Array]:
-    """The centre and the inertia of a mass that is spread evenly through solids."""
+    """The centre of mass and the inertia tensor of solids of uniform density."""
     if not solids:
         return np.zeros(3), np.zeros((3, 3))
     measured = trimesh.triangles.mass_properties(np.vstack([triangles_of(solid) for solid in solids]))
@@ -69,7 +69,7 @@ def mass_properties(solids: Sequence[Solid], mass: float) -> tuple[Array, Array]
 
 
 def inertial(solids: Sequence[Solid], mass: float, least: float = 0.0) -> Element:
-    """With `least` added about each axis."""
+    """The `inertial` element, with `least` (kg m^2) added to each principal moment."""
     centre, inertia = mass_properties(solids, mass)
     inertia = inertia + least * np.eye(3)
     moments = {f"i{'xyz'[a]}{'xyz'[b]}": inertia[a, b] for a in range(3) for b in range(a, 3)}
@@ -77,13 +77,13 @@ def inertial(solids: Sequence[Solid], mass: float, least: float = 0.0) -> Elemen
 
 
 def contact_sensor(link: Element) -> Element:
-    """It reports what touches any of a link's shapes."""
+    """A contact sensor on all of a link's collision shapes."""
     shapes = (tag("collision", shape.attrib["name"]) for shape in link.findall("collision"))
     return tag("sensor", tag("contact", *shapes, tag("topic", CONTACTS)), name="touch", type="contact")
 
 
 class Shapes:
-    """Writes the meshes that shapes need into `meshes`, beside the world's file."""
+    """Builds `collision` and `visual` elements, and writes their meshes into `meshes`, beside the world's file."""
 
     def __init__(self, folder: Path) -> None:
         self._folder, self._count = folder, 0

@@ -27,15 +27,15 @@ _T = TypeVar("_T")
 Steps: TypeAlias = Generator[None, float, _T]
 """Each `yield` lets the world take one step, and gives the length of the next."""
 _GAIN = 0.5
-"""The share of its error that a servo makes good in one step."""
+"""The proportional gain: the fraction of its error that a servo corrects in one step."""
 _LINKAGE_GAIN = 0.3
 """Lower, since a finger that pushes an object also moves the finger that it follows."""
-_PATIENCE = 100.0
+_TIMEOUT = 100.0
 _FLUSH = "/eafg/flush"
 
 
-class Mail:
-    """Gazebo's topics. One thread delivers them all in order, some time after they were published."""
+class Transport:
+    """The gz-transport topics and services. One thread delivers all messages in order, asynchronously."""
 
     def __init__(self, contacts: str, images: Sequence[str]) -> None:
         self._node, self._flushed, self._arrival = transport.Node(), threading.Event(), threading.Condition()
@@ -51,7 +51,7 @@ class Mail:
         """Wait until all that has been published is delivered."""
         self._flushed.clear()
         self.publish(_FLUSH, Boolean(data=True))
-        if not self._flushed.wait(_PATIENCE):
+        if not self._flushed.wait(_TIMEOUT):
             raise TimeoutError("its topics are not delivered")
 
     def publish(self, topic: str, message: Any) -> None:
@@ -65,7 +65,7 @@ class Mail:
         self.flush()
 
     def ask(self, service: str, request: Any) -> None:
-        if not self._node.request(service, request, type(request), Boolean, round(1000 * _PATIENCE))[0]:
+        if not self._node.request(service, request, type(request), Boolean, round(1000 * _TIMEOUT))[0]:
             raise TimeoutError(f"it does not answer {service}")
 
     def is_heard(self, topic: str) -> bool:
@@ -73,7 +73,7 @@ class Mail:
 
     def images(self, topics: Sequence[str]) -> list[bytes]:
         with self._arrival:
-            if not self._arrival.wait_for(lambda: self._images.keys() >= set(topics), _PATIENCE):
+            if not self._arrival.wait_for(lambda: self._images.keys() >= set(topics), _TIMEOUT):
                 raise TimeoutError("its camera gives no frame")
             return [Image.FromString(self._images[topic]).data for topic in topics]
 
@@ -86,8 +86,8 @@ class Mail:
         self._node.subscribe_raw(topic, callback, kind.DESCRIPTOR.full_name, transport.SubscribeOptions())
 
 
-class Lockstep:
-    """The methods that are `Steps` answer the requests of their names."""
+class Stepper:
+    """Steps the world in lockstep with the client. Each method that returns `Steps` serves the request of its name."""
 
     def __init__(self, ecm: Any, setup: dict[str, Any]) -> None:
         self._ecm, self._tick = ecm, setup["tick"]
@@ -113,14 +113,14 @@ class Lockstep:
             joint.enable_position_check(ecm, True)
         self._targets = [0.0] * len(self._servos)
         self._finger_speed = setup["finger_speed"]
-        self._mail = Mail(setup["contacts"], setup["images"])
+        self._transport = Transport(setup["contacts"], setup["images"])
 
     def move(self, rows: list[list[float]], step: float) -> Steps[dict[str, Any]]:
         """Servo through rows of positions, a tick apart. Say how things stand then, and what touched on the way."""
         if step != self._wanted_step:
             self._wanted_step, physics = step, Physics(max_step_size=step)
             physics.gravity.z = self._world.gravity(self._ecm).z()
-            self._mail.ask(f"/world/{self._world.name(self._ecm)}/set_physics", physics)
+            self._transport.ask(f"/world/{self._world.name(self._ecm)}/set_physics", physics)
         self._targets, reached = rows[0], 0
         while reached < len(rows) - 1:
             reached += round(self._step / self._tick)
@@ -143,21 +143,21 @@ class Lockstep:
         """Publish an empty message on each topic, between two steps in which the robot stands still."""
         yield from self._servo(self._targets)
         for topic in topics:
-            self._mail.publish(topic, Empty())
-        self._mail.flush()
+            self._transport.publish(topic, Empty())
+        self._transport.flush()
         for _ in range(2):
             yield from self._servo(self._targets)
 
     def capture(self, trigger: str, topics: list[str]) -> Steps[list[bytes]]:
-        self._mail.trigger(trigger)
+        self._transport.trigger(trigger)
         for _ in range(2):
             yield from self._servo(self._targets)
-        return self._mail.images(topics)
+        return self._transport.images(topics)
 
     def wake(self, topics: list[str]) -> Steps[None]:
         """Wait for the cameras, which start in a thread of their own and need the world to be stepped."""
-        deadline = time.monotonic() + _PATIENCE
-        while not all(map(self._mail.is_heard, topics)):
+        deadline = time.monotonic() + _TIMEOUT
+        while not all(map(self._transport.is_heard, topics)):
             if time.monotonic() > deadline:
                 raise TimeoutError("its cameras do not start: they need EGL, from a graphics driver or Mesa")
             time.sleep(0.1)
@@ -181,9 +181,9 @@ class Lockstep:
         return positions[0] if positions else 0.0
 
     def _touches(self) -> list[tuple[int, int, float, float]]:
-        """For each two shapes that touched: their bodies, the height at which, and how upright the normal was."""
-        self._mail.flush()
-        messages, self._mail.contacts = self._mail.contacts, []
+        """For each pair of shapes in contact: their bodies, the contact's height, and its normal's vertical part."""
+        self._transport.flush()
+        messages, self._transport.contacts = self._transport.contacts, []
         touches = {}
         for message in messages:
             for contact in Contacts.FromString(message).contact:
@@ -194,10 +194,10 @@ class Lockstep:
 
 
 def serve(connection: Connection, ecm: Any, setup: dict[str, Any]) -> Steps[None]:
-    lockstep = Lockstep(ecm, setup)
+    stepper = Stepper(ecm, setup)
     while True:
         name, *arguments = connection.recv()
-        reply = yield from getattr(lockstep, name)(*arguments)
+        reply = yield from getattr(stepper, name)(*arguments)
         connection.send((None, reply))
 
 
@@ -213,7 +213,7 @@ def abandoned(folder: str) -> NoReturn:
     end()
 
 
-def outlive_nobody(parent: int, folder: str) -> None:
+def watch_parent(parent: int, folder: str) -> None:
     while os.getppid() == parent:
         time.sleep(0.2)
     abandoned(folder)
@@ -222,7 +222,7 @@ def outlive_nobody(parent: int, folder: str) -> None:
 def main() -> None:
     connection = Connection(int(sys.argv[1]))
     setup = connection.recv()
-    threading.Thread(target=outlive_nobody, args=(setup["parent"], setup["folder"]), daemon=True).start()
+    threading.Thread(target=watch_parent, args=(setup["parent"], setup["folder"]), daemon=True).start()
     if setup["gui"]:
         subprocess.Popen(["gz", "sim", "-g"])
     # Without a display Gazebo renders through EGL.

@@ -1,4 +1,4 @@
-"""A trajectory as one set point for each step of the physics, at a pace that a base with mass can keep."""
+"""Resamples a trajectory to one set point per physics step, within the base's acceleration limit."""
 
 import math
 
@@ -10,7 +10,7 @@ _ACCELERATION = 0.8
 _JOLT = 0.06
 """The most that the base's velocity changes at a corner, in metres a second."""
 _LEVER = 0.7
-"""From the base's axis to what it carries."""
+"""Metres from the base's axis to its load: it turns radians into metres."""
 _PIECE = 0.02
 _SMOOTHING = 0.06
 """Seconds over which a controller rounds the steps in speed between waypoints."""
@@ -19,7 +19,7 @@ _BRAKING = 0.4
 
 
 def set_points(waypoints: Array, seconds: Array, step: float, *, streamed: bool = False) -> Array:
-    """Rows from the first waypoint to the last. `seconds` is the least that each line between two may take.
+    """Set points `step` seconds apart along the waypoints. `seconds` is the least duration of each segment.
 
     The rows start from rest and end at rest, unless the trajectory is `streamed`.
     """
@@ -38,7 +38,7 @@ def set_points(waypoints: Array, seconds: Array, step: float, *, streamed: bool 
 
 
 def braking(rows: Array, step: float) -> Array:
-    """Set points that come to rest along the way that these would have gone."""
+    """Set points that decelerate to rest along the path of `rows`."""
     rates = np.linspace(1.0, 0.0, round(_BRAKING / step))
     return _at(np.concatenate([[0.0], np.cumsum(rates)]), np.arange(len(rows), dtype=np.float64), rows)
 
@@ -48,7 +48,7 @@ def _at(times: Array, planned: Array, waypoints: Array) -> Array:
 
 
 def _slowed(base: Array, planned: Array) -> tuple[Array, Array]:
-    """Moments of the plan, and when each is reached if the base brakes for corners. It keeps to the path."""
+    """Time scaling: planned times, and when each is reached if the base brakes for corners on the same path."""
     seconds = np.diff(planned)
     velocities = np.diff(base, axis=0) / seconds[:, None]
     jolts = np.linalg.norm(np.diff(velocities, axis=0, prepend=0.0, append=0.0), axis=1)

@@ -1,4 +1,4 @@
-"""The few points on which an object stands, and on which a container bears its lid.
+"""Point contacts (small spheres) on which an object stands, and on which a container bears its lid.
 
 Flat faces that lie on each other make dozens of contacts, which the engine must solve at every step, and a rounded
 underside would roll out of the pose that the scene gives it.
@@ -13,7 +13,7 @@ from eafg_core.world.solids import Solid
 from eafg_core.world.transforms import Array, shift
 
 HEIGHT = 0.0003
-"""By which an object's feet raise it."""
+"""Metres by which an object's feet raise it."""
 _DIAMETER = 0.004
 _SOLE = 0.003
 """How far up an underside counts as flat."""
@@ -23,7 +23,7 @@ _DIAGONALS = np.array([[1, 1], [-1, 1], [-1, -1], [1, -1]]) / np.sqrt(2)
 
 
 def with_feet(kind: Kind, centre_of_mass: Array) -> list[Solid]:
-    """The solids that collide."""
+    """An object's collision solids, with the point contacts added."""
     sole = kind.vertices[kind.vertices[:, 2] <= _SOLE, :2]
     spots = np.vstack([sole, centre_of_mass[:2] + _LEAST_STANCE * _DIAGONALS])
     feet = [_ball(x, y, _DIAMETER / 2 - HEIGHT) for x, y in spots[(spots @ _DIAGONALS.T).argmax(axis=0)]]

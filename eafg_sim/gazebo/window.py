@@ -1,4 +1,4 @@
-"""What a world needs to be watched in Gazebo's window."""
+"""The SDF plugins for Gazebo's GUI."""
 
 import math
 from xml.etree.ElementTree import Element

@@ -23,7 +23,7 @@ _EXPORTED_STEP = 0.002
 LINK, JOINT = "body", "joint"
 """The names of the one link of each model of the scene, and of its one joint if it moves."""
 _FRICTION = {"floor": 0.6, "fixture": 0.5, "joint": 1.0, "object": 1.0}
-"""Of two that touch, the lesser counts."""
+"""Friction coefficients. Of two bodies in contact, the lesser counts."""
 _MOVING = {"door": (600, 0.3, 0.3), "drawer": (600, 3.0, 5.0), "knob": (1200, 0.03, 0.01), "faucet": (2700, 0.1, 0.02)}
 """By a joint's role: its density, its dry friction and its damping."""
 _PLAY = 0.002
@@ -32,8 +32,8 @@ _SEAL = 0.004
 _MOST_LABELS = 255
 
 
-class Kitchen:
-    """The world's models: the floor, and one for each fixture, joint and object."""
+class SdfWorld:
+    """The SDF world. Its models are the floor, and one for each fixture, joint and object."""
 
     def __init__(
         self, scene: Scene, bodies: Bodies, folder: Path, stickers: Mapping[int, list[Solid]] | None = None

@@ -1,1 +1,1 @@
-"""The rules by which a simulation is judged. They read poses and solids, and know no engine."""
+"""The judge: it scores a simulation's ground truth from poses and solids, independently of the engine."""

@@ -1,4 +1,4 @@
-"""How the world follows a hand that holds an object or a handle, or that pushes."""
+"""Kinematic attachments: how a grasped object, a held handle or a pushed object follows the gripper."""
 
 import math
 from dataclasses import dataclass, replace
@@ -10,7 +10,7 @@ from eafg_core.world.state import Item, WorldState, with_joint
 from eafg_core.world.transforms import Array, Transform, apply, invert, wrap
 
 _STRAY = 0.02
-"""How far the hand may be from where a held handle can go."""
+"""The largest distance between the hand and a held handle's path, in metres."""
 _TWIST = math.radians(4)
 """The same for the turn of a knob."""
 _BEND = math.cos(math.radians(35))
@@ -21,7 +21,7 @@ _SHUT = 0.003
 
 @dataclass(frozen=True, eq=False)
 class Load:
-    """Objects that go along with a frame: the tool's, or a drawer's."""
+    """Objects that are rigidly attached to a frame: the tool's, or a drawer's."""
 
     poses: dict[str, Transform]
     """In that frame."""

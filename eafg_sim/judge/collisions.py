@@ -13,14 +13,14 @@ from eafg_core.world.transforms import Array, apply
 from eafg_sim.bodies import Bodies, Body
 
 GRAZE = 0.001
-"""A shallower overlap is resting contact."""
+"""Metres. A shallower penetration is resting contact."""
 BLOCKING = 0.01
-"""The robot stalls rather than press anything deeper."""
+"""The penetration depth, in metres, at which the robot stalls."""
 _ROLLING = 0.06
-"""Links that reach this low belong on the floor."""
+"""Metres. Links that reach this low, such as wheels, may touch the floor."""
 
 Overlaps: TypeAlias = Mapping[tuple[Body, Body], float]
-"""Depths, by pairs of bodies in the order of their indices."""
+"""Penetration depths in metres, by pairs of bodies in the order of their indices."""
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Contact:
 
 
 def colliding_pairs(bodies: Bodies, robot: RobotDescription, poses: Array) -> NDArray[np.bool_]:
-    """For each two parts, whether their contact is a collision while the hand is empty."""
+    """The collision matrix: for each two parts, whether their contact counts while the hand is empty."""
     still = np.array([body.role in ("floor", "fixture") for body in bodies.all])
     pairs = ~(np.outer(still, still) | np.eye(len(still), dtype=np.bool_))
     links = [link for link in bodies.links.values() if link.solids]
@@ -50,7 +50,7 @@ def colliding_pairs(bodies: Bodies, robot: RobotDescription, poses: Array) -> ND
 
 
 def rolling_links(bodies: Bodies, poses: Array) -> list[Body]:
-    """The links that belong on the floor."""
+    """The links that may touch the floor, such as wheels and casters."""
     return [
         link
         for link in bodies.links.values()
@@ -58,8 +58,8 @@ def rolling_links(bodies: Bodies, poses: Array) -> list[Body]:
     ]
 
 
-class Tally:
-    """Counts one continuous contact once, however many of the robot's links it passes along."""
+class CollisionCounter:
+    """Counts collisions. A continuous contact counts once, however many of the robot's links it passes along."""
 
     def __init__(self) -> None:
         self.contacts: list[Contact] = []
@@ -67,7 +67,7 @@ class Tally:
         """The contacts that last, and how deep each may be."""
 
     def admits(self, overlaps: Overlaps, time: float) -> bool:
-        """Count the contacts that begin in this instant, and say whether the bodies can stand so."""
+        """Count the contacts that begin at `time`. False if a penetration is so deep that the robot must stall."""
         if not overlaps and not self._allowed:
             return True
         depths: dict[tuple[Body | None, Body], float] = {}

@@ -1,4 +1,4 @@
-"""Which of the touches that a physics engine reports are collisions.
+"""Classifies the contacts that a physics engine reports as collisions or as allowed.
 
 An engine with physics lets nothing sink in, so depth tells nothing. Every touch counts, unless it is one that the
 rules allow: fingers on what they grip or push, a load that is lifted off or set down, and things lying or falling.
@@ -13,13 +13,13 @@ from eafg_sim.bodies import Bodies, Body
 from eafg_sim.judge.collisions import Overlaps
 
 _LEVEL = 0.7
-"""How upright the normal is where one thing rests on another."""
+"""The least vertical part of a supporting contact's normal."""
 _PARTED = 0.5
 """Seconds without a touch after which two bodies have parted. Contacts flicker."""
 
 
 @dataclass(frozen=True)
-class Touch:
+class ContactPoint:
     first: Body
     second: Body
     """In the order of their indices."""
@@ -29,8 +29,8 @@ class Touch:
 
 
 @dataclass(frozen=True)
-class Hand:
-    """What the hand is doing."""
+class Gripper:
+    """The gripper's activity, which decides the contacts that are allowed."""
 
     gripping: AbstractSet[Body]
     """What its fingers are closing on, hold, or open from."""
@@ -48,7 +48,7 @@ class ContactClassifier:
         and yet not hit its side.
         """
 
-    def collisions(self, touches: Iterable[Touch], world: WorldState, hand: Hand, time: float) -> Overlaps:
+    def collisions(self, touches: Iterable[ContactPoint], world: WorldState, hand: Gripper, time: float) -> Overlaps:
         """The collisions that last."""
         for touch in touches:
             key = (
@@ -61,11 +61,11 @@ class ContactClassifier:
         self._lasting = {key: entry for key, entry in self._lasting.items() if time - entry[1] < _PARTED}
         return {(a, b): 0.0 for (a, b, _), (counts, _) in self._lasting.items() if counts}
 
-    def _bears(self, touch: Touch, body: Body, world: WorldState) -> bool:
+    def _bears(self, touch: ContactPoint, body: Body, world: WorldState) -> bool:
         level = body.role == "object" and touch.upright > _LEVEL
         return level and touch.height < centre(self._bodies.map, world.items[body.name])[2]
 
-    def _allows(self, touch: Touch, world: WorldState, hand: Hand) -> bool:
+    def _allows(self, touch: ContactPoint, world: WorldState, hand: Gripper) -> bool:
         bodies, a, b = self._bodies, touch.first, touch.second
         names = [world.held.name, *riders(bodies.map, world, world.held.name)] if world.held else []
         load = {bodies.objects[name] for name in names}
@@ -80,7 +80,7 @@ class ContactClassifier:
             return hand.slow and self._bears(touch, a if a in load else b, world)
         return a.role != "joint" or b in load or self._is_in_drawer(a, b, touch, world)
 
-    def _is_in_drawer(self, joint: Body, thing: Body, touch: Touch, world: WorldState) -> bool:
+    def _is_in_drawer(self, joint: Body, thing: Body, touch: ContactPoint, world: WorldState) -> bool:
         region = region_of(self._bodies.map, world, thing.name)
         inside = region is not None and region.role == "drawer" and joint.name in region.doors
         return inside or (touch.upright > _LEVEL and self._bodies.map.joints[joint.name].slides)

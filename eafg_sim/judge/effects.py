@@ -1,4 +1,4 @@
-"""Lasting effects. To the rules that the robot also knows, the judge adds that what falls needs a free way down."""
+"""The ground truth of effects such as filling: the robot's rules, and a free line of fall for what is poured."""
 
 from collections.abc import Iterator, Sequence
 
@@ -14,7 +14,7 @@ from eafg_sim.judge.rays import crossing
 
 _DOWN = np.array([0.0, 0.0, -1.0])
 _UNDER_SPOUT = 0.28
-"""Above a basin's rim."""
+"""The height of the water's outlet above a basin's rim, in metres."""
 
 
 class Effects:

@@ -1,4 +1,4 @@
-"""The fact `inspected`: a frame has shown the inside of a region."""
+"""The ground truth of `inspected`: a frame has shown enough of the inside of a region."""
 
 from collections.abc import Iterator
 from collections.abc import Set as AbstractSet

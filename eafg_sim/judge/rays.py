@@ -1,4 +1,4 @@
-"""Parallel lines through a convex solid."""
+"""Intersection of parallel rays with a convex solid."""
 
 import numpy as np
 

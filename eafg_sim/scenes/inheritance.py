@@ -1,4 +1,4 @@
-"""Scene files that extend one another, merged into one."""
+"""Scene inheritance: a file is merged with those that it `extends`."""
 
 import difflib
 from collections.abc import Mapping
@@ -30,19 +30,19 @@ def merged_layers(source: str | Path, seed: int) -> tuple[dict[str, Any], list[P
 
 
 def _read(path: Path, seed: int) -> dict[str, Any]:
-    return random_kitchen(seed) if path == _RANDOM else _respelt(read_yaml(path), (), path)
+    return random_kitchen(seed) if path == _RANDOM else _canonical(read_yaml(path), (), path)
 
 
-def _respelt(value: Any, keys: Keys, path: Path) -> Any:
-    """The value with its keys and names in their one spelling, and its meshes found from `path`."""
+def _canonical(value: Any, keys: Keys, path: Path) -> Any:
+    """The value with its keys and names in canonical spelling, and its mesh paths resolved against `path`."""
     if isinstance(value, list):
-        return [_respelt(item, (*keys, index), path) for index, item in enumerate(value)]
+        return [_canonical(item, (*keys, index), path) for index, item in enumerate(value)]
     if isinstance(value, dict):
         found: dict[str, Any] = {}
         for written, item in value.items():
             if (key := canonical(written)) in found:
                 raise error_at((*keys, key), "this key is given twice, in two spellings", path)
-            found[key] = _respelt(item, (*keys, key), path)
+            found[key] = _canonical(item, (*keys, key), path)
         return found
     if not isinstance(value, str) or keys == ("extends",):
         return value

@@ -1,4 +1,4 @@
-"""From a scene file's fixtures and kinds to its map."""
+"""Builds and validates the map from a scene file's fixtures and kinds."""
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -10,14 +10,14 @@ from eafg_core.files import checked_name
 from eafg_core.world.fixtures import AnyFixture, build_map
 from eafg_core.world.kinds import Kind, KindSpec, bundled_kinds
 from eafg_core.world.map import Map
-from eafg_sim.scenes.scene_spec import Complain, SceneError, SceneSpec
+from eafg_sim.scenes.scene_spec import OnError, SceneError, SceneSpec
 
 _BEYOND_FLOOR = 2.0
 """A fixture farther off the floor than this was not measured in metres."""
 _LONGEST_OBJECT = 2.0
 
 
-def furnished(spec: SceneSpec, complain: Complain) -> Map:
+def map_from_spec(spec: SceneSpec, on_error: OnError) -> Map:
     fixtures: dict[str, AnyFixture] = {}
     owners = {name: name for name in spec.fixtures}
     for name, fixture in spec.fixtures.items():
@@ -26,13 +26,13 @@ def furnished(spec: SceneSpec, complain: Complain) -> Map:
             _check_place(name, fixture, spec)
             fixtures[name] = fixture
         except SceneError as error:
-            complain(error)
+            on_error(error)
     kinds = dict(bundled_kinds())
     for name, kind in spec.kinds.items():
         try:
             kinds[name] = _built(name, kind)
         except SceneError as error:
-            complain(error)
+            on_error(error)
     return build_map(fixtures, kinds, spec.floor)
 
 

@@ -1,4 +1,4 @@
-"""Fixtures that stand in one another."""
+"""Finds fixtures that interpenetrate, by a separating axis test."""
 
 from collections.abc import Iterator
 from itertools import combinations

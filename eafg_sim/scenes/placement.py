@@ -1,4 +1,4 @@
-"""Giving each object of a scene its pose."""
+"""Places a scene's objects by seeded rejection sampling."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -11,7 +11,7 @@ from eafg_core.world.kinds import Kind
 from eafg_core.world.map import Map, Region
 from eafg_core.world.state import Item, WorldState, regions, solids_by_name
 from eafg_core.world.transforms import Array, Transform, apply, invert, shift
-from eafg_sim.scenes.scene_spec import Complain, ObjectSpec, SceneError
+from eafg_sim.scenes.scene_spec import ObjectSpec, OnError, SceneError
 from eafg_sim.scenes.spots import Spot, drawn_spot, exact_spot, has_sliding_room, spot_behind
 
 _REACHABLE = (0.6, 1.36)
@@ -23,13 +23,13 @@ _ROUNDS = 25
 """With room for a hand around each object. As many follow with room for a finger only."""
 
 
-def place_objects(world_map: Map, specs: Mapping[str, ObjectSpec], seed: int, complain: Complain) -> dict[str, Item]:
+def place_objects(world_map: Map, specs: Mapping[str, ObjectSpec], seed: int, on_error: OnError) -> dict[str, Item]:
     """The objects by name. Each fixture and container is filled by itself, in the order of `specs`."""
     while True:
         try:
             return _Placement(world_map, specs, seed).items()
         except SceneError as error:
-            complain(error)
+            on_error(error)
             specs = without(specs, {error.keys[1]})
 
 

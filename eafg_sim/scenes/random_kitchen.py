@@ -1,4 +1,4 @@
-"""The scene `random`: a kitchen for each seed, which a one-armed robot can work in by construction."""
+"""The scene `random`: a procedurally generated kitchen for each seed, workable for a one-armed robot."""
 
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -29,7 +29,7 @@ _T = TypeVar("_T")
 
 @dataclass
 class _Unit:
-    """A stretch of the run. A hanging cabinet comes with the counter under it."""
+    """One unit in the kitchen's row of furniture. A hanging cabinet comes with the counter under it."""
 
     form: str
     width: float

@@ -1,4 +1,4 @@
-"""Loading a scene."""
+"""Loads and validates a scene."""
 
 import math
 from collections.abc import Callable, Iterator
@@ -12,7 +12,7 @@ from eafg_core.randomness import keyed
 from eafg_core.world.map import Map
 from eafg_core.world.state import WorldState
 from eafg_sim.scenes.inheritance import merged_layers
-from eafg_sim.scenes.map_builder import furnished, misspelt
+from eafg_sim.scenes.map_builder import map_from_spec, misspelt
 from eafg_sim.scenes.overlaps import overlaps
 from eafg_sim.scenes.placement import place_objects, without
 from eafg_sim.scenes.scene_spec import Faults, SceneError, SceneSpec
@@ -24,7 +24,7 @@ class Scene:
     map: Map
     """All that the robot may be told."""
     world: WorldState
-    """The truth at the start."""
+    """The ground truth at the start."""
     start: tuple[float, float, float]
     """The robot's x, y and heading."""
     faults: Faults
@@ -52,7 +52,7 @@ def load_scene(name_or_path: str | Path, seed: int) -> Scene:
 
 
 def salvage_scene(name_or_path: str | Path, seed: int, report: Callable[[InputError], None]) -> Scene | None:
-    """As `load_scene`, but each mistake is reported, and the scene is what is left, if the file has its form."""
+    """As `load_scene`, but reports each error and leaves its entry out. None if the file fails the schema."""
     content, paths = merged_layers(name_or_path, seed)
     malformed = False
     for mistake in mistakes_in(SceneSpec, content, *paths):
@@ -61,24 +61,24 @@ def salvage_scene(name_or_path: str | Path, seed: int, report: Callable[[InputEr
     if malformed:
         return None
 
-    def complain(error: SceneError) -> None:
+    def on_error(error: SceneError) -> None:
         report(error_at(error.keys, error, *paths))
 
     spec = SceneSpec.model_validate(content)
-    world_map = furnished(spec, complain)
+    world_map = map_from_spec(spec, on_error)
     for first, second, depth in overlaps(world_map):
         # The fixture that the user's own file sets, or sets last, is the likelier mistake.
         blamed = min((second, first), key=lambda name: setter_of(["fixtures", name], *paths)[0])
-        complain(SceneError(f"{first} and {second} overlap by {depth:.2f} m", "fixtures", blamed))
+        on_error(SceneError(f"{first} and {second} overlap by {depth:.2f} m", "fixtures", blamed))
     wrong = _lost_places(spec, world_map)
     for error in _wrong_names(spec, world_map):
-        complain(error)
+        on_error(error)
         wrong |= set(error.keys[1:2]) if error.keys[0] == "objects" else set()
     wrong |= {name for name, item in spec.objects.items() if (item.kind or name) not in world_map.kinds}
     objects = without(spec.objects, wrong)
-    world = replace(WorldState.closed(world_map), items=place_objects(world_map, objects, seed, complain))
+    world = replace(WorldState.closed(world_map), items=place_objects(world_map, objects, seed, on_error))
     if not _starts_on_the_floor(spec):
-        complain(SceneError("the robot must start on the floor", "start"))
+        on_error(SceneError("the robot must start on the floor", "start"))
     start = _start(spec, seed)
     corners = tuple(product(spec.start.x, spec.start.y, start[2:]))
     pose = (*spec.pose.at, math.radians(spec.pose.yaw))

@@ -1,4 +1,4 @@
-"""The keys of a scene file."""
+"""The schema of a scene file."""
 
 from collections.abc import Callable
 from typing import Annotated, Literal, Self
@@ -24,8 +24,8 @@ class SceneError(Exception):
         self.keys = keys
 
 
-Complain = Callable[[SceneError], None]
-"""Told of a mistake. If it returns, loading goes on without the wrong entry."""
+OnError = Callable[[SceneError], None]
+"""An error callback. If it returns, loading goes on without the wrong entry."""
 
 
 class Faults(Spec):

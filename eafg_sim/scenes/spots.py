@@ -1,4 +1,4 @@
-"""Drawing a spot that a robot's arm can reach, and checking that an object fits there. All is in a region's frame."""
+"""Samples reachable placements for an object, and checks their clearance. All is in a region's frame, in metres."""
 
 import math
 from dataclasses import dataclass
@@ -39,7 +39,7 @@ class Spot:
 
     @cached_property
     def box(self) -> Array:
-        """The least and the greatest corner of its outline."""
+        """The 2D AABB of its footprint, as the least and the greatest corner."""
         return np.array([self.outline.min(axis=0), self.outline.max(axis=0)])
 
     @cached_property

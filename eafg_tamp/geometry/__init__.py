@@ -1,1 +1,1 @@
-"""Compiled kinematics, collision checking, path search and sight lines."""
+"""Compiled kinematics, collision checking, motion planning and ray casting. Units are metres and radians."""

@@ -1,4 +1,4 @@
-"""Bounding boxes, which spare most pairs of hulls the exact check. A box is a row: its middle, its half extents."""
+"""AABB and OBB tests, the broad phase of collision checking. A box is a row: its centre, then its half extents."""
 
 from eafg_core.jit import compiled
 from eafg_core.world.transforms import Array
@@ -28,8 +28,8 @@ def enclose(boxes: Array, room: Array) -> None:
 
 
 @compiled
-def aligned_gap(a: Array, i: int, b: Array, j: int) -> float:
-    """At most the distance between two axis-aligned boxes."""
+def aabb_gap(a: Array, i: int, b: Array, j: int) -> float:
+    """A lower bound on the distance between two AABBs."""
     return max(
         abs(a[i, 0] - b[j, 0]) - a[i, 3] - b[j, 3],
         abs(a[i, 1] - b[j, 1]) - a[i, 4] - b[j, 4],
@@ -38,8 +38,8 @@ def aligned_gap(a: Array, i: int, b: Array, j: int) -> float:
 
 
 @compiled
-def turned_gap(a: Array, i: int, f: int, b: Array, j: int, g: int, poses: Array, way: Point) -> tuple[float, Point]:
-    """The widest gap along any of their axes between boxes in the frames `f` and `g`, and that axis.
+def obb_gap(a: Array, i: int, f: int, b: Array, j: int, g: int, poses: Array, way: Point) -> tuple[float, Point]:
+    """A separating axis test of two OBBs in the frames `f` and `g`: the widest gap along a face axis, and that axis.
 
     `way` goes from the middle of `b[j]` to that of `a[i]`, and so does the axis.
     """

@@ -1,10 +1,10 @@
-"""Exact collision checks between convex hulls, behind a filter of bounding boxes."""
+"""Collision checking of convex hulls: an AABB and OBB broad phase, then GJK."""
 
 import numpy as np
 
 from eafg_core.jit import compiled
 from eafg_core.world.transforms import Array
-from eafg_tamp.geometry.aabb import aligned_gap, enclose, place, turned_gap
+from eafg_tamp.geometry.aabb import aabb_gap, enclose, obb_gap, place
 from eafg_tamp.geometry.external import ExternalObstacles
 from eafg_tamp.geometry.gjk import clearance
 from eafg_tamp.geometry.hulls import MOST_PADDING, Body, Obstacles
@@ -62,14 +62,14 @@ def _collides(body: Body, obstacles: Obstacles, poses: Array, boxes: Array, touc
     enclose(boxes, margin)
     for j in range(len(owners)):
         noted = owners[j] >= 0 and len(touched) > 0
-        if aligned_gap(boxes, count, other_boxes, j) > MOST_PADDING or (noted and touched[owners[j]]):
+        if aabb_gap(boxes, count, other_boxes, j) > MOST_PADDING or (noted and touched[owners[j]]):
             continue
         for i in range(count):
             gap = margin[i] + padding[j, 1 if i >= first_load else 0]
-            if aligned_gap(boxes, i, other_boxes, j) > gap or margin[i] < 0.0 or gap < -0.5:
+            if aabb_gap(boxes, i, other_boxes, j) > gap or margin[i] < 0.0 or gap < -0.5:
                 continue
             way = (boxes[i, 0] - other_boxes[j, 0], boxes[i, 1] - other_boxes[j, 1], boxes[i, 2] - other_boxes[j, 2])
-            apart, axis = turned_gap(own, i, frame[i], other_boxes, j, world, poses, way)
+            apart, axis = obb_gap(own, i, frame[i], other_boxes, j, world, poses, way)
             mine, theirs = (starts[i], starts[i + 1], frame[i]), (other_starts[j], other_starts[j + 1], world)
             if apart <= gap and clearance(points, mine, others, theirs, poses, axis, max(gap, 0.0), 0.0) < 0.0:
                 if not noted:
@@ -78,9 +78,9 @@ def _collides(body: Body, obstacles: Obstacles, poses: Array, boxes: Array, touc
                 break
     for n in range(len(pairs)):
         i, j, gap = pairs[n, 0], pairs[n, 1], pair_margin[n]
-        if aligned_gap(boxes, i, boxes, j) <= gap:
+        if aabb_gap(boxes, i, boxes, j) <= gap:
             way = (boxes[i, 0] - boxes[j, 0], boxes[i, 1] - boxes[j, 1], boxes[i, 2] - boxes[j, 2])
-            apart, axis = turned_gap(own, i, frame[i], own, j, frame[j], poses, way)
+            apart, axis = obb_gap(own, i, frame[i], own, j, frame[j], poses, way)
             mine, theirs = (starts[i], starts[i + 1], frame[i]), (starts[j], starts[j + 1], frame[j])
             if apart <= gap and clearance(points, mine, points, theirs, poses, axis, gap, 0.0) < 0.0:
                 return True

@@ -1,4 +1,4 @@
-"""The space that paths are searched in."""
+"""The configuration space of a motion planning query."""
 
 import math
 from typing import NamedTuple
@@ -9,18 +9,18 @@ from eafg_tamp.geometry.kinematics import Chain
 
 MOST_TILT = math.radians(16)
 STEP = 0.3
-"""The farthest that a tree grows at once, as a distance."""
+"""RRT's step size, in metres under the metric that `levers` weights."""
 
 
 class Space(NamedTuple):
-    """Where a path may go."""
+    """The robot, the obstacles and the path constraints of a motion planning query."""
 
     chain: Chain
     body: Body
     obstacles: Obstacles
     levers: Array
-    """For each coordinate, the most that a point of the robot moves for each unit of it."""
+    """Lever arms: for each coordinate, the most metres that a point of the robot moves for each unit of it."""
     up: Array
     """A direction in the tool's frame that must stay near the vertical; zero for none."""
     resolution: float
-    """The most that a point of the robot moves between two checks."""
+    """The collision checking resolution: the most metres that a point of the robot moves between two checks."""

@@ -1,4 +1,4 @@
-"""Whether a straight line in joint space is free, without checking every pair of hulls at every step.
+"""Collision checking of a straight edge in joint space, by bisection with distance bounds.
 
 The line is halved again and again. A pair that is farther apart at the middle of a part than it can close within that
 part is not looked at again there, so the answer is that of a check at every step, for a small share of the work.
@@ -10,7 +10,7 @@ import numpy as np
 
 from eafg_core.jit import compiled
 from eafg_core.world.transforms import Array
-from eafg_tamp.geometry.aabb import aligned_gap, enclose, place, turned_gap
+from eafg_tamp.geometry.aabb import aabb_gap, enclose, obb_gap, place
 from eafg_tamp.geometry.configuration_space import MOST_TILT, Space
 from eafg_tamp.geometry.gjk import clearance
 from eafg_tamp.geometry.hulls import MOST_PADDING, Body
@@ -18,7 +18,7 @@ from eafg_tamp.geometry.kinematics import Chain, Indices, blank_poses, forward, 
 
 _DEPTH = 40
 _ITSELF = -1
-"""In a suspect's first column: the second is the number of one of the body's own pairs, not that of an obstacle."""
+"""In a candidate's first column: the second is the index of a self-collision pair, not of an obstacle."""
 
 
 @compiled
@@ -31,8 +31,8 @@ def sweep_is_free(space: Space, a: Array, b: Array) -> bool:
     count, hulls = int(travel / space.resolution) + 1, len(body.frame)
     moves, tipping = _moves(chain, body, a, b)
     poses, boxes, q = blank_poses(chain), np.empty((hulls + 1, 6)), np.empty(len(a))
-    suspects = np.empty((0, 2), np.int64)
-    # A part is its first and last step, its rows of `suspects`, and 1 while the load may tip too far in it.
+    candidates = np.empty((0, 2), np.int64)
+    # A part is its first and last step, its rows of `candidates`, and 1 while the load may tip too far in it.
     parts, waiting = np.empty((_DEPTH, 5), np.int64), 1
     parts[0, 0], parts[0, 1], parts[0, 2], parts[0, 3] = 1, count, 0, -1
     parts[0, 4] = abs(up[0]) + abs(up[1]) + abs(up[2]) > 0.0
@@ -54,8 +54,8 @@ def sweep_is_free(space: Space, a: Array, b: Array) -> bool:
             if end < 0 or moves[i, 0] > 0.0:
                 place(body.boxes, i, poses, body.frame[i], boxes)
         if end < 0:
-            suspects, end = _first_suspects(space, boxes, moves, share, int(math.log2(count)) + 2)
-        kept = _narrow(space, poses, boxes, moves, share, suspects, first, end)
+            candidates, end = _broad_phase(space, boxes, moves, share, int(math.log2(count)) + 2)
+        kept = _narrow_phase(space, poses, boxes, moves, share, candidates, first, end)
         if kept < 0:
             return False
         # The far half is the likelier to collide, and so goes on top.
@@ -69,7 +69,7 @@ def sweep_is_free(space: Space, a: Array, b: Array) -> bool:
 
 @compiled
 def _moves(chain: Chain, body: Body, a: Array, b: Array) -> tuple[Array, float]:
-    """The most that a point of each hull moves over the line, in the world and as seen from the base.
+    """Motion bounds: the most that a point of each hull moves along the edge, in the world and in the base's frame.
 
     Also the most that the tool tips.
     """
@@ -97,7 +97,7 @@ def _moves(chain: Chain, body: Body, a: Array, b: Array) -> tuple[Array, float]:
 
 
 @compiled
-def _first_suspects(space: Space, boxes: Array, moves: Array, share: float, levels: int) -> tuple[Indices, int]:
+def _broad_phase(space: Space, boxes: Array, moves: Array, share: float, levels: int) -> tuple[Indices, int]:
     """The pairs whose boxes could meet on the line, with room after them for as many at each level, and their count."""
     margin, pairs, pair_margin, first_load = space.body[4:]
     others, padding, hulls = space.obstacles.boxes, space.obstacles.padding, len(margin)
@@ -107,39 +107,39 @@ def _first_suspects(space: Space, boxes: Array, moves: Array, share: float, leve
     enclose(boxes, room)
     found, count = np.empty((hulls * len(others) + len(pairs), 2), np.int64), 0
     for j in range(len(others)):
-        if aligned_gap(boxes, hulls, others, j) <= MOST_PADDING:
+        if aabb_gap(boxes, hulls, others, j) <= MOST_PADDING:
             for i in range(hulls):
                 pad = padding[j, 1 if i >= first_load else 0]
-                if room[i] >= 0.0 and margin[i] + pad >= -0.5 and aligned_gap(boxes, i, others, j) <= room[i] + pad:
+                if room[i] >= 0.0 and margin[i] + pad >= -0.5 and aabb_gap(boxes, i, others, j) <= room[i] + pad:
                     found[count, 0], found[count, 1] = i, j
                     count += 1
     for n in range(len(pairs)):
         closing = moves[pairs[n, 0], 1] + moves[pairs[n, 1], 1]
-        if closing > 0.0 and aligned_gap(boxes, pairs[n, 0], boxes, pairs[n, 1]) <= pair_margin[n] + share * closing:
+        if closing > 0.0 and aabb_gap(boxes, pairs[n, 0], boxes, pairs[n, 1]) <= pair_margin[n] + share * closing:
             found[count, 0], found[count, 1] = _ITSELF, n
             count += 1
-    suspects = np.empty(((levels + 1) * count, 2), np.int64)
+    candidates = np.empty(((levels + 1) * count, 2), np.int64)
     for n in range(count):
-        suspects[n, 0], suspects[n, 1] = found[n, 0], found[n, 1]
-    return suspects, count
+        candidates[n, 0], candidates[n, 1] = found[n, 0], found[n, 1]
+    return candidates, count
 
 
 @compiled
-def _narrow(
-    space: Space, poses: Array, boxes: Array, moves: Array, share: float, suspects: Indices, first: int, end: int
+def _narrow_phase(
+    space: Space, poses: Array, boxes: Array, moves: Array, share: float, candidates: Indices, first: int, end: int
 ) -> int:
-    """Copy the suspects that could meet within a share of the line to after `end`, and give their end. -1 on a hit."""
+    """Copy the pairs that could meet within `share` of the edge to after `end`, and give their end. -1 on a hit."""
     points, starts, own, frame, margin, pairs, pair_margin, first_load = space.body
     others, other_starts, other_boxes, padding, _ = space.obstacles
     kept, world = end, len(poses) - 1
     for n in range(first, end):
-        i, j = suspects[n, 0], suspects[n, 1]
+        i, j = candidates[n, 0], candidates[n, 1]
         if i == _ITSELF:
             i, j, gap = pairs[j, 0], pairs[j, 1], pair_margin[j]
-            wanted, apart = gap + share * (moves[i, 1] + moves[j, 1]), aligned_gap(boxes, i, boxes, j)
+            wanted, apart = gap + share * (moves[i, 1] + moves[j, 1]), aabb_gap(boxes, i, boxes, j)
             if apart <= gap:
                 way = (boxes[i, 0] - boxes[j, 0], boxes[i, 1] - boxes[j, 1], boxes[i, 2] - boxes[j, 2])
-                apart, way = turned_gap(own, i, frame[i], own, j, frame[j], poses, way)
+                apart, way = obb_gap(own, i, frame[i], own, j, frame[j], poses, way)
                 mine, theirs = (starts[i], starts[i + 1], frame[i]), (starts[j], starts[j + 1], frame[j])
                 if apart <= gap:
                     apart = clearance(points, mine, points, theirs, poses, way, gap, wanted)
@@ -147,17 +147,17 @@ def _narrow(
                         return -1
         else:
             gap = margin[i] + padding[j, 1 if i >= first_load else 0]
-            wanted, apart = max(gap, 0.0) + share * moves[i, 0], aligned_gap(boxes, i, other_boxes, j)
+            wanted, apart = max(gap, 0.0) + share * moves[i, 0], aabb_gap(boxes, i, other_boxes, j)
             if apart <= gap:
                 x, y, z = other_boxes[j, 0], other_boxes[j, 1], other_boxes[j, 2]
                 way = (boxes[i, 0] - x, boxes[i, 1] - y, boxes[i, 2] - z)
-                apart, way = turned_gap(own, i, frame[i], other_boxes, j, world, poses, way)
+                apart, way = obb_gap(own, i, frame[i], other_boxes, j, world, poses, way)
                 mine, theirs = (starts[i], starts[i + 1], frame[i]), (other_starts[j], other_starts[j + 1], world)
                 if apart <= gap:
                     apart = clearance(points, mine, others, theirs, poses, way, max(gap, 0.0), wanted)
                     if apart < 0.0:
                         return -1
         if apart <= wanted:
-            suspects[kept, 0], suspects[kept, 1] = suspects[n, 0], suspects[n, 1]
+            candidates[kept, 0], candidates[kept, 1] = candidates[n, 0], candidates[n, 1]
             kept += 1
     return kept

@@ -1,4 +1,4 @@
-"""The seam at which another library can take the place of the compiled checks and the compiled path search."""
+"""The interface by which another library, such as MoveIt, replaces the collision checks and the motion planner."""
 
 from eafg_core.world.transforms import Array
 from eafg_tamp.geometry.configuration_space import Space
@@ -7,7 +7,7 @@ from eafg_tamp.geometry.kinematics import Chain, Indices
 
 
 class ExternalObstacles(Obstacles):
-    """Obstacles that answer for themselves. Each method stands for the function of its name."""
+    """Obstacles with their own checker and planner. Each method replaces the function of its name."""
 
     def free_rows(self, chain: Chain, body: Body, rows: Array, touched: Indices) -> int:
         raise NotImplementedError

@@ -1,4 +1,4 @@
-"""Convex solids, packed into arrays for the compiled checks."""
+"""Convex hulls, packed into arrays for the compiled collision checks. Lengths are in metres."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -45,7 +45,7 @@ class Hulls:
 
     @cached_property
     def boxes(self) -> Array:
-        """For each hull, the middle and the half extents of the box around it."""
+        """Each hull's AABB, as its centre and its half extents."""
         if not len(self.counts):
             return np.zeros((0, 6))
         low, high = (extreme.reduceat(self.points, self.starts[:-1]) for extreme in (np.minimum, np.maximum))
@@ -56,16 +56,16 @@ NO_HULLS = Hulls.of([])
 
 
 class Body(NamedTuple):
-    """The robot's hulls, each in the frame that it moves with, and those of its load."""
+    """The robot's collision model: its hulls and those of its load, each in the frame that it moves with."""
 
     points: Array
     starts: Indices
     boxes: Array
     frame: Indices
     margin: Array
-    """The room that each hull needs from obstacles; negative to leave the hull out."""
+    """The clearance that each hull needs from obstacles; negative to leave the hull out."""
     pairs: Indices
-    """The pairs of its own hulls that must not meet."""
+    """The pairs of hulls to check for self-collision."""
     pair_margin: Array
     first_load: int
     """The hulls from this one on are the load's."""
@@ -95,7 +95,7 @@ def ignoring(obstacles: Obstacles, hulls: NDArray[np.bool_]) -> Obstacles:
 
 
 def joined(parts: Sequence[Obstacles]) -> Obstacles:
-    """Several lots of obstacles as one."""
+    """Several sets of obstacles concatenated."""
     points, starts, boxes, padding, owner = zip(*parts, strict=True)
     offsets = np.cumsum([0, *map(len, points)])
     firsts = np.concatenate([own[:-1] for own in starts]) + np.repeat(offsets[:-1], list(map(len, owner)))

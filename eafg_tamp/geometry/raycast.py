@@ -1,4 +1,4 @@
-"""Sight lines through convex solids."""
+"""Ray casting against convex solids, for line-of-sight tests."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -28,9 +28,9 @@ class Occluders(NamedTuple):
 
 
 @compiled
-def in_sight(screens: Occluders, eye: Array, points: Array) -> NDArray[np.bool_]:
-    """For each point, whether the line to it from `eye` passes every screen by 3 mm."""
-    planes, starts, boxes = screens
+def in_sight(occluders: Occluders, eye: Array, points: Array) -> NDArray[np.bool_]:
+    """For each point, whether the ray to it from `eye` clears every occluder by 3 mm."""
+    planes, starts, boxes = occluders
     clear = np.ones(len(points), np.bool_)
     for n in range(len(points)):
         dx, dy, dz = points[n, 0] - eye[0], points[n, 1] - eye[1], points[n, 2] - eye[2]

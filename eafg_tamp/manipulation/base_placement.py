@@ -1,4 +1,4 @@
-"""Finding where to stand for a stroke: base and torso poses, inverse kinematics, and the stroke's collision checks."""
+"""Base placement: samples base and torso poses for a Cartesian primitive, solves IK, and checks for collisions."""
 
 import math
 from collections.abc import Callable, Iterator
@@ -7,6 +7,7 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+from numpy.random import Generator
 
 from eafg_core.world.transforms import Array
 from eafg_tamp.geometry.collision import free_rows
@@ -14,7 +15,7 @@ from eafg_tamp.geometry.hulls import Body, Obstacles
 from eafg_tamp.geometry.kinematics import ARM, BASE, FINGERS, TORSO, Chain, Indices, solve, track
 from eafg_tamp.geometry.model import STRICT
 from eafg_tamp.manipulation.carry_pose import random_arm
-from eafg_tamp.manipulation.cartesian import FREE, Leg, Reach, Stroke
+from eafg_tamp.manipulation.cartesian import FREE, IkPath, Primitive, Segment
 from eafg_tamp.manipulation.diff_drive import along_an_arc
 from eafg_tamp.manipulation.sampling_log import Tally
 from eafg_tamp.manipulation.values import Carry, Layout, Stance
@@ -24,8 +25,8 @@ _TORSO_LEVELS = 4
 _ENOUGH_NEAR_MISSES = 6
 
 
-class Check(NamedTuple):
-    """A collision check, ready to run."""
+class Checker(NamedTuple):
+    """A collision checker: the robot's kinematic chain, its collision model and the obstacles."""
 
     chain: Chain
     body: Body
@@ -38,73 +39,73 @@ class Check(NamedTuple):
         return self.count(rows, touched) == len(rows)
 
 
-class End(NamedTuple):
-    """The checks of an approach or a retreat."""
+class EndCheckers(NamedTuple):
+    """The collision checkers of an approach or a retreat."""
 
-    leg: Leg
+    segment: Segment
     carry: Carry
-    close: Check
-    outer: Check
-    """For the leg's far end, where a free path takes over."""
-    folded: Check
-    """For the carrying pose."""
+    close: Checker
+    outer: Checker
+    """For the segment's far end, where free-space motion planning takes over."""
+    folded: Checker
+    """For the carry pose."""
 
 
-class Checks(NamedTuple):
-    approach: End
-    work: Check | None
-    retreat: End
+class Checkers(NamedTuple):
+    approach: EndCheckers
+    work: Checker | None
+    retreat: EndCheckers
 
     @staticmethod
-    def of(workspace: Workspace, stroke: Stroke, layout: Layout) -> "Checks":
+    def of(workspace: Workspace, primitive: Primitive, layout: Layout) -> "Checkers":
         model = workspace.model
 
-        def close(leg: Leg) -> Check:
-            obstacles = workspace.obstacles(layout, leg.layout, leg.load_ignores)
-            return Check(model.chain, model.body(leg.margins, leg.hand.load), obstacles)
+        def close(segment: Segment) -> Checker:
+            obstacles = workspace.obstacles(layout, segment.layout, segment.load_ignores)
+            return Checker(model.chain, model.body(segment.margins, segment.hand.load), obstacles)
 
-        def end(leg: Leg, carry: Carry) -> End:
-            obstacles = workspace.obstacles(layout, leg.layout)
-            outer, folded = (Check(model.chain, model.body(FREE, h.load), obstacles) for h in (leg.hand, carry.hand))
-            return End(leg, carry, close(leg), outer, folded)
+        def end(segment: Segment, carry: Carry) -> EndCheckers:
+            obstacles, hands = workspace.obstacles(layout, segment.layout), (segment.hand, carry.hand)
+            outer, folded = (Checker(model.chain, model.body(FREE, h.load), obstacles) for h in hands)
+            return EndCheckers(segment, carry, close(segment), outer, folded)
 
-        work = close(stroke.work) if stroke.work else None
-        return Checks(end(stroke.approach, stroke.before), work, end(stroke.retreat, stroke.after))
+        work = close(primitive.work) if primitive.work else None
+        return Checkers(end(primitive.approach, primitive.before), work, end(primitive.retreat, primitive.after))
 
-    def allow(self, reach: Reach, touched: Indices) -> bool:
-        """Whether a reach is free of all but the blockers, which are noted in `touched`."""
-        ends = ((self.approach, reach.approach, reach.start), (self.retreat, reach.retreat, reach.end))
-        return (self.work is None or self.work.passes(reach.work, touched)) and all(
+    def allow(self, ik: IkPath, touched: Indices) -> bool:
+        """Whether an IK solution collides with nothing but movable blockers, which are noted in `touched`."""
+        ends = ((self.approach, ik.approach, ik.start), (self.retreat, ik.retreat, ik.end))
+        return (self.work is None or self.work.passes(ik.work, touched)) and all(
             end.folded.passes(end.carry.at(stance)[None], touched)
-            and end.close.passes(rows[end.leg.lifts_off :], touched)
+            and end.close.passes(rows[end.segment.lifts_off :], touched)
             and end.outer.passes(rows[-1:], touched)
             for end, rows, stance in ends
         )
 
 
-def reaches(
-    workspace: Workspace, draw: Callable[[np.random.Generator], Stroke | None], stances: int, patience: int
-) -> Iterator[Reach | None]:
-    """Reaches for strokes that are drawn anew each time. Gives up after `patience` failures in a row."""
+def sample_ik(
+    workspace: Workspace, draw: Callable[[Generator], Primitive | None], stances: int, patience: int
+) -> Iterator[IkPath | None]:
+    """A stream of IK solutions for primitives that `draw` samples. Gives up after `patience` failures in a row."""
     rng, failures, found = workspace.rng("reach"), 0, False
-    while failures < patience and (stroke := draw(rng)):
-        if stroke.follow and workspace.model.differential:
-            stroke = replace(stroke, follow=partial(along_an_arc, stroke.follow, stroke.anchor[:3, 3]))
-        tally = workspace.ledger.tally("reach", stroke.action)
+    while failures < patience and (primitive := draw(rng)):
+        if primitive.follow and workspace.model.differential:
+            primitive = replace(primitive, follow=partial(along_an_arc, primitive.follow, primitive.anchor[:3, 3]))
+        tally = workspace.ledger.tally("reach", primitive.action)
         # Staying put is the quickest, but it is not offered twice.
-        choices = np.vstack([workspace.stance.values, candidates(workspace, stroke, rng, stances)])[found:]
-        reach = _search(workspace, stroke, choices, rng, tally)
-        found |= reach is not None
+        choices = np.vstack([workspace.stance.values, candidates(workspace, primitive, rng, stances)])[found:]
+        ik = _search(workspace, primitive, choices, rng, tally)
+        found |= ik is not None
         # When only blockers spoil the samples, more of them will tell nothing new.
         blocked = not tally.succeeded and tally.near_misses.total() >= 4 * _ENOUGH_NEAR_MISSES
-        failures = 0 if reach else failures + (4 if blocked else 1)
-        tally.succeeded |= reach is not None
-        if reach or blocked or failures % 2 == 0:
-            yield reach
+        failures = 0 if ik else failures + (4 if blocked else 1)
+        tally.succeeded |= ik is not None
+        if ik or blocked or failures % 2 == 0:
+            yield ik
 
 
-def torso_levels(workspace: Workspace, rng: np.random.Generator, count: int) -> Array:
-    """Heights for the torso. It is slow, so they are few, and most often the one that it has."""
+def torso_levels(workspace: Workspace, rng: Generator, count: int) -> Array:
+    """Sampled torso heights, in metres. The torso is slow, so they are few, and most often the present one."""
     low, high = workspace.model.chain.limits[:, TORSO]
     levels = np.linspace(low, high, _TORSO_LEVELS)
     return np.where(rng.random(count) < 0.45, workspace.q[TORSO], rng.choice(levels, count, p=(0.15, 0.15, 0.2, 0.5)))
@@ -117,16 +118,16 @@ def on_the_floor(workspace: Workspace, stances: Array) -> Array:
 
 
 def seconds_to(workspace: Workspace, stances: Array) -> Array:
-    """Roughly how long the robot takes to each stance."""
+    """The estimated travel time to each stance, in seconds."""
     base, moves = workspace.model.description.spec.base, stances - workspace.stance.values
     turns = np.abs((moves[:, 2] + math.pi) % math.tau - math.pi)
     driving = np.maximum(np.hypot(moves[:, 0], moves[:, 1]) / base.speed, turns / base.turn_rate)
     return driving + np.abs(moves[:, TORSO]) / workspace.model.speeds[TORSO]
 
 
-def candidates(workspace: Workspace, stroke: Stroke, rng: np.random.Generator, count: int) -> Array:
-    """Stances around a stroke's anchor, the quickest to get to first."""
-    model, target, ahead = workspace.model, stroke.anchor[:3, 3], stroke.anchor[:3, 0]
+def candidates(workspace: Workspace, primitive: Primitive, rng: Generator, count: int) -> Array:
+    """Sampled stances around a primitive's anchor pose, the quickest to get to first."""
+    model, target, ahead = workspace.model, primitive.anchor[:3, 3], primitive.anchor[:3, 0]
     span = model.description.spec.arm.reach
     # The more level the hand, the more the robot stands behind it.
     spread = math.pi - (math.pi - 1.35) * math.hypot(ahead[0], ahead[1]) ** 2
@@ -148,67 +149,65 @@ def candidates(workspace: Workspace, stroke: Stroke, rng: np.random.Generator, c
     return stances[order]
 
 
-def _search(
-    workspace: Workspace, stroke: Stroke, stances: Array, rng: np.random.Generator, tally: Tally
-) -> Reach | None:
-    model, checks = workspace.model, Checks.of(workspace, stroke, workspace.fixed)
-    seeds, anchor = random_arm(model, rng, len(stances)), np.ascontiguousarray(stroke.anchor)
+def _search(workspace: Workspace, primitive: Primitive, stances: Array, rng: Generator, tally: Tally) -> IkPath | None:
+    model, checks = workspace.model, Checkers.of(workspace, primitive, workspace.fixed)
+    seeds, anchor = random_arm(model, rng, len(stances)), np.ascontiguousarray(primitive.anchor)
     near_misses = 0
     for stance, seed in zip(stances, seeds, strict=True):
-        folded, at_rest = stroke.before.at(Stance(stance)), workspace.untouched()
+        folded, at_rest = primitive.before.at(Stance(stance)), workspace.untouched()
         if not checks.approach.folded.passes(folded[None], at_rest):
             continue
         if near_misses >= _ENOUGH_NEAR_MISSES and at_rest.any():
             continue
-        for start in (stroke.before.q[ARM], seed):
+        for start in (primitive.before.q[ARM], seed):
             q, touched = folded.copy(), at_rest.copy() if near_misses < _ENOUGH_NEAR_MISSES else STRICT
             q[ARM] = start
-            if solve(model.chain, q, anchor, 48) and (reach := _complete(stroke, checks, q, rng, touched)):
-                if len(on_the_floor(workspace, reach.work)) < len(reach.work):
+            if solve(model.chain, q, anchor, 48) and (ik := _complete(primitive, checks, q, rng, touched)):
+                if len(on_the_floor(workspace, ik.work)) < len(ik.work):
                     continue
                 if not touched.any():
-                    return reach
+                    return ik
                 tally.note(workspace.blockers(touched))
                 near_misses += 1
     return None
 
 
-def _complete(stroke: Stroke, checks: Checks, q: Array, rng: np.random.Generator, touched: Indices) -> Reach | None:
+def _complete(primitive: Primitive, checks: Checkers, q: Array, rng: Generator, touched: Indices) -> IkPath | None:
     approach = _leading_away(checks.approach, q, touched)
     if approach is None:
         return None
     work = q[None]
-    if stroke.work and checks.work:
-        for _ in range(4 if stroke.follow else 1):
-            bases = stroke.follow(q[BASE], rng) if stroke.follow else None
-            work, noted = _tracked(checks.work.chain, stroke.work, q, bases), touched.copy()
-            if len(work) > len(stroke.work.poses) and checks.work.passes(work[::-1], noted):
+    if primitive.work and checks.work:
+        for _ in range(4 if primitive.follow else 1):
+            bases = primitive.follow(q[BASE], rng) if primitive.follow else None
+            work, noted = _tracked(checks.work.chain, primitive.work, q, bases), touched.copy()
+            if len(work) > len(primitive.work.poses) and checks.work.passes(work[::-1], noted):
                 touched[:] = noted
                 break
         else:
             return None
-        if not checks.retreat.folded.passes(stroke.after.at(Stance(work[-1, :4]))[None], touched):
+        if not checks.retreat.folded.passes(primitive.after.at(Stance(work[-1, :4]))[None], touched):
             return None
-    elif not checks.retreat.folded.passes(stroke.after.at(Stance(q[:4]))[None], touched):
+    elif not checks.retreat.folded.passes(primitive.after.at(Stance(q[:4]))[None], touched):
         return None
     retreat = _leading_away(checks.retreat, work[-1], touched)
-    return None if retreat is None else Reach(stroke, approach, work, retreat)
+    return None if retreat is None else IkPath(primitive, approach, work, retreat)
 
 
-def _tracked(chain: Chain, leg: Leg, start: Array, bases: Array | None = None) -> Array:
+def _tracked(chain: Chain, segment: Segment, start: Array, bases: Array | None = None) -> Array:
     q = start.copy()
-    q[FINGERS] = leg.hand.width
-    bases = np.tile(q[BASE], (len(leg.poses), 1)) if bases is None else bases
-    return np.vstack([q, track(chain, q, leg.poses, bases)])
+    q[FINGERS] = segment.hand.width
+    bases = np.tile(q[BASE], (len(segment.poses), 1)) if bases is None else bases
+    return np.vstack([q, track(chain, q, segment.poses, bases)])
 
 
-def _leading_away(end: End, start: Array, touched: Indices) -> Array | None:
-    """The rows of an approach or a retreat, as far as it can go and still hand over to a free path."""
-    leg, q = end.leg, start.copy()
-    q[FINGERS] = leg.hand.width
-    if not leg.lifts_off and not end.close.passes(q[None], touched):
+def _leading_away(end: EndCheckers, start: Array, touched: Indices) -> Array | None:
+    """The configurations of an approach or a retreat, up to the last that has free-space clearance."""
+    segment, q = end.segment, start.copy()
+    q[FINGERS] = segment.hand.width
+    if not segment.lifts_off and not end.close.passes(q[None], touched):
         return None
-    rows, needed = _tracked(end.close.chain, leg, q), leg.least + 1
+    rows, needed = _tracked(end.close.chain, segment, q), segment.least + 1
     if len(rows) < needed or not end.close.passes(rows[1:needed], touched):
         return None
     for count in range(needed + end.close.count(rows[needed:]), needed - 1, -1):

@@ -1,4 +1,4 @@
-"""How the arm holds itself while the base drives: folded, with its load clear of the robot and upright if need be."""
+"""The carry pose: the arm tucked for driving, with its load clear of the robot and upright if need be."""
 
 import math
 from functools import lru_cache
@@ -29,7 +29,7 @@ def empty_handed(model: RobotModel) -> Carry:
 
 
 def carrying(model: RobotModel, kind: Kind, grasp: Grasp) -> Carry | None:
-    """The same for the same grasp, so that the next plan starts where this one ends. None when there is no way."""
+    """The carry pose for a grasp, or None. It is deterministic, so the next plan starts where this one ends."""
     arm = _arm(model, kind, grasp.matrix.tobytes())
     if arm is None:
         return None
@@ -39,7 +39,7 @@ def carrying(model: RobotModel, kind: Kind, grasp: Grasp) -> Carry | None:
 
 
 def present_carry(workspace: Workspace) -> Carry:
-    """The carrying pose for what is in the hand now."""
+    """The carry pose for what is in the hand now."""
     model, held, grasp = workspace.model, workspace.world.held, workspace.grasp
     if held is None or grasp is None:
         return empty_handed(model)
@@ -48,7 +48,7 @@ def present_carry(workspace: Workspace) -> Carry:
 
 
 def carried_solids(model: RobotModel, carry: Carry) -> list[Solid]:
-    """What of the robot and its load can hide things, with the base at the origin and the torso at rest.
+    """The solids of the robot and its load that can occlude the camera, with the base at the origin.
 
     A camera on the wrist has only the hand before it.
     """
@@ -60,7 +60,7 @@ def carried_solids(model: RobotModel, carry: Carry) -> list[Solid]:
 
 
 def random_arm(model: RobotModel, rng: np.random.Generator, count: int) -> Array:
-    """Rows of positions for the arm's joints."""
+    """Uniform random arm configurations, as IK seeds."""
     low, high = np.nan_to_num(model.chain.limits[:, ARM], neginf=-math.pi, posinf=math.pi)
     return rng.uniform(low, high, (count, len(low)))
 
@@ -84,14 +84,14 @@ def _arm(model: RobotModel, kind: Kind, grasp: bytes) -> Array | None:
             q = model.rest.copy()
             q[ARM] = start
             if solve(model.chain, q, tool, 48) and free_rows(model.chain, body, NO_OBSTACLES, q[None], STRICT):
-                if (bulk := _bulk(model, q, apply(tool, hand.load.points))) < least:
+                if (bulk := _carry_cost(model, q, apply(tool, hand.load.points))) < least:
                     best, least = q[ARM], bulk
                 break
     return best
 
 
-def _bulk(model: RobotModel, q: Array, load: Array) -> float:
-    """Lower is better: little sticks out, the load rides high enough to pass over counters, no joint is at a limit."""
+def _carry_cost(model: RobotModel, q: Array, load: Array) -> float:
+    """A carry pose's cost: low for a small footprint, a load that clears the counters, and joints off their limits."""
     joints = model.poses(q)[: model.chain.tool + 1, :3, 3]
     reach = np.abs(np.vstack([joints, load])[:, :2]).max(axis=0)
     slack = np.minimum(q - model.chain.limits[0], model.chain.limits[1] - q)[ARM]

@@ -1,4 +1,4 @@
-"""A stroke is what an action asks of the tool. A reach is a way for the robot to make it."""
+"""Cartesian primitives (an action's approach, work and retreat paths of the tool), and their IK solutions."""
 
 import math
 from collections.abc import Callable
@@ -11,62 +11,62 @@ from eafg_core.world.plans import Effect
 from eafg_core.world.state import Item
 from eafg_core.world.transforms import Array, Transform
 from eafg_tamp.geometry.model import Margins
-from eafg_tamp.manipulation.values import Carry, Hand, Layout, Piece, Stance
+from eafg_tamp.manipulation.values import Carry, Hand, Layout, RawStep, Stance
 
 FREE = Margins(trunk=0.025, arm=0.015, hand=0.015, load=0.015)
-"""For paths through free space."""
+"""Collision margins in metres, for paths through free space."""
 CLOSE = Margins(trunk=0.02, arm=0.01, hand=0.005, load=0.001)
-"""For the short, known motions beside a target."""
+"""Collision margins in metres, for the short Cartesian paths beside a target."""
 STEP = 0.01
-"""Between the tool's poses in a leg."""
+"""Metres between the tool's poses in a segment."""
 NO_POSES = np.zeros((0, 4, 4))
 
 
 @dataclass(frozen=True, eq=False)
-class Leg:
-    """A part of a stroke, during which the hand does not change."""
+class Segment:
+    """One Cartesian path of a primitive, during which the gripper's opening and load do not change."""
 
     hand: Hand
     poses: Array = field(default_factory=lambda: NO_POSES)
-    """The tool's, leading away from where the leg begins. For an approach that is backwards in time."""
+    """The tool's poses in the world, leading away from the segment's start. An approach is backwards in time."""
     least: int = 0
     """How many poses of an approach or a retreat are needed. The rest are taken as far as they can be."""
     layout: Layout = field(default_factory=dict)
-    """How the things that the action works on stand meanwhile."""
+    """The poses, during this segment, of the things that the action works on."""
     margins: Margins = CLOSE
     load_ignores: tuple[str, ...] = ()
     lifts_off: bool = False
-    """Whether the load touches its support where the leg begins."""
+    """Whether the load touches its support where the segment begins."""
     pace: float = 0.25
 
 
 @dataclass(frozen=True, eq=False)
-class Stroke:
-    """Approach the anchor, do `first`, work, do `then`, and retreat."""
+class Primitive:
+    """A Cartesian primitive: approach the tool pose `anchor`, do `first`, follow `work`, do `then`, and retreat."""
 
     action: Literal
-    """Its last argument is what an obstacle would be in the way of."""
+    """The action. Its last argument is what an obstacle would be in the way of."""
     anchor: Transform
     before: Carry
     after: Carry
-    approach: Leg
-    retreat: Leg
-    work: Leg | None = None
-    first: tuple[Piece, ...] = ()
+    approach: Segment
+    retreat: Segment
+    work: Segment | None = None
+    first: tuple[RawStep, ...] = ()
     effect: Effect = field(default_factory=Effect)
-    """Of the work."""
-    then: tuple[Piece, ...] = ()
+    """The effect of the `work` segment."""
+    then: tuple[RawStep, ...] = ()
     watched: tuple[Item, ...] = ()
-    """What the robot looks at again before it starts."""
+    """The objects that the robot observes again before it starts."""
     follow: Callable[[Array, np.random.Generator], Array] | None = None
-    """From the base's pose at the anchor, draws its pose for each of the work's. By default the base stands still."""
+    """Samples a base pose for each pose of `work`, from that at the anchor. By default the base stands still."""
 
 
 @dataclass(frozen=True, eq=False)
-class Reach:
-    """A stroke's configurations. Each leg's rows are in the order of its poses, after the row where it begins."""
+class IkPath:
+    """A primitive's joint-space paths, the value of PDDL's `Reach`. Each has a start row, then a row for each pose."""
 
-    stroke: Stroke
+    primitive: Primitive
     approach: Array
     work: Array
     retreat: Array
@@ -81,7 +81,7 @@ class Reach:
 
 
 def line(start: Transform, *moves: Array) -> Array:
-    """Poses from `start`, which is left out, along one move in the world after another."""
+    """A piecewise linear Cartesian path from `start`, which is left out, by translations in the world frame."""
     poses = [start[None]]
     for move in moves:
         count = math.ceil(float(np.linalg.norm(move)) / STEP - 1e-6)
@@ -93,7 +93,7 @@ def line(start: Transform, *moves: Array) -> Array:
 
 
 def backwards(tool: Transform, distance: float) -> Array:
-    """The poses of a hand that draws straight back."""
+    """A straight Cartesian path back along the tool's approach axis, `distance` metres long."""
     return line(tool, -distance * tool[:3, 0])
 
 

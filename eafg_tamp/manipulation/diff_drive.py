@@ -1,4 +1,4 @@
-"""Paths for a differential base: turns on the spot and straight runs between stances, and arcs behind a door."""
+"""Planning for a differential drive: a bidirectional RRT of turns in place and straight runs, and arcs at doors."""
 
 import math
 from collections.abc import Callable
@@ -29,7 +29,7 @@ def steered_path(
     space: Space, start: Array, goal: Array, bounds: Array, rng: np.random.Generator, samples: int
 ) -> Array | None:
     """As `find_path`, for two configurations that differ in the base alone. It may end whole turns from `goal`."""
-    floor = _Floor(space, start, bounds[:, :2])
+    floor = _BaseSpace(space, start, bounds[:, :2])
     trees = [floor.exits(start[BASE]), floor.exits(goal[BASE])]
     pairs = sorted(
         product(*trees), key=lambda pair: _cost(_joined(pair[0], _hops(pair[0][-1], pair[1][-1])[0], pair[1]))
@@ -65,12 +65,12 @@ def along_an_arc(
     chord = (to_x - x) * math.cos(half) + (to_y + y) * math.sin(half)
     shares = np.arange(1, len(wanted) + 1) / len(wanted)
     chords = chord * shares * np.sinc(shares * half / math.pi) / np.sinc(half / math.pi)
-    navigation = base[2] + shares * half
-    return base + np.column_stack([chords * np.cos(navigation), chords * np.sin(navigation), 2 * shares * half])
+    bearings = base[2] + shares * half
+    return base + np.column_stack([chords * np.cos(bearings), chords * np.sin(bearings), 2 * shares * half])
 
 
-class _Floor:
-    """Where the base can go, with the rest of the robot held still."""
+class _BaseSpace:
+    """The base's SE(2) configuration space, with the rest of the robot held still."""
 
     def __init__(self, space: Space, q: Array, bounds: Array) -> None:
         self._space, self._q, self._bounds = space, q, bounds
@@ -93,7 +93,7 @@ class _Floor:
         return routes
 
     def grown(self, route: Route, target: Array) -> Route | None:
-        """The route, then as much of the turn to a point as there is room for, and as much of a run."""
+        """RRT's extend step: the route, then a turn toward `target` and a straight run, each as far as it is free."""
         pose, distance = route[-1], min(math.dist(route[-1][:2], target), _STRIDE)
         turn = wrap(math.atan2(target[1] - pose[1], target[0] - pose[0]) - pose[2])
         if abs(turn) > math.pi / 2:
@@ -103,12 +103,12 @@ class _Floor:
         return [*route, turned, end] if math.dist(turned, end) >= _LEAST_STRIDE and self._is_inside(end) else None
 
     def join(self, out: Route, back: Route) -> Route | None:
-        """One route, a hop, and the other backwards."""
+        """RRT's connect step: `out`, a turn-drive-turn hop, and `back` reversed. None if no hop is free."""
         hop = next(filter(self._is_free, _hops(out[-1], back[-1])), None)
         return _joined(out, hop, back) if hop else None
 
     def shortened(self, route: Route) -> Route:
-        """With a hop in place of each stretch that costs more."""
+        """Shortcutting: the route with a hop in place of each stretch that costs more."""
         first = 0
         while first < len(route) - 2:
             for last in range(len(route) - 1, first + 1, -1):
@@ -145,7 +145,7 @@ def _ahead(pose: Array, distance: float) -> Array:
 
 
 def _hops(a: Array, b: Array) -> list[Route]:
-    """The ways to turn, go straight and turn: forwards and backwards, the cheaper first."""
+    """The steering function: turn, go straight and turn, forwards and backwards, the cheaper first."""
     if math.dist(a[:2], b[:2]) < 1e-7:
         return [[a, np.array([a[0], a[1], a[2] + wrap(b[2] - a[2])])]]
     bearing = math.atan2(b[1] - a[1], b[0] - a[0])
@@ -160,7 +160,7 @@ def _joined(out: Route, hop: Route, back: Route) -> Route:
 
 
 def _nearest(routes: list[Route], point: Array, rng: np.random.Generator) -> Route:
-    """Roughly, so that a route that is boxed in is not chosen every time."""
+    """The nearest route, with noise, so that one that is boxed in is not chosen every time."""
     distances = np.linalg.norm([route[-1][:2] - point[:2] for route in routes], axis=1)
     return routes[int(np.argmin(distances + rng.uniform(0.0, 0.4, len(routes))))]
 

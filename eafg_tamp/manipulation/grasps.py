@@ -1,4 +1,4 @@
-"""Grasps, worked out from a kind's shape and the hand's."""
+"""Parallel-jaw grasp generation from the shapes of an object and the gripper. Lengths are in metres."""
 
 import math
 from collections.abc import Iterator
@@ -45,7 +45,7 @@ def grasps_of(model: RobotModel, kind: Kind) -> tuple[Grasp, ...]:
 
 
 def _closings(solid: Solid) -> Iterator[tuple[float, float]]:
-    """The headings from which the hand can come so that it closes level across the solid, and the solid's width."""
+    """The approach headings from which the gripper closes level across the solid, each with the solid's width."""
     if solid.shape in ("cylinder", "ellipsoid") and solid.size[0] == solid.size[1] and abs(solid.pose[2, 2]) > 0.99:
         headings = [math.tau * i / 16 for i in range(16)]
     else:

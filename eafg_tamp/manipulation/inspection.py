@@ -1,4 +1,4 @@
-"""The next thing to do to see more of a place: open it, take a view, or get an occluder out of the way."""
+"""Active perception: the next task that reveals more of a place, by opening it, viewing it or moving an occluder."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -11,7 +11,7 @@ from eafg_core.world.map import Region
 from eafg_core.world.state import WorldState, cover_of, regions, riders, with_joint
 from eafg_core.world.transforms import Array, apply
 from eafg_tamp.manipulation.carry_pose import carrying, empty_handed, present_carry
-from eafg_tamp.manipulation.next_best_view import Survey, View, points_of
+from eafg_tamp.manipulation.next_best_view import View, ViewSampler, points_of
 from eafg_tamp.manipulation.tasks import Fact, Task, enclosures, ends_of, shut_doors
 from eafg_tamp.manipulation.workspace import Workspace
 from eafg_tamp.skills.pick import promising_grasps
@@ -24,16 +24,16 @@ _WORTH_A_LIFT = 0.3
 _LEAST_VIEW = 0.03
 _VIEWS_IN_A_LIFT = 3
 _GLIMPSE = 0.3
-"""A sighting of less weight may be centimetres off."""
+"""A pose estimate of less weight may be centimetres off."""
 _HOME = "(home)"
 """Stands for the spot that an object came from. No region can have this name."""
 _CHOICES = 12
 _SHADOW = 0.35
-"""How far from an object the points that it hides can be."""
-_THING, _FEWEST_STRAYS = 0.15, 3
-"""Unexplained points this near to each other are taken for one thing, if there are that many."""
+"""The longest occlusion shadow of an object, in metres."""
+_CLUSTER, _FEWEST_STRAYS = 0.15, 3
+"""Unexplained points within this many metres are one cluster, if there are that many."""
 _CLOSE, _ELSEWHERE = 1.3, 0.25
-"""From the camera to a thing that should be easy to make out, and to where it would see it anew."""
+"""Metres: the range of a close view, and the least move of the camera that gives a new viewpoint."""
 
 
 def opening(workspace: Workspace, doors: Sequence[str]) -> Task:
@@ -45,7 +45,7 @@ def opening(workspace: Workspace, doors: Sequence[str]) -> Task:
     points = points_of(workspace, world, [region.name for region in inside], None)
     whole = np.vstack([workspace.request.coverage.grids[r.name].centres(r).reshape(-1, 3) for r in inside])
     points = points if len(points) > len(whole) / 4 else whole
-    views = Survey(workspace, world, inside[0], points, [empty_handed(workspace.model)]).best()
+    views = ViewSampler(workspace, world, inside[0], points, [empty_handed(workspace.model)]).best()
     shut = [(door, position) for door in doors for position in (workspace.world.joints[door], 0.0)]
     goal, facts = _looks(inside[0].store, [views] if views else [], shut)
     return Task(And(*goal, *(("At", door, world.joints[door]) for door in doors)), tuple(doors), facts=facts)
@@ -69,8 +69,8 @@ def revealing(
     if world.is_held(left[0].name):
         yield Task(("HandEmpty",), complete=False)
         return
-    yield from _making_out(workspace, left, restore)
-    views = Survey(workspace, world, left[0], np.vstack(list(unseen.values())), [present_carry(workspace)]).best()
+    yield from _identifying(workspace, left, restore)
+    views = ViewSampler(workspace, world, left[0], np.vstack(list(unseen.values())), [present_carry(workspace)]).best()
     goal, facts = _looks(left[0].name, [views], ())
     look, share = Task(And(*goal), facts=facts, complete=False), views[0].share if views else 0.0
     if share >= _GOOD_VIEW:
@@ -82,37 +82,38 @@ def revealing(
     if (
         world.held
         and share < _LEAST_VIEW
-        and Survey(workspace, world, left[0], unseen[left[0]], [empty_handed(workspace.model)]).best()
+        and ViewSampler(workspace, world, left[0], unseen[left[0]], [empty_handed(workspace.model)]).best()
     ):
         yield Task(("HandEmpty",), complete=False)
 
 
 def closer_look(workspace: Workspace, name: str) -> Iterator[Task]:
-    """A view of an object whose pose rests on a glimpse."""
+    """A task to view again an object whose pose estimate has little weight."""
     sighting, pose = workspace.request.belief.sightings.get(name), workspace.poses.get(name)
     if sighting and sighting.weight < _GLIMPSE and pose and pose.region:
         points, region = apply(pose.matrix, workspace.kind(name).vertices), workspace.regions[pose.region]
-        if views := Survey(workspace, _without(workspace, name), region, points, [present_carry(workspace)]).best():
+        world = _without(workspace, name)
+        if views := ViewSampler(workspace, world, region, points, [present_carry(workspace)]).best():
             goal, facts = _looks(name, [views], ())
             yield Task(And(*goal), facts=facts, complete=False)
 
 
-def _making_out(workspace: Workspace, places: Sequence[Region], restore: bool) -> Iterator[Task]:
-    """A look at something that depth shows and the detector has not named: from close by, and from somewhere new."""
+def _identifying(workspace: Workspace, places: Sequence[Region], restore: bool) -> Iterator[Task]:
+    """Tasks to view a cluster of unexplained points from a close and new viewpoint."""
     grids, rng = workspace.request.coverage.grids, workspace.rng("strays")
     if not (strange := [region for region in places if len(grids[region.name].strays) >= _FEWEST_STRAYS]):
         return
     region = strange[rng.integers(len(strange))]
     points = apply(region.pose, grids[region.name].strays[:, :3])
-    points = points[np.linalg.norm(points - rng.choice(points), axis=1) <= _THING]
+    points = points[np.linalg.norm(points - rng.choice(points), axis=1) <= _CLUSTER]
     if len(points) < _FEWEST_STRAYS:
         return
     middle, here = points.mean(axis=0), workspace.model.description.camera_pose(workspace.request.belief.robot)[:3, 3]
-    views = Survey(workspace, workspace.world, region, points, [present_carry(workspace)]).best()
+    views = ViewSampler(workspace, workspace.world, region, points, [present_carry(workspace)]).best()
     views = _nearest(workspace, [view for view in views if _range(workspace, view, here) >= _ELSEWHERE], middle)
     # When no close look is to be had, or one has not been enough, a neighbour may hide what would tell.
-    screened = not views or _range(workspace, views[0], middle) > _CLOSE
-    if (screened or math.dist(here, middle) < _CLOSE) and rng.random() < 0.5:
+    occluded = not views or _range(workspace, views[0], middle) > _CLOSE
+    if (occluded or math.dist(here, middle) < _CLOSE) and rng.random() < 0.5:
         yield from _uncovering(workspace, region, points, restore, closely=True)
     if views:
         goal, facts = _looks(region.name, [views], ())
@@ -131,14 +132,14 @@ def _range(workspace: Workspace, view: View, point: Array) -> float:
 
 
 def _looks(
-    place: str, looks: Sequence[Sequence[View]], screens: Sequence[tuple[str, object]]
+    place: str, looks: Sequence[Sequence[View]], occluders: Sequence[tuple[str, object]]
 ) -> tuple[list[Fact], tuple[Fact, ...]]:
-    """The goal and the facts for some looks, each from one of its views, while the screens are not at those values."""
+    """The goal and the facts for some looks, each from one of its views, with the occluders not at those values."""
     goal, facts = list[Fact](), list[Fact]()
     for number, views in enumerate(looks):
         good = tuple(view for view in views if view.share >= _LEAST_VIEW / 2)[:_CHOICES] or tuple(views[:1])
         goal.append(("Looked", (place, number)))
-        facts += [("Worth", (place, number), good), *(("Obstructs", *screen, (place, number)) for screen in screens)]
+        facts += [("Worth", (place, number), good), *(("Obstructs", *each, (place, number)) for each in occluders)]
     return goal, tuple(facts)
 
 
@@ -148,7 +149,7 @@ def _uncovering(
     """Looks with an occluder lifted, where that shows much more than a plain view. With `closely`, a near one."""
     if not (occluders := _occluders(workspace, region, points)):
         return
-    views = Survey(workspace, workspace.world, region, points, [empty_handed(workspace.model)]).best()
+    views = ViewSampler(workspace, workspace.world, region, points, [empty_handed(workspace.model)]).best()
     plain = views[0].share if views else 0.0
     options = [(name, _looks_without(workspace, name, region, points)) for name in occluders]
     for name, looks in sorted(options, key=lambda option: -sum(views[0].share for views in option[1])):
@@ -180,9 +181,9 @@ def _looks_without(workspace: Workspace, name: str, region: Region, points: Arra
     likely = list(islice(filter(None, carries), 0 if model.description.aimed_by == "arm" else 2)) or [
         empty_handed(model)
     ]
-    survey, looks = Survey(workspace, _without(workspace, name), region, points, likely), list[list[View]]()
+    sampler, looks = ViewSampler(workspace, _without(workspace, name), region, points, likely), list[list[View]]()
     while len(looks) < _VIEWS_IN_A_LIFT:
-        views = survey.best([views[0] for views in looks])
+        views = sampler.best([views[0] for views in looks])
         if not views or views[0].share < _LEAST_VIEW:
             break
         looks.append(views)

@@ -1,4 +1,4 @@
-"""Paths through free space, for the arm and the base, in the state where they will run."""
+"""Free-space motion planning for the arm and the base, in the state where the paths will run."""
 
 import math
 from functools import partial
@@ -14,14 +14,14 @@ from eafg_tamp.geometry.hulls import Obstacles, ignoring
 from eafg_tamp.geometry.kinematics import ARM, BASE, FINGERS, HEAD, TORSO, track
 from eafg_tamp.geometry.model import Margins
 from eafg_tamp.geometry.rrt_connect import Space, find_path
-from eafg_tamp.manipulation.base_placement import Check, Checks, End
+from eafg_tamp.manipulation.base_placement import Checker, Checkers, EndCheckers
 from eafg_tamp.manipulation.camera_aiming import aimed, glance
-from eafg_tamp.manipulation.cartesian import CLOSE, FREE, Reach, backwards, line, upwards
+from eafg_tamp.manipulation.cartesian import CLOSE, FREE, IkPath, backwards, line, upwards
 from eafg_tamp.manipulation.diff_drive import steered_path
 from eafg_tamp.manipulation.navigation import by_open_floor
 from eafg_tamp.manipulation.next_best_view import View
 from eafg_tamp.manipulation.sampling_log import Tally
-from eafg_tamp.manipulation.values import Carry, Hand, Layout, Motion, Piece, Stance
+from eafg_tamp.manipulation.values import Carry, Hand, Layout, Motion, RawStep, Stance, Steps
 from eafg_tamp.manipulation.workspace import Workspace
 
 DRIVING, FOLDING = literal("move", "base"), literal("move", "arm")
@@ -32,60 +32,60 @@ _SHRINKING = (1.0, 0.6, 0.3, 0.1)
 """Shares of the margins, for leaving a pose that a new frame has shown to be tight."""
 
 
-def perform(workspace: Workspace, reach: Reach, layout: Layout) -> tuple[Piece, ...] | None:
-    """A whole action from the carrying pose and back to it, or None when it cannot be done in this layout."""
-    stroke, model = reach.stroke, workspace.model
-    tally, touched = workspace.ledger.tally("paths", stroke.action), workspace.untouched()
-    checks = Checks.of(workspace, stroke, layout)
-    if not checks.allow(reach, touched):
+def perform(workspace: Workspace, ik: IkPath, layout: Layout) -> Steps | None:
+    """An action's steps from the carry pose and back to it, or None when it is infeasible in this layout."""
+    primitive, model = ik.primitive, workspace.model
+    tally, touched = workspace.ledger.tally("paths", primitive.action), workspace.untouched()
+    checks = Checkers.of(workspace, primitive, layout)
+    if not checks.allow(ik, touched):
         return None
     if touched.any():
         tally.note(workspace.blockers(touched))
         return None
-    start, pieces = stroke.before.at(reach.start), list[Piece]()
-    watch, aimed_by = Capture(stroke.watched), model.description.aimed_by
-    if stroke.watched and aimed_by != "arm":
-        looking = aimed(model, start, centre(workspace.map, stroke.watched[0]))
+    start, steps = primitive.before.at(ik.start), list[RawStep]()
+    watch, aimed_by = Capture(primitive.watched), model.description.aimed_by
+    if primitive.watched and aimed_by != "arm":
+        looking = aimed(model, start, centre(workspace.map, primitive.watched[0]))
         turned = glance(checks.approach.folded, start, looking, watch)
         if turned is None and aimed_by == "head":
             return None
         # A base with no room to turn makes do with what is before it.
-        pieces += turned or [Piece(watch)]
-    unfold = _to_carry(workspace, checks.approach, reach.approach[-1], tally)
-    fold = None if unfold is None else _to_carry(workspace, checks.retreat, reach.retreat[-1], tally)
+        steps += turned or [RawStep(watch)]
+    unfold = _to_carry(workspace, checks.approach, ik.approach[-1], tally)
+    fold = None if unfold is None else _to_carry(workspace, checks.retreat, ik.retreat[-1], tally)
     if unfold is None or fold is None:
         return None
-    if stroke.approach.hand.width != stroke.before.hand.width:
-        pieces.append(Piece(Grip(stroke.approach.hand.width)))
-    pieces.append(Piece(Motion(unfold[::-1])))
-    if stroke.watched and aimed_by == "arm":
-        pieces.append(Piece(watch))
-    pieces += [Piece(Motion(reach.approach[::-1], True)), *stroke.first]
-    if stroke.work:
-        pieces.append(Piece(Motion(reach.work, True, stroke.work.pace), stroke.effect))
-    pieces += [*stroke.then, Piece(Motion(reach.retreat, True)), Piece(Motion(fold))]
-    if stroke.retreat.hand.width != stroke.after.hand.width:
-        pieces.append(Piece(Grip(stroke.after.hand.width)))
+    if primitive.approach.hand.width != primitive.before.hand.width:
+        steps.append(RawStep(Grip(primitive.approach.hand.width)))
+    steps.append(RawStep(Motion(unfold[::-1])))
+    if primitive.watched and aimed_by == "arm":
+        steps.append(RawStep(watch))
+    steps += [RawStep(Motion(ik.approach[::-1], True)), *primitive.first]
+    if primitive.work:
+        steps.append(RawStep(Motion(ik.work, True, primitive.work.pace), primitive.effect))
+    steps += [*primitive.then, RawStep(Motion(ik.retreat, True)), RawStep(Motion(fold))]
+    if primitive.retreat.hand.width != primitive.after.hand.width:
+        steps.append(RawStep(Grip(primitive.after.hand.width)))
     tally.succeeded = True
-    return tuple(pieces)
+    return tuple(steps)
 
 
-def look(workspace: Workspace, view: View, carry: Carry, layout: Layout) -> tuple[Piece, ...] | None:
-    """Aim the camera from the view's stance, take a frame and return to the carrying pose."""
+def look(workspace: Workspace, view: View, carry: Carry, layout: Layout) -> Steps | None:
+    """Aim the camera from the view's stance, take a frame and return to the carry pose."""
     model, q, obstacles = workspace.model, carry.at(view.stance), workspace.obstacles(layout)
     looking = q.copy()
     if model.description.aimed_by != "arm":
         looking[HEAD] = view.looking[HEAD]
-        return glance(Check(model.chain, model.body(CLOSE, carry.hand.load), obstacles), q, looking, Capture())
-    looking[ARM], check = view.looking[ARM], Check(model.chain, model.body(FREE, carry.hand.load), obstacles)
+        return glance(Checker(model.chain, model.body(CLOSE, carry.hand.load), obstacles), q, looking, Capture())
+    looking[ARM], check = view.looking[ARM], Checker(model.chain, model.body(FREE, carry.hand.load), obstacles)
     # Another load would be tipped by this aim, or hide what the view is for.
     if not np.array_equal(carry.hand.load.points, view.hand.load.points) or not check.passes(np.array([q, looking])):
         return None
     path = _arm_path(workspace, check, carry.hand, q, model.near(looking, q), _ARM_SAMPLES, Tally(FOLDING))
-    return None if path is None else (Piece(Motion(path)), Piece(Capture()), Piece(Motion(path[::-1])))
+    return None if path is None else (RawStep(Motion(path)), RawStep(Capture()), RawStep(Motion(path[::-1])))
 
 
-def drive(workspace: Workspace, carry: Carry, start: Stance, goal: Stance, layout: Layout) -> tuple[Piece, ...] | None:
+def drive(workspace: Workspace, carry: Carry, start: Stance, goal: Stance, layout: Layout) -> Steps | None:
     """From one stance to another with the arm folded. The torso moves at one end, where there is room."""
     model, a = workspace.model, carry.at(start)
     b = model.near(carry.at(goal), a)
@@ -93,7 +93,7 @@ def drive(workspace: Workspace, carry: Carry, start: Stance, goal: Stance, layou
         return ()
     tally = workspace.ledger.tally("paths", DRIVING)
     obstacles = _leavable(workspace, workspace.obstacles(layout), carry.hand, a)
-    if not Check(model.chain, model.body(FREE, carry.hand.load), obstacles).passes(b[None]):
+    if not Checker(model.chain, model.body(FREE, carry.hand.load), obstacles).passes(b[None]):
         return None
     for height in sorted({a[TORSO], b[TORSO]}, reverse=True):
         leave, arrive = a.copy(), b.copy()
@@ -105,37 +105,35 @@ def drive(workspace: Workspace, carry: Carry, start: Stance, goal: Stance, layou
         find, both = partial(_base_path, workspace, space, tally), np.array([leave, arrive])
         if (path := by_open_floor(workspace, both, find)) is not None or (path := find(both)) is not None:
             tally.succeeded = True
-            return tuple(Piece(Motion(rows)) for rows in (np.array([a, leave]), path, np.array([arrive, b])))
+            return tuple(RawStep(Motion(rows)) for rows in (np.array([a, leave]), path, np.array([arrive, b])))
     return None
 
 
-def recover(workspace: Workspace, carry: Carry) -> tuple[Piece, ...] | None:
-    """From wherever the last plan left the robot to the carrying pose."""
+def recover(workspace: Workspace, carry: Carry) -> Steps | None:
+    """The steps from the robot's present configuration to the carry pose, or None."""
     model, q = workspace.model, workspace.q.copy()
     q[HEAD] = carry.q[HEAD]
-    pieces = [Piece(Motion(np.array([workspace.q, q])))]
+    steps = [RawStep(Motion(np.array([workspace.q, q])))]
     goal = model.near(carry.at(workspace.stance), q)
     obstacles = _leavable(workspace, workspace.obstacles(workspace.layout), carry.hand, q)
     if np.abs(goal[ARM] - q[ARM]).max() > 0.02:
         if not workspace.world.held:
             openings = [np.append(q[:FINGERS], width) for width in np.linspace(carry.hand.width, q[FINGERS], 6)]
-            snug = Check(model.chain, model.body(_scaled(CLOSE, 0.3)), obstacles)
+            snug = Checker(model.chain, model.body(_scaled(CLOSE, 0.3)), obstacles)
             q = next((row for row in openings if snug.passes(row[None])), openings[0])
-            pieces.append(Piece(Grip(float(q[FINGERS]))))
+            steps.append(RawStep(Grip(float(q[FINGERS]))))
         backing = _backing_out(workspace, carry.hand, obstacles, q)
         goal[FINGERS] = q[FINGERS]
         check = _widest(workspace, FREE, carry.hand, obstacles, np.array([backing[-1], goal]))
-        path = (
-            _arm_path(workspace, check, carry.hand, backing[-1], goal, 4 * _ARM_SAMPLES, Tally(FOLDING))
-            if check
-            else None
-        )
+        if check is None:
+            return None
+        path = _arm_path(workspace, check, carry.hand, backing[-1], goal, 4 * _ARM_SAMPLES, Tally(FOLDING))
         if path is None:
             return None
-        pieces += [Piece(Motion(backing, True)), Piece(Motion(path))]
+        steps += [RawStep(Motion(backing, True)), RawStep(Motion(path))]
     if not workspace.world.held and abs(q[FINGERS] - carry.hand.width) > 0.002:
-        pieces.append(Piece(Grip(carry.hand.width)))
-    return tuple(pieces)
+        steps.append(RawStep(Grip(carry.hand.width)))
+    return tuple(steps)
 
 
 def _backing_out(workspace: Workspace, hand: Hand, obstacles: Obstacles, q: Array) -> Array:
@@ -144,15 +142,15 @@ def _backing_out(workspace: Workspace, hand: Hand, obstacles: Obstacles, q: Arra
     poses = line(model.tool(q), upwards(0.04)) if len(hand.load.counts) else backwards(model.tool(q), 0.14)
     rows = np.vstack([q, track(model.chain, q, poses, np.tile(q[BASE], (len(poses), 1)))])
     # The first rows may still be as close to the target as the failed step left them.
-    check = Check(model.chain, model.body(_scaled(CLOSE, 0.3), hand.load), obstacles)
+    check = Checker(model.chain, model.body(_scaled(CLOSE, 0.3), hand.load), obstacles)
     spared = 0 if check.passes(q[None]) else min(5, len(rows))
     return rows[: spared + check.count(rows[spared:])]
 
 
-def _to_carry(workspace: Workspace, end: End, q: Array, tally: Tally) -> Array | None:
+def _to_carry(workspace: Workspace, end: EndCheckers, q: Array, tally: Tally) -> Array | None:
     goal = workspace.model.near(end.carry.at(Stance(q[:4])), q)
     goal[FINGERS] = q[FINGERS]
-    return _arm_path(workspace, end.outer, end.leg.hand, q, goal, _ARM_SAMPLES, tally)
+    return _arm_path(workspace, end.outer, end.segment.hand, q, goal, _ARM_SAMPLES, tally)
 
 
 def _base_path(workspace: Workspace, space: Space, tally: Tally, ends: Array) -> Array | None:
@@ -164,7 +162,7 @@ def _base_path(workspace: Workspace, space: Space, tally: Tally, ends: Array) ->
 
 
 def _arm_path(
-    workspace: Workspace, check: Check, hand: Hand, start: Array, goal: Array, samples: int, tally: Tally
+    workspace: Workspace, check: Checker, hand: Hand, start: Array, goal: Array, samples: int, tally: Tally
 ) -> Array | None:
     model, middle = workspace.model, (start + goal) / 2
     bounds = np.array([start, start])
@@ -175,7 +173,7 @@ def _arm_path(
 
 
 def _path(workspace: Workspace, space: Space, ends: Array, bounds: Array, samples: int, tally: Tally) -> Array | None:
-    """A path. When there is none, what stands on the path through the bare furniture is noted as in the way."""
+    """Plan a path. On failure, note as blockers the movable obstacles on a path that ignores them."""
     rng, obstacles = workspace.rng("path"), space.obstacles
     steered = workspace.model.differential and not np.array_equal(*ends[:, BASE])
     find = steered_path if steered else find_path
@@ -184,7 +182,7 @@ def _path(workspace: Workspace, space: Space, ends: Array, bounds: Array, sample
         bare = space._replace(obstacles=ignoring(obstacles, obstacles.owner >= 0))
         if (direct := find(bare, ends[0], ends[1], bounds, rng, samples // 2)) is not None:
             touched, rows = workspace.untouched(), np.vstack([np.linspace(a, b, 60) for a, b in pairwise(direct)])
-            Check(space.chain, space.body, obstacles).count(rows, touched)
+            Checker(space.chain, space.body, obstacles).count(rows, touched)
             if touched.any():
                 tally.note(workspace.blockers(touched))
     return path
@@ -195,15 +193,15 @@ def _scaled(margins: Margins, share: float) -> Margins:
     return margins._replace(trunk=trunk, arm=arm, hand=hand, load=load)
 
 
-def _widest(workspace: Workspace, margins: Margins, hand: Hand, obstacles: Obstacles, rows: Array) -> Check | None:
+def _widest(workspace: Workspace, margins: Margins, hand: Hand, obstacles: Obstacles, rows: Array) -> Checker | None:
     """The check with the widest margins that the rows pass."""
     model = workspace.model
-    checks = (Check(model.chain, model.body(_scaled(margins, share), hand.load), obstacles) for share in _SHRINKING)
+    checks = (Checker(model.chain, model.body(_scaled(margins, share), hand.load), obstacles) for share in _SHRINKING)
     return next((check for check in checks if check.passes(rows)), None)
 
 
 def _leavable(workspace: Workspace, obstacles: Obstacles, hand: Hand, q: Array) -> Obstacles:
-    """Unseen cells that the robot is already in cannot keep it from leaving."""
+    """The obstacles without the unseen voxels that the robot is already in, so that it can leave them."""
     model, touched = workspace.model, workspace.untouched()
-    Check(model.chain, model.body(_scaled(FREE, _SHRINKING[-1]), hand.load), obstacles).count(q[None], touched)
+    Checker(model.chain, model.body(_scaled(FREE, _SHRINKING[-1]), hand.load), obstacles).count(q[None], touched)
     return workspace.without(obstacles, touched)

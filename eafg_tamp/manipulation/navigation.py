@@ -1,4 +1,4 @@
-"""Long drives of a robot that has Nav2 go by the open floor, since that is the only place where it may be used."""
+"""Routes long drives over the open floor when the robot has Nav2, since Nav2 may be used only there."""
 
 import math
 from collections.abc import Callable
@@ -11,7 +11,7 @@ from eafg_tamp.geometry.kinematics import BASE
 from eafg_tamp.manipulation.workspace import Workspace
 
 _FARTHEST = 1.5
-"""The most that the way out to the open floor may take, and the way back in."""
+"""The longest way out to the open floor, or back in, in metres."""
 
 
 def by_open_floor(workspace: Workspace, ends: Array, find: Callable[[Array], Array | None]) -> Array | None:

@@ -1,4 +1,4 @@
-"""Choosing where to look from, by what the view would reveal."""
+"""Next best view: samples viewpoints, and ranks them by the unseen points that they reveal and by travel time."""
 
 import math
 from collections.abc import Sequence
@@ -13,8 +13,8 @@ from eafg_core.world.state import WorldState, regions, solids_by_name
 from eafg_core.world.transforms import Array, apply, invert, upright
 from eafg_tamp.geometry.kinematics import BASE, TORSO
 from eafg_tamp.geometry.raycast import Occluders, in_sight
-from eafg_tamp.manipulation.base_placement import Check, on_the_floor, seconds_to, torso_levels
-from eafg_tamp.manipulation.camera_aiming import aimed, held_out
+from eafg_tamp.manipulation.base_placement import Checker, on_the_floor, seconds_to, torso_levels
+from eafg_tamp.manipulation.camera_aiming import aimed, aimed_by_arm
 from eafg_tamp.manipulation.carry_pose import carried_solids
 from eafg_tamp.manipulation.cartesian import FREE
 from eafg_tamp.manipulation.unseen import off_limits
@@ -26,11 +26,11 @@ _DRAWS = 240
 _VIEWS = 50
 _NUDGES = 24
 _WORTH_OF_A_SECOND = 0.004
-"""The share more that a view must show, to be worth a second more of travel."""
+"""The further fraction of the points that a view must reveal to be worth a second more of travel."""
 _FARTHEST = 2.8
-"""From farther off a pixel is too coarse to rule anything out."""
+"""The longest useful range, in metres. Beyond it a pixel is too coarse to rule anything out."""
 _SHORT = 0.012
-"""Sight lines end this far before their point, since the wall beside it is no screen."""
+"""Rays end this many metres before their point, so that the wall beside it does not occlude it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,9 +39,9 @@ class View:
     looking: Array
     """The configuration in which the frame is taken."""
     hand: Hand
-    """As it was assumed to be."""
+    """The gripper's opening and load that were assumed."""
     shows: Mask
-    """Which of the survey's points it should show."""
+    """Which of the sampler's points are predicted to be visible."""
 
     @property
     def share(self) -> float:
@@ -62,8 +62,8 @@ def points_of(workspace: Workspace, world: WorldState, names: Sequence[str], kin
     return np.vstack(found)
 
 
-class Survey:
-    """The views of some points in a region, with things standing as in `world` and the arm in one of `carries`."""
+class ViewSampler:
+    """Samples and ranks views of points in a region, with things as in `world` and the arm in one of `carries`."""
 
     def __init__(
         self, workspace: Workspace, world: WorldState, region: Region, points: Array, carries: Sequence[Carry]
@@ -73,7 +73,7 @@ class Survey:
         self._points = points[self._rng.permutation(len(points))[:_POINTS]]
         standing = {name: pose for name, pose in workspace.layout.items() if name in world.items} | dict(world.joints)
         obstacles = workspace.obstacles(standing)
-        self._checks = [Check(model.chain, model.body(FREE, c.hand.load), obstacles) for c in carries]
+        self._checks = [Checker(model.chain, model.body(FREE, c.hand.load), obstacles) for c in carries]
         solids = solids_by_name(workspace.map, world)
         self._around = Occluders.of([solid for name in solids if not world.is_held(name) for solid in solids[name]])
         self._itself = Occluders.of([solid for carry in carries for solid in carried_solids(model, carry)])
@@ -113,11 +113,11 @@ class Survey:
         drawn = np.column_stack([x, y, heading, torso_levels(workspace, rng, _DRAWS)])
         # A head behind the base's middle gets nearest when the robot backs up to the furniture.
         ways = product((0.0, -0.15, 0.15), (0.0, math.pi)) if self._region.lip else ()
-        pressed = [self._pressed(middle, square, aside, turn) for aside, turn in ways]
+        pressed = [self._closest_stance(middle, square, aside, turn) for aside, turn in ways]
         return np.vstack([workspace.stance.values, *pressed, drawn])
 
-    def _pressed(self, middle: Array, heading: float, aside: float, turn: float) -> Array:
-        """As tall and as near as the robot can stand, to look down over a lip."""
+    def _closest_stance(self, middle: Array, heading: float, aside: float, turn: float) -> Array:
+        """The nearest free stance with the torso at its top, found by bisection, to look down over a lip."""
         top, facing = self._workspace.model.chain.limits[1, TORSO], upright(middle[0], middle[1], 0.0, heading)
         near, far = 0.0, 1.5
         while True:
@@ -148,7 +148,7 @@ class Survey:
             eye, inward = camera[:3, 3].copy(), self._inward(q, camera)
             ends = points + _SHORT * (eye - points) / np.linalg.norm(eye - points, axis=1, keepdims=True)
             shows = in_sight(self._around, eye, ends) & in_sight(self._itself, apply(inward, eye), apply(inward, ends))
-            view = View(Stance(q[:4]), q, self._carries[0].hand, shows & self._framed(camera))
+            view = View(Stance(q[:4]), q, self._carries[0].hand, shows & self._in_frustum(camera))
             if final or not shows.any() or (view.shows == shows).all():
                 break
             target = np.median(points[shows], axis=0)
@@ -157,18 +157,18 @@ class Survey:
     def _aimed(self, stance: Stance, target: Array) -> Array | None:
         model, carry = self._workspace.model, self._carries[0]
         if model.description.aimed_by == "arm":
-            return held_out(model, self._checks[0], carry, stance, target, self._rng)
+            return aimed_by_arm(model, self._checks[0], carry, stance, target, self._rng)
         q = aimed(model, carry.at(stance), target)
         return q if model.description.aimed_by == "head" or self._can_stand(Stance(q[:4])) else None
 
     def _inward(self, q: Array, camera: Array) -> Array:
-        """From the world to the frame of the robot's own screens."""
+        """The transform from the world to the frame of the robot's own occluders."""
         model, (x, y, heading) = self._workspace.model, q[BASE]
         if model.description.aimed_by == "arm":
             return model.camera(self._carries[0].at(Stance(model.rest[:4]))) @ invert(camera)
         return invert(upright(x, y, q[TORSO] - model.rest[TORSO], heading))
 
-    def _framed(self, pose: Array) -> Mask:
+    def _in_frustum(self, pose: Array) -> Mask:
         """Which points fall within the image and the depth range."""
         camera = self._workspace.model.description.spec.camera
         x, y, z = apply(invert(pose), self._points).T

@@ -1,4 +1,4 @@
-"""What the samplers tried, kept to explain a failure and to learn what is in the way."""
+"""A log of the samplers' failures, to explain why planning failed and to find the obstacles to remove."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -22,12 +22,12 @@ class Blocker:
 
 @dataclass
 class Tally:
-    """The record of one action at one stage of its planning."""
+    """The sampling statistics of one action at one stage of its planning."""
 
     action: Literal
     succeeded: bool = False
     near_misses: Counter[tuple[Blocker, ...]] = field(default_factory=Counter)
-    """The samples that only these blockers spoilt."""
+    """How many samples collided with each set of blockers and with nothing else."""
 
     def note(self, blockers: Iterable[Blocker]) -> None:
         self.near_misses[tuple(sorted(blockers))] += 1

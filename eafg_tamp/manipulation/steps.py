@@ -1,4 +1,4 @@
-"""From pieces to the timed steps of a plan."""
+"""Time parameterization of a plan's raw steps into the commands that a robot executes."""
 
 from collections.abc import Iterable, Iterator
 
@@ -10,21 +10,21 @@ from eafg_core.world.transforms import Array
 from eafg_tamp.geometry.kinematics import ARM, BASE, FINGERS, HEAD, TORSO, tool_path
 from eafg_tamp.geometry.model import RobotModel
 from eafg_tamp.geometry.time_parameterization import timed_corners, timed_curve
-from eafg_tamp.manipulation.values import Motion, Piece
+from eafg_tamp.manipulation.values import Motion, RawStep
 
 _STILL = 1e-6
 
 
-def steps_of(model: RobotModel, start: Array, actions: Iterable[tuple[Literal, Iterable[Piece]]]) -> Iterator[Step]:
-    """Each motion takes up the whole turns at which the one before it ended. Those that go nowhere are left out."""
+def steps_of(model: RobotModel, start: Array, actions: Iterable[tuple[Literal, Iterable[RawStep]]]) -> Iterator[Step]:
+    """The timed steps. Continuous joints are unwrapped from motion to motion, and null motions are dropped."""
     q = start
-    for action, pieces in actions:
-        for piece in pieces:
-            if not isinstance(motion := piece.command, Motion):
-                yield Step(action, motion, piece.effect)
+    for action, steps in actions:
+        for step in steps:
+            if not isinstance(motion := step.command, Motion):
+                yield Step(action, motion, step.effect)
             elif np.ptp(motion.rows[:, :FINGERS], axis=0).max() > _STILL:
                 rows = motion.rows + (model.near(motion.rows[0], q) - motion.rows[0])
-                yield Step(action, _command(model, motion, rows), piece.effect)
+                yield Step(action, _command(model, motion, rows), step.effect)
                 q = rows[-1]
 
 

@@ -1,4 +1,4 @@
-"""A region's unseen cells, as boxes that the arm keeps out of."""
+"""A region's unseen voxels, merged into boxes that are obstacles for the arm."""
 
 from functools import lru_cache
 from itertools import product

@@ -28,15 +28,15 @@ class Grasp:
 
 @dataclass(frozen=True, eq=False)
 class Stance:
-    """Where the robot stands."""
+    """A base placement, with the torso's height."""
 
     values: Array
-    """The base's x, y and heading, and the torso."""
+    """The base's x, y (metres) and heading (radians), and the torso's position (metres)."""
 
 
 @dataclass(frozen=True, eq=False)
 class Hand:
-    """The fingers' opening, and what moves with them."""
+    """The gripper's opening in metres, and its attached load."""
 
     width: float
     load: Hulls = NO_HULLS
@@ -47,7 +47,7 @@ class Hand:
 
 @dataclass(frozen=True, eq=False)
 class Carry:
-    """How the robot holds itself between two actions."""
+    """The carry pose: the robot's configuration and load between two actions."""
 
     hand: Hand
     q: Array
@@ -62,22 +62,23 @@ class Carry:
 
 @dataclass(frozen=True, eq=False)
 class Motion:
-    """Configurations, not yet timed."""
+    """A joint-space path, one configuration a row, not yet timed."""
 
     rows: Array
     constrained: bool = False
-    """A smooth curve that must be kept to, rather than straight lines through free space."""
+    """True for a Cartesian path that must be tracked, False for straight lines through free space."""
     pace: float = 0.25
     """The tool's top speed on such a curve, in metres a second."""
 
 
 @dataclass(frozen=True, eq=False)
-class Piece:
-    """A step before it is timed."""
+class RawStep:
+    """A step of a plan before time parameterization."""
 
     command: Motion | Grip | Capture
     effect: Effect = field(default_factory=Effect)
 
 
+Steps: TypeAlias = tuple[RawStep, ...]
 Layout: TypeAlias = Mapping[str, Pose | float | None]
 """By name: an object's pose or a joint's position. None takes the thing away."""

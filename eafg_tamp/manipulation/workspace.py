@@ -1,4 +1,4 @@
-"""The believed world as the samplers of one planning problem see it."""
+"""The planning scene: the believed world and its collision obstacles, for the samplers of one problem."""
 
 from collections.abc import Collection, Iterable
 from dataclasses import replace
@@ -21,7 +21,7 @@ from eafg_tamp.manipulation.unseen import unseen_boxes
 from eafg_tamp.manipulation.values import Grasp, Layout, Pose, Stance
 
 _DOUBT = 0.003
-"""Added to the margin around an object, whose pose is an estimate."""
+"""Metres added to the collision margin of an object, whose pose is an estimate."""
 _BASE_RADIUS = 0.35
 
 
@@ -108,7 +108,7 @@ class Workspace:
         return self._obstacles[key]
 
     def untouched(self) -> Indices:
-        """Room for a collision check to note the blockers that it meets."""
+        """A zeroed array in which a collision check flags the blockers that it hits."""
         return np.zeros(len(self._blockers), np.int64)
 
     def blockers(self, touched: Indices) -> list[Blocker]:

@@ -1,4 +1,4 @@
-"""What can be found wrong with a user's skills before the first subgoal."""
+"""Validates the PDDL and the streams of a user's skills before the first subgoal."""
 
 from collections.abc import Sequence
 

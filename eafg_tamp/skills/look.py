@@ -1,4 +1,4 @@
-"""Looking."""
+"""The look skill: streams for viewpoints, and for the motions that aim the camera."""
 
 from collections.abc import Iterator, Sequence
 
@@ -18,7 +18,7 @@ def streams(workspace: Workspace) -> Streams:
 
     def gaze(look: tuple[str, int], view: View, fluents: Fluents) -> Iterator[tuple[Performance]]:
         carry = carry_in(workspace, fluents)
-        if carry and (pieces := motions.look(workspace, view, carry, workspace.layout_in(fluents))):
-            yield (Performance(literal("look", look[0]), pieces),)
+        if carry and (steps := motions.look(workspace, view, carry, workspace.layout_in(fluents))):
+            yield (Performance(literal("look", look[0]), steps),)
 
     return {"sample-viewpoint": from_gen_fn(viewpoints), "plan-gaze": from_gen_fn(gaze)}

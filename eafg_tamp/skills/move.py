@@ -1,9 +1,9 @@
-"""Driving, and the arm's paths to and from a stroke."""
+"""The motion streams: base paths between stances, and arm paths to and from a Cartesian primitive."""
 
 from collections.abc import Iterator
 
 from eafg_tamp.manipulation.carry_pose import carrying, empty_handed
-from eafg_tamp.manipulation.cartesian import Reach
+from eafg_tamp.manipulation.cartesian import IkPath
 from eafg_tamp.manipulation.motions import DRIVING, drive, perform
 from eafg_tamp.manipulation.values import Carry, Stance
 from eafg_tamp.manipulation.workspace import Workspace
@@ -12,7 +12,7 @@ from eafg_tamp.solver import from_gen_fn
 
 
 def carry_in(workspace: Workspace, fluents: Fluents) -> Carry | None:
-    """The carrying pose in a state of the plan."""
+    """The carry pose in a state of the plan."""
     for _, name, grasp in (fact for fact in fluents if fact[0] == "holding"):
         return carrying(workspace.model, workspace.kind(name), grasp)
     return empty_handed(workspace.model)
@@ -21,11 +21,11 @@ def carry_in(workspace: Workspace, fluents: Fluents) -> Carry | None:
 def streams(workspace: Workspace) -> Streams:
     def base_path(goal: Stance, fluents: Fluents) -> Iterator[tuple[Performance]]:
         start, carry = next(fact[1] for fact in fluents if fact[0] == "atstance"), carry_in(workspace, fluents)
-        if carry and (pieces := drive(workspace, carry, start, goal, workspace.layout_in(fluents))) is not None:
-            yield (Performance(DRIVING, pieces),)
+        if carry and (steps := drive(workspace, carry, start, goal, workspace.layout_in(fluents))) is not None:
+            yield (Performance(DRIVING, steps),)
 
-    def arm_paths(reach: Reach, fluents: Fluents) -> Iterator[tuple[Performance]]:
-        if pieces := perform(workspace, reach, workspace.layout_in(fluents)):
-            yield (Performance(reach.stroke.action, pieces),)
+    def arm_paths(ik: IkPath, fluents: Fluents) -> Iterator[tuple[Performance]]:
+        if steps := perform(workspace, ik, workspace.layout_in(fluents)):
+            yield (Performance(ik.primitive.action, steps),)
 
     return {"plan-base-path": from_gen_fn(base_path), "plan-arm-paths": from_gen_fn(arm_paths)}

@@ -1,4 +1,4 @@
-"""Moving a joint by its handle: pulling and pushing doors and drawers, and turning knobs and faucets."""
+"""The skills for articulated objects: pulling and pushing doors and drawers, and turning knobs and faucets."""
 
 import math
 from collections.abc import Iterator
@@ -11,10 +11,10 @@ from eafg_core.world.literals import literal
 from eafg_core.world.map import Joint
 from eafg_core.world.plans import Effect, Grip
 from eafg_core.world.transforms import Array, invert, upright
-from eafg_tamp.manipulation.base_placement import reaches
+from eafg_tamp.manipulation.base_placement import sample_ik
 from eafg_tamp.manipulation.carry_pose import empty_handed
-from eafg_tamp.manipulation.cartesian import CLOSE, STEP, Leg, Reach, Stroke, backwards
-from eafg_tamp.manipulation.values import Hand, Piece, Stance
+from eafg_tamp.manipulation.cartesian import CLOSE, STEP, IkPath, Primitive, Segment, backwards
+from eafg_tamp.manipulation.values import Hand, RawStep, Stance
 from eafg_tamp.manipulation.workspace import Workspace, hulls_of
 from eafg_tamp.skills.skill import Streams
 from eafg_tamp.solver import from_gen_fn
@@ -24,35 +24,35 @@ _AROUND_HANDLE = 0.032
 
 
 def opening_streams(workspace: Workspace) -> Streams:
-    def swings(verb: str, name: str, start: float, end: float) -> Iterator[tuple[Stance, Stance, Reach] | None]:
-        for reach in _operate(workspace, verb, name, start, end):
-            yield (reach.start, reach.end, reach) if reach else None
+    def swings(verb: str, name: str, start: float, end: float) -> Iterator[tuple[Stance, Stance, IkPath] | None]:
+        for ik in _operate(workspace, verb, name, start, end):
+            yield (ik.start, ik.end, ik) if ik else None
 
     return {f"solve-{verb}": from_gen_fn(partial(swings, verb)) for verb in ("pull", "push")}
 
 
 def turning_streams(workspace: Workspace) -> Streams:
-    def turns(name: str, start: float, end: float) -> Iterator[tuple[Stance, Reach] | None]:
-        for reach in _operate(workspace, "turn", name, start, end):
-            yield (reach.start, reach) if reach else None
+    def turns(name: str, start: float, end: float) -> Iterator[tuple[Stance, IkPath] | None]:
+        for ik in _operate(workspace, "turn", name, start, end):
+            yield (ik.start, ik) if ik else None
 
     return {"solve-turn": from_gen_fn(turns)}
 
 
-def _operate(workspace: Workspace, verb: str, name: str, start: float, end: float) -> Iterator[Reach | None]:
+def _operate(workspace: Workspace, verb: str, name: str, start: float, end: float) -> Iterator[IkPath | None]:
     """Closing is opening run backwards: the search starts at the closed end, where furniture rules most stances out."""
     draw = partial(_opening, workspace, verb, workspace.map.joints[name], min(start, end), max(start, end))
-    for reach in reaches(workspace, draw, stances=150, patience=24):
-        if reach and end < start:
-            stroke = reach.stroke
-            stroke = replace(stroke, approach=stroke.retreat, retreat=stroke.approach, effect=Effect(joint=(name, end)))
-            reach = Reach(stroke, reach.retreat, reach.work[::-1], reach.approach)
-        yield reach
+    for ik in sample_ik(workspace, draw, stances=150, patience=24):
+        if ik and end < start:
+            opening, effect = ik.primitive, Effect(joint=(name, end))
+            closing = replace(opening, approach=opening.retreat, retreat=opening.approach, effect=effect)
+            ik = IkPath(closing, ik.retreat, ik.work[::-1], ik.approach)
+        yield ik
 
 
 def _opening(
     workspace: Workspace, verb: str, joint: Joint, low: float, high: float, rng: np.random.Generator
-) -> Stroke:
+) -> Primitive:
     handle, empty = joint.handle, empty_handed(workspace.model)
     along, swivel = rng.uniform(-1.0, 1.0, 2) * (handle.slide, handle.swivel)
     held = handle.pose @ upright(0.0, 0.0, along, swivel)
@@ -61,17 +61,17 @@ def _opening(
     tools = np.array([joint.pose(position) @ held for position in positions])
     loose, tight = Hand(handle.width + _AROUND_HANDLE), Hand(handle.width, hulls_of(joint).at(invert(held)))
     own = (joint.fixture, *(region.name for region in workspace.regions.values() if joint.name in region.doors))
-    return Stroke(
+    return Primitive(
         literal(verb, joint.name),
         tools[0],
         empty,
         empty,
-        Leg(loose, backwards(tools[0], 0.1), 5, {joint.name: low}),
-        Leg(loose, backwards(tools[-1], 0.1), 5, {joint.name: high}),
-        Leg(tight, tools[1:], layout={joint.name: None}, margins=CLOSE._replace(jointed=True), load_ignores=own),
-        first=(Piece(Grip(0.0, handle.width)),),
+        Segment(loose, backwards(tools[0], 0.1), 5, {joint.name: low}),
+        Segment(loose, backwards(tools[-1], 0.1), 5, {joint.name: high}),
+        Segment(tight, tools[1:], layout={joint.name: None}, margins=CLOSE._replace(jointed=True), load_ignores=own),
+        first=(RawStep(Grip(0.0, handle.width)),),
         effect=Effect(joint=(joint.name, high)),
-        then=(Piece(Grip(loose.width)),),
+        then=(RawStep(Grip(loose.width)),),
         follow=None if joint.is_switch else partial(_following, tools),
     )
 

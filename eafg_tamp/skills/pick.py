@@ -1,4 +1,4 @@
-"""Picking an object up."""
+"""The pick skill: streams for grasps, and for the base placement and IK of a pick."""
 
 import math
 from collections.abc import Iterator
@@ -13,11 +13,11 @@ from eafg_core.world.transforms import Array, Transform, apply, invert
 from eafg_tamp.geometry.collision import free_poses
 from eafg_tamp.geometry.kinematics import TORSO, Indices
 from eafg_tamp.geometry.model import rigid
-from eafg_tamp.manipulation.base_placement import reaches
+from eafg_tamp.manipulation.base_placement import sample_ik
 from eafg_tamp.manipulation.carry_pose import carrying, empty_handed
-from eafg_tamp.manipulation.cartesian import CLOSE, Leg, Reach, Stroke, backwards, line, upwards
+from eafg_tamp.manipulation.cartesian import CLOSE, IkPath, Primitive, Segment, backwards, line, upwards
 from eafg_tamp.manipulation.grasps import grasps_of
-from eafg_tamp.manipulation.values import Carry, Grasp, Piece, Pose, Stance
+from eafg_tamp.manipulation.values import Carry, Grasp, Pose, RawStep, Stance
 from eafg_tamp.manipulation.workspace import Workspace
 from eafg_tamp.skills.skill import Streams
 from eafg_tamp.solver import from_gen_fn
@@ -26,21 +26,22 @@ _LEAST_APPROACH = 5
 _GRASPS = 14
 
 
-def open_leg(workspace: Workspace, name: str, pose: Pose, tool: Transform) -> Leg:
-    """The open hand's way to a resting object, or from it."""
+def open_path(workspace: Workspace, name: str, pose: Pose, tool: Transform) -> Segment:
+    """The open gripper's Cartesian approach to a resting object, or its retreat from it."""
     region = workspace.regions.get(pose.region)
     poses = backwards(tool, 0.26 if region and region.lip else 0.12)
     if region and region.role == "shelf":
         # Going on backwards would take a pitched hand into the shelf above.
         level = np.append(tool[:2, 0], 0.0) + 0.5 * region.pose[:3, 1]
         poses = line(tool, -0.07 * tool[:3, 0], -0.25 * level / np.linalg.norm(level))
-    return Leg(
-        empty_handed(workspace.model).hand, poses, max(_LEAST_APPROACH, _on_the_shelf(region, poses)), {name: pose}
-    )
+    least = max(_LEAST_APPROACH, _on_the_shelf(region, poses))
+    return Segment(empty_handed(workspace.model).hand, poses, least, {name: pose})
 
 
-def loaded_leg(workspace: Workspace, name: str, pose: Pose, tool: Transform, carry: Carry, *, lifts_off: bool) -> Leg:
-    """The object's way out of its place, or into it: up, and off a shelf or a counter toward its front."""
+def loaded_path(
+    workspace: Workspace, name: str, pose: Pose, tool: Transform, carry: Carry, *, lifts_off: bool
+) -> Segment:
+    """The held object's Cartesian path out of its place, or into it: up, then toward the front edge."""
     region = workspace.regions.get(pose.region)
     moves = [upwards(0.06)]
     if region and region.lip:
@@ -50,7 +51,7 @@ def loaded_leg(workspace: Workspace, name: str, pose: Pose, tool: Transform, car
         out = -region.pose[:3, 1] * (behind_edge + workspace.kind(name).radius + 0.04)
         moves = [upwards(0.03), out] if region.role == "shelf" else [*moves, out / 2]
     poses = line(tool, *moves)
-    return Leg(carry.hand, poses, max(3, _on_the_shelf(region, poses)), {name: None}, lifts_off=lifts_off)
+    return Segment(carry.hand, poses, max(3, _on_the_shelf(region, poses)), {name: None}, lifts_off=lifts_off)
 
 
 def _on_the_shelf(region: Region | None, poses: Array) -> int:
@@ -85,22 +86,22 @@ def streams(workspace: Workspace) -> Streams:
                 if (given := given + 1) == _GRASPS:
                     return
 
-    def picks(name: str, pose: Pose, grasp: Grasp) -> Iterator[tuple[Stance, Reach] | None]:
+    def picks(name: str, pose: Pose, grasp: Grasp) -> Iterator[tuple[Stance, IkPath] | None]:
         carry, tool = carrying(model, workspace.kind(name), grasp), pose.matrix @ invert(grasp.matrix)
         if carry is None:
             return
-        stroke = Stroke(
+        primitive = Primitive(
             literal("pick", name),
             tool,
             empty_handed(model),
             carry,
-            open_leg(workspace, name, pose, tool),
-            loaded_leg(workspace, name, pose, tool, carry, lifts_off=True),
-            first=(Piece(Grip(0.0, grasp.width), Effect(takes=Hold(name, grasp.matrix))),),
+            open_path(workspace, name, pose, tool),
+            loaded_path(workspace, name, pose, tool, carry, lifts_off=True),
+            first=(RawStep(Grip(0.0, grasp.width), Effect(takes=Hold(name, grasp.matrix))),),
             watched=(Item(name, workspace.kind(name).name, pose.matrix),),
         )
-        for reach in reaches(workspace, lambda _: stroke, stances=400, patience=2):
-            yield (reach.start, reach) if reach else None
+        for ik in sample_ik(workspace, lambda _: primitive, stances=400, patience=2):
+            yield (ik.start, ik) if ik else None
 
     return {"sample-grasp": from_gen_fn(grasps), "solve-pick": from_gen_fn(picks)}
 

@@ -1,4 +1,4 @@
-"""Putting an object down."""
+"""The place skill: streams for stable placements, and for the base placement and IK of a release."""
 
 import math
 from collections.abc import Iterator
@@ -13,12 +13,12 @@ from eafg_core.world.state import Item
 from eafg_core.world.transforms import Transform, apply, invert, shift, upright
 from eafg_tamp.geometry.collision import free_poses
 from eafg_tamp.geometry.model import rigid
-from eafg_tamp.manipulation.base_placement import reaches
+from eafg_tamp.manipulation.base_placement import sample_ik
 from eafg_tamp.manipulation.carry_pose import carrying, empty_handed
-from eafg_tamp.manipulation.cartesian import Reach, Stroke
-from eafg_tamp.manipulation.values import Grasp, Piece, Pose, Stance
+from eafg_tamp.manipulation.cartesian import IkPath, Primitive
+from eafg_tamp.manipulation.values import Grasp, Pose, RawStep, Stance
 from eafg_tamp.manipulation.workspace import Workspace, hulls_of
-from eafg_tamp.skills.pick import hand_fits, loaded_leg, open_leg
+from eafg_tamp.skills.pick import hand_fits, loaded_path, open_path
 from eafg_tamp.skills.skill import Streams
 from eafg_tamp.solver import from_gen_fn
 
@@ -28,19 +28,19 @@ _DRAWS = 60
 _PLACEMENTS = 12
 
 
-def placing(workspace: Workspace, action: Literal, name: str, pose: Pose, grasp: Grasp) -> Stroke | None:
+def placing(workspace: Workspace, action: Literal, name: str, pose: Pose, grasp: Grasp) -> Primitive | None:
     kind, empty = workspace.kind(name), empty_handed(workspace.model)
     carry, tool = carrying(workspace.model, kind, grasp), shift(z=GAP) @ pose.matrix @ invert(grasp.matrix)
     if carry is None:
         return None
-    return Stroke(
+    return Primitive(
         action,
         tool,
         carry,
         empty,
-        loaded_leg(workspace, name, pose, tool, carry, lifts_off=False),
-        open_leg(workspace, name, pose, tool),
-        first=(Piece(Grip(empty.hand.width), Effect(puts=Item(name, kind.name, pose.matrix))),),
+        loaded_path(workspace, name, pose, tool, carry, lifts_off=False),
+        open_path(workspace, name, pose, tool),
+        first=(RawStep(Grip(empty.hand.width), Effect(puts=Item(name, kind.name, pose.matrix))),),
     )
 
 
@@ -67,10 +67,10 @@ def streams(workspace: Workspace) -> Streams:
                 return
             yield (pose,)
 
-    def places(name: str, pose: Pose, grasp: Grasp) -> Iterator[tuple[Stance, Reach] | None]:
-        stroke = placing(workspace, literal("place", name, pose.region), name, pose, grasp)
-        for reach in reaches(workspace, lambda _: stroke, stances=400, patience=1):
-            yield (reach.start, reach) if reach else None
+    def places(name: str, pose: Pose, grasp: Grasp) -> Iterator[tuple[Stance, IkPath] | None]:
+        primitive = placing(workspace, literal("place", name, pose.region), name, pose, grasp)
+        for ik in sample_ik(workspace, lambda _: primitive, stances=400, patience=1):
+            yield (ik.start, ik) if ik else None
 
     return {"sample-placement": from_gen_fn(placements), "solve-place": from_gen_fn(places)}
 

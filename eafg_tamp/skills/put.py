@@ -1,4 +1,4 @@
-"""Dropping an object into a container, and putting a lid on one."""
+"""The put skill: dropping an object into a container, or putting a lid on one."""
 
 import math
 from collections.abc import Iterator
@@ -11,10 +11,10 @@ from eafg_core.world.literals import literal
 from eafg_core.world.plans import Effect, Grip
 from eafg_core.world.state import Item, riders
 from eafg_core.world.transforms import Array, invert, shift, upright
-from eafg_tamp.manipulation.base_placement import reaches
+from eafg_tamp.manipulation.base_placement import sample_ik
 from eafg_tamp.manipulation.carry_pose import carrying, empty_handed
-from eafg_tamp.manipulation.cartesian import FREE, Leg, Reach, Stroke, line, upwards
-from eafg_tamp.manipulation.values import Grasp, Piece, Pose, Stance
+from eafg_tamp.manipulation.cartesian import FREE, IkPath, Primitive, Segment, line, upwards
+from eafg_tamp.manipulation.values import Grasp, Pose, RawStep, Stance
 from eafg_tamp.manipulation.workspace import Workspace
 from eafg_tamp.skills.place import placing
 from eafg_tamp.skills.skill import Streams
@@ -22,7 +22,7 @@ from eafg_tamp.solver import from_gen_fn
 
 
 def streams(workspace: Workspace) -> Streams:
-    def puts(name: str, grasp: Grasp, container: str, pose: Pose) -> Iterator[tuple[Stance, Reach] | None]:
+    def puts(name: str, grasp: Grasp, container: str, pose: Pose) -> Iterator[tuple[Stance, IkPath] | None]:
         kind, cavity = workspace.kind(name), workspace.kind(container).cavity
         carry, empty = carrying(workspace.model, kind, grasp), empty_handed(workspace.model)
         if carry is None or cavity is None:
@@ -30,26 +30,26 @@ def streams(workspace: Workspace) -> Streams:
         action, there = literal("put", name, container), {container: pose}
         watched = (Item(container, workspace.kind(container).name, pose.matrix),)
 
-        def cover(rng: np.random.Generator) -> Stroke | None:
+        def cover(rng: np.random.Generator) -> Primitive | None:
             rest = Pose(pose.matrix @ upright(0.0, 0.0, cavity.rim, rng.uniform(0, math.tau)))
-            if stroke := placing(workspace, action, name, rest, grasp):
+            if primitive := placing(workspace, action, name, rest, grasp):
                 approach, retreat = (
-                    replace(s, layout={**s.layout, **there}) for s in (stroke.approach, stroke.retreat)
+                    replace(s, layout={**s.layout, **there}) for s in (primitive.approach, primitive.retreat)
                 )
-                return replace(stroke, approach=approach, retreat=retreat, watched=watched)
+                return replace(primitive, approach=approach, retreat=retreat, watched=watched)
             return None
 
-        def drop(rng: np.random.Generator) -> Stroke:
+        def drop(rng: np.random.Generator) -> Primitive:
             x, y = _clearest_spot(workspace, container, cavity, cavity.radius - kind.radius - 0.02, rng)
             rest = pose.matrix @ upright(x, y, cavity.floor, rng.uniform(0, math.tau))
             tool = shift(z=cavity.rim - cavity.floor + rng.uniform(0.02, 0.05)) @ rest @ invert(grasp.matrix)
-            release = Piece(Grip(empty.hand.width), Effect(puts=Item(name, kind.name, rest)))
-            approach = Leg(carry.hand, layout=there, margins=FREE)
-            retreat = Leg(empty.hand, line(tool, upwards(0.03)), layout=there, margins=FREE)
-            return Stroke(action, tool, carry, empty, approach, retreat, first=(release,), watched=watched)
+            release = RawStep(Grip(empty.hand.width), Effect(puts=Item(name, kind.name, rest)))
+            approach = Segment(carry.hand, layout=there, margins=FREE)
+            retreat = Segment(empty.hand, line(tool, upwards(0.03)), layout=there, margins=FREE)
+            return Primitive(action, tool, carry, empty, approach, retreat, first=(release,), watched=watched)
 
-        for reach in reaches(workspace, cover if "lid" in kind.traits else drop, stances=150, patience=12):
-            yield (reach.start, reach) if reach else None
+        for ik in sample_ik(workspace, cover if "lid" in kind.traits else drop, stances=150, patience=12):
+            yield (ik.start, ik) if ik else None
 
     return {"solve-put": from_gen_fn(puts)}
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from eafg_core.world.literals import Literal
-from eafg_tamp.manipulation.values import Piece
+from eafg_tamp.manipulation.values import RawStep
 from eafg_tamp.manipulation.workspace import Workspace
 from eafg_tamp.solver import ProblemError
 
@@ -25,7 +25,7 @@ class Performance:
     """The last argument of every action: all that the robot does for it."""
 
     action: Literal
-    pieces: tuple[Piece, ...]
+    pieces: tuple[RawStep, ...]
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Sliding an object along its shelf with the closed fingers."""
+"""The slide skill: a non-prehensile push of an object along its shelf, with the closed fingers."""
 
 import math
 from collections.abc import Iterator
@@ -12,9 +12,9 @@ from eafg_core.world.transforms import Array, apply, invert, shift, transform
 from eafg_tamp.geometry.collision import free_poses
 from eafg_tamp.geometry.hulls import alone
 from eafg_tamp.geometry.model import STRICT, rigid
-from eafg_tamp.manipulation.base_placement import reaches
+from eafg_tamp.manipulation.base_placement import sample_ik
 from eafg_tamp.manipulation.carry_pose import empty_handed
-from eafg_tamp.manipulation.cartesian import Leg, Reach, Stroke, backwards, line
+from eafg_tamp.manipulation.cartesian import IkPath, Primitive, Segment, backwards, line
 from eafg_tamp.manipulation.values import Hand, Pose, Stance
 from eafg_tamp.manipulation.workspace import Workspace, hulls_of
 from eafg_tamp.skills.skill import Streams
@@ -28,15 +28,15 @@ _LEAST_SHARE = 0.5
 
 
 def streams(workspace: Workspace) -> Streams:
-    def slides(name: str, pose: Pose) -> Iterator[tuple[Pose, Stance, Reach] | None]:
+    def slides(name: str, pose: Pose) -> Iterator[tuple[Pose, Stance, IkPath] | None]:
         moves = _moves(workspace, name, pose)
 
-        def draw(rng: np.random.Generator) -> Stroke | None:
+        def draw(rng: np.random.Generator) -> Primitive | None:
             return _push(workspace, name, pose, moves[rng.integers(len(moves))], rng) if moves else None
 
-        for reach in reaches(workspace, draw, stances=150, patience=20):
-            aside = reach and reach.stroke.retreat.layout[name]
-            yield (aside, reach.start, reach) if reach and isinstance(aside, Pose) else None
+        for ik in sample_ik(workspace, draw, stances=150, patience=20):
+            aside = ik and ik.primitive.retreat.layout[name]
+            yield (aside, ik.start, ik) if ik and isinstance(aside, Pose) else None
 
     return {"solve-slide": from_gen_fn(slides)}
 
@@ -60,7 +60,7 @@ def _moves(workspace: Workspace, name: str, pose: Pose) -> list[Array]:
     return moves
 
 
-def _push(workspace: Workspace, name: str, pose: Pose, move: Array, rng: np.random.Generator) -> Stroke:
+def _push(workspace: Workspace, name: str, pose: Pose, move: Array, rng: np.random.Generator) -> Primitive:
     kind, region, empty = workspace.kind(name), workspace.regions[pose.region], empty_handed(workspace.model)
     direction, inward = move / np.linalg.norm(move), region.pose[:3, 1]
     # The hand is turned toward the object, with one finger over the other, so that only the fingertips touch.
@@ -74,14 +74,14 @@ def _push(workspace: Workspace, name: str, pose: Pose, move: Array, rng: np.rand
     anchor, aside = shift(*-direction * _RUN_UP) @ contact, Pose(shift(*move) @ pose.matrix, pose.region)
     poses, closed = line(anchor, direction * _RUN_UP + move, -direction * _RUN_UP), Hand(0.0)
     pushing = Hand(0.0, shape.at(invert(contact)))
-    return Stroke(
+    return Primitive(
         literal("slide", name),
         anchor,
         empty,
         empty,
-        Leg(closed, backwards(anchor, 0.2), 5, {name: pose}),
-        Leg(closed, backwards(poses[-1], 0.2), 5, {name: aside}),
-        Leg(pushing, poses, layout={name: None}, load_ignores=(region.owner,), pace=_PACE),
+        Segment(closed, backwards(anchor, 0.2), 5, {name: pose}),
+        Segment(closed, backwards(poses[-1], 0.2), 5, {name: aside}),
+        Segment(pushing, poses, layout={name: None}, load_ignores=(region.owner,), pace=_PACE),
         effect=Effect(puts=Item(name, kind.name, aside.matrix)),
         watched=(Item(name, kind.name, pose.matrix),),
     )

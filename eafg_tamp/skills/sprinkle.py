@@ -1,4 +1,4 @@
-"""Tipping a shaker over a container."""
+"""The sprinkle skill: tipping a shaker over a container."""
 
 import math
 from collections.abc import Iterator
@@ -10,9 +10,9 @@ from eafg_core.world.literals import literal
 from eafg_core.world.plans import Effect
 from eafg_core.world.state import Item
 from eafg_core.world.transforms import apply, invert, rotation, shift, upright
-from eafg_tamp.manipulation.base_placement import reaches
+from eafg_tamp.manipulation.base_placement import sample_ik
 from eafg_tamp.manipulation.carry_pose import carrying
-from eafg_tamp.manipulation.cartesian import FREE, Leg, Reach, Stroke
+from eafg_tamp.manipulation.cartesian import FREE, IkPath, Primitive, Segment
 from eafg_tamp.manipulation.values import Grasp, Pose, Stance
 from eafg_tamp.manipulation.workspace import Workspace
 from eafg_tamp.skills.skill import Streams
@@ -22,13 +22,13 @@ _ANGLES = np.linspace(0.0, POURING + math.radians(15), 30)
 
 
 def streams(workspace: Workspace) -> Streams:
-    def sprinkles(name: str, grasp: Grasp, container: str, pose: Pose) -> Iterator[tuple[Stance, Reach] | None]:
+    def sprinkles(name: str, grasp: Grasp, container: str, pose: Pose) -> Iterator[tuple[Stance, IkPath] | None]:
         kind, cavity = workspace.kind(name), workspace.kind(container).cavity
         carry, held = carrying(workspace.model, kind, grasp), invert(grasp.matrix)
         if carry is None or cavity is None:
             return
 
-        def draw(rng: np.random.Generator) -> Stroke:
+        def draw(rng: np.random.Generator) -> Primitive:
             # A level hand tips the shaker by turning its wrist.
             heading = math.atan2(held[1, 0], held[0, 0]) + rng.choice([0.0, math.pi])
             heading += rng.uniform(-1.0, 1.0) * math.pi * held[2, 0] ** 4
@@ -41,20 +41,20 @@ def streams(workspace: Workspace) -> Streams:
             start = np.array([0.0, 0.0, cavity.rim + rng.uniform(-0.05, 0.06)])
             way = np.linspace(apply(pose.matrix, start), apply(pose.matrix, over) - holes, len(tips))
             tools = np.array([shift(*point) for point in way]) @ tips @ held
-            still = Leg(carry.hand, layout={container: pose}, margins=FREE)
-            return Stroke(
+            still = Segment(carry.hand, layout={container: pose}, margins=FREE)
+            return Primitive(
                 literal("sprinkle", name, container),
                 tools[0],
                 carry,
                 carry,
                 still,
                 still,
-                Leg(carry.hand, np.concatenate([tools[1:], tools[-2::-1]]), layout=still.layout, margins=FREE),
+                Segment(carry.hand, np.concatenate([tools[1:], tools[-2::-1]]), layout=still.layout, margins=FREE),
                 effect=Effect(marks=(literal("sprinkled", name, container),)),
                 watched=(Item(container, workspace.kind(container).name, pose.matrix),),
             )
 
-        for reach in reaches(workspace, draw, stances=150, patience=12):
-            yield (reach.start, reach) if reach else None
+        for ik in sample_ik(workspace, draw, stances=150, patience=12):
+            yield (ik.start, ik) if ik else None
 
     return {"solve-sprinkle": from_gen_fn(sprinkles)}

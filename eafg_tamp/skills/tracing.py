@@ -1,4 +1,4 @@
-"""Moving a held object along a path: all the geometry that an action with a tool needs."""
+"""Moves a held object along a Cartesian path: the base placement and IK for a user's action with a tool."""
 
 import math
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
@@ -11,9 +11,9 @@ from eafg_core.world.literals import Literal
 from eafg_core.world.plans import Effect
 from eafg_core.world.state import Item
 from eafg_core.world.transforms import Array, Transform, invert
-from eafg_tamp.manipulation.base_placement import reaches
+from eafg_tamp.manipulation.base_placement import sample_ik
 from eafg_tamp.manipulation.carry_pose import carrying
-from eafg_tamp.manipulation.cartesian import STEP, Leg, Reach, Stroke, line, upwards
+from eafg_tamp.manipulation.cartesian import STEP, IkPath, Primitive, Segment, line, upwards
 from eafg_tamp.manipulation.values import Grasp, Pose, Stance
 from eafg_tamp.manipulation.workspace import Workspace
 
@@ -33,7 +33,7 @@ def trace(
     touching: Collection[str] = (),
     near: Mapping[str, Pose] | None = None,
     speed: float = 0.15,
-) -> Iterator[tuple[Stance, Reach] | None]:
+) -> Iterator[tuple[Stance, IkPath] | None]:
     """A stream of ways to lower a held object onto a path, move it along that, and lift it off.
 
     Args:
@@ -53,22 +53,22 @@ def trace(
     layout, ignored = dict(near or {}), tuple(touching)
     watched = tuple(Item(name, workspace.kind(name).name, pose.matrix) for name, pose in layout.items())
 
-    def stroke(rng: np.random.Generator) -> Stroke:
-        tools = _finely(draw(rng)) @ held
+    def primitive(rng: np.random.Generator) -> Primitive:
+        tools = _interpolated(draw(rng)) @ held
         down, up = (
-            Leg(carry.hand, line(end, upwards(_RISE)), _LEAST_RISE, layout, load_ignores=ignored)
+            Segment(carry.hand, line(end, upwards(_RISE)), _LEAST_RISE, layout, load_ignores=ignored)
             for end in (tools[0], tools[-1])
         )
-        work = Leg(carry.hand, tools[1:], layout=layout, load_ignores=ignored, pace=speed)
+        work = Segment(carry.hand, tools[1:], layout=layout, load_ignores=ignored, pace=speed)
         effect = Effect(marks=(achieves,))
-        return Stroke(achieves, tools[0], carry, carry, down, up, work, effect=effect, watched=watched)
+        return Primitive(achieves, tools[0], carry, carry, down, up, work, effect=effect, watched=watched)
 
-    for reach in reaches(workspace, stroke, stances=150, patience=12):
-        yield (reach.start, reach) if reach else None
+    for ik in sample_ik(workspace, primitive, stances=150, patience=12):
+        yield (ik.start, ik) if ik else None
 
 
-def _finely(waypoints: Sequence[Transform]) -> Array:
-    """The poses, with as many between them as tracking and the collision checks need."""
+def _interpolated(waypoints: Sequence[Transform]) -> Array:
+    """The waypoints interpolated as densely as Cartesian tracking and the collision checks need."""
     corners = np.asarray(waypoints, dtype=np.float64)
     if corners.shape[1:] != (4, 4) or not np.isfinite(corners).all() or np.allclose(corners, corners[0]):
         raise ValueError("a path is two or more different poses, each a finite 4 x 4 matrix")

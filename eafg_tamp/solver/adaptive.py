@@ -4,18 +4,18 @@ import math
 
 from .binding import Binder, BoundPlan
 from .diagnosis import hopeless
+from .instantiation import Instantiator, Nogood, OptimisticTask
 from .knowledge import Knowledge
+from .lazy_streams import preplan
 from .limits import LimitError
-from .optimism import Ban, Optimism, Outlook
 from .search.grounding import goal_possible
 from .search.task import Outcome, Step, TaskSearch
 from .skeleton import build_skeleton
-from .sketching import sketch
 
 _FIRST_EFFORT, _EFFORT_PER_CALL = 500, 2
 """While there are skeletons to work on, a search's states and assumptions are bounded by the stream calls so far."""
 _SMALL_LEVELS, _SMALL_ASSUMPTIONS = 7, 500
-"""Optimism of at most this size is searched whole."""
+"""An optimistic problem of at most this size is searched at all levels at once."""
 _FIRST_REBASE = 64
 """Stream calls before sampled values enter the search, if the skeletons in hand are neither bound nor refuted."""
 
@@ -23,7 +23,7 @@ _FIRST_REBASE = 64
 class Adaptive:
     """Alternates between looking for a new skeleton and giving a turn to the one that has had the fewest.
 
-    Each skeleton bans the assumption on which it is stuck, so that the next differs where it matters. Searches see
+    The assumption on which a skeleton is stuck becomes a nogood, so that the next one differs there. Searches see
     only initial facts and placeholders, which keeps them small, until that gives no more skeletons.
     """
 
@@ -31,11 +31,11 @@ class Adaptive:
         self._knowledge = knowledge
         self._budget = knowledge.budget
         self._search = search
-        self._optimism = Optimism(knowledge, knowledge.streams, thrifty=True)
-        self._binders: dict[tuple[tuple[Step, ...], tuple[Ban, ...]], Binder] = {}
-        self._banning: list[Binder] = []
-        self._lasting: list[Ban] = []
-        self._fruitless: tuple[list[Ban], float] | None = None
+        self._instantiator = Instantiator(knowledge, knowledge.streams, lazy=True)
+        self._binders: dict[tuple[tuple[Step, ...], tuple[Nogood, ...]], Binder] = {}
+        self._constraining: list[Binder] = []
+        self._lasting: list[Nogood] = []
+        self._fruitless: tuple[list[Nogood], float] | None = None
         self._complexity = 0
         self._next_rebase = _FIRST_REBASE
 
@@ -68,78 +68,78 @@ class Adaptive:
 
     def _propose(self, busy: bool) -> Binder | None:
         """Search for a new skeleton, deepening as needed. `busy` says that there are others to work on."""
-        optimism, budget = self._optimism, self._budget
+        instantiator, budget = self._instantiator, self._budget
         effort = _FIRST_EFFORT + _EFFORT_PER_CALL * budget.evaluations if busy else math.inf
         while True:
-            bans = self._lasting + [ban for binder in self._banning for ban in binder.bans]
-            if self._fruitless is not None and self._fruitless[0] == bans and effort < 2 * self._fruitless[1]:
+            nogoods = self._lasting + [nogood for binder in self._constraining for nogood in binder.nogoods]
+            if self._fruitless is not None and self._fruitless[0] == nogoods and effort < 2 * self._fruitless[1]:
                 return None
-            outlook, outcome = self._plan(bans, effort)
+            optimistic, outcome = self._plan(nogoods, effort)
             if outcome.plan is not None:
-                skeleton = build_skeleton(outcome.plan, outlook)
-                key = (skeleton.steps, tuple(request.ban for request in skeleton.requests))
+                skeleton = build_skeleton(outcome.plan, optimistic)
+                key = (skeleton.steps, tuple(request.nogood for request in skeleton.requests))
                 if key not in self._binders:
                     binder = self._binders[key] = Binder(skeleton, self._knowledge)
-                    self._banning.append(binder)
+                    self._constraining.append(binder)
                     budget.skeletons += 1
                     return binder
-                if repeated := [ban for ban in self._binders[key].bans if ban not in bans]:
+                if repeated := [nogood for nogood in self._binders[key].nogoods if nogood not in nogoods]:
                     self._lasting += repeated
                     continue
-            postponed = len(optimism) > min(effort, budget.states_left)
-            if postponed or optimism.level >= budget.max_complexity or not optimism.deepen():
-                self._fruitless = (bans, effort if postponed or outcome.gave_up else math.inf)
+            postponed = len(instantiator) > min(effort, budget.states_left)
+            if postponed or instantiator.level >= budget.max_complexity or not instantiator.deepen():
+                self._fruitless = (nogoods, effort if postponed or outcome.gave_up else math.inf)
                 return None
             budget.iterate()
 
-    def _plan(self, bans: list[Ban], effort: float) -> tuple[Outlook, Outcome]:
-        """Where streams are waiting, a sketch picks their inputs. If that leads nowhere, all are taken."""
-        optimism, budget = self._optimism, self._budget
-        if optimism.waiting:
-            outlook = optimism.outlook(bans)
-            outcome, calls = sketch(outlook.task, optimism.waiting, min(effort, budget.states_left / 2), budget.poll)
-            budget.states += outcome.visited + len(optimism)
-            if outcome.plan is None and not optimism.saturated:
-                return outlook, outcome
-            optimism.assume(calls)
-            outlook, outcome = self._search_level(bans, effort)
+    def _plan(self, nogoods: list[Nogood], effort: float) -> tuple[OptimisticTask, Outcome]:
+        """Search one level. A lazy pre-plan picks the deferred streams' inputs; if that fails, all are instantiated."""
+        instantiator, budget = self._instantiator, self._budget
+        if instantiator.waiting:
+            optimistic, limit = instantiator.task(nogoods), min(effort, budget.states_left / 2)
+            outcome, calls = preplan(optimistic.task, instantiator.waiting, limit, budget.poll)
+            budget.states += outcome.visited + len(instantiator)
+            if outcome.plan is None and not instantiator.saturated:
+                return optimistic, outcome
+            instantiator.assume(calls)
+            optimistic, outcome = self._search_level(nogoods, effort)
             if outcome.plan is not None:
-                return outlook, outcome
-            optimism.insist()
-        return self._search_level(bans, effort)
+                return optimistic, outcome
+            instantiator.instantiate_all()
+        return self._search_level(nogoods, effort)
 
-    def _search_level(self, bans: list[Ban], effort: float) -> tuple[Outlook, Outcome]:
-        optimism, budget = self._optimism, self._budget
-        repeated = len({ban.assumption for ban in bans}) < len(set(bans))
+    def _search_level(self, nogoods: list[Nogood], effort: float) -> tuple[OptimisticTask, Outcome]:
+        instantiator, budget = self._instantiator, self._budget
+        repeated = len({nogood.assumption for nogood in nogoods}) < len(set(nogoods))
         for bold in (True, False) if repeated else (False,):
-            outlook, outcome = optimism.outlook(bans, bold=bold), Outcome(None)
-            budget.states += len(optimism)
-            if goal_possible(outlook.task):
+            optimistic, outcome = instantiator.task(nogoods, bold=bold), Outcome(None)
+            budget.states += len(instantiator)
+            if goal_possible(optimistic.task):
                 # Keep some back for the deeper levels.
-                share = budget.states_left if optimism.saturated else budget.states_left / 2
-                outcome = self._search.search(outlook.task, min(effort, share), budget.poll)
+                share = budget.states_left if instantiator.saturated else budget.states_left / 2
+                outcome = self._search.search(optimistic.task, min(effort, share), budget.poll)
                 budget.searches += 1
                 budget.states += outcome.visited
             if outcome.plan is not None:
                 break
-        return outlook, outcome
+        return optimistic, outcome
 
     def _widen(self) -> bool:
         """With no skeleton in hand or in sight, give the search more to work with, and say whether there is more."""
-        optimism, budget = self._optimism, self._budget
-        optimism.insist()
-        if optimism.saturated and hopeless(optimism.outlook(), self._knowledge):
+        instantiator, budget = self._instantiator, self._budget
+        instantiator.instantiate_all()
+        if instantiator.saturated and hopeless(instantiator.task(), self._knowledge):
             return False
         if budget.skeletons >= budget.max_skeletons:
             raise LimitError("max_skeletons")
-        if budget.states_left < max(len(optimism), 1):
+        if budget.states_left < max(len(instantiator), 1):
             raise LimitError("max_states")
-        if optimism.complete and not self._banning:
+        if instantiator.complete and not self._constraining:
             # A plan may need two values where there is one placeholder, so sample without a skeleton.
             instances = self._knowledge.open_instances()
             allowed = [instance for instance in instances if instance.level + instance.calls < budget.max_complexity]
             if not allowed:
-                if instances or not optimism.saturated:
+                if instances or not instantiator.saturated:
                     raise LimitError("max_complexity")
                 return False
             for instance in allowed:
@@ -148,10 +148,10 @@ class Adaptive:
         return True
 
     def _rebase(self, complexity: float) -> None:
-        optimism = self._optimism
-        optimism.rebase(complexity)
+        instantiator = self._instantiator
+        instantiator.rebase(complexity)
         # If all levels together are few and small, one search of them all is quicker, and sees the cheapest plan.
-        if not optimism.saturate(min(_SMALL_LEVELS, self._budget.max_complexity), _SMALL_ASSUMPTIONS):
-            optimism.restart()
-        self._banning = self._live()
+        if not instantiator.saturate(min(_SMALL_LEVELS, self._budget.max_complexity), _SMALL_ASSUMPTIONS):
+            instantiator.restart()
+        self._constraining = self._live()
         self._fruitless = None

@@ -1,4 +1,4 @@
-"""Finds real values for a skeleton's placeholders.
+"""Skeleton binding: samples real values for a plan skeleton's optimistic placeholders.
 
 Two searches share the streams' cached results. Repair keeps one assignment, and after a failure resamples only what
 the failed request depends on: it is quick, but may pass over a combination. The sweep tries every combination, by
@@ -10,8 +10,8 @@ from collections import Counter
 from collections.abc import Generator, Sequence
 from dataclasses import dataclass
 
+from .instantiation import Nogood
 from .knowledge import Instance, Knowledge
-from .optimism import Ban
 from .relations import Fact, Relations, Row, Term, substitute
 from .replay import Replay
 from .search.task import Step
@@ -62,12 +62,12 @@ class Binder:
         obstacle = self.obstacle
         if not self.refuted or obstacle is None:
             return False
-        return not (obstacle.suppliers or obstacle.outputs or obstacle.ban.assumption.stream.fluents)
+        return not (obstacle.suppliers or obstacle.outputs or obstacle.nogood.assumption.stream.fluents)
 
     @property
-    def bans(self) -> list[Ban]:
+    def nogoods(self) -> list[Nogood]:
         """What a search must avoid to find a skeleton that is not stuck in the same place."""
-        return [self.obstacle.ban] if self.obstacle else []
+        return [self.obstacle.nogood] if self.obstacle else []
 
     def take_turn(self) -> None:
         """Spend a bounded number of stream calls."""
@@ -81,7 +81,7 @@ class Binder:
 
     def _instance(self, request: Request, values: dict[int, int]) -> Instance:
         state = tuple(sorted({(name, rename(row, values)) for name, row in request.state})) if request.state else ()
-        return self._knowledge.instance(request.ban.assumption.stream, rename(request.inputs, values), state)
+        return self._knowledge.instance(request.nogood.assumption.stream, rename(request.inputs, values), state)
 
     def _repair(self) -> bool:
         """Say whether repair could go on for as long as it liked."""
@@ -117,7 +117,7 @@ class Binder:
 
     def _order(self) -> Sequence[Request]:
         """Fluent requests that have failed go before the others, whose results would be wasted if they fail again."""
-        fluent = [request for request in self._requests if request.ban.assumption.stream.fluents]
+        fluent = [request for request in self._requests if request.nogood.assumption.stream.fluents]
         if any(supplier in fluent for request in fluent for supplier in request.suppliers):
             return self._requests
         fluent.sort(key=self._blames.__getitem__, reverse=True)
@@ -181,7 +181,7 @@ class Binder:
             fact
             for request in self._requests
             if not request.must_fail
-            for fact in request.ban.assumption.stream.gives(
+            for fact in request.nogood.assumption.stream.gives(
                 rename(request.inputs, values), rename(request.outputs, values)
             )
         ]

@@ -3,18 +3,18 @@
 from collections.abc import Iterator, Sequence
 
 from .formulas import Formula, Junction, Literal, Quantified, guards_of, parts_of
+from .instantiation import OptimisticTask
 from .knowledge import Knowledge
-from .optimism import Outlook
 from .problem import Expression
 from .relations import Binding, Join, Pattern, Relations, Term
 from .search.grounding import Grounding
 from .search.relaxation import Relaxation
 
 
-def hopeless(outlook: Outlook, knowledge: Knowledge) -> bool:
+def hopeless(optimistic: OptimisticTask, knowledge: Knowledge) -> bool:
     """Whether the goal is out of reach even with deletions ignored, however the placeholders turn out."""
-    grounding = Grounding(outlook.task, doubtful=outlook.assumed)
-    return Relaxation(grounding, outlook.task.goal, knowledge.budget.poll).estimate(grounding.initial) is None
+    grounding = Grounding(optimistic.task, doubtful=optimistic.assumed)
+    return Relaxation(grounding, optimistic.task.goal, knowledge.budget.poll).estimate(grounding.initial) is None
 
 
 def never_given(knowledge: Knowledge) -> bool:
@@ -42,15 +42,15 @@ def never_given(knowledge: Knowledge) -> bool:
     return not possible(knowledge.goal)
 
 
-def explain(outlook: Outlook, knowledge: Knowledge) -> tuple[tuple[Expression, ...], tuple[Expression, ...]]:
+def explain(optimistic: OptimisticTask, knowledge: Knowledge) -> tuple[tuple[Expression, ...], tuple[Expression, ...]]:
     """The goal's unreachable conjuncts, and the missing facts behind them."""
-    grounding = Grounding(outlook.task, doubtful=outlook.assumed)
+    grounding = Grounding(optimistic.task, doubtful=optimistic.assumed)
     unreachable = [
         part
         for part in parts_of(knowledge.goal)
         if Relaxation(grounding, part, lambda: None).estimate(grounding.initial) is None
     ]
-    regression = _Regression(knowledge, outlook.task.reachable)
+    regression = _Regression(knowledge, optimistic.task.reachable)
     causes = dict.fromkeys(cause for part in unreachable for cause in regression.behind(part, {}))
     roots = (_written(Literal(*cause), knowledge) for cause in causes)
     facts = tuple(_written(part, knowledge) for part in unreachable)

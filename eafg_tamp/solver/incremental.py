@@ -3,9 +3,9 @@
 import math
 
 from .binding import Binder, BoundPlan
+from .instantiation import Instantiator
 from .knowledge import Knowledge
 from .limits import Budget, LimitError
-from .optimism import Optimism
 from .search.grounding import goal_possible
 from .search.task import Outcome, Task, TaskSearch
 from .skeleton import build_skeleton
@@ -17,7 +17,7 @@ def solve_incrementally(knowledge: Knowledge, search: TaskSearch) -> BoundPlan |
     A fluent stream cannot be called before its state is known, so only those get placeholders.
     """
     budget = knowledge.budget
-    optimism = Optimism(knowledge, [stream for stream in knowledge.streams if stream.fluents])
+    instantiator = Instantiator(knowledge, [stream for stream in knowledge.streams if stream.fluents])
     binders: list[Binder] = []
     complexity = 0
     while complexity <= budget.max_complexity:
@@ -26,21 +26,21 @@ def solve_incrementally(knowledge: Knowledge, search: TaskSearch) -> BoundPlan |
             for instance in due:
                 knowledge.call(instance)
         sampled = not knowledge.open_instances()
-        optimism.rebase(math.inf)
-        optimism.deepen()
+        instantiator.rebase(math.inf)
+        instantiator.deepen()
         waiting = [binder for binder in binders if not binder.refuted]
         searched = False
         # Bounded, or the countless ways around one failing fluent stream would starve the sampling.
         for _ in range(complexity + 1):
             if budget.skeletons >= budget.max_skeletons or budget.states_left <= 0:
                 break
-            outlook = optimism.outlook([ban for binder in binders for ban in binder.bans])
-            outcome = _search(outlook.task, search, budget, last=sampled)
+            optimistic = instantiator.task([nogood for binder in binders for nogood in binder.nogoods])
+            outcome = _search(optimistic.task, search, budget, last=sampled)
             if outcome.plan is None:
                 searched = not outcome.gave_up
                 break
             budget.skeletons += 1
-            binders.append(fresh := Binder(build_skeleton(outcome.plan, outlook), knowledge))
+            binders.append(fresh := Binder(build_skeleton(outcome.plan, optimistic), knowledge))
             fresh.take_turn()
             if fresh.plan is not None:
                 return fresh.plan

@@ -1,4 +1,4 @@
-"""What is known for certain: the initial facts, and whatever the streams have certified since."""
+"""The stream instances and the certified facts: the initial ones, and those that stream calls have given since."""
 
 import math
 import sys

@@ -1,4 +1,4 @@
-"""What bounds a run."""
+"""The solver's budget: its limits on stream calls, skeletons, states and time."""
 
 import time
 from collections.abc import Callable

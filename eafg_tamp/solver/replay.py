@@ -1,4 +1,4 @@
-"""Steps through a plan, and finds the assumptions on which each step rests."""
+"""Simulates a plan, and finds its preimage: the optimistic facts on which each step rests."""
 
 from collections.abc import Collection, Iterable
 

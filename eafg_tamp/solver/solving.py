@@ -1,4 +1,4 @@
-"""The entry point."""
+"""`solve`, the solver's entry point."""
 
 import math
 from collections.abc import Callable, Mapping
@@ -9,9 +9,9 @@ from .binding import BoundPlan
 from .diagnosis import explain, hopeless, never_given
 from .errors import ProblemError, UnsupportedFeatureError
 from .incremental import solve_incrementally
+from .instantiation import Instantiator, OptimisticTask
 from .knowledge import Knowledge
 from .limits import Budget, LimitError
-from .optimism import Optimism, Outlook
 from .options import StreamInfo, TimedSearch, check_options, search_named
 from .problem import PDDLProblem
 from .search.best_first import BestFirstSearch
@@ -74,29 +74,29 @@ def solve(
         search = TimedSearch(search, max_planner_time)
     try:
         if never_given(knowledge):
-            return _solution(knowledge, None, _unreachable(knowledge, _initial_outlook(knowledge)[0]))
+            return _solution(knowledge, None, _unreachable(knowledge, _initial_task(knowledge)[0]))
         plan = Adaptive(knowledge, search).run() if algorithm == "adaptive" else solve_incrementally(knowledge, search)
         return _solution(knowledge, plan, None if plan else _dead_end(knowledge))
     except LimitError as error:
         return _solution(knowledge, None, Failure("budget", knowledge.calls, knowledge.failures, limit=error.limit))
 
 
-def _initial_outlook(knowledge: Knowledge) -> tuple[Outlook, bool]:
+def _initial_task(knowledge: Knowledge) -> tuple[OptimisticTask, bool]:
     """The task if every stream succeeded, and whether that is all of it: streams that recurse are cut short."""
-    optimism = Optimism(knowledge, knowledge.streams)
-    optimism.saturate(_DIAGNOSIS_LEVELS, _DIAGNOSIS_ASSUMPTIONS)
-    return optimism.outlook(forget_failures=True), optimism.saturated
+    instantiator = Instantiator(knowledge, knowledge.streams)
+    instantiator.saturate(_DIAGNOSIS_LEVELS, _DIAGNOSIS_ASSUMPTIONS)
+    return instantiator.task(forget_failures=True), instantiator.saturated
 
 
 def _dead_end(knowledge: Knowledge) -> Failure:
-    outlook, whole = _initial_outlook(knowledge)
-    if (whole or not knowledge.budget.evaluations) and hopeless(outlook, knowledge):
-        return _unreachable(knowledge, outlook)
+    optimistic, whole = _initial_task(knowledge)
+    if (whole or not knowledge.budget.evaluations) and hopeless(optimistic, knowledge):
+        return _unreachable(knowledge, optimistic)
     return Failure("exhausted", knowledge.calls, knowledge.failures)
 
 
-def _unreachable(knowledge: Knowledge, outlook: Outlook) -> Failure:
-    return Failure("unreachable", knowledge.calls, knowledge.failures, *explain(outlook, knowledge))
+def _unreachable(knowledge: Knowledge, optimistic: OptimisticTask) -> Failure:
+    return Failure("unreachable", knowledge.calls, knowledge.failures, *explain(optimistic, knowledge))
 
 
 def _solution(knowledge: Knowledge, plan: BoundPlan | None, failure: Failure | None) -> Solution:

@@ -17,7 +17,7 @@ from eafg_sim import Simulation, load_scene
 from eafg_sim.gazebo import find_gazebo
 from eafg_sim.gazebo.export import export_world
 from eafg_sim.gazebo.install import environment, python_command
-from eafg_sim.gazebo.world import Kitchen
+from eafg_sim.gazebo.world import SdfWorld
 
 STARTER = """
 import time
@@ -43,14 +43,14 @@ def is_running(pid):
 
 @pytest.mark.parametrize("spoil", [lambda text: text[:2000], lambda text: text.replace("<child>body", "<child>nobody")])
 def test_an_invalid_world_is_a_clear_failure(monkeypatch, spoil):
-    write = Kitchen.write
+    write = SdfWorld.write
 
     def spoilt(*arguments, **options):
         path = write(*arguments, **options)
         path.write_text(spoil(path.read_text()))
         return path
 
-    monkeypatch.setattr(Kitchen, "write", spoilt)
+    monkeypatch.setattr(SdfWorld, "write", spoilt)
     with pytest.raises(DeviceError, match=r"Gazebo failed: .*(XML|nobody)"):
         Simulation(load_scene("kitchen", 0), PR2, 0, engine="gazebo")
     assert not servers(os.getpid())

@@ -13,7 +13,7 @@ from eafg_sim import load_scene
 from eafg_sim.bodies import Bodies
 from eafg_sim.gazebo.export import export_world
 from eafg_sim.gazebo.setpoints import set_points
-from eafg_sim.judge.contacts import ContactClassifier, Hand, Touch
+from eafg_sim.judge.contacts import ContactClassifier, ContactPoint, Gripper
 
 STEP = 0.002
 
@@ -93,10 +93,10 @@ def test_which_touches_are_collisions(first, second, touch, doing, counts):
     pair = tuple(next(body for body in bodies.all if body.name == name) for name in (first, second))
     world = replace(scene.world, held=Hold("pot", np.eye(4))) if "holding" in doing else scene.world
     hand, referee = (
-        Hand({pair[1]} if "gripping" in doing else set(), "pushing" in doing, "slow" in doing),
+        Gripper({pair[1]} if "gripping" in doing else set(), "pushing" in doing, "slow" in doing),
         ContactClassifier(bodies),
     )
-    assert (pair in referee.collisions([Touch(*pair, *touch)], world, hand, 0.0)) == counts
+    assert (pair in referee.collisions([ContactPoint(*pair, *touch)], world, hand, 0.0)) == counts
     assert (pair in referee.collisions([], world, hand, 0.1)) == counts
     assert not referee.collisions([], world, hand, 1.0)
 
@@ -107,10 +107,10 @@ def test_a_load_that_stands_on_a_fixture_may_not_hit_its_side():
     pair, referee, hand = (
         (bodies.fixtures["right_counter"], bodies.objects["pot"]),
         ContactClassifier(bodies),
-        Hand(set(), False, True),
+        Gripper(set(), False, True),
     )
-    assert not referee.collisions([Touch(*pair, *BELOW)], world, hand, 0.0)
-    assert pair in referee.collisions([Touch(*pair, *BELOW), Touch(*pair, *SIDE)], world, hand, 0.1)
+    assert not referee.collisions([ContactPoint(*pair, *BELOW)], world, hand, 0.0)
+    assert pair in referee.collisions([ContactPoint(*pair, *BELOW), ContactPoint(*pair, *SIDE)], world, hand, 0.1)
 
 
 @pytest.mark.parametrize("pushing", [False, True])
@@ -118,6 +118,6 @@ def test_what_is_pushed_may_hit_nothing_but_what_was_just_let_go_may(pushing):
     scene = load_scene("kitchen", 0)
     bodies = Bodies(scene, PR2)
     leg, pot, referee = bodies.objects["chicken_leg"], bodies.objects["pot"], ContactClassifier(bodies)
-    hand = Hand(set() if pushing else {leg}, pushing, True)
-    assert not referee.collisions([Touch(bodies.links[FINGER], leg, *SIDE)], scene.world, hand, 0.0)
-    assert bool(referee.collisions([Touch(leg, pot, *SIDE)], scene.world, hand, 0.2)) == pushing
+    hand = Gripper(set() if pushing else {leg}, pushing, True)
+    assert not referee.collisions([ContactPoint(bodies.links[FINGER], leg, *SIDE)], scene.world, hand, 0.0)
+    assert bool(referee.collisions([ContactPoint(leg, pot, *SIDE)], scene.world, hand, 0.2)) == pushing

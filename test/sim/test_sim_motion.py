@@ -18,7 +18,7 @@ from eafg_core.world.transforms import apply
 from eafg_sim import Simulation, load_scene
 from eafg_sim.bodies import Bodies
 from eafg_sim.bullet.client import pybullet
-from eafg_sim.bullet.engine import Engine
+from eafg_sim.bullet.engine import NarrowPhase
 from eafg_sim.judge.collisions import colliding_pairs
 from eafg_sim.kinematics import Kinematics
 
@@ -117,7 +117,7 @@ def test_contacts_agree_with_pybullet_on_its_own_reading_of_the_urdf(tmp_path):
     bodies, kinematics, rng = Bodies(scene, PR2), Kinematics(PR2), np.random.default_rng(0)
     poses, start = bodies.poses(scene.world), kinematics.configuration(PR2.at_rest((1.3, -2.2, 0.0)))
     kinematics.place(start, poses)
-    engine = Engine(bodies, poses, colliding_pairs(bodies, PR2, poses))
+    engine = NarrowPhase(bodies, poses, colliding_pairs(bodies, PR2, poses))
     spread = np.array([0.15, 0.3, 0.5, 0.1] + [1.2] * 7 + [0.0] * 3)
     path, _ = kinematics.samples(start + spread * rng.uniform(-1, 1, (12, len(start))), np.zeros(12), 0.0)
     touching = []

@@ -1,1 +1,1 @@
-"""ArUco markers: where they go, how they are printed, and the detector that reads them."""
+"""ArUco fiducial markers: their layout on objects and furniture, their detection, and the detector built on them."""

@@ -1,4 +1,4 @@
-"""A detector for things that bear markers. A marker names its object and gives a first pose, which depth refines."""
+"""A fiducial detector. An ArUco marker gives an object's identity and initial pose, which depth refines."""
 
 import math
 from collections.abc import Sequence
@@ -8,7 +8,7 @@ import numpy as np
 
 from eafg_core.perception.frame import Box, Detection, Detections, Frame
 from eafg_core.perception.markers.layout import Card, bearers, cards_of
-from eafg_core.perception.markers.reading import Reading, read_markers
+from eafg_core.perception.markers.reading import Marker, read_markers
 from eafg_core.perception.pose_estimation.shape_fitting import supports_at
 from eafg_core.perception.pose_estimation.signed_distance import Shape, shape_of
 from eafg_core.perception.pose_estimation.template_matching import Match, matched
@@ -18,9 +18,9 @@ from eafg_core.world.state import Item
 from eafg_core.world.transforms import Transform, apply, invert, shift, tilt_of, upright, wrap, yaw_of
 
 _LEANING = math.radians(25)
-"""A marker's tilt is rough, so an object that leans less is first taken to stand."""
-_ASTRAY = 0.05
-"""How far from its place a door's card may be stuck."""
+"""Radians. A marker's tilt is noisy, so an object that leans less is first taken to be upright."""
+_CARD_TOLERANCE = 0.05
+"""The tolerance on where a door's card is stuck, in metres."""
 
 
 class MarkerDetector:
@@ -54,11 +54,11 @@ class MarkerDetector:
         )
 
     def _match(
-        self, kind: Kind, cards: tuple[Card, ...], reading: Reading, frame: Frame, found: list[Detection]
+        self, kind: Kind, cards: tuple[Card, ...], reading: Marker, frame: Frame, found: list[Detection]
     ) -> Match | None:
-        """Any of the object's cards may be the one that was read."""
+        """Refine an object's pose against depth. Any of its cards may be the one that was detected."""
         poses = [(card, reading.pose @ invert(card.pose)) for card in cards if reading.could_be(card.side)]
-        standing = [_stood(card, pose, reading) for card, pose in poses if tilt_of(pose) < _LEANING]
+        standing = [_made_upright(card, pose, reading) for card, pose in poses if tilt_of(pose) < _LEANING]
         supports = supports_at(self._map, reading.pose[:3, 3], [each.item for each in found])
         for starts in (standing, [pose for _, pose in poses]):
             match = matched(self._map, kind, _with_cards(kind, cards), frame, starts, supports)
@@ -68,7 +68,7 @@ class MarkerDetector:
         return None
 
 
-def _stood(card: Card, pose: Transform, reading: Reading) -> Transform:
+def _made_upright(card: Card, pose: Transform, reading: Marker) -> Transform:
     """The pose made upright, about the card's middle."""
     turned = upright(0.0, 0.0, 0.0, yaw_of(pose))
     return shift(*(reading.pose[:3, 3] - apply(turned, card.pose[:3, 3]))) @ turned
@@ -79,14 +79,14 @@ def _with_cards(kind: Kind, cards: tuple[Card, ...]) -> Shape:
     return shape_of((*kind.solids, *(card.solid for card in cards)))
 
 
-def _position(joint: Joint, cards: Sequence[Card], reading: Reading) -> float | None:
-    """From where the card's middle is. That is far surer than the way it faces, which only tells front from back."""
+def _position(joint: Joint, cards: Sequence[Card], reading: Marker) -> float | None:
+    """A joint's position from its card's centre. The noisier normal only tells the front from the back."""
     seen = invert(joint.frame) @ reading.pose
     for card in cards:
         (x, y, z), (a, b, c) = seen[:3, 3], card.pose[:3, 3]
         position = z - c if joint.slides else wrap(math.atan2(y, x) - math.atan2(b, a))
         expected, play = joint.pose(position) @ card.pose, 0.02 if joint.slides else math.radians(5)
-        there = math.dist(expected[:3, 3], reading.pose[:3, 3]) <= _ASTRAY
+        there = math.dist(expected[:3, 3], reading.pose[:3, 3]) <= _CARD_TOLERANCE
         faces = expected[:3, 2] @ reading.pose[:3, 2] > 0.9
         if reading.could_be(card.side) and there and faces and -play <= position <= joint.travel + play:
             return float(np.clip(position, 0.0, joint.travel))

@@ -1,4 +1,4 @@
-"""Which marker goes where. It all follows from the map, so the printer, the simulator and the detector agree.
+"""The IDs and poses of the fiducials. They follow from the map, so the printer, simulator and detector agree.
 
 A marker is printed on a flat card. All the cards of one thing bear the same number.
 """
@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eafg_core.errors import InputError
-from eafg_core.perception.pose_estimation.kernels import cast
+from eafg_core.perception.pose_estimation.kernels import cast_rays
 from eafg_core.perception.pose_estimation.signed_distance import Shape, shape_of
 from eafg_core.world.kinds import Kind
 from eafg_core.world.map import Fixture, Joint, Map
@@ -22,7 +22,7 @@ from eafg_core.world.solids import Solid
 from eafg_core.world.transforms import Array, Transform, apply, invert, rotation, shift
 
 CELLS = 6
-"""Along a marker's side, with its black border."""
+"""Bits along a marker's side, with its black border."""
 MARGIN = 7 / 6
 """A card's side over its marker's: half a cell of white goes round it."""
 COPIES = 8
@@ -42,7 +42,7 @@ _FRONT = rotation((1, 0, 0), math.pi / 2)
 @dataclass(frozen=True, eq=False)
 class Card:
     side: float
-    """Of the black square, in metres."""
+    """The side of the black square, in metres."""
     pose: Transform
     """Its middle in its owner's frame, with x to the marker's right, y to its top and z out of it."""
 
@@ -53,7 +53,7 @@ class Card:
 
 @dataclass(frozen=True)
 class Bearer:
-    """What a marker's number stands for."""
+    """The fixture, joint or object that a marker ID identifies."""
 
     role: str
     """`fixture`, `joint` or `object`."""
@@ -63,7 +63,7 @@ class Bearer:
 
 @lru_cache(maxsize=8)
 def bearers(world_map: Map) -> dict[int, Bearer]:
-    """By number. The second object of a kind is named `kind_2`."""
+    """The owner of each marker ID. The second object of a kind is named `kind_2`."""
     if len(world_map.kinds) > (most := (_NUMBERS - _FIRST_KIND) // COPIES):
         raise InputError(f"markers can tell {most} kinds apart, and the scene has {len(world_map.kinds)}")
     doors = [name for name, joint in world_map.joints.items() if not joint.is_switch]
@@ -79,18 +79,18 @@ def bearers(world_map: Map) -> dict[int, Bearer]:
 
 
 def dictionary_of(world_map: Map) -> cv2.aruco.Dictionary:
-    """The larger one begins with the smaller, whose markers differ more."""
+    """The smallest ArUco dictionary with enough IDs: a smaller one has a larger Hamming distance."""
     few = max(bearers(world_map)) < 250
     return cv2.aruco.getPredefinedDictionary(cv2.aruco.DICT_4X4_250 if few else cv2.aruco.DICT_4X4_1000)
 
 
 def cells_of(world_map: Map, number: int) -> NDArray[np.bool_]:
-    """A marker's rows from the top, true for white."""
+    """A marker's bit matrix, rows from the top, true for white."""
     return np.asarray(cv2.aruco.generateImageMarker(dictionary_of(world_map), number, CELLS)) > 0
 
 
 def cards_of(world_map: Map, bearer: Bearer) -> tuple[Card, ...]:
-    """In an object's frame, a joint's moving frame, or for a fixture the world. There may be no room for any."""
+    """A thing's cards, if any fit: in the object's frame, the joint's moving frame, or for a fixture the world."""
     if bearer.role == "object":
         return _on_object(world_map.kinds[bearer.kind])
     if bearer.role == "joint":
@@ -160,7 +160,7 @@ def _spots(
     # Rays from so far off are as good as parallel.
     eye = np.array([middle[0], middle[1], high[2] + 1000.0])
     nearby = _within_reach(around, facing, high[2] + 0.8)
-    heights = eye[2] - 1000.0 * cast(nearby, invert(facing), eye, lattice - eye)
+    heights = eye[2] - 1000.0 * cast_rays(nearby, invert(facing), eye, lattice - eye)
     relief = np.nan_to_num(heights, neginf=low[2] - 1.0).astype(np.float32).reshape(len(xs), len(ys))
     # An object's card may stick out a little where it meets neither the floor nor a card round the corner.
     least, most, spare = low[:2] - 0.0005, high[:2] + 0.0005, max(0.0, overhang - _FLUSH) / 2

@@ -1,4 +1,4 @@
-"""The markers in a frame. OpenCV reads them in the colour image, and depth tells where they are."""
+"""ArUco detection: OpenCV finds the markers in the colour image, and depth gives their 3D poses."""
 
 import math
 from dataclasses import dataclass
@@ -17,26 +17,26 @@ _ENLARGED = 1920
 _SHORTEST = 9.0
 """The mean side, in the frame's pixels, of the smallest marker that is tried."""
 _LEAST_DEPTH = 0.3
-"""The share of a marker's pixels that must have a reading."""
+"""The least fraction of a marker's pixels that must have valid depth."""
 _SIZE_PLAY = 0.18
 
 
 @dataclass(frozen=True, eq=False)
-class Reading:
+class Marker:
     bearer: Bearer
     pose: Transform
     """In the world, with the axes of a `Card`."""
     side: float
-    """As measured, in metres."""
+    """The measured side, in metres."""
     pixels: float
 
     def could_be(self, side: float) -> bool:
-        """Whether it is about that large. One that is not was misread, or printed at another scale."""
+        """Whether the measured side matches `side`. If not, the marker was misread or printed at another scale."""
         return abs(self.side / side - 1) <= _SIZE_PLAY
 
 
-def read_markers(world_map: Map, frame: Frame) -> list[Reading]:
-    """Those that stand for something in the map and have depth, the largest in the image first."""
+def read_markers(world_map: Map, frame: Frame) -> list[Marker]:
+    """The detected markers that belong to the map and have depth, the largest in the image first."""
     zoom = max(1, round(_ENLARGED / frame.colour.shape[1]))
     grey = cv2.cvtColor(np.ascontiguousarray(frame.colour), cv2.COLOR_RGB2GRAY)
     grey = cv2.resize(grey, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_CUBIC)
@@ -53,13 +53,13 @@ def read_markers(world_map: Map, frame: Frame) -> list[Reading]:
     known, readings = bearers(world_map), []
     for quad, number in zip(quads, map(int, np.ravel(numbers if quads else ())), strict=True):
         corners = (np.reshape(quad, (4, 2)).astype(np.float64) + 0.5) / zoom - 0.5
-        if number in known and (reading := _placed(known[number], corners, frame)):
+        if number in known and (reading := _with_pose(known[number], corners, frame)):
             readings.append(reading)
     return sorted(readings, key=lambda reading: -reading.pixels)
 
 
-def _placed(bearer: Bearer, corners: Array, frame: Frame) -> Reading | None:
-    """`corners` go clockwise from the marker's top left. They are put on the plane that its depth lies in."""
+def _with_pose(bearer: Bearer, corners: Array, frame: Frame) -> Marker | None:
+    """A marker's pose from a plane fit to its depth. `corners` are pixels, clockwise from its top left."""
     inside = np.zeros(frame.depth.shape, np.uint8)
     cv2.fillConvexPoly(inside, np.rint(corners * 16).astype(np.int32), (1,), shift=4)
     rows, columns = np.nonzero(inside)
@@ -83,4 +83,4 @@ def _placed(bearer: Bearer, corners: Array, frame: Frame) -> Reading | None:
     pose = np.eye(4)
     pose[:3, 0] = along / np.linalg.norm(along)
     pose[:3, 1], pose[:3, 2], pose[:3, 3] = np.cross(out, pose[:3, 0]), out, (a + b + c + d) / 4
-    return Reading(bearer, pose, math.sqrt(np.linalg.norm(np.cross(right, up))), float(len(rows)))
+    return Marker(bearer, pose, math.sqrt(np.linalg.norm(np.cross(right, up))), float(len(rows)))

@@ -1,4 +1,4 @@
-"""Compiled kernels that fit a shape to depth points, and that judge a pose by the rays of a frame.
+"""Compiled kernels for pose estimation: point-to-plane ICP against convex solids, and ray casting.
 
 A point that the camera saw lies on a face that is turned to the camera, and inside all the others. Keeping
 the two apart stops a fit from settling on the back of a wall.
@@ -18,8 +18,8 @@ SCALE = 0.003
 
 
 @compiled
-def spread(points: Array, count: int) -> NDArray[np.int64]:
-    """The indices of points that lie far apart, so that corners and thin parts count. Any first few are spread too."""
+def farthest_points(points: Array, count: int) -> NDArray[np.int64]:
+    """Farthest point sampling: indices of well spread points, so that corners and thin parts count."""
     chosen = np.zeros(min(count, len(points)), dtype=np.int64)
     distance = np.full(len(points), np.inf)
     for n in range(1, len(chosen)):
@@ -31,7 +31,7 @@ def spread(points: Array, count: int) -> NDArray[np.int64]:
 
 
 @compiled
-def misfit(shape: Shape, pose: Transform, eye: Array, points: Array) -> float:
+def icp_loss(shape: Shape, pose: Transform, eye: Array, points: Array) -> float:
     """The mean robust loss of the points, from 0 to 1."""
     facing, total, solid = _facing(shape, pose, eye), 0.0, 0
     for i in range(len(points)):
@@ -46,7 +46,7 @@ def misfit(shape: Shape, pose: Transform, eye: Array, points: Array) -> float:
 def refine(
     shape: Shape, start: Transform, eye: Array, points: Array, empty: Array, free: Array, rounds: int, scale: float
 ) -> Transform:
-    """Gauss-Newton steps that bring the surface to `points` and keep `empty` points outside.
+    """Point-to-plane ICP: Gauss-Newton steps that bring the surface to `points` and keep `empty` points outside.
 
     `free` is 1 for each of x, y, z, roll, pitch and yaw of the object's frame that may change, else 0.
     The loss starts as wide as `scale` and narrows.
@@ -77,8 +77,8 @@ def refine(
 
 
 @compiled
-def cast(shape: Shape, pose: Transform, eye: Array, rays: Array) -> Array:
-    """The depth at which each ray meets the shape, or infinity."""
+def cast_rays(shape: Shape, pose: Transform, eye: Array, rays: Array) -> Array:
+    """Ray casting: the depth at which each ray hits the shape, or infinity."""
     planes, starts, bounds = shape
     origin = _inward(pose, eye[0], eye[1], eye[2])
     heights = planes[:, 0] * origin[0] + planes[:, 1] * origin[1] + planes[:, 2] * origin[2] + planes[:, 3]
@@ -186,7 +186,7 @@ def _add(system: Array, planes: Array, p: int, x: float, y: float, z: float, err
 
 @compiled
 def _solve(system: Array, free: Array) -> Array:
-    """Elimination on the damped normal equations. The damping holds still whatever the points leave open."""
+    """Gaussian elimination on the damped normal equations. The damping fixes unconstrained degrees of freedom."""
     for i in range(6):
         for j in range(7):
             system[i, j] *= free[i] * (free[j] if j < 6 else 1.0)

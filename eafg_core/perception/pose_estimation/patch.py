@@ -1,4 +1,4 @@
-"""The part of a frame in and around one object, sampled for a fit."""
+"""An object's segmented point cloud and the depth rays around it, subsampled for pose estimation."""
 
 import math
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from eafg_core.perception.frame import Box, Frame
 from eafg_core.perception.point_cloud import points_at, rays
-from eafg_core.perception.pose_estimation.kernels import cast, spread
+from eafg_core.perception.pose_estimation.kernels import cast_rays, farthest_points
 from eafg_core.perception.pose_estimation.signed_distance import Shape
 from eafg_core.world.transforms import Array, Transform
 
@@ -24,22 +24,22 @@ class Patch:
     pixels: int
     pitch: float
     """The metres that a pixel spans at the object."""
-    pool: Array
-    """Points on the object, in the world."""
+    cloud: Array
+    """The object's point cloud, in the world frame."""
     points: Array
-    """Some of the pool. Any first few are spread over all that shows."""
+    """A farthest point sample of the cloud, so that any prefix is well spread."""
     empty: Array
-    """Points just past its outline that the camera sees through."""
+    """Free-space points just outside its silhouette."""
     rays: Array
     depths: Array
     own: NDArray[np.bool_]
     """For each ray, whether it ends on the object."""
     tolerance: float
-    """A ray that is off by this much is wholly wrong."""
+    """The depth error, in metres, at which a ray's loss saturates."""
 
-    def discord(self, shape: Shape, pose: Transform) -> float:
-        """How much of the picture a pose gets wrong, as a share of the object's pixels."""
-        error = cast(shape, pose, self.eye, self.rays) - self.depths
+    def residual(self, shape: Shape, pose: Transform) -> float:
+        """Render and compare: the truncated squared depth error of a pose, over the object's pixel count."""
+        error = cast_rays(shape, pose, self.eye, self.rays) - self.depths
         wrong = np.minimum(np.where(self.own, np.abs(error), np.maximum(-error, 0.0)) / self.tolerance, 1.0) ** 2
         return float(wrong.sum() / max(1, np.count_nonzero(self.own)))
 
@@ -83,7 +83,7 @@ def patch_of(frame: Frame, mask: NDArray[np.bool_], box: Box, span: float) -> Pa
     stride = max(1, min(round(math.sqrt(depth.size / _RAYS)), int(math.sqrt(pixels / 80))))
     rows, columns = (index * stride for index in np.nonzero(depth[::stride, ::stride]))
     beams, depths = rays(frame, rows + top, columns + left), depth[rows, columns].astype(np.float64)
-    few = points[spread(points, _POINTS)]
+    few = points[farthest_points(points, _POINTS)]
     return Patch(eye, pixels, pitch, points, few, empty, beams, depths, own[rows, columns], _TOLERANCE + slack)
 
 

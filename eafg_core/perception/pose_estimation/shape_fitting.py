@@ -1,4 +1,4 @@
-"""An object's pose from its patch, and how far that pose can be trusted."""
+"""Pose estimation by multi-start ICP of a known shape to a segmented point cloud, with a confidence weight."""
 
 import math
 from collections.abc import Sequence
@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from eafg_core.perception.pose_estimation.kernels import SCALE, cast, misfit, refine
+from eafg_core.perception.pose_estimation.kernels import SCALE, cast_rays, icp_loss, refine
 from eafg_core.perception.pose_estimation.patch import Patch
 from eafg_core.perception.pose_estimation.signed_distance import Shape, overhang, shape_of
 from eafg_core.world.kinds import Kind
@@ -19,18 +19,18 @@ LEVEL = np.array([1.0, 1.0, 1.0, 0.0, 0.0, 1.0])
 LOOSE = np.ones(6)
 _LATTICE = (np.indices((12, 12)).reshape(2, -1).T + 0.5) / 12
 _ROUGH = 30
-"""How many points a first try takes."""
+"""The number of points in the coarse ICP pass."""
 _OUTER = 16
 _ROUNDISH = 1.6
 """A shape is nearly round when its length is less than this many widths."""
-_SOUND = 0.12
-"""A fit with less discord than this needs no more freedom."""
+_GOOD_FIT = 0.12
+"""A fit with a smaller `residual` needs no more degrees of freedom."""
 SEATED = 0.016
-"""An object that is fitted this near the height of a support stands on it."""
+"""Metres. An object that is fitted this near the height of a support stands on it."""
 
 
 def fit(kind: Kind, patch: Patch, supports: Sequence[float]) -> tuple[Transform, float]:
-    """The pose and its weight. `supports` are the heights of what it might stand on."""
+    """The estimated pose and its weight. `supports` are the heights of the surfaces that it might stand on."""
     shape = shape_of(kind.solids)
     low, high = patch.points[:, 2].min(), patch.points[:, 2].max()
     under = [z for z in supports if high - kind.size[2] - SEATED <= z <= np.quantile(patch.points[:, 2], 0.1) + SEATED]
@@ -42,12 +42,12 @@ def fit(kind: Kind, patch: Patch, supports: Sequence[float]) -> tuple[Transform,
     best: list[tuple[float, Transform]] = []
     for free, starts in stages:
         best = _better(best, _fits(kind, shape, patch, starts, free))
-        if best[0][0] < _SOUND:
+        if best[0][0] < _GOOD_FIT:
             break
-    if best[0][0] > 2 * _SOUND:
+    if best[0][0] > 2 * _GOOD_FIT:
         best = _better(best, _fits(kind, shape, patch, _tipped_starts(kind, patch), LOOSE))
     if kind.symmetry and kind.size[:2].max() < _ROUNDISH * kind.size[:2].min() and is_level(best[0][1]):
-        best = _spun(kind, shape, patch, best[0][1], free)
+        best = _yaw_sweep(kind, shape, patch, best[0][1], free)
     weight, pose = weight_of(kind, shape, patch, best), best[0][1]
     if floor is not None and is_level(pose) and abs(pose[2, 3] - floor) <= SEATED:
         pose[2, 3] = floor
@@ -77,7 +77,7 @@ def is_level(pose: Transform) -> bool:
 def _better(
     plain: list[tuple[float, Transform]], freer: list[tuple[float, Transform]]
 ) -> list[tuple[float, Transform]]:
-    """More freedom always fits a little better, so it must fit much better."""
+    """Prefer the fit with more degrees of freedom only if it is much better, since it is always a little better."""
     return freer if not plain or freer[0][0] < 0.6 * plain[0][0] else plain
 
 
@@ -107,7 +107,7 @@ def _upright_starts(kind: Kind, patch: Patch, z: float) -> list[Transform]:
 
 
 def _tipped_starts(kind: Kind, patch: Patch) -> list[Transform]:
-    """The object's longest side along the points, either way, in four rolls; and its other sides so."""
+    """Initial poses of a tipped object: its two longest sides along the cloud's principal axis, in several rolls."""
     offsets = patch.points - patch.points.mean(axis=0)
     axes = np.linalg.eigh(offsets.T @ offsets)[1][:, ::-1]
     spread = shift(*_middle(kind, patch))
@@ -126,35 +126,35 @@ def _tipped_starts(kind: Kind, patch: Patch) -> list[Transform]:
 def _fits(
     kind: Kind, shape: Shape, patch: Patch, starts: list[Transform], free: Array
 ) -> list[tuple[float, Transform]]:
-    """The few best poses that differ, each after its discord, best first."""
+    """Coarse-to-fine ICP from each start: up to three distinct (`residual`, pose) pairs, the best first."""
     if not kind.symmetry:
         free = free * (1, 1, 1, 1, 1, 0)
     few, some = patch.points[:_ROUGH], patch.empty[::4].copy()
     rough = [refine(shape, start, patch.eye, few, some, free, 6, 0.03) for start in starts]
-    rough.sort(key=lambda pose: misfit(shape, pose, patch.eye, few))
+    rough.sort(key=lambda pose: icp_loss(shape, pose, patch.eye, few))
     distinct: list[Transform] = []
     for pose in rough:
         if len(distinct) < 3 and all(_apart(kind, pose, other) > 0.01 for other in distinct):
             distinct.append(pose)
     fine = [refine(shape, pose, patch.eye, patch.points, patch.empty, free, 10, 2 * SCALE) for pose in distinct]
-    return sorted(((patch.discord(shape, pose), pose) for pose in fine), key=lambda pair: pair[0])
+    return sorted(((patch.residual(shape, pose), pose) for pose in fine), key=lambda pair: pair[0])
 
 
-def _spun(kind: Kind, shape: Shape, patch: Patch, pose: Transform, free: Array) -> list[tuple[float, Transform]]:
-    """As `_fits`, for a nearly round shape. Only its outermost points, on a handle say, tell its yaw."""
-    reach = np.linalg.norm(patch.pool[:, :2] - pose[:2, 3], axis=1)
-    outer = patch.pool[np.argsort(np.where(reach < kind.radius + 0.005, -reach, 0.0))[:_OUTER]]
+def _yaw_sweep(kind: Kind, shape: Shape, patch: Patch, pose: Transform, free: Array) -> list[tuple[float, Transform]]:
+    """As `_fits`, by a yaw sweep for a nearly round shape, whose yaw only its outermost points tell."""
+    reach = np.linalg.norm(patch.cloud[:, :2] - pose[:2, 3], axis=1)
+    outer = patch.cloud[np.argsort(np.where(reach < kind.radius + 0.005, -reach, 0.0))[:_OUTER]]
     turn = math.tau / kind.symmetry
     yaws = np.linspace(0.0, turn, math.ceil(turn * kind.radius / 0.01), endpoint=False)
     poses = [pose @ upright(0.0, 0.0, 0.0, yaw) for yaw in yaws]
-    losses = np.array([misfit(shape, each, patch.eye, outer) for each in poses])
+    losses = np.array([icp_loss(shape, each, patch.eye, outer) for each in poses])
     likely = np.flatnonzero(losses <= losses.min() + 0.05)
     tried = {int(losses.argmin()), *likely[:: math.ceil(len(likely) / 6)].tolist()}
     points = np.vstack([patch.points[:_ROUGH], outer])
     fine = [refine(shape, poses[n], patch.eye, points, patch.empty, free, 4, SCALE) for n in sorted(tried)]
 
     def scored(each: Transform) -> tuple[float, Transform]:
-        return patch.discord(shape, each) + 0.2 * misfit(shape, each, patch.eye, outer), each
+        return patch.residual(shape, each) + 0.2 * icp_loss(shape, each, patch.eye, outer), each
 
     fits = sorted(map(scored, fine), key=lambda pair: pair[0])
     # A handle that hides behind the body could be a little to either side.
@@ -173,20 +173,20 @@ def _corners(kind: Kind) -> Array:
 
 
 def weight_of(kind: Kind, shape: Shape, patch: Patch, fits: list[tuple[float, Transform]]) -> float:
-    """Low when the object is far or mostly out of sight, when the fit is bad, or when another pose fits as well."""
-    discord, pose = fits[0]
+    """A pose's confidence, 0 to 1: low when the object is far or occluded, or the fit is poor or ambiguous."""
+    residual, pose = fits[0]
     near = min(1.0, 0.003 / patch.pitch) ** 2
     # A lid or contents hide half of a container, and its pose is none the worse.
-    whole = min(1.0, _share_showing(kind, shape, patch, pose) / (0.45 if kind.cavity else 0.8)) ** 1.5
-    sound = 1 / (1 + (discord / (2 * _SOUND)) ** 2)
+    whole = min(1.0, _visible_fraction(kind, shape, patch, pose) / (0.45 if kind.cavity else 0.8)) ** 1.5
+    sound = 1 / (1 + (residual / (2 * _GOOD_FIT)) ** 2)
     apart = _apart if is_level(pose) else overhang
     rivals = [other for other, rival in fits[1:] if apart(kind, rival, pose) > 0.01]
-    alone = min([1.0, *(0.2 + (other - discord) / (discord + 0.02) for other in rivals)])
+    alone = min([1.0, *(0.2 + (other - residual) / (residual + 0.02) for other in rivals)])
     return float(max(0.01, near * whole * sound * alone * min(1.0, patch.pixels / 150)))
 
 
-def _share_showing(kind: Kind, shape: Shape, patch: Patch, pose: Transform) -> float:
-    """The object's pixels, over those that it would have with nothing in the way and no edge to the image."""
+def _visible_fraction(kind: Kind, shape: Shape, patch: Patch, pose: Transform) -> float:
+    """The visible fraction: the object's pixels, over those it would have if neither occluded nor cropped."""
     offsets = apply(pose, kind.vertices) - patch.eye
     ahead = offsets.mean(axis=0) / np.linalg.norm(offsets.mean(axis=0))
     sideways = np.linalg.svd(ahead[None])[2][1:]
@@ -194,5 +194,5 @@ def _share_showing(kind: Kind, shape: Shape, patch: Patch, pose: Transform) -> f
     flat = offsets @ sideways.T / depths[:, None]
     low, high = flat.min(axis=0), flat.max(axis=0)
     beams = ahead + (low + _LATTICE * (high - low)) @ sideways
-    area = np.isfinite(cast(shape, pose, patch.eye, beams)).mean() * np.prod(high - low) * depths.mean() ** 2
+    area = np.isfinite(cast_rays(shape, pose, patch.eye, beams)).mean() * np.prod(high - low) * depths.mean() ** 2
     return float(patch.pixels * patch.pitch**2 / max(area, 1e-9))

@@ -1,4 +1,4 @@
-"""Convex solids laid out for compiled kernels, and how far points lie from them."""
+"""Signed distances from points to unions of convex solids, packed as half-spaces for compiled kernels."""
 
 from functools import lru_cache
 from typing import NamedTuple
@@ -20,10 +20,10 @@ class Shape(NamedTuple):
     starts: NDArray[np.int64]
     """Solid n has the planes from `starts[n]` to `starts[n + 1]`."""
     bounds: Array
-    """For each solid, its least and its greatest corner."""
+    """Each solid's AABB, as its least and its greatest corner."""
 
     def gaps(self, points: Array, reach: float, pose: Transform | None = None) -> Array:
-        """How far each point lies outside the shape at `pose`: negative inside, and infinite beyond `reach`."""
+        """Each point's signed distance in metres to the shape at `pose`: negative inside, infinite beyond `reach`."""
         inward = np.eye(4) if pose is None else invert(pose)
         return _gaps(self.planes, self.starts, self.bounds, np.ascontiguousarray(points), inward, reach)
 
@@ -41,7 +41,7 @@ def shape_of(solids: tuple[Solid, ...]) -> Shape:
 
 @lru_cache(maxsize=128)
 def bulk_of(kind: Kind) -> Shape:
-    """All the space that an object takes up, with a container's inside."""
+    """The volume that an object takes up, with a container's cavity filled."""
     if kind.cavity is None:
         return shape_of(kind.solids)
     # A vessel's wall is as thick as its bottom.
@@ -50,12 +50,12 @@ def bulk_of(kind: Kind) -> Shape:
 
 
 def furniture_of(world_map: Map) -> Shape:
-    """All that never moves, in the world frame."""
+    """The static fixtures as one shape, in the world frame."""
     return shape_of(tuple(solid for fixture in world_map.fixtures.values() for solid in fixture.solids))
 
 
 def overhang(kind: Kind, a: Transform, b: Transform) -> float:
-    """How far an object at one pose sticks out of itself at another. A tipped object has many poses that look alike."""
+    """How far an object at one pose sticks out of itself at another, in metres: a symmetry-aware pose distance."""
     return float(shape_of(kind.solids).gaps(kind.vertices, np.inf, invert(a) @ b).max())
 
 

@@ -1,4 +1,4 @@
-"""The in-process task search."""
+"""The in-process task search: weighted A* with the FF heuristic and helpful actions."""
 
 import math
 from collections.abc import Callable, Iterable, Iterator

@@ -1,4 +1,4 @@
-"""Which facts could ever hold, judged by the positive atoms of preconditions alone."""
+"""Relaxed reachability analysis: the facts that could ever hold, by the positive atoms of preconditions alone."""
 
 from dataclasses import dataclass
 from functools import lru_cache

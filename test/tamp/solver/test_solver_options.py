@@ -1,4 +1,4 @@
-"""Upstream's options, and the problems that need a sketch."""
+"""Upstream's options, and the problems that need lazy instantiation."""
 
 import math
 from typing import Any
@@ -15,7 +15,7 @@ from eafg_tamp.solver import (
     UnsupportedFeatureError,
     UnusedHintWarning,
     from_fn,
-    optimism,
+    instantiation,
     print_solution,
     solve,
     validate,
@@ -36,13 +36,13 @@ def roads(towns: int, exists: Any = lambda a, b: True) -> PDDLProblem:
 
 
 def test_a_stream_between_any_two_of_many_values_gets_few_placeholders(monkeypatch: pytest.MonkeyPatch) -> None:
-    made, original = [], optimism.Assumption
-    monkeypatch.setattr(optimism, "Assumption", lambda *fields: made.append(fields) or original(*fields))
+    made, original = [], instantiation.Assumption
+    monkeypatch.setattr(instantiation, "Assumption", lambda *fields: made.append(fields) or original(*fields))
     solution = solve(roads(200))
     assert solution.plan == [("drive", ("van", 0, 199, "0-199"))] and len(made) == 1
 
 
-def test_a_sketch_that_fails_does_not_hide_the_way_round() -> None:
+def test_a_preplan_that_fails_does_not_hide_the_way_round() -> None:
     problem = roads(25, lambda a, b: (a, b) != (0, 24))
     solution = solve(problem)
     assert validate(problem, solution) is None and solution.cost == 2

@@ -1,7 +1,7 @@
-"""A way round the stream that joins any two of n values, such as a motion, and so has n * n placeholders.
+"""Lazy instantiation of a stream that joins any two of n values, such as a motion, and so has n * n placeholders.
 
-A sketch is a plan in which such a stream's fact is taken to hold wherever the stream's domain does. It tells which few
-of the placeholders to make. Only the search that follows, with those, gives a skeleton.
+A pre-plan is a plan in which such a stream's fact is taken to hold wherever the stream's domain does. It tells which
+few of the placeholders to make. Only the search that follows, with those, gives a skeleton.
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -20,8 +20,8 @@ _FEW = 4
 """An input with so few values, as the robot that moves, gets an action for each. That leaves the others independent."""
 
 
-def can_wait(stream: Stream, knowledge: Knowledge) -> bool:
-    """Whether only the top of preconditions reads the stream's facts, so that a sketch can do without them."""
+def can_defer(stream: Stream, knowledge: Knowledge) -> bool:
+    """Whether only the top of preconditions reads the stream's facts, so that a pre-plan can do without them."""
     if len(stream.inputs) < 2 or not stream.outputs:
         return False
     domain, certified = knowledge.domain, {predicate for predicate, _ in stream.certified}
@@ -33,10 +33,10 @@ def can_wait(stream: Stream, knowledge: Knowledge) -> bool:
     return not read & certified and all(_use(action, stream) for action in users)
 
 
-def sketch(
+def preplan(
     task: Task, waiting: Mapping[Stream, Sequence[Row]], effort: float, poll: Callable[[], None]
 ) -> tuple[Outcome, list[tuple[Stream, Row]]]:
-    """A sketch, and the inputs on which it calls the `waiting` streams."""
+    """A pre-plan, and the inputs on which it calls the `waiting` streams."""
     calls = {
         schema: (stream, terms)
         for stream, rows in waiting.items()

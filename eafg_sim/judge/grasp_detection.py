@@ -1,4 +1,4 @@
-"""What closing fingers meet. All is in the tool's frame: x out of the hand, and y the way the fingers close."""
+"""Grasp detection for a parallel gripper. All is in the tool's frame: x out of the hand, y along the closing axis."""
 
 import math
 from dataclasses import dataclass, replace
@@ -13,12 +13,12 @@ from eafg_sim.judge.rays import crossing
 
 _ACROSS = np.array([0.0, 1.0, 0.0])
 _EDGE = 0.002
-"""What only meets this rim of a pad slips out."""
+"""Metres. What touches only this rim of a pad slips out."""
 
 
 @dataclass(frozen=True, eq=False)
 class Pinch:
-    """A body between the pads."""
+    """A body between the pads, and its extent from `low` to `high` along the closing axis, in metres."""
 
     body: Body
     low: float
@@ -36,7 +36,7 @@ class Pinch:
         return 2 * max(self.high, -self.low)
 
     def centring(self, tool: Transform) -> Array:
-        """How the fingers move it, in the world. It slides on what it stands on, and is not pressed into that."""
+        """The body's horizontal displacement in the world as the closing fingers centre it."""
         level = np.array([tool[0, 1], tool[1, 1], 0.0])
         return -(self.low + self.high) / 2 * level / max(float(level @ level), 0.5)
 
@@ -77,7 +77,7 @@ class Pads:
 
 
 def _pad_box(robot: RobotDescription, width: float) -> Array:
-    """The least and the greatest corner of the pads."""
+    """The AABB of the pads at an opening, as its least and its greatest corner."""
     links = robot.link_poses(replace(robot.at_rest((0.0, 0.0, 0.0)), width=width))
     tool, pads = invert(links[robot.spec.gripper.tool]), robot.spec.gripper.pads
     corners = np.vstack([apply(tool @ links[pad], solid.vertices) for pad in pads for solid in robot.solids[pad]])

@@ -7,18 +7,18 @@ from itertools import count, islice
 from typing import NamedTuple
 
 from .knowledge import Knowledge
+from .lazy_streams import can_defer
 from .relations import Fact, Relations, Row
 from .search.task import Task, Veto
-from .sketching import can_wait
 from .streams import Stream
 
 _MANY = 500
-"""Inputs of one stream, above which a sketch chooses among them."""
+"""The number of a stream's inputs above which they are instantiated lazily."""
 
 
 @dataclass(frozen=True, eq=False)
 class Assumption:
-    """That `stream` succeeds on `inputs`, with the placeholders `outputs` as its result."""
+    """An optimistic stream result: `stream` succeeds on `inputs`, with the placeholders `outputs`."""
 
     stream: Stream
     inputs: Row
@@ -27,30 +27,30 @@ class Assumption:
     gives: list[Fact]
 
 
-class Ban(NamedTuple):
-    """An assumption that the next search must do without; for a fluent stream, only in `state`."""
+class Nogood(NamedTuple):
+    """A disabled optimistic result, which the next search must do without; for a fluent stream, only in `state`."""
 
     assumption: Assumption
     state: tuple[Fact, ...]
 
 
 @dataclass(frozen=True)
-class Outlook:
-    """A finite task, and the assumptions behind it: facts taken as true, and tests taken to fail."""
+class OptimisticTask:
+    """A finite optimistic task, and the assumptions behind it: facts taken as true, and tests taken to fail."""
 
     task: Task
     assumed: Mapping[Fact, Assumption]
     denied: Mapping[Fact, Assumption]
 
 
-class Optimism:
-    """Applies `streams` to real facts and to each other's placeholders, one level at a time.
+class Instantiator:
+    """Instantiates `streams` optimistically on real facts and on each other's placeholders, level by level.
 
-    While `thrifty`, a stream with very many inputs that can do without them has those put in `waiting`.
+    While `lazy`, a stream with very many inputs that can do without them has those put in `waiting`.
     """
 
-    def __init__(self, knowledge: Knowledge, streams: Iterable[Stream], *, thrifty: bool = False) -> None:
-        self._knowledge, self._thrifty = knowledge, thrifty
+    def __init__(self, knowledge: Knowledge, streams: Iterable[Stream], *, lazy: bool = False) -> None:
+        self._knowledge, self._lazy = knowledge, lazy
         self._streams = tuple(streams)
         self._placeholders = count(-1, -1)
         self._assumptions: dict[tuple[Stream, Row], Assumption] = {}
@@ -95,10 +95,10 @@ class Optimism:
             self.deepen()
         return self.saturated
 
-    def insist(self) -> None:
-        """Assume all that is waiting, and let nothing wait again."""
+    def instantiate_all(self) -> None:
+        """Instantiate all deferred inputs, and defer none again."""
         self.assume([(stream, inputs) for stream, rows in self.waiting.items() for inputs in rows])
-        self._thrifty, self.waiting = False, {}
+        self._lazy, self.waiting = False, {}
 
     def _apply(self, streams: Iterable[Stream]) -> bool:
         calls: list[tuple[Stream, Row]] = []
@@ -109,7 +109,7 @@ class Optimism:
                 continue
             self._stamps[stream] = stamp
             rows = stream.candidates.rows(self._facts)
-            if self._thrifty and len(rows) > _MANY and can_wait(stream, self._knowledge):
+            if self._lazy and len(rows) > _MANY and can_defer(stream, self._knowledge):
                 self.waiting[stream], grown = rows, True
             else:
                 calls += [(stream, inputs) for inputs in rows]
@@ -131,12 +131,14 @@ class Optimism:
                     self._facts.add(fact)
         return len(self._active) > before
 
-    def outlook(self, bans: Collection[Ban] = (), *, bold: bool = False, forget_failures: bool = False) -> Outlook:
-        """The task at this level, without what is banned or already refuted.
+    def task(
+        self, nogoods: Collection[Nogood] = (), *, bold: bool = False, forget_failures: bool = False
+    ) -> OptimisticTask:
+        """The task at this level, without the nogoods and what is already refuted.
 
         `bold` blames a fluent stream's failures in several states on the facts that those states share.
         """
-        banned = {ban.assumption for ban in bans if not ban.assumption.stream.fluents}
+        excluded = {nogood.assumption for nogood in nogoods if not nogood.assumption.stream.fluents}
         facts = dict.fromkeys(self._base)
         assumed: dict[Fact, Assumption] = {}
         denied: dict[Fact, Assumption] = {}
@@ -146,16 +148,16 @@ class Optimism:
             for assumption in pending:
                 if not all(map(facts.__contains__, assumption.needs)):
                     waiting.append(assumption)
-                elif assumption.stream in self._feared and assumption not in banned:
+                elif assumption.stream in self._feared and assumption not in excluded:
                     denied.update(dict.fromkeys(assumption.gives, assumption))
-                elif assumption.stream in self._feared or assumption not in banned:
+                elif assumption.stream in self._feared or assumption not in excluded:
                     for fact in assumption.gives:
                         if fact not in facts:
                             facts[fact] = None
                             assumed[fact] = assumption
             pending = waiting if len(waiting) < len(pending) else []
         vetoes: dict[Fact, list[Veto]] = {}
-        for assumption, state in bans:
+        for assumption, state in nogoods:
             for fact in assumption.gives if assumption.stream.fluents else ():
                 if assumed.get(fact) is assumption:
                     changing = tuple(
@@ -168,7 +170,7 @@ class Optimism:
                 known[:] = [Veto((), tuple(fact for fact in known[0].facts if all(fact in v.facts for v in known)))]
         knowledge, relations = self._knowledge, Relations(facts)
         task = Task(knowledge.domain, relations, knowledge.goal, partial(knowledge.cost, facts=relations), vetoes)
-        return Outlook(task, assumed, denied)
+        return OptimisticTask(task, assumed, denied)
 
     def _spent(self, assumption: Assumption, base: Collection[Fact]) -> bool:
         """Whether the stream has nothing to give beyond the real facts."""
