@@ -7,7 +7,7 @@
 # - A picture with an image of width 0 has the image at the same place in the last situation.
 # - A frame's images are on the frames/ topics, with the event's stamp. Here they have sizes but no data.
 
-uint32 FORMAT=1
+uint32 FORMAT=2
 
 # start
 string STARTED="started"

@@ -1,58 +1,61 @@
-"""What a bag holds of our topics, sorted into runs whatever the order in which it came."""
+"""Indexes a bag: its events by run and sequence, and its images by stamp, whatever the order of arrival."""
 
 import re
-import struct
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
 
 import yaml
+import zstandard
 
 from eafg_core.errors import InputError
-from eafg_ros.bags.reader import FAULTS, messages_in, unpacked
+from eafg_ros.bags.formats import format_of, read_event
+from eafg_ros.bags.reader import FAULTS, Stored, messages_in
 from eafg_ros.conversions import topics
-from eafg_ros.conversions.basics import NANO
 from eafg_ros.conversions.event_encoder import FORMAT
+from eafg_ros.conversions.message_builder import Message
+from eafg_ros.conversions.typestore import typestore
 
 SUFFIXES = (".mcap", ".db3")
-
-
-class Entry(NamedTuple):
-    kind: str
-    stamp: int
-    data: bytes
+_IMAGE_TOPICS = tuple(f"/{topic.name}" for topic in topics.IMAGES.values())
 
 
 @dataclass
 class BagIndex:
     path: Path
     """The bag's folder, or its one file."""
-    runs: dict[tuple[str, str], dict[int, Entry]] = field(default_factory=dict)
-    """By namespace and run, and then by sequence."""
-    images: dict[tuple[str, int], Callable[[], bytes | memoryview]] = field(default_factory=dict)
-    """By topic and stamp."""
+    compressed: bool
+    """Whether rosbag2 compressed each message by itself, with zstd."""
+    runs: dict[tuple[str, str], dict[int, Message]] = field(default_factory=dict)
+    """`Event` messages of today's type, by namespace and run, and then by sequence."""
+    images: dict[tuple[str, int, int], Callable[[], bytes]] = field(default_factory=dict)
+    """Reads an image's data, by `image_key`."""
     topics: set[str] = field(default_factory=set)
 
+    def add(self, stored: Stored) -> None:
+        topic = "/" + stored.topic.lstrip("/")
+        self.topics.add(topic)
+        if stored.type == topics.EVENTS.type:
+            data = self._cdr(stored.data)
+            if (number := format_of(data)) > FORMAT:
+                why = f"has the newer format {number}, and this release reads up to format {FORMAT}: upgrade eafg"
+                raise InputError(f"the bag {self.path} {why}")
+            event = read_event(data, stored.definition)
+            self.runs.setdefault((topic.rpartition("/")[0], event.run), {})[event.sequence] = event
+        elif stored.type == topics.COLOR.type and topic.endswith(_IMAGE_TOPICS):
+            self.images[image_key(topic, self.image(stored.data))] = stored.reread
 
-class _Cursor:
-    """Reads the first fields of a message in CDR. The rest may be large, or of a format that is not known."""
+    def image(self, data: bytes) -> Message:
+        """The `sensor_msgs/Image` in a message's data."""
+        return typestore().deserialize_cdr(self._cdr(data), topics.COLOR.type)
 
-    def __init__(self, data: bytes | memoryview) -> None:
-        self._data, self._at, self._order = data, 4, "<" if data[1] & 1 else ">"
+    def _cdr(self, data: bytes) -> bytes:
+        return zstandard.ZstdDecompressor().decompressobj().decompress(data) if self.compressed else data
 
-    def number(self) -> int:
-        start = (self._at + 3) // 4 * 4
-        self._at = start + 4
-        return struct.unpack_from(f"{self._order}I", self._data, start)[0]
 
-    def text(self) -> str:
-        length = self.number()
-        self._at += length
-        return str(self._data[self._at - length : self._at - 1], "utf-8")
-
-    def stamp(self) -> int:
-        return self.number() * NANO + self.number()
+def image_key(topic: str, stamped: Message) -> tuple[str, int, int]:
+    """An image has the stamp of its frame's event."""
+    return topic, stamped.header.stamp.sec, stamped.header.stamp.nanosec
 
 
 def damaged(path: Path, why: object) -> InputError:
@@ -60,11 +63,11 @@ def damaged(path: Path, why: object) -> InputError:
 
 
 def catalogue_of(given: Path) -> BagIndex:
-    """For a run's folder, a bag's folder or a bag's file."""
+    """The index of a run's folder, a bag's folder or a bag's file."""
     try:
         path = given / "bag" if (given / "bag").is_dir() else given
-        catalogue = BagIndex(path)
-        files, promised = _files(path), _promised(path)
+        files, (promised, compressed) = _files(path), _metadata(path)
+        catalogue = BagIndex(path, compressed)
         count = sum(_take_in(catalogue, file) for file in files)
     except (OSError, ValueError) as error:
         raise InputError(f"cannot read {given}: {getattr(error, 'strerror', None) or error}") from error
@@ -90,36 +93,25 @@ def _in_order(file: Path) -> str:
     return re.sub(r"\d+", lambda digits: digits[0].zfill(12), file.name)
 
 
-def _promised(path: Path) -> int:
-    if not (path / "metadata.yaml").is_file():
-        return 0
+def _metadata(path: Path) -> tuple[int, bool]:
+    """How many messages `metadata.yaml` counts, and whether it says that each is compressed."""
+    file = path / "metadata.yaml"
     try:
         # A full disk may have left it empty.
-        content = yaml.safe_load((path / "metadata.yaml").read_bytes())
-        return int(content["rosbag2_bagfile_information"]["message_count"]) if content else 0
+        if not (content := file.is_file() and yaml.safe_load(file.read_bytes())):
+            return 0, False
+        said = content["rosbag2_bagfile_information"]
+        return int(said["message_count"]), str(said.get("compression_mode")).lower() == "message"
     except (yaml.YAMLError, LookupError, TypeError, ValueError) as error:
         raise damaged(path, "its metadata.yaml is not that of a rosbag2") from error
 
 
 def _take_in(catalogue: BagIndex, file: Path) -> int:
-    count, pictured = 0, tuple(f"/{topic.name}" for topic in topics.IMAGES.values())
+    count = 0
     try:
         for stored in messages_in(file):
-            count, topic = count + 1, "/" + stored.topic.lstrip("/")
-            catalogue.topics.add(topic)
-            if stored.type == topics.EVENTS.type:
-                _take_event(catalogue, topic.rpartition("/")[0], bytes(unpacked(stored.data)))
-            elif stored.type == topics.COLOR.type and topic.endswith(pictured):
-                catalogue.images[topic, _Cursor(unpacked(stored.data)).stamp()] = stored.again
+            catalogue.add(stored)
+            count += 1
     except FAULTS as error:
         raise damaged(file, error) from error
     return count
-
-
-def _take_event(catalogue: BagIndex, namespace: str, data: bytes) -> None:
-    cursor = _Cursor(data)
-    if (number := cursor.number()) > FORMAT:
-        why = f"has the newer format {number}, and this release reads up to format {FORMAT}: upgrade eafg"
-        raise InputError(f"the bag {catalogue.path} {why}")
-    sequence, run, stamp, _, kind = cursor.number(), cursor.text(), cursor.stamp(), cursor.text(), cursor.text()
-    catalogue.runs.setdefault((namespace, run), {})[sequence] = Entry(kind, stamp, data)

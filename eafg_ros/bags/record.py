@@ -1,4 +1,4 @@
-"""One run in a bag."""
+"""Opens one run in a bag: its events, frames and result."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -7,15 +7,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from rosbags.serde import SerdeError
-
 from eafg_core import events as core
 from eafg_core.errors import InputError
 from eafg_core.evidence.words import listed
 from eafg_core.perception.frame import Frame
 from eafg_core.world.robot import RobotDescription
-from eafg_ros.bags.index import BagIndex, Entry, catalogue_of, damaged
-from eafg_ros.bags.reader import FAULTS, unpacked
+from eafg_ros.bags.index import BagIndex, catalogue_of, damaged, image_key
+from eafg_ros.bags.reader import FAULTS
 from eafg_ros.conversions import topics
 from eafg_ros.conversions.basics import decode_settings
 from eafg_ros.conversions.event_decoder import EventDecoder, decode_started
@@ -23,7 +21,6 @@ from eafg_ros.conversions.frames import decode_frame
 from eafg_ros.conversions.maps import decode_robot
 from eafg_ros.conversions.message_builder import Message
 from eafg_ros.conversions.results import decode_result
-from eafg_ros.conversions.typestore import deserialised
 
 
 def open_record(path: str | Path, run: int | None = None) -> "Record":
@@ -51,19 +48,19 @@ def open_record(path: str | Path, run: int | None = None) -> "Record":
 
 
 class Record:
-    """Events are decoded, and images read, only as they are asked for. That too may raise `InputError`."""
+    """Events are converted, and images read, only as they are asked for. That too may raise `InputError`."""
 
-    def __init__(self, catalogue: BagIndex, namespace: str, entries: list[Entry]) -> None:
+    def __init__(self, catalogue: BagIndex, namespace: str, entries: list[Message]) -> None:
         self.path = catalogue.path
         self._catalogue, self._namespace, self._entries = catalogue, namespace, entries
         self.whole = any(entry.kind == "ended" for entry in entries)
         """False when the run was cut short."""
         with self._reading():
-            self._start = _message(entries[0]).start[0]
+            self._start = entries[0].start[0]
             self._started = decode_started(self._start)
             self.settings, self.versions = decode_settings(self._start.settings), decode_settings(self._start.versions)
-            self._frames = [(at, _message(entry)) for at, entry in enumerate(entries) if entry.kind == "frame_answered"]
-            lacking = [(at, self._lacking(entries[at], message.frame[0])) for at, message in self._frames]
+            self._frames = [entry for entry in entries if entry.kind == "frame_answered"]
+            lacking = [(entry.sequence, self._lacking(entry)) for entry in self._frames]
         self.goal, self.map, self.options = self._started.goal, self._started.map, self._started.options
         for index, (at, names) in enumerate(lacking):
             self._do_without(names, index, at)
@@ -79,7 +76,7 @@ class Record:
         if self._entries[-1].kind != "result":
             return None
         with self._reading():
-            return decode_result(_message(self._entries[-1]).result[0]) | {"folder": str(self.folder)}
+            return decode_result(self._entries[-1].result[0]) | {"folder": str(self.folder)}
 
     @property
     def folder(self) -> Path:
@@ -92,7 +89,7 @@ class Record:
         stream, index = EventDecoder(self._started), 0
         for entry in self._entries:
             with self._reading():
-                event = self._started if entry.kind == "started" else stream.event(_message(entry))
+                event = self._started if entry.kind == "started" else stream.event(entry)
             if images and isinstance(event, core.FrameAnswered):
                 event, index = replace(event, frame=self.frame(index)), index + 1
             if event is not None:
@@ -100,23 +97,22 @@ class Record:
 
     def frame(self, index: int) -> Frame:
         """The run's frame of that number, from 0."""
-        at, message = self._frames[index]
+        message = self._frames[index]
         with self._reading():
             images = {
-                name: deserialised(unpacked(self._catalogue.images[key]()), topics.COLOR.type)
-                for name, key in self._keys(self._entries[at], message.frame[0]).items()
+                name: self._catalogue.image(self._catalogue.images[key]()) for name, key in self._keys(message).items()
             }
             return decode_frame(replace(message.frame[0], **images))
 
-    def _keys(self, entry: Entry, frame: Message) -> dict[str, tuple[str, int]]:
+    def _keys(self, entry: Message) -> dict[str, tuple[str, int, int]]:
         return {
-            name: (f"{self._namespace}/{topic.name}", entry.stamp)
+            name: image_key(f"{self._namespace}/{topic.name}", entry)
             for name, topic in topics.IMAGES.items()
-            if getattr(frame, name).width
+            if getattr(entry.frame[0], name).width
         }
 
-    def _lacking(self, entry: Entry, frame: Message) -> list[str]:
-        return [key[0] for key in self._keys(entry, frame).values() if key not in self._catalogue.images]
+    def _lacking(self, entry: Message) -> list[str]:
+        return [key[0] for key in self._keys(entry).values() if key not in self._catalogue.images]
 
     def _do_without(self, names: list[str], index: int, at: int) -> None:
         """A recorder that was killed may have got the last frame's event, and not yet its images."""
@@ -131,9 +127,5 @@ class Record:
     def _reading(self) -> Iterator[None]:
         try:
             yield
-        except (*FAULTS, OSError, SerdeError, InputError) as error:
+        except (*FAULTS, OSError, InputError) as error:
             raise damaged(self.path, error) from error
-
-
-def _message(entry: Entry) -> Message:
-    return deserialised(entry.data, topics.EVENTS.type)

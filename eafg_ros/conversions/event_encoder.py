@@ -22,7 +22,7 @@ from eafg_ros.conversions.results import encode_result
 from eafg_ros.conversions.topics import Topic
 from eafg_ros.conversions.world import encode_belief, encode_grid
 
-FORMAT = 1
+FORMAT = 2
 _PACKAGES = ("eafg", "numpy", "numba", "scipy", "opencv-python-headless", "pybullet", "rosbags")
 
 

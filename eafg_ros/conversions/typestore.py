@@ -1,30 +1,62 @@
-"""The message types for `rosbags`, which needs no ROS."""
+"""Message types for `rosbags`, which serialises CDR with no ROS: today's, and those that a bag was written with."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
-_DEFINITIONS = Path(__file__).parent.parent / "definitions" / "msg"
+import yaml
+
+DEFINITIONS = Path(__file__).parent.parent / "definitions"
 
 
 @cache
 def typestore() -> Any:
-    """Jazzy's standard types, and those of `eafg_msgs`."""
-    from rosbags.typesys import Stores, get_types_from_msg, get_typestore
+    """Jazzy's standard types, and today's `eafg_msgs`."""
+    from rosbags.typesys import Stores, get_typestore
 
     store = get_typestore(Stores.ROS2_JAZZY)
-    types: dict[str, Any] = {}
-    for path in sorted(_DEFINITIONS.glob("*.msg")):
-        # The parser is slow, and comments are most of the text.
-        text = re.sub(r"#.*", "", path.read_text(encoding="utf-8"))
-        types |= get_types_from_msg(text, f"eafg_msgs/msg/{path.stem}")
-    store.register(types)
+    store.register({name: fields for kind, text in _sources().items() for name, fields in _parsed(text, kind).items()})
     return store
 
 
-def deserialised(data: bytes | memoryview, kind: str) -> Any:
-    """Fast DDS's serialiser may leave spare bytes after a message, which `deserialize_cdr` would refuse."""
-    definition = typestore().get_msgdef(kind)
-    read = definition.deserialize_cdr_le if data[1] & 1 else definition.deserialize_cdr_be
-    return read(data[4:], 0, definition.cls, typestore())[0]
+@cache
+def definition_of(kind: str) -> str:
+    """Today's `ros2msg` definition of a type, followed by those of the types in it, as a bag embeds it."""
+    return typestore().generate_msgdef(kind, ros_version=2)[0]
+
+
+@lru_cache(maxsize=8)
+def typestore_of(kind: str, definition: str) -> Any:
+    """The types in an embedded definition. Raises `ValueError` if it cannot be parsed."""
+    from rosbags.typesys import Stores, TypesysError, get_typestore
+
+    if definition == definition_of(kind):
+        return typestore()
+    store = get_typestore(Stores.EMPTY)
+    try:
+        store.register(_parsed(definition, kind))
+    except TypesysError as error:
+        raise ValueError(f"its definition of {kind} cannot be parsed") from error
+    return store
+
+
+def declared_defaults(kind: str) -> dict[str, Any]:
+    """The default values in a type's `.msg` file, such as `float64 mass 0.2`. `rosbags` drops them."""
+    if kind == "geometry_msgs/msg/Quaternion":
+        return {"w": 1.0}
+    found = re.findall(r"^\S+ +([a-z]\w*) +([^\s#].*)", _sources().get(kind, ""), re.MULTILINE)
+    return {name: yaml.safe_load(value) for name, value in found}
+
+
+@cache
+def _sources() -> dict[str, str]:
+    paths = sorted(DEFINITIONS.glob("msg/*.msg"))
+    return {f"eafg_msgs/msg/{path.stem}": path.read_text(encoding="utf-8") for path in paths}
+
+
+def _parsed(text: str, kind: str) -> Any:
+    from rosbags.typesys import get_types_from_msg
+
+    # The parser is slow, and comments are most of the text.
+    return get_types_from_msg(re.sub(r"#.*", "", text), kind)

@@ -20,6 +20,7 @@ from eafg_core.errors import ModelError
 from eafg_core.reasoning.offline import OfflineReasoner
 from eafg_core.reasoning.port import Assessment, Verdict
 from eafg_ros.bags import Recorder, open_record
+from eafg_ros.conversions.event_encoder import FORMAT
 
 
 class Insists(OfflineReasoner):
@@ -179,14 +180,13 @@ def test_what_a_bag_lacks_is_named(documented, tmp_path, capsys, lost, said):
     for topic, kind, time, data in documented:
         numbers[topic] = numbers.get(topic, -1) + 1
         if not lost(topic, numbers[topic]):
-            # An image's header is all that is read before the refusal.
-            kept.append((topic, kind, time, data if topic == "/events" else data[:100]))
+            kept.append((topic, kind, time, data))
     assert said in refusal(capsys, write_bag(tmp_path / "other", kept))
 
 
 def test_a_newer_format_is_named_whatever_follows_its_number(tmp_path, capsys):
-    message = ("/events", "eafg_msgs/msg/Event", 0, b"\0\1\0\0" + struct.pack("<I", 2) + b"unheard of")
-    assert "newer format 2" in refusal(capsys, write_bag(tmp_path / "other", [message]))
+    message = ("/events", "eafg_msgs/msg/Event", 0, b"\0\1\0\0" + struct.pack("<I", FORMAT + 1) + b"unheard of")
+    assert f"newer format {FORMAT + 1}" in refusal(capsys, write_bag(tmp_path / "other", [message]))
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from eafg_ros.conversions import topics
 from eafg_ros.conversions.event_decoder import EventDecoder, decode_started
 from eafg_ros.conversions.event_encoder import EventEncoder
 from eafg_ros.conversions.message_builder import build, message_class
-from eafg_ros.conversions.typestore import deserialised, typestore
+from eafg_ros.conversions.typestore import typestore
 
 
 @pytest.fixture(scope="module")
@@ -22,8 +22,8 @@ def soup(tmp_path_factory):
 
 
 def canonical(data, kind):
-    """The bytes without whatever was left in the padding or after the end."""
-    return bytes(typestore().serialize_cdr(deserialised(data, kind), kind))
+    """The bytes without whatever was left in the padding."""
+    return bytes(typestore().serialize_cdr(typestore().deserialize_cdr(data, kind), kind))
 
 
 def test_rclpy_deserialises_every_message_to_the_same_content(soup):
@@ -32,7 +32,8 @@ def test_rclpy_deserialises_every_message_to_the_same_content(soup):
     with Reader(result.folder / "bag") as reader:
         for connection, _, data in reader.messages():
             last[connection.topic] = message = deserialize_message(bytes(data), message_class(connection.msgtype))
-            assert canonical(serialize_message(message), connection.msgtype) == bytes(data)
+            # serialize_message returns its whole buffer, which may be longer than the message.
+            assert canonical(serialize_message(message)[: len(data)], connection.msgtype) == bytes(data)
     assert set(last) == {f"/{topic.name}" for topic in (*topics.STREAM, *topics.ROBOT)}
     assert last["/events"].sequence == len(heard)
     assert last["/events"].result[0].truth[0].facts == list(result.truth.facts)
