@@ -1,1 +1,1 @@
-"""`eafg markers`: a page of a scene's markers, to print."""
+"""`eafg markers`: a scene's ArUco fiducials, to print."""

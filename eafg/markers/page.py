@@ -1,4 +1,4 @@
-"""The page: for each thing a picture of it with its cards, and then the cards, each with its place."""
+"""The printable page: each marked body's picture, and its fiducial cards with their positions."""
 
 import math
 from collections.abc import Sequence
@@ -45,7 +45,7 @@ def _thing(world_map: Map, number: int) -> dict[str, Any]:
 
 
 def _body(world_map: Map, bearer: Bearer) -> tuple[list[Solid], Transform]:
-    """What to draw, in the frame in which places are told, and the pose there of the frame that the cards are in."""
+    """The body's solids in the object's or fixture's frame, and the transform from the cards' frame to it."""
     if bearer.kind:
         return list(world_map.kinds[bearer.kind].solids), np.eye(4)
     joint = world_map.joints.get(bearer.name) if bearer.role == "joint" else None

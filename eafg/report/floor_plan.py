@@ -33,10 +33,10 @@ class FloorPlan:
     """Left, top, width and height."""
     fixtures: list[Outline]
     legs: list[tuple[str, str]]
-    """A phase and the points of a line."""
+    """Each a phase and its polyline."""
     stops: list[Point]
     start: tuple[float, float, float] | None
-    """With the heading in degrees."""
+    """x, y and heading in degrees."""
 
 
 def floor_plan(world_map: Map, timeline: Timeline) -> FloorPlan:

@@ -11,7 +11,7 @@ from eafg_core.perception.voxel_grid import Mask, VoxelGrid
 
 _CLOSE_UP = (240, 180)
 _SEEN, _UNSEEN, _HIDING, _SOLID = (214, 236, 227), (58, 70, 88), (230, 126, 20), (255, 255, 255)
-"""As in the page's legend."""
+"""RGB, as in the legend."""
 
 
 def photo(image: Image) -> str:
@@ -20,7 +20,7 @@ def photo(image: Image) -> str:
 
 
 def close_up(image: Image, box: Box | None) -> str:
-    """The part of a frame around a box, with the box drawn. With no box, the whole frame."""
+    """A crop around a bounding box, with the box drawn. With no box, the whole frame."""
     if box is not None:
         rows, columns = image.shape[:2]
         image = image.copy()
@@ -35,7 +35,7 @@ def close_up(image: Image, box: Box | None) -> str:
 
 
 def top_view(grid: VoxelGrid, hiding: Mask | None) -> str:
-    """A pixel for each column of cells, with the region's front at the bottom. The less was seen, the darker."""
+    """A voxel grid from above: a pixel per column, the region's front at the bottom, darker where unseen."""
     unseen = (~grid.seen).sum(axis=2)
     share = (unseen / np.maximum(1, unseen + (grid.free & grid.seen).sum(axis=2)))[..., None]
     pixels = (1 - share) * _SEEN + share * _UNSEEN

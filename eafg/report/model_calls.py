@@ -9,7 +9,7 @@ from eafg_core.reasoning.port import Exchange, Proposal, Requirements, Situation
 
 
 @dataclass(frozen=True)
-class Turn:
+class ModelCall:
     title: str
     pictures: tuple[tuple[str, str], ...] = ()
     """The mosaic's panels: a caption and a data URL each."""
@@ -23,45 +23,45 @@ class Turn:
 
 
 class ModelCalls:
-    """A listener."""
+    """Event listener that collects the model's calls."""
 
     def __init__(self) -> None:
-        self.all: list[Turn] = []
+        self.all: list[ModelCall] = []
 
     def __call__(self, event: events.Event) -> None:
         match event:
             case events.RequirementsAsked():
-                self.all.append(Turn("What the goal requires"))
+                self.all.append(ModelCall("What the goal requires"))
             case events.SubgoalsAsked(phase=phase, situation=situation):
                 title = "Where to look first" if phase == "evidence" else "The task's subgoals"
-                self.all.append(Turn(title, _panels(situation)))
+                self.all.append(ModelCall(title, _panels(situation)))
             case events.GateAsked(request=request):
                 number = request.situation.round
-                self.all.append(Turn(f"Round {number}", _panels(request.situation), number))
+                self.all.append(ModelCall(f"Round {number}", _panels(request.situation), number))
             case events.Detected(index=index, detections=found):
                 if found.exchanges:
-                    self.all.append(Turn(f"The objects in frame {index}", exchanges=found.exchanges))
+                    self.all.append(ModelCall(f"The objects in frame {index}", exchanges=found.exchanges))
             case events.ModelFailed(exchanges=(Exchange(purpose="detect"), *_)):
-                self.all.append(_answered(Turn("The objects in a frame"), event))
+                self.all.append(_answered(ModelCall("The objects in a frame"), event))
             case _ if self.all:
                 self.all[-1] = _answered(self.all[-1], event)
 
 
-def _answered(turn: Turn, event: events.Event) -> Turn:
+def _answered(call: ModelCall, event: events.Event) -> ModelCall:
     if exchanges := events.exchanges_in(event):
-        turn = replace(turn, exchanges=exchanges)
+        call = replace(call, exchanges=exchanges)
     match event:
         case events.RequirementsAnswered(reply=reply):
-            return replace(turn, requirements=reply.requirements)
+            return replace(call, requirements=reply.requirements)
         case events.SubgoalsAnswered(proposal=proposal):
-            return replace(turn, proposal=proposal)
+            return replace(call, proposal=proposal)
         case events.GateAnswered(decision=decision):
-            return replace(turn, decision=decision)
+            return replace(call, decision=decision)
         case events.ModelFailed(message=message):
-            return replace(turn, failure=message)
+            return replace(call, failure=message)
         case events.SentBack():
-            return replace(turn, sent_back=event)
-    return turn
+            return replace(call, sent_back=event)
+    return call
 
 
 def _panels(situation: Situation) -> tuple[tuple[str, str], ...]:

@@ -1,4 +1,4 @@
-"""What the robot saw: each object in the frame that first showed it, and each region as it was known at the end."""
+"""Each object's first detection, and each region's coverage at the end of a run."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ from eafg_core.world.state import WorldState, region_of, regions
 
 
 @dataclass(frozen=True)
-class FirstSight:
+class FirstDetection:
     frame: int
     during: str
     """The subgoal; empty at the start."""
@@ -34,10 +34,10 @@ class RegionView:
 
 
 class Observations:
-    """A listener."""
+    """Event listener that collects first detections and the final coverage."""
 
     def __init__(self, world_map: Map, robot: RobotDescription) -> None:
-        self.objects: dict[str, FirstSight] = {}
+        self.objects: dict[str, FirstDetection] = {}
         self.frames = 0
         self._map, self._robot, self._subgoal = world_map, robot, ""
         self._known = Belief(WorldState.closed(world_map), robot.at_rest((0.0, 0.0, 0.0))), Coverage.empty(world_map)
@@ -59,10 +59,12 @@ class Observations:
             case events.Perceived(index=index, new_objects=new) if self._frame:
                 boxes = {box.name: box for box in self._detections.boxes}
                 for name in (name for name in new if name not in self.objects):
-                    self.objects[name] = FirstSight(index, self._subgoal, close_up(self._frame.colour, boxes.get(name)))
+                    self.objects[name] = FirstDetection(
+                        index, self._subgoal, close_up(self._frame.colour, boxes.get(name))
+                    )
 
     def regions(self, uncleared: Sequence[str], kinds: Sequence[str]) -> list[RegionView]:
-        """In the `uncleared` ones, it marks where one of the kinds could still rest."""
+        """A top view of each region. `uncleared` ones show where the kinds could rest."""
         belief, coverage = self._at_the_end()
         world, now = belief.world, regions(self._map, belief.world)
         places = {name: region_of(self._map, world, name) for name in world.items}
@@ -79,7 +81,7 @@ class Observations:
         ]
 
     def _at_the_end(self) -> tuple[Belief, Coverage]:
-        """The last request holds all that was known then, and the motions and frames after it give the rest."""
+        """The last request's belief and coverage, updated by the motions and frames after it."""
         (belief, coverage), plan, frame = self._known, Plan(()), None
         for event in self._since:
             match event:

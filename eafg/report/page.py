@@ -1,4 +1,4 @@
-"""From a run's events to its page."""
+"""Renders a run's HTML report."""
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -19,9 +19,9 @@ from eafg_core.world.robot import RobotDescription
 def page(
     result: Result, stream: Iterable[Event], world_map: Map, robot: RobotDescription, versions: Mapping[str, str]
 ) -> str:
-    turns, timeline, sights = ModelCalls(), Timeline(), Observations(world_map, robot)
+    calls, timeline, observations = ModelCalls(), Timeline(), Observations(world_map, robot)
     for event in stream:
-        for listener in (turns, timeline, sights):
+        for listener in (calls, timeline, observations):
             listener(event)
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent / "templates"),
@@ -36,10 +36,10 @@ def page(
     return templates.get_template("page.html").render(
         result=result,
         grounds=result.rounds[-1].grounds if result.rounds else (),
-        turns=turns.all,
+        calls=calls.all,
         timeline=timeline,
-        sights=sights,
-        regions=sights.regions(result.uninspected, kinds_missing(world_map, result.requirements, result.missing)),
+        observations=observations,
+        regions=observations.regions(result.uninspected, kinds_missing(world_map, result.requirements, result.missing)),
         floor=floor_plan(world_map, timeline),
         versions=versions,
     )

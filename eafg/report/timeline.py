@@ -1,4 +1,4 @@
-"""What the robot did and where it went, on the clock of its own motions."""
+"""A run's subgoals, verdicts and base path, in seconds of robot motion."""
 
 import math
 from dataclasses import dataclass, replace
@@ -11,7 +11,7 @@ from eafg_core.world.plans import Drive, Follow, Plan
 
 Point = tuple[float, float]
 _SAME_STOP = 0.3
-"""Metres within which two stances share a marker."""
+"""Metres within which two stances are one stop."""
 
 
 @dataclass(frozen=True)
@@ -25,13 +25,13 @@ class Entry:
     status: str = "unfinished"
     notes: tuple[str, ...] = ()
     stops: tuple[int, ...] = ()
-    """From 1."""
+    """Stop numbers, from 1."""
     round: int = 0
     decision: Decision | None = None
 
 
 class Timeline:
-    """A listener."""
+    """Event listener that builds the timeline."""
 
     def __init__(self) -> None:
         self.entries: list[Entry] = []

@@ -26,7 +26,7 @@ def command(options: dict[str, Any], interrupts: Interrupts) -> int:
 
 
 def _can_start(scene: Scene, robot: RobotDescription, mistakes: Mistakes) -> bool:
-    """Whether the robot stands free at this seed's start. Another seed's may lie at a corner of the range."""
+    """Whether this seed's start pose is collision-free. The start range's corners are checked too."""
     for start in dict.fromkeys((scene.start, *scene.extreme_starts)):
         try:
             with Simulation(replace(scene, start=start), robot, 0):
@@ -38,11 +38,11 @@ def _can_start(scene: Scene, robot: RobotDescription, mistakes: Mistakes) -> boo
 
 
 def _try_out(scene: Scene, robot: RobotDescription, seed: int, mistakes: Mistakes) -> None:
-    from eafg.scene.reachability import Reach  # the planner is the slowest import
+    from eafg.scene.reachability import ReachabilityCheck  # the planner is the slowest import
 
-    for shortfall in Reach(scene, robot, seed, _progress).shortfalls():
-        error = scene.error_at(shortfall.keys, shortfall.message)
-        if shortfall.tolerable:
+    for problem in ReachabilityCheck(scene, robot, seed, _progress).problems():
+        error = scene.error_at(problem.keys, problem.message)
+        if problem.tolerable:
             say(sys.stderr, f"note: {error}")
         else:
             mistakes.tell(error)

@@ -22,7 +22,7 @@ def add_scene(commands: "argparse._SubParsersAction[Any]") -> None:
 
 
 def _add_action(actions: "argparse._SubParsersAction[Any]", name: str, summary: str) -> argparse.ArgumentParser:
-    """The module `eafg.scene.<name>` carries it out, and its `options` always hold `scene`, `robot` and `seed`."""
+    """Add the subcommand that `eafg.scene.<name>` runs, with the options `scene`, `robot` and `seed`."""
     action: argparse.ArgumentParser = actions.add_parser(
         name,
         help=summary,

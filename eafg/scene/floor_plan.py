@@ -1,4 +1,4 @@
-"""A scene from above, on a grid of metres, with the names that its file and its goals use."""
+"""Draws a scene's floor plan on a metre grid, with the names of its fixtures and objects."""
 
 import math
 from collections.abc import Iterable
@@ -23,7 +23,7 @@ _HANGING = 0.5
 
 
 def plan(scene: Scene, width: int) -> Image:
-    """The floor plan, and under it the list of what its numbers and its fixtures stand for."""
+    """The floor plan above a legend of objects, joints and regions; `width` is in pixels."""
     return np.vstack([_Plan(scene, width).drawn(), _legend(scene, width)])
 
 
@@ -34,7 +34,7 @@ class _Plan:
         self._low, self._high = points.min(axis=0), points.max(axis=0)
         span = self._high - self._low
         self._pixels = float(min((width - 2 * _MARGIN) / span[0], _TALLEST / span[1]))
-        """To a metre."""
+        """Per metre."""
         self._left = (width - span[0] * self._pixels) / 2
         self._image = np.full((round(span[1] * self._pixels) + 2 * _MARGIN, width, 3), _PAPER, np.uint8)
 
@@ -79,7 +79,7 @@ class _Plan:
         cv2.polylines(self._image, [hull], True, ink, 1, cv2.LINE_AA)
 
     def _swing(self, joint: Joint) -> None:
-        """A door or a drawer fully open, and the way of its handle."""
+        """Draw a door or drawer fully open, and its handle's path."""
         if joint.is_switch:
             return
         for solid in joint.solids:
@@ -95,7 +95,7 @@ class _Plan:
         _write(self._image, "start", (here[0], here[1] + (14 if ahead[1] < here[1] else -14)), _START)
 
     def _name(self, fixture: Fixture) -> None:
-        """Behind the strip in which objects stand, and before a cabinet that hangs over it."""
+        """Write a fixture's name clear of its objects and of any cabinet above it."""
         along = _corners(fixture) @ fixture.pose[:3, :2]
         width, depth = np.ptp(along, axis=0)
         under = any(_hangs(other) and _is_over(other, fixture) for other in self._scene.map.fixtures.values())
@@ -107,7 +107,7 @@ class _Plan:
         )
 
     def _numbers(self) -> None:
-        """Objects that lie over one another share a label."""
+        """Number the objects; overlapping ones share a tag."""
         groups: list[tuple[tuple[int, int], list[str]]] = []
         for number, item in enumerate(self._scene.world.items.values(), start=1):
             at = self._at(item.pose[:2, 3])
@@ -143,7 +143,7 @@ def _write(
     *,
     backed: bool = False,
 ) -> None:
-    """Text about a point, smaller where it would be wider than `room`, and if `upright`, from the bottom to the top."""
+    """Draw text centred on `middle`, shrunk towards `room` pixels wide, and rotated by 90 degrees if `upright`."""
     text = drawable(text)
     scale = _SCALE * float(np.clip(room / max(1, cv2.getTextSize(text, _FONT, _SCALE, 1)[0][0]), 0.7, 1.0))
     (across, tall), below = cv2.getTextSize(text, _FONT, scale, 1)

@@ -1,4 +1,4 @@
-"""Telling a scene's mistakes as they are found."""
+"""Prints and counts a scene file's mistakes."""
 
 import sys
 
@@ -21,7 +21,7 @@ class Mistakes:
             raise InputError(f"stopped after {_MOST} mistakes")
 
     def scene(self, source: str, seed: int) -> Scene:
-        """What is left of a scene without its wrong entries."""
+        """Load a scene, skipping its invalid entries."""
         scene = salvage_scene(source, seed, self.tell)
         if scene is None:
             raise InputError(f"{self}. Names and places are checked once the keys are right")

@@ -1,4 +1,4 @@
-"""What a robot cannot reach or see in a scene, found by letting it try."""
+"""Reachability and visibility checks of a scene, by simulated trials."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -18,18 +18,18 @@ from eafg_tamp import TampPlanner
 _TRIES = 2
 """The planner samples, so one failure proves little."""
 _PROBES = ("salt_shaker", "tomato")
-"""The first of these that fits is put into a place, to see whether it can be taken out."""
+"""Probe objects: the first that fits is put in a region, to test picking from it."""
 
 
 class Unreachable(NamedTuple):
     keys: tuple[str, str]
     message: str
     tolerable: bool = False
-    """Whether a scene may well be meant so, as with an occluder that can only be slid aside."""
+    """Only a note, as for an occluder that can be slid but not picked."""
 
 
-class Reach:
-    """Each trial begins afresh, with the scene's faults off."""
+class ReachabilityCheck:
+    """Runs each trial in a new simulation, with faults off."""
 
     def __init__(self, scene: Scene, robot: RobotDescription, seed: int, on_trial: Callable[[str], None]) -> None:
         self._scene, self._robot, self._seed, self._on_trial = replace(scene, faults=Faults()), robot, seed, on_trial
@@ -40,7 +40,7 @@ class Reach:
         self._reached: set[str] = set()
         """The regions from which it has taken something."""
 
-    def shortfalls(self) -> Iterator[Unreachable]:
+    def problems(self) -> Iterator[Unreachable]:
         world_map, world = self._scene.map, self._scene.world
         for name in dict.fromkeys(part.owner for part in world_map.regions.values()):
             yield from self._tried(name, self._empty, partial(self._fixture, name))
@@ -53,13 +53,13 @@ class Reach:
                 yield from self._tried(name, probed, partial(self._place, name, probed))
 
     def _tried(self, name: str, scene: Scene, test: Callable[[Trial], Iterator[Unreachable]]) -> list[Unreachable]:
-        """The fewest shortfalls of the tries."""
+        """The problems of the best attempt."""
         self._on_trial(name)
         tries = []
         for number in range(_TRIES):
             with trial_in(scene, self._robot, self._planner, (self._seed + number) % 2**63) as trial:
                 tries.append(list(test(trial)))
-            if all(shortfall.tolerable for shortfall in tries[-1]):
+            if all(problem.tolerable for problem in tries[-1]):
                 break
         return min(reversed(tries), key=len)
 
@@ -96,7 +96,7 @@ class Reach:
         return bool(doors) and self._shut.issuperset(doors)
 
     def _places_of(self, name: str) -> list[str]:
-        """The region that an object is in, and then the containers, the outermost first. A lid is with its own."""
+        """An object's region and then its containers, the outermost first. A lid takes its container's."""
         world_map, world = self._scene.map, self._scene.world
         covered = (other for other in world.items if cover_of(world_map, world, other) == name)
         region = region_of(world_map, world, next(chain(covered, [name])))

@@ -1,4 +1,4 @@
-"""The robot alone in a simulated scene, given subgoals directly. It plans and perceives as in a run."""
+"""Executes subgoals in simulation with a run's planner and perception, but no model or gate."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -24,7 +24,7 @@ from eafg_sim import Scene, Simulation
 
 
 class Trial:
-    """Each method gives the reason why the robot could not, or nothing if it could."""
+    """Each method returns the reason for failure, or an empty string on success."""
 
     def __init__(self, scene: Scene, robot: RobotDescription, ports: Ports, seed: int) -> None:
         self._map, options = scene.map, Options(seed, labels=False)
@@ -40,7 +40,7 @@ class Trial:
         return "" if ending.status is Status.DONE else ending.reason
 
     def clear(self, region: str) -> str:
-        """See so much of a region that no object could rest in it unseen."""
+        """Inspect a region until no object could rest in it unseen."""
         ending = self._executive.pursue(literal("inspected", region), lambda: (), evidence=True)
         if not uncleared(self._map, self._estimator.world, self._estimator.coverage, (), region):
             return ""

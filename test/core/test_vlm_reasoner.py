@@ -34,7 +34,14 @@ REQUIRED = {
     "literals": ["on(vase, bench)"],
 }
 REQUIREMENTS = Requirements((Need("vase", ("jar",)),), ("on(vase, bench)",))
-SHAPES = [replies.Required, replies.Proposed, replies.Judged, replies.Audited, replies.Steps, replies.Translated]
+SHAPES = [
+    replies.RequirementsAnswer,
+    replies.ProposalAnswer,
+    replies.AssessmentAnswer,
+    replies.AuditedAnswer,
+    replies.StepsAnswer,
+    replies.TranslationAnswer,
+]
 
 
 def call(method, request, *script, vendor="openai", **options):

@@ -1,4 +1,4 @@
-"""Where requests go, which key goes with them, and how keys are kept out of everything else."""
+"""A model server's URL and API key, and the redaction of keys from messages and logs."""
 
 import base64
 import ipaddress
@@ -16,7 +16,7 @@ OWN_KEY = "EAFG_API_KEY"
 """The variable that holds the key for a server other than the vendor's."""
 _HIDDEN = "[hidden]"
 _SHORTEST_KEY = 6
-"""Anything shorter is a stand-in such as `none`, and hiding it would garble ordinary words."""
+"""A shorter key is a placeholder like `none`; hiding it would garble ordinary words."""
 _TOKEN_IN_PATH = 16
 _MASKED_KEY = re.compile(r"\b(?:sk-|AIza)[\w-]*\*{3,}[\w-]*")
 _LOGGERS_OF_URLS = ("httpx", "httpx2", "openai._base_client")
@@ -41,7 +41,7 @@ class Endpoint:
     key: str = field(repr=False)
     """Empty for a server that takes none."""
     key_variable: str
-    """Where the key came from, or would come from."""
+    """The environment variable for the key."""
     headers: Mapping[str, str] = field(repr=False)
     query: Mapping[str, str] = field(repr=False)
     secrets: tuple[str, ...] = field(repr=False)
@@ -58,14 +58,14 @@ class Endpoint:
             return host == "localhost"
 
     def hide(self, text: str) -> str:
-        """The text without any key, in whole or as vendors mask it."""
+        """Redact every key, whole or as vendors mask it."""
         for secret in self.secrets:
             text = text.replace(secret, _HIDDEN)
         return _MASKED_KEY.sub(_HIDDEN, text)
 
     @contextmanager
     def hidden_from_logs(self) -> Iterator[None]:
-        """HTTP libraries log each URL, which may hold a key."""
+        """Redact keys from the URLs that HTTP libraries log."""
 
         def scrub(record: logging.LogRecord) -> bool:
             record.msg, record.args = self.hide(record.getMessage()), ()

@@ -97,7 +97,7 @@ class GeminiProvider:
 
 
 def _api_version(url: str) -> str | None:
-    """What the SDK is to add to the URL. Its own default, v1, lacks some models, such as the `-latest` aliases."""
+    """The API version for the SDK to append. Its default, v1, lacks some models, such as the `-latest` aliases."""
     if url.rstrip("/").endswith(("/v1", "/v1beta", "/v1alpha")):
         return ""
     return None if os.environ.get("GOOGLE_GENAI_API_VERSION") else "v1beta"

@@ -1,4 +1,4 @@
-"""A round's pictures as the images of a request.
+"""Packs a mosaic's panels into a request's images.
 
 Providers scale an image down to about a thousand pixels, which would blur a tall mosaic. So it is cut at its panels'
 borders into sheets that need no scaling, and is tiled in columns only when too few images are allowed for that.

@@ -1,4 +1,4 @@
-"""A vision-language model that names and boxes the objects in a picture."""
+"""2D object detection by a vision-language model."""
 
 from collections.abc import Mapping
 from typing import Annotated, Self
@@ -34,10 +34,10 @@ class VlmObjectDetector:
         self._system, self._text = texts.fill("detect_system"), texts.fill("detect", kinds="\n".join(sizes))
 
     def spot(self, image: NDArray[np.uint8], record: list[Exchange]) -> list[Box]:
-        """The boxes in pixels, each under the name of its kind. Raises `NoUsableReply` when the model fails."""
+        """Bounding boxes in pixels, each named by its kind. Raises `NoUsableReply` when the model fails."""
         names = list(dict.fromkeys([*sorted(self._kinds), _OTHER]))
 
-        class Spotted(Reply):
+        class DetectedBox(Reply):
             kind: str = pydantic.Field(json_schema_extra={"enum": list(names)})
             left: _Edge
             top: _Edge
@@ -52,13 +52,13 @@ class VlmObjectDetector:
                     raise ValueError(f"edges go from 0 to {_SCALE}, with right over left and bottom over top")
                 return self
 
-        class Seen(Reply):
-            objects: list[Spotted] = pydantic.Field(max_length=_MOST_OBJECTS)
+        class BoxList(Reply):
+            objects: list[DetectedBox] = pydantic.Field(max_length=_MOST_OBJECTS)
 
         (height, width), zoom = image.shape[:2], self._settings.image_size / max(image.shape[:2])
         shown = cv2.resize(image, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_CUBIC if zoom > 1 else cv2.INTER_AREA)
         seen = self._model.ask(
-            "detect", self._system, self._text, [np.asarray(shown, dtype=np.uint8)], Seen, schema_of(Seen), record
+            "detect", self._system, self._text, [np.asarray(shown, dtype=np.uint8)], BoxList, schema_of(BoxList), record
         )
         across, down = (width - 1) / _SCALE, (height - 1) / _SCALE
         return [

@@ -13,7 +13,7 @@ from eafg_core.reasoning.vlm.provider import Chat, Completion, Turn
 from eafg_core.reasoning.vlm.settings import ModelSettings
 
 _FINISHED = ("stop", "eos", "eos_token", "end_turn")
-"""OpenAI's word for a whole reply, and those of compatible servers."""
+"""Finish reasons of a complete reply, across compatible servers."""
 
 
 class OpenAiProvider:

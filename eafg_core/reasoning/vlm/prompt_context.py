@@ -47,7 +47,7 @@ def evidence_text(prompts: Prompts, situation: Situation) -> str:
 
 
 def situation_values(prompts: Prompts, situation: Situation) -> dict[str, str]:
-    """The placeholders that the prompts about a situation share."""
+    """The values of the prompts' shared placeholders."""
     panels = bullets(
         f"panel {number}, {quote(picture.caption)}" + (f", labels: {', '.join(picture.labels)}" * bool(picture.labels))
         for number, picture in enumerate(situation.pictures, 1)

@@ -1,4 +1,4 @@
-"""What a provider takes and gives, whatever its SDK."""
+"""A provider's request and response, for any SDK."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ class Turn:
 @dataclass(frozen=True)
 class Chat:
     name: str
-    """What is asked, in a word."""
+    """The JSON schema's name."""
     system: str
     turns: tuple[Turn, ...]
     schema: Mapping[str, Any]
@@ -31,7 +31,7 @@ class Completion:
     output_tokens: int = 0
     """Reasoning included."""
     fault: str = ""
-    """Why the text is no whole reply, and what to do about it."""
+    """Why the reply is unusable, and the remedy."""
     passing: bool = False
     """Whether the same request may succeed later."""
     wait: float | None = None

@@ -54,7 +54,7 @@ class VlmReasoner:
         self._model = Model(model, base_url, self._settings, self._prompts, cancelled)
 
     def spotter(self, kinds: Mapping[str, Kind]) -> VlmObjectDetector:
-        """The same model, to name and box objects of these kinds."""
+        """An object detector for these kinds, on the same model."""
         return VlmObjectDetector(self._model, self._prompts, self._settings, kinds)
 
     def requirements(self, request: RequirementsRequest) -> RequirementsReply:
@@ -72,14 +72,14 @@ class VlmReasoner:
             # A pattern cannot refer to the names that the reply gives its needs, so kinds stand for them.
             "literals": literal_pattern(request.predicates, request.layout, one_of(request.kinds)),
         }
-        reply = self._ask("requirements", request.layout, values, (), replies.Required, patterns, record)
+        reply = self._ask("requirements", request.layout, values, (), replies.RequirementsAnswer, patterns, record)
         needs = _once(Need(need.name.strip(), _once(_tidy(need.kinds)), not need.required) for need in reply.needs)
         requirements = Requirements(needs, _once(_tidy(reply.literals)), _once(_tidy(reply.fixtures)))
         return RequirementsReply(requirements, tuple(record))
 
     def propose(self, situation: Situation) -> Proposal:
         record: list[Exchange] = []
-        reply = self._ask_about("propose", situation, {}, replies.Proposed, record)
+        reply = self._ask_about("propose", situation, {}, replies.ProposalAnswer, record)
         return Proposal(_tidy(reply.subgoals), reason=reply.reason, exchanges=tuple(record))
 
     def assess(self, situation: Situation) -> Assessment:
@@ -89,8 +89,9 @@ class VlmReasoner:
             "evidence": prompt_context.evidence_text(self._prompts, situation),
             "binding": self._prompts.fill("part_binding") if audited else "",
         }
-        reply = self._ask_about("assess", situation, values, replies.Audited if audited else replies.Judged, record)
-        bound = reply.bindings if isinstance(reply, replies.Audited) else []
+        shape = replies.AuditedAnswer if audited else replies.AssessmentAnswer
+        reply = self._ask_about("assess", situation, values, shape, record)
+        bound = reply.bindings if isinstance(reply, replies.AuditedAnswer) else []
         return Assessment(
             Verdict(reply.verdict),
             reason=reply.reason,
@@ -106,7 +107,7 @@ class VlmReasoner:
         """VLM-TAMP's two steps: a plan in plain language, then its translation into literals."""
         record: list[Exchange] = []
         values = {"evidence": prompt_context.evidence_text(self._prompts, situation)}
-        plan = self._ask_about("steps", situation, values, replies.Steps, record)
+        plan = self._ask_about("steps", situation, values, replies.StepsAnswer, record)
         subgoals: tuple[str, ...] = ()
         if not plan.give_up and (steps := _tidy(plan.steps)):
             values = prompt_context.situation_values(self._prompts, situation)
@@ -114,7 +115,7 @@ class VlmReasoner:
                 f"{number}. {prompt_context.quote(step)}" for number, step in enumerate(steps, 1)
             )
             patterns = _patterns(situation)
-            reply = self._ask("translate", situation.layout, values, (), replies.Translated, patterns, record)
+            reply = self._ask("translate", situation.layout, values, (), replies.TranslationAnswer, patterns, record)
             subgoals = _tidy(reply.subgoals)
         return Proposal(subgoals, plan.give_up, plan.reason, _tidy(plan.missing), tuple(record))
 
@@ -141,7 +142,7 @@ class VlmReasoner:
 
 
 def _patterns(situation: Situation) -> dict[str, str]:
-    """What `constrain` holds each field to. With no gate, a subgoal may name an object that has not been seen."""
+    """Each field's regex under `constrain`. With no gate, a subgoal may name an object that has not been seen."""
     seen = one_of((*situation.objects, *(label for picture in situation.pictures for label in picture.labels)))
     needs = situation.requirements.needs if situation.requirements else ()
     return {
@@ -156,5 +157,5 @@ def _tidy(texts: Iterable[str]) -> tuple[str, ...]:
 
 
 def _once(items: Iterable[T]) -> tuple[T, ...]:
-    """Models repeat themselves, and an exact repeat is not worth sending a reply back for."""
+    """Drop exact duplicates, which models often write and which are not worth a repair."""
     return tuple(dict.fromkeys(items))

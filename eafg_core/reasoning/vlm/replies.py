@@ -1,4 +1,4 @@
-"""The shapes of a model's replies. A model writes fields in order, so grounds come before conclusions."""
+"""Pydantic types of a model's replies. It writes fields in order, so grounds come before conclusions."""
 
 import re
 from typing import Literal, TypeVar
@@ -15,30 +15,30 @@ class Reply(pydantic.BaseModel):
     model_config = pydantic.ConfigDict(strict=True, frozen=True)
 
 
-class Needed(Reply):
+class NeedEntry(Reply):
     name: str
     kinds: list[str]
     required: bool
     """Not `optional`: a model that says yes to everything should demand too much, rather than drop a need."""
 
 
-class Bound(Reply):
+class BindingEntry(Reply):
     need: str
     label: str
 
 
-class Required(Reply):
-    needs: list[Needed]
+class RequirementsAnswer(Reply):
+    needs: list[NeedEntry]
     fixtures: list[str]
     literals: list[str]
 
 
-class Proposed(Reply):
+class ProposalAnswer(Reply):
     reason: str
     subgoals: list[str]
 
 
-class Judged(Reply):
+class AssessmentAnswer(Reply):
     summary: str
     findings: list[str]
     missing: list[str]
@@ -47,30 +47,30 @@ class Judged(Reply):
     subgoals: list[str]
 
 
-class Audited(Judged):
-    bindings: list[Bound]
+class AuditedAnswer(AssessmentAnswer):
+    bindings: list[BindingEntry]
 
 
-class Steps(Reply):
+class StepsAnswer(Reply):
     reason: str
     missing: list[str]
     give_up: bool
     steps: list[str]
 
 
-class Translated(Reply):
+class TranslationAnswer(Reply):
     subgoals: list[str] = pydantic.Field(min_length=1)
 
 
 class Misfit(ValueError):
-    """A reply is not of the shape that was asked for."""
+    """A reply does not match its JSON schema."""
 
 
 R = TypeVar("R", bound=Reply)
 
 
 def parse(shape: type[R], text: str) -> R:
-    """The reply must be the JSON alone, but for a thought before it or a fence around it. Prose may quote anything."""
+    """Parse JSON, allowing only a leading `<think>` block or a code fence: JSON within prose may be a quotation."""
     text = _THOUGHT.sub("", text).strip()
     if fenced := _FENCE.fullmatch(text):
         text = fenced[1]

@@ -17,7 +17,7 @@ _LONGEST_OTHER_LIST = 8
 
 
 def schema_of(shape: type[Reply]) -> Schema:
-    """With every field required, no other allowed, and no reference."""
+    """A strict schema: all fields required, no others, no `$ref`."""
     whole = shape.model_json_schema()
 
     def plain(node: Schema) -> Schema:
@@ -51,7 +51,7 @@ def one_of(names: Iterable[str]) -> str:
 
 
 def literal_pattern(predicates: Sequence[Predicate], layout: Layout, objects: str) -> str:
-    """Every well-formed literal over the map's names and the pattern `objects`, which may be empty."""
+    """A regex for well-formed literals over the map's names and `objects`, a regex or empty."""
     places = one_of((*layout.stores, *(region.name for region in layout.regions)))
     anywhere = "|".join(filter(None, (places, objects)))
     switches = one_of(joint.name for joint in layout.joints if joint.role in ("knob", "faucet"))

@@ -14,7 +14,7 @@ VENDORS = {
 
 
 def open_provider(model: str, base_url: str | None, settings: ModelSettings) -> tuple[Provider, Endpoint]:
-    """Nothing is sent."""
+    """Build the provider and its endpoint; sends no request."""
     vendor, _, name = model.partition(":")
     if vendor not in VENDORS:
         raise unknown("model", model, ["offline", *(f"{known}:ID" for known in VENDORS)])
