@@ -3,8 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Protocol
 
-from eafg_core.reasoning.port import Predicate
-from eafg_core.world.facts import Rule
+from eafg_core.domain.predicate import Effects, Predicate, Rule
 from eafg_core.world.literals import Literal
 from eafg_tamp.manipulation.goals import Impossible
 from eafg_tamp.manipulation.tasks import Task
@@ -12,14 +11,14 @@ from eafg_tamp.manipulation.values import Grasp, Pose
 from eafg_tamp.manipulation.workspace import Workspace
 from eafg_tamp.skills.tracing import trace
 
-__all__ = ["Action", "Grasp", "Impossible", "Pose", "Predicate", "Rule", "Task", "Workspace", "trace"]
+__all__ = ["Action", "Effects", "Grasp", "Impossible", "Pose", "Predicate", "Rule", "Task", "Workspace", "trace"]
 
 
 class Action(Protocol):
     """Something that the robot can do, and the subgoal that asks for it."""
 
     predicate: Predicate
-    """The subgoal's name, types and meaning, and whether it and the action may be used to gather evidence."""
+    """The subgoal's name, types and meaning, and its symbolic effects, and what it needs of a fixture."""
     pddl: str
     """Its `:predicates`, `:action` and `:stream` forms, which are added to the bundled domain."""
 

@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 
+from eafg_core.domain.predicate import Predicate
 from eafg_core.errors import InputError
 from eafg_core.evidence.layout import layout_of
 from eafg_core.evidence.requirements import review
 from eafg_core.reasoning.offline import OfflineReasoner
-from eafg_core.reasoning.port import Predicate, Reasoner, RequirementsRequest
+from eafg_core.reasoning.port import Reasoner, RequirementsRequest
 from eafg_core.world.map import Map
 
 LONGEST_GOAL = 2000

@@ -18,6 +18,7 @@ _OUTAGE = (
     r"^The model failed: \S+ at \S+: (no reply came|the connection failed|the answer is not in the API's format"
     r"|the server answered HTTP (40[1-589]|429|5\d\d|.* to a valid key that may use this model))"
 )
+_DEVICE = r"^(A device failed|The run could not begin): "
 _OF_A_SUBGOAL = {
     r"it still did not hold after": Cause.NO_PROGRESS,
     r"could not be made out": Cause.UNEXPLAINED_DEPTH,
@@ -36,8 +37,8 @@ _OF_A_RUN = {
     r"^The model failed: its requirements were still faulty": Cause.INVALID_REQUIREMENTS,
     r"^The model failed": Cause.MODEL_FAILED,
     r"^A device failed: the folder cannot be written": Cause.DISK_FULL,
-    r"^(A device failed|The run could not begin): .*(did not appear|has died|has restarted|was told to stop)": Cause.NODE_FAILED,
-    r"^(A device failed|The run could not begin)": Cause.DEVICE_FAILED,
+    _DEVICE + r".*(did not appear|has died|has restarted|was told to stop)": Cause.NODE_FAILED,
+    _DEVICE: Cause.DEVICE_FAILED,
     r"^The goal needs .*, which the map does not have": Cause.FIXTURE_ABSENT,
     r"^There is no .*: every place that could hold any was cleared": Cause.OBJECT_ABSENT,
     r"^No .* was found, but .* could not be seen in full": Cause.PLACE_UNSEEN,

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from eafg_core.world.facts import Rule
+from eafg_core.domain.predicate import Rule
 from eafg_core.world.robot import RobotDescription
 from eafg_core.world.state import RobotState, WorldState
 from eafg_core.world.transforms import Transform

@@ -8,10 +8,11 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from eafg_core.domain.predicate import Rule
 from eafg_core.errors import DeviceError, unknown
 from eafg_core.perception.frame import Frame
 from eafg_core.ports import Robot
-from eafg_core.world.facts import Rule, facts
+from eafg_core.world.facts import facts
 from eafg_core.world.literals import Literal
 from eafg_core.world.plans import Trajectory
 from eafg_core.world.robot import RobotDescription

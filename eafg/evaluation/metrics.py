@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from eafg.evaluation.run_result import RunResult
 from eafg.evaluation.suite_spec import Scenario
-from eafg_core.evidence.vocabulary import PREDICATES
+from eafg_core.domain.bundled import PREDICATES
 
 _LOOKS = tuple(f"{predicate.name}(" for predicate in PREDICATES if predicate.evidence)
 

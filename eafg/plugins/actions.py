@@ -6,10 +6,10 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from eafg.plugins.loader import blamed_on, build, name_of
+from eafg_core.domain.bundled import PREDICATES
+from eafg_core.domain.predicate import HANDLING, PROVIDERS, Effects, Predicate, Rule
 from eafg_core.errors import InputError, unknown
-from eafg_core.evidence.vocabulary import PREDICATES, types_of
-from eafg_core.reasoning.port import Predicate
-from eafg_core.world.facts import Rule
+from eafg_core.evidence.vocabulary import types_of
 from eafg_core.world.literals import Literal
 from eafg_core.world.map import Map
 from eafg_core.world.robot import RobotDescription
@@ -79,6 +79,16 @@ def _checked(predicate: object, taken: Sequence[Predicate], world_map: Map) -> P
     for name in predicate.parameters:
         if name not in (types := types_of(world_map)):
             raise InputError(f"{unknown('type', name, types)} A scene file adds kinds and their traits.")
+    if predicate.needs and predicate.needs not in PROVIDERS:
+        raise InputError(unknown("need", predicate.needs, PROVIDERS))
+    if not isinstance(effects := predicate.effects or HANDLING, Effects):
+        raise InputError("the predicate's effects must be an eafg.actions.Effects")
+    count = len(predicate.parameters)
+    for positions in (effects.moves, effects.opens, effects.uncovers):
+        if not isinstance(positions, tuple) or not all(index in range(-count, count) for index in positions):
+            raise InputError(f"its effects name arguments by position, such as (0,), up to {count - 1}: not {positions}")
+    if effects.opposite or effects.passive or not effects.lasts:
+        raise InputError("only the judge knows an action's rule, so its effects cannot set opposite, passive or lasts")
     return replace(predicate, parameters=tuple(predicate.parameters))
 
 

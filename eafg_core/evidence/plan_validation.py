@@ -1,18 +1,14 @@
-"""Subgoals played through on facts alone, to find what is wrong with a list before the first of them runs."""
+"""Symbolic plan validation: a list of subgoals is played through on the predicates' effects before any runs."""
 
 from collections.abc import Collection, Sequence
 from typing import TypeAlias
 
-from eafg_core.evidence.vocabulary import PREDICATES, Vocabulary
+from eafg_core.domain.predicate import HANDLING, Effects
+from eafg_core.evidence.vocabulary import Vocabulary
 from eafg_core.world.literals import Literal, literal
+from eafg_core.world.map import Region
 
 Facts: TypeAlias = frozenset[Literal]
-
-_OPPOSITES = {"opened": "closed", "closed": "opened", "turned_on": "turned_off", "turned_off": "turned_on"}
-_WHEREABOUTS = ("holding", "on", "in", "heated")
-_LATER = ("sprinkled", "filled", "heated", "turned_on", "turned_off", "opened", "closed", "holding")
-"""The order of a task's steps for one arm, after all that is put somewhere."""
-_BUNDLED = {predicate.name for predicate in PREDICATES}
 
 
 def simulate(words: Vocabulary, start: Facts, subgoals: Sequence[Literal]) -> Facts:
@@ -42,12 +38,12 @@ def faults_in(
         running = literal("turned_on", region.control)
         if running not in end or running in wanted:
             continue
-        if region.role == "basin":
+        if region.provides == "water":
             faults.append(f"{region.control} is left running")
         elif running not in start and not _containers_on(words, end, region.name):
             faults.append(f"{region.control} is the knob of {region.name}, and no container stands there")
     for subgoal in dict.fromkeys(subgoals):
-        adds = subgoal.predicate in ("in", "sprinkled") and subgoal.args[1] in words.objects
+        adds = _effects(words, subgoal).adds and subgoal.args[-1] in words.objects
         if adds and subgoal not in (*start, *wanted, *allowed):
             faults.append(f"{subgoal} adds something that the requirements do not call for")
     return faults
@@ -55,8 +51,8 @@ def faults_in(
 
 def route_to(words: Vocabulary, start: Facts, wanted: Collection[Literal]) -> list[Literal] | None:
     """Subgoals after which all that is wanted holds at once, or None if the literals contradict each other."""
-    goals = sorted(wanted, key=lambda goal: _LATER.index(goal.predicate) if goal.predicate in _LATER else -1)
-    faucets = [region.control for region in words.map.regions.values() if region.role == "basin"]
+    goals = sorted(wanted, key=lambda goal: _effects(words, goal).stage)
+    faucets = [region.control for region in words.map.regions.values() if region.provides == "water"]
     goals += [literal("turned_off", name) for name in faucets if literal("turned_on", name) in start - set(wanted)]
     route: list[Literal] = []
     # A later step may undo an earlier one, as filling moves the container, so a goal may need a second turn.
@@ -71,58 +67,59 @@ def route_to(words: Vocabulary, start: Facts, wanted: Collection[Literal]) -> li
 
 def _undone(words: Vocabulary, now: Facts, subgoal: Literal) -> set[Literal]:
     """What the subgoal ends, along with what the planner changes by itself on the way to it."""
-    predicate, subject, target = subgoal.predicate, subgoal.args[0], subgoal.args[-1]
-    if predicate == "inspected":
-        return _shut(words, now, subject)
-    gone = {fact for fact in now if fact.predicate == "holding"}
-    if predicate in _OPPOSITES:
-        gone.add(literal(_OPPOSITES[predicate], subject))
-    if predicate == "turned_off" and words.map.joints[subject].role == "knob":
-        others = [r.name for r in words.map.regions.values() if r.role == "burner" and r.control != subject]
-        safe = {name for burner in others for name in _containers_on(words, now, burner)}
-        gone |= {fact for fact in now if fact.predicate == "heated" and fact.args[0] not in safe}
-    if predicate not in _BUNDLED:
-        # A user's action is taken to handle its first argument and to work in its last, as sprinkling does.
-        predicate = "sprinkled"
-        gone |= _shut(words, now, target)
-    if predicate in ("in", "on", "sprinkled", "filled") and target in words.objects:
-        gone |= {fact for fact in now if fact.predicate == "on" and fact.args[1] == target}
-    if predicate in ("in", "on"):
-        gone |= _shut(words, now, target)
-    stays = _burner_under(words, now, subject) if predicate == "heated" else ""
-    if predicate in (*_WHEREABOUTS, "sprinkled", "filled") and not stays:
-        left = {fact for fact in now if fact.predicate in _WHEREABOUTS and fact.args[0] == subject}
-        gone |= left.union(*(_shut(words, now, fact.args[-1]) for fact in left))
-    if predicate in ("heated", "filled"):
-        role = "burner" if predicate == "heated" else "basin"
-        controls = [r.control for r in words.map.regions.values() if r.role == role and stays in ("", r.name)]
-        gone |= {literal("turned_off" if predicate == "heated" else "turned_on", name) for name in controls}
+    effects, args = _effects(words, subgoal), subgoal.args
+    gone = {fact for fact in now if fact.predicate == "holding" and effects.frees_hand}
+    gone.add(Literal(effects.opposite, args))
+    gone.update(*(_shut(words, now, args[index]) for index in effects.opens))
+    bare = {args[index] for index in effects.uncovers} & set(words.objects)
+    gone |= {fact for fact in now if fact.predicate == "on" and fact.args[1] in bare}
+    providers = _providers(words, subgoal)
+    # What is to go on in a place, such as heating, is done where the container already stands.
+    under = [] if effects.lasts else [each for each in providers if literal("on", args[0], each.name) in now][:1]
+    moved = set() if under else {args[index] for index in effects.moves}
+    left = {fact for fact in now if fact.args[0] in moved and not _effects(words, fact).lasts}
+    gone |= left.union(*(_shut(words, now, fact.args[-1]) for fact in left))
+    gone |= {literal("turned_on" if effects.lasts else "turned_off", each.control) for each in under or providers}
+    if subgoal.predicate == "turned_off":
+        gone |= {fact for fact in now if _ends_with(words, now, fact, args[0])}
     return gone
 
 
+def _ends_with(words: Vocabulary, now: Facts, fact: Literal, switch: str) -> bool:
+    """Whether a fact may rest on that switch being on."""
+    providers = _providers(words, fact)
+    elsewhere = any(literal("on", fact.args[0], each.name) in now for each in providers if each.control != switch)
+    return not (_effects(words, fact).lasts or elsewhere) and any(each.control == switch for each in providers)
+
+
 def _implied(words: Vocabulary, subgoal: Literal) -> set[Literal]:
-    found = {subgoal}
-    region = words.map.regions.get(subgoal.args[-1])
-    if subgoal.predicate in ("in", "on") and region:
-        spaces = [region.store, "" if region.role in ("surface", "burner") else region.name]
+    effects, found = _effects(words, subgoal), {subgoal}
+    if effects.places and (region := words.map.regions.get(subgoal.args[-1])):
         found.add(literal("on", subgoal.args[0], region.name))
-        found.update(literal("in", subgoal.args[0], space) for space in spaces if space)
-    if subgoal.predicate == "filled":
-        found.update(literal("turned_off", r.control) for r in words.map.regions.values() if r.role == "basin")
+        found.update(literal("in", subgoal.args[0], space) for space in region.spaces)
+    if effects.lasts and effects.passive:
+        found.update(literal("turned_off", each.control) for each in _providers(words, subgoal))
     return found
 
 
 def _consequences(words: Vocabulary, now: Facts) -> Facts:
     """Water and heat reach the containers that stand where a switch is on."""
     covered = {fact.args[1] for fact in now if fact.predicate == "on"}
-    for region in words.map.regions.values():
-        if literal("turned_on", region.control) in now:
-            there = _containers_on(words, now, region.name)
-            if region.role == "burner":
-                now |= {literal("heated", name) for name in there}
-            else:
-                now |= {literal("filled", name) for name in there if name not in covered}
+    for region in (each for each in words.map.regions.values() if literal("turned_on", each.control) in now):
+        for predicate in (words.predicate(each.name) for each in words.predicates):
+            if predicate.needs == region.provides and (effects := predicate.effects) and effects.passive:
+                there = set(_containers_on(words, now, region.name)) - (covered if effects.uncovers else set())
+                now |= {literal(predicate.name, name) for name in there}
     return now
+
+
+def _effects(words: Vocabulary, fact: Literal) -> Effects:
+    return words.predicate(fact.predicate).effects or HANDLING
+
+
+def _providers(words: Vocabulary, fact: Literal) -> list[Region]:
+    needs = words.predicate(fact.predicate).needs
+    return [region for region in words.map.regions.values() if needs and region.provides == needs]
 
 
 def _shut(words: Vocabulary, now: Facts, place: str) -> set[Literal]:
@@ -133,8 +130,3 @@ def _shut(words: Vocabulary, now: Facts, place: str) -> set[Literal]:
 
 def _containers_on(words: Vocabulary, now: Facts, region: str) -> list[str]:
     return [name for name in words.of_type("container") if literal("on", name, region) in now]
-
-
-def _burner_under(words: Vocabulary, now: Facts, container: str) -> str:
-    burners = (name for name, region in words.map.regions.items() if region.role == "burner")
-    return next((name for name in burners if literal("on", container, name) in now), "")

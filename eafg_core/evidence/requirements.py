@@ -3,17 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from eafg_core.domain.predicate import PROVIDERS, Predicate
 from eafg_core.errors import InputError
 from eafg_core.evidence.bindings import kinds_of
 from eafg_core.evidence.plan_validation import route_to
 from eafg_core.evidence.vocabulary import Refusal, Vocabulary
 from eafg_core.evidence.words import spelt_as, words_of
-from eafg_core.reasoning.port import Binding, Need, Predicate, Requirements
+from eafg_core.reasoning.port import Binding, Need, Requirements
 from eafg_core.world.literals import Literal
 from eafg_core.world.map import Map
-
-_TAKES_A = {"filled": "sink", "heated": "stove"}
-"""The type of fixture without which a predicate cannot come true."""
 
 
 def review(world_map: Map, predicates: Sequence[Predicate], given: Requirements) -> tuple[Requirements, list[str]]:
@@ -24,7 +22,7 @@ def review(world_map: Map, predicates: Sequence[Predicate], given: Requirements)
     faults = [f"two needs are named {name}" for name in dict.fromkeys(names) if names.count(name) > 1]
     faults += [f"{name} is on the map: list it as a fixture, not as a need" for name in names if name in taken]
     words = Vocabulary(world_map, {need.name: need.kinds[0] if need.kinds else "" for need in needs}, predicates)
-    absent = set(lacking_fixtures(world_map, replace(given, literals=())))
+    absent = set(lacking_fixtures(world_map, predicates, replace(given, literals=())))
     goals = []
     for text in given.literals:
         goal = words.read(_over_needs(text, needs))
@@ -40,13 +38,14 @@ def review(world_map: Map, predicates: Sequence[Predicate], given: Requirements)
     return replace(given, needs=needs, literals=tuple(dict.fromkeys(map(str, goals)))), faults
 
 
-def lacking_fixtures(world_map: Map, requirements: Requirements) -> list[str]:
+def lacking_fixtures(world_map: Map, predicates: Sequence[Predicate], requirements: Requirements) -> list[str]:
     """The fixtures that are called for, outright or by a literal, and are not on the map by name, type or role."""
     there = {words_of(name) for name in (*world_map.fixtures, *world_map.regions, *world_map.joints)}
     there |= {words_of(fixture.type) for fixture in world_map.fixtures.values()}
     there |= {words_of(region.role) for region in world_map.regions.values()}
     there |= {words_of(joint.role) for joint in world_map.joints.values()}
-    implied = [_TAKES_A.get(Literal.parse(text).predicate, "") for text in requirements.literals]
+    words = Vocabulary(world_map, {}, predicates)
+    implied = [PROVIDERS.get(words.predicate(Literal.parse(text).predicate).needs) for text in requirements.literals]
     return [name for name in dict.fromkeys([*requirements.fixtures, *implied]) if name and words_of(name) not in there]
 
 

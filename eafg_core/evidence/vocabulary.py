@@ -3,33 +3,13 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from eafg_core.domain.bundled import PREDICATES
+from eafg_core.domain.predicate import Predicate
 from eafg_core.errors import InputError
 from eafg_core.evidence.words import listed, spelt_as
-from eafg_core.reasoning.port import Predicate
 from eafg_core.world.literals import Literal
 from eafg_core.world.map import Map
 from eafg_core.world.state import WorldState
-
-PREDICATES = (
-    Predicate("opened", ("door",), "the door or drawer is open", evidence=True),
-    Predicate("closed", ("door",), "the door or drawer is shut", evidence=True),
-    Predicate(
-        "inspected",
-        ("place",),
-        "the robot has looked all over a store, a region or a container's inside; for this it opens doors, and lifts "
-        "and puts back lids and whatever blocks the view",
-        evidence=True,
-    ),
-    Predicate("holding", ("object",), "the object is in the hand"),
-    Predicate("on", ("object", "surface"), "the object rests on a region, or a lid on a container"),
-    Predicate("in", ("object", "space"), "the object is in a store, a basin or a container"),
-    Predicate("sprinkled", ("shaker", "container"), "the container has been seasoned from the shaker"),
-    Predicate("filled", ("container",), "the container has been filled with water at a basin, and the faucet is off"),
-    Predicate("turned_on", ("switch",), "the knob or faucet is on"),
-    Predicate("turned_off", ("switch",), "the knob or faucet is off"),
-    Predicate("heated", ("container",), "the container stands on a burner whose knob is on"),
-)
-"""A parameter's type is `door`, `switch`, `place`, `surface`, `space`, `object`, `container`, a kind or a trait."""
 
 _OF_THE_MAP = ("door", "switch", "place", "surface", "space")
 
@@ -86,6 +66,10 @@ class Vocabulary:
         if len(set(subgoal.args)) < len(subgoal.args):
             return Refusal("it names one thing twice")
         return subgoal
+
+    def predicate(self, name: str) -> Predicate:
+        """A bundled one is always as it is defined here, whatever a request or a record says of it."""
+        return next((each for each in (*PREDICATES, *self.predicates) if each.name == name), Predicate(name, (), ""))
 
     def of_type(self, parameter: str) -> list[str]:
         """The names that an argument of that type may take."""

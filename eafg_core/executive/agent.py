@@ -52,13 +52,13 @@ class Agent:
         if self.requirements is None:
             return ()
         unseen = (need.name for need in unmet(self.requirements.needs, self.bindings()) if not need.optional)
-        return tuple(lacking_fixtures(self.map, self.requirements) or unseen)
+        return tuple(lacking_fixtures(self.map, self.options.predicates, self.requirements) or unseen)
 
     def sought(self) -> tuple[str, ...] | None:
         """The kinds still to find: any, when there are no requirements to tell; None when no look could help."""
         if self.requirements is None:
             return ()
-        if lacking_fixtures(self.map, self.requirements):
+        if lacking_fixtures(self.map, self.options.predicates, self.requirements):
             return None
         return kinds_of(unmet(self.requirements.needs, self.bindings())) or None
 

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
+from eafg_core.domain.bundled import PREDICATES
+from eafg_core.domain.predicate import Predicate
 from eafg_core.errors import InputError
-from eafg_core.evidence.vocabulary import PREDICATES
-from eafg_core.reasoning.port import Predicate
 
 MOST_ROUNDS = 100
 

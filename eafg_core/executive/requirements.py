@@ -36,7 +36,11 @@ def settle_requirements(agent: Agent) -> Requirements:
 
 def _doubts(agent: Agent, requirements: Requirements) -> list[str]:
     """What would end in a halt though it may be only a slip of the model's. It is asked once whether it means it."""
-    lacking = [name for name in lacking_fixtures(agent.map, requirements) if name in requirements.fixtures]
+    lacking = [
+        name
+        for name in lacking_fixtures(agent.map, agent.options.predicates, requirements)
+        if name in requirements.fixtures
+    ]
     strange = [need.name for need in requirements.needs if not need.optional and not need.kinds]
     said = set(words_of(agent.goal))
     return [

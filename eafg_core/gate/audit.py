@@ -39,7 +39,7 @@ class Audit:
 
     def verdict(self) -> tuple[Verdict, Cause | None, str]:
         """The verdict, its cause if it ends the run, and a sentence that says why."""
-        if fixtures := lacking_fixtures(self.request.map, self.requirements):
+        if fixtures := lacking_fixtures(self.request.map, self.request.predicates, self.requirements):
             reason = f"The goal needs {listed(fixtures)}, which the map does not have."
             return Verdict.HALT, Cause.FIXTURE_ABSENT, reason
         # One thing that is surely absent settles it, wherever the others may be.
@@ -61,7 +61,10 @@ class Audit:
     @property
     def missing(self) -> tuple[str, ...]:
         """What is required and not found. Objects are not searched for when a fixture is lacking."""
-        return tuple(lacking_fixtures(self.request.map, self.requirements) or (need.name for need in self._required))
+        return tuple(
+            lacking_fixtures(self.request.map, self.request.predicates, self.requirements)
+            or (need.name for need in self._required)
+        )
 
     @cached_property
     def looks(self) -> list[str]:

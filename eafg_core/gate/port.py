@@ -4,8 +4,9 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from eafg_core.causes import Cause
+from eafg_core.domain.predicate import Predicate
 from eafg_core.perception.coverage import Coverage
-from eafg_core.reasoning.port import Binding, EvidenceState, Exchange, Predicate, Situation, Verdict
+from eafg_core.reasoning.port import Binding, EvidenceState, Exchange, Situation, Verdict
 from eafg_core.world.belief import Belief
 from eafg_core.world.map import Map
 

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eafg_core.causes import Cause
+from eafg_core.domain.predicate import Predicate
 
 
 @dataclass(frozen=True)
@@ -45,19 +46,6 @@ class Layout:
     joints: tuple[NamedJoint, ...] = ()
     regions: tuple[NamedRegion, ...] = ()
     stores: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True)
-class Predicate:
-    """A word that subgoals may use."""
-
-    name: str
-    parameters: tuple[str, ...]
-    """The type of each argument, such as `object` or `surface`."""
-    meaning: str
-    """One line for a prompt."""
-    evidence: bool = False
-    """Whether it may be used to gather evidence."""
 
 
 @dataclass(frozen=True, eq=False)

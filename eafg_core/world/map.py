@@ -98,6 +98,16 @@ class Region:
         return self.owner if self.doors else ""
 
     @property
+    def provides(self) -> str:
+        """`heat` or `water`, while its `control` is on, or nothing."""
+        return {"burner": "heat", "basin": "water"}.get(self.role, "")
+
+    @property
+    def spaces(self) -> tuple[str, ...]:
+        """What an object here is `in`: the region itself if it is hollow, and its store."""
+        return tuple(filter(None, ("" if self.role in ("surface", "burner") else self.name, self.store)))
+
+    @property
     def lip(self) -> float:
         """How high an object must be lifted to leave it."""
         return self.size[2] if self.role in ("drawer", "basin", "container") else 0.0

@@ -1,6 +1,7 @@
 """How things stand. The simulator keeps the true `WorldState`, and the belief an estimated one."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -12,6 +13,8 @@ from eafg_core.world.transforms import Array, Transform, apply, invert, shift, t
 
 RESTING = 0.012
 """The widest gap between an object and what it rests on."""
+SPILLING = math.radians(35)
+"""A container that is tipped this far neither holds water nor catches anything."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,6 +104,31 @@ def region_of(world_map: Map, state: WorldState, name: str) -> Region | None:
     middle[2] = min(middle[2], apply(item.pose, world_map.kinds[item.kind].vertices)[:, 2].min() + RESTING)
     around = [r for r in regions(world_map, state).values() if r.name != name and r.contains(middle)]
     return max(around, key=lambda region: (region.role == "container", region.pose[2, 3]), default=None)
+
+
+def region_under(world_map: Map, state: WorldState, name: str) -> Region | None:
+    """The region of the map on whose floor an object rests."""
+    region, item = region_of(world_map, state, name), state.items[name]
+    if region is None or region.role == "container":
+        return None
+    lowest = apply(item.pose, world_map.kinds[item.kind].vertices)[:, 2].min()
+    return region if abs(lowest - region.pose[2, 3]) <= RESTING else None
+
+
+def is_running(world_map: Map, state: WorldState, region: Region) -> bool:
+    """Whether a burner's knob, or a basin's faucet, is on."""
+    return world_map.joints[region.control].is_active(state.joints[region.control])
+
+
+def catching(world_map: Map, state: WorldState, source: Array, longest_fall: float) -> Iterator[str]:
+    """The open, upright containers that catch what falls from a point."""
+    for item in state.items.values():
+        cavity = world_map.kinds[item.kind].cavity
+        if cavity is None or tilt_of(item.pose) > SPILLING or math.dist(source[:2], item.pose[:2, 3]) > cavity.radius:
+            continue
+        fall = source[2] - item.pose[2, 3] - cavity.rim
+        if -cavity.rim < fall <= longest_fall and cover_of(world_map, state, item.name) is None:
+            yield item.name
 
 
 def cover_of(world_map: Map, state: WorldState, container: str) -> str | None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from eafg_core.causes import Cause
+from eafg_core.domain.predicate import Effects, Predicate
 from eafg_core.gate.port import Decision, Ground, Searched
 from eafg_core.reasoning.port import (
     Attempt,
@@ -15,7 +16,6 @@ from eafg_core.reasoning.port import (
     NamedRegion,
     Need,
     Picture,
-    Predicate,
     Requirements,
     Situation,
     Status,
@@ -45,11 +45,22 @@ def decode_layout(m: Message) -> Layout:
 
 
 def encode_predicates(predicates: Iterable[Predicate]) -> list[Fields]:
-    return [named(each, "name parameters meaning evidence") for each in predicates]
+    return [
+        named(each, "name parameters meaning evidence needs") | {"effects": [vars(each.effects)] if each.effects else []}
+        for each in predicates
+    ]
 
 
 def decode_predicates(messages: Iterable[Message]) -> tuple[Predicate, ...]:
-    return tuple(Predicate(m.name, tuple(m.parameters), m.meaning, m.evidence) for m in messages)
+    return tuple(
+        Predicate(m.name, tuple(m.parameters), m.meaning, m.evidence, next(map(_effects, m.effects), None), m.needs)
+        for m in messages
+    )
+
+
+def _effects(m: Message) -> Effects:
+    moves, opens, uncovers = (tuple(map(int, each)) for each in (m.moves, m.opens, m.uncovers))
+    return Effects(moves, opens, uncovers, m.places, m.adds, m.frees_hand, m.passive, m.lasts, m.opposite, m.stage)
 
 
 def encode_attempt(attempt: Attempt) -> Fields:

@@ -4,9 +4,9 @@ from dataclasses import replace
 from enum import IntEnum
 
 from eafg_core.causes import Cause
+from eafg_core.domain.bundled import PREDICATES
 from eafg_core.errors import InputError
 from eafg_core.evidence.layout import layout_of
-from eafg_core.evidence.vocabulary import PREDICATES
 from eafg_core.executive.options import Options
 from eafg_core.gate.port import Decision, GateRequest
 from eafg_core.perception.annotation import annotate, worth_naming

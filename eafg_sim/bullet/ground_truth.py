@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from eafg_core.world.facts import Rule
+from eafg_core.domain.predicate import Rule
 from eafg_core.world.robot import RobotDescription
 from eafg_core.world.state import Hold, riders
 from eafg_core.world.transforms import Array, Transform, shift

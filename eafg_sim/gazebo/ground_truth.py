@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial.transform import Rotation
 
+from eafg_core.domain.predicate import Rule
 from eafg_core.perception.frame import Intrinsics
-from eafg_core.world.facts import Rule
 from eafg_core.world.robot import RobotDescription
 from eafg_core.world.state import Hold, WorldState
 from eafg_core.world.transforms import Array, Transform, invert

@@ -4,7 +4,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from eafg_core.world.facts import Rule, filling, sprinkling, with_effects
+from eafg_core.domain import filled, sprinkled
+from eafg_core.domain.predicate import Rule
+from eafg_core.world.facts import with_effects
 from eafg_core.world.literals import Literal
 from eafg_core.world.map import Map
 from eafg_core.world.state import WorldState
@@ -13,8 +15,6 @@ from eafg_sim.bodies import Bodies, Body
 from eafg_sim.judge.rays import crossing
 
 _DOWN = np.array([0.0, 0.0, -1.0])
-_UNDER_SPOUT = 0.28
-"""The height of the water's outlet above a basin's rim, in metres."""
 
 
 class Effects:
@@ -25,20 +25,20 @@ class Effects:
         self._centres = np.array([solid.pose[:, 3] for _, solid in bodies.parts])
         self._radii = np.linalg.norm([solid.size for _, solid in bodies.parts], axis=1) / 2
         basins = [region for region in bodies.map.regions.values() if region.role == "basin"]
-        self._outlets = [basin.spot_in_world - _DOWN * (basin.size[2] + _UNDER_SPOUT) for basin in basins]
+        self._outlets = [basin.spot_in_world - _DOWN * (basin.size[2] + filled.UNDER_SPOUT) for basin in basins]
 
     def applied(self, world: WorldState) -> WorldState:
         return with_effects(self._bodies.map, world, self._rules)
 
     def _water(self, world_map: Map, world: WorldState) -> Iterator[Literal]:
-        for effect in set(filling(world_map, world)) - world.marks:
+        for effect in set(filled.rule()(world_map, world)) - world.marks:
             place = world.items[effect.args[0]].pose[:3, 3]
             outlet = self._outlets[int(np.linalg.norm(self._outlets - place, axis=1).argmin())]
             if self._falls_freely(world, outlet, effect.args[0], []):
                 yield effect
 
     def _seasoning(self, world_map: Map, world: WorldState) -> Iterator[Literal]:
-        for effect in set(sprinkling(world_map, world)) - world.marks:
+        for effect in set(sprinkled.rule()(world_map, world)) - world.marks:
             shaker = world.items[effect.args[0]]
             holes = apply(shaker.pose, np.array([0.0, 0.0, world_map.kinds[shaker.kind].size[2]]))
             # Grains spill past the fingers that hold the shaker.

@@ -1,22 +1,20 @@
 """From a subgoal to the tasks that would achieve it, or get nearer to it."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from typing import TypeAlias
 
 from eafg_core.causes import Cause
+from eafg_core.domain import filled, heated
+from eafg_core.domain.predicate import PROVIDERS
 from eafg_core.world.map import Joint, Region
 from eafg_core.world.plans import Unsolved
 from eafg_core.world.state import cover_of, regions_named
 from eafg_tamp.manipulation.grasps import grasps_of
 from eafg_tamp.manipulation.inspection import opening, revealing
-from eafg_tamp.manipulation.tasks import Fact, Task, ends_of, is_jammed
+from eafg_tamp.manipulation.tasks import Fact, Goal, Task, ends_of, is_jammed
 from eafg_tamp.manipulation.workspace import Workspace
 from eafg_tamp.solver import And, Exists, Or
-
-Goal: TypeAlias = Callable[..., Iterator[Task]]
-"""Takes the workspace and a subgoal's arguments, and gives tasks to try in turn."""
 
 
 class Impossible(Exception):
@@ -83,14 +81,14 @@ def _sprinkled(workspace: Workspace, name: str, container: str) -> Iterator[Task
     yield Task(goal, (name,), containers=(container,), facts=(("Seasons", name, container),))
 
 
-def _served(role: str, *, leave_on: bool) -> Goal:
+def _served(needs: str, *, leave_on: bool) -> Goal:
     """Bring a container to a basin or a burner, and turn that on."""
 
     def tasks(workspace: Workspace, name: str) -> Iterator[Task]:
         _container(workspace, name)
-        places = [region for region in workspace.regions.values() if region.role == role]
+        places = [region for region in workspace.regions.values() if region.provides == needs]
         if not places:
-            raise Impossible(f"there is no {role}")
+            raise Impossible(f"there is no {PROVIDERS[needs]}")
         working = [region for region in places if not is_jammed(workspace, region.control)]
         if not working:
             stuck = tuple(region.control for region in places)
@@ -130,8 +128,8 @@ GOALS: Mapping[str, tuple[int, Goal]] = {
     "on": (2, _located),
     "in": (2, _located),
     "sprinkled": (2, _sprinkled),
-    "filled": (1, _served("basin", leave_on=False)),
-    "heated": (1, _served("burner", leave_on=True)),
+    "filled": (1, _served(filled.predicate.needs, leave_on=False)),
+    "heated": (1, _served(heated.predicate.needs, leave_on=True)),
 }
 """By predicate: how many arguments it takes, and its tasks."""
 

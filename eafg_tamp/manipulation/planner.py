@@ -16,8 +16,9 @@ from eafg_tamp.manipulation.goals import GOALS, Impossible
 from eafg_tamp.manipulation.inspection import opening
 from eafg_tamp.manipulation.motions import FOLDING, recover
 from eafg_tamp.manipulation.obstructions import explained, fallbacks, first_looks, looks_at, remedies_for, shut_drawers
+from eafg_tamp.manipulation.problem import problem_of
 from eafg_tamp.manipulation.steps import steps_of
-from eafg_tamp.manipulation.tasks import Task, problem_of
+from eafg_tamp.manipulation.tasks import Task
 from eafg_tamp.manipulation.workspace import Workspace
 from eafg_tamp.skills import SKILLS
 from eafg_tamp.skills.skill import Performance, Skill

@@ -11,7 +11,8 @@ from eafg_core.world.map import Map
 from eafg_core.world.robot import RobotDescription
 from eafg_core.world.state import WorldState
 from eafg_tamp.geometry.model import RobotModel
-from eafg_tamp.manipulation.tasks import Task, problem_of
+from eafg_tamp.manipulation.problem import problem_of
+from eafg_tamp.manipulation.tasks import Task
 from eafg_tamp.manipulation.workspace import Workspace
 from eafg_tamp.skills import SKILLS
 from eafg_tamp.skills.skill import Skill, pddl_files

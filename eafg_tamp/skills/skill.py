@@ -4,15 +4,13 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, TypeAlias
 
 from eafg_core.world.literals import Literal
+from eafg_tamp.manipulation.tasks import Goal
 from eafg_tamp.manipulation.values import RawStep
 from eafg_tamp.manipulation.workspace import Workspace
 from eafg_tamp.solver import ProblemError
-
-if TYPE_CHECKING:
-    from eafg_tamp.manipulation.goals import Goal
 
 Streams: TypeAlias = Mapping[str, Callable[..., Any]]
 Fluents: TypeAlias = Sequence[tuple[Any, ...]]
@@ -36,7 +34,7 @@ class Skill:
     streams: Callable[[Workspace], Streams]
     evidence: bool
     """Whether it can be undone, so that it may be used before the gate is passed."""
-    goals: Mapping[str, tuple[int, "Goal"]] = field(default_factory=dict)
+    goals: Mapping[str, tuple[int, Goal]] = field(default_factory=dict)
     """The subgoals that it adds to the bundled `GOALS`."""
 
     @staticmethod

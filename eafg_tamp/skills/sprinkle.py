@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from eafg_core.world.facts import POURING
+from eafg_core.domain.sprinkled import POURING
 from eafg_core.world.literals import literal
 from eafg_core.world.plans import Effect
 from eafg_core.world.state import Item

@@ -1,17 +1,19 @@
-"""The vocabulary, the bindings and the rehearsal."""
+"""The vocabulary, the bindings and plan validation."""
 
 from dataclasses import replace
 
 import pytest
 from toy_world import ToyWorld, toy_map
 
+from eafg_core.domain.bundled import PREDICATES
+from eafg_core.domain.predicate import Effects, Predicate
 from eafg_core.evidence.bindings import bind
 from eafg_core.evidence.plan_validation import simulate
 from eafg_core.evidence.requirements import lacking_fixtures
-from eafg_core.evidence.vocabulary import PREDICATES, Refusal, Vocabulary
+from eafg_core.evidence.vocabulary import Refusal, Vocabulary
 from eafg_core.ports import PlanRequest
 from eafg_core.randomness import keyed
-from eafg_core.reasoning.port import Binding, Need, Predicate, Requirements
+from eafg_core.reasoning.port import Binding, Need, Requirements
 from eafg_core.world.facts import facts
 from eafg_core.world.literals import Literal, literal
 
@@ -70,11 +72,32 @@ def test_water_needs_a_sink_whether_or_not_the_model_says_so():
     whole = toy_map()
     dry = replace(whole, fixtures={name: part for name, part in whole.fixtures.items() if part.type != "sink"})
     requirements = Requirements(literals=("filled(pot)",), fixtures=("Stoves", "burner"))
-    assert (lacking_fixtures(whole, requirements), lacking_fixtures(dry, requirements)) == ([], ["sink"])
+    assert [lacking_fixtures(each, PREDICATES, requirements) for each in (whole, dry)] == [[], ["sink"]]
+
+
+def test_a_users_predicate_says_what_it_needs_of_a_fixture():
+    dry = replace(toy_map(), fixtures={})
+    rinsed = Predicate("rinsed", ("object",), "", needs="water")
+    assert lacking_fixtures(dry, (*PREDICATES, rinsed), Requirements(literals=("rinsed(onion)",))) == ["sink"]
+
+
+@pytest.mark.parametrize(
+    ("effects", "kept"),
+    [
+        (None, set()),
+        (Effects(), {"on(onion, bench)", "on(pot_lid, pot)"}),
+        (Effects(moves=(0,)), {"on(pot_lid, pot)"}),
+        (Effects(uncovers=(1,)), {"on(onion, bench)"}),
+    ],
+)
+def test_a_users_predicate_is_checked_by_its_own_effects(effects, kept):
+    words = replace(WORDS, predicates=(*PREDICATES, Predicate("shown", ("object", "container"), "", effects=effects)))
+    start = frozenset(map(Literal.parse, ("on(onion, bench)", "on(pot_lid, pot)")))
+    assert set(map(str, simulate(words, start, [literal("shown", "onion", "pot")]))) == {*kept, "shown(onion, pot)"}
 
 
 @pytest.mark.parametrize("seed", range(30))
-def test_what_a_rehearsal_is_sure_of_holds_when_the_list_is_carried_out(seed):
+def test_what_plan_validation_is_sure_of_holds_when_the_list_is_carried_out(seed):
     choices = ["in(onion, pot)", "in(onion, cooler)", "on(onion, bench)", "filled(pot)", "heated(pot)"]
     choices += [f"on(pot, {place})" for place in ("trough", "bench", "range_left_burner", "range_right_burner")]
     choices += [f"turned_{how}({what})" for how in ("on", "off") for what in ("tap", "range_left_knob")]

@@ -3,9 +3,9 @@
 import pytest
 from toy_world import S1, SOUP, USUAL, ToyWorld, toy_map
 
+from eafg_core.domain.bundled import PREDICATES
 from eafg_core.errors import InputError
 from eafg_core.evidence.layout import layout_of
-from eafg_core.evidence.vocabulary import PREDICATES
 from eafg_core.executive.outcome import Outcome
 from eafg_core.reasoning.offline import OfflineReasoner
 from eafg_core.reasoning.port import Layout, NamedFixture, RequirementsRequest

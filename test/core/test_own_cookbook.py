@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 from toy_world import USUAL, ToyWorld, toy_map
 
+from eafg_core.domain.bundled import PREDICATES
 from eafg_core.errors import InputError
 from eafg_core.evidence.layout import layout_of
-from eafg_core.evidence.vocabulary import PREDICATES
 from eafg_core.reasoning.offline import OfflineReasoner
 from eafg_core.reasoning.port import RequirementsRequest
 

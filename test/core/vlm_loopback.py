@@ -12,7 +12,8 @@ from typing import Any
 
 import numpy as np
 
-from eafg_core.reasoning.port import Layout, NamedFixture, NamedJoint, NamedRegion, Picture, Predicate, Situation
+from eafg_core.domain.predicate import Predicate
+from eafg_core.reasoning.port import Layout, NamedFixture, NamedJoint, NamedRegion, Picture, Situation
 
 VENDORS = ("openai", "gemini")
 VARIABLES = (

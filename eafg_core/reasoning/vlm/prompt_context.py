@@ -3,7 +3,8 @@
 import json
 from collections.abc import Iterable, Sequence
 
-from eafg_core.reasoning.port import Attempt, Layout, Predicate, Situation
+from eafg_core.domain.predicate import Predicate
+from eafg_core.reasoning.port import Attempt, Layout, Situation
 from eafg_core.reasoning.vlm.prompts import Prompts
 
 

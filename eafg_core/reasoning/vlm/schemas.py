@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from eafg_core.reasoning.port import Layout, Predicate
+from eafg_core.domain.predicate import Predicate
+from eafg_core.reasoning.port import Layout
 from eafg_core.reasoning.vlm.replies import Reply
 
 Schema = dict[str, Any]
