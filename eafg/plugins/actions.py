@@ -86,7 +86,9 @@ def _checked(predicate: object, taken: Sequence[Predicate], world_map: Map) -> P
     count = len(predicate.parameters)
     for positions in (effects.moves, effects.opens, effects.uncovers):
         if not isinstance(positions, tuple) or not all(index in range(-count, count) for index in positions):
-            raise InputError(f"its effects name arguments by position, such as (0,), up to {count - 1}: not {positions}")
+            raise InputError(
+                f"its effects name arguments by position, such as (0,), up to {count - 1}: not {positions}"
+            )
     if effects.opposite or effects.passive or not effects.lasts:
         raise InputError("only the judge knows an action's rule, so its effects cannot set opposite, passive or lasts")
     return replace(predicate, parameters=tuple(predicate.parameters))

@@ -46,7 +46,8 @@ def decode_layout(m: Message) -> Layout:
 
 def encode_predicates(predicates: Iterable[Predicate]) -> list[Fields]:
     return [
-        named(each, "name parameters meaning evidence needs") | {"effects": [vars(each.effects)] if each.effects else []}
+        named(each, "name parameters meaning evidence needs")
+        | {"effects": [vars(each.effects)] if each.effects else []}
         for each in predicates
     ]
 

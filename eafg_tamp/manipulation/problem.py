@@ -5,7 +5,16 @@ from itertools import permutations
 
 from eafg_core.world.map import Joint
 from eafg_core.world.state import cover_of
-from eafg_tamp.manipulation.tasks import Fact, Task, enclosures, ends_of, is_jammed, shut_doors, surfaces_near
+from eafg_tamp.manipulation.tasks import (
+    Fact,
+    Task,
+    distance_to,
+    enclosures,
+    ends_of,
+    is_jammed,
+    shut_doors,
+    surfaces_near,
+)
 from eafg_tamp.manipulation.values import Layout
 from eafg_tamp.manipulation.workspace import Workspace
 from eafg_tamp.skills.skill import Skill, pddl_files
@@ -74,4 +83,4 @@ def _object_facts(workspace: Workspace, task: Task, name: str) -> Iterator[Fact]
     wanted = [workspace.regions[place] for thing, place in task.places if thing == name]
     for region in (*wanted, *seen[:_PLACES_TO_STOW]):
         yield "MayGo", name, region.name
-        yield Equal(("Detour", name, region.name), 3 + round(_distance(workspace, name, region)))
+        yield Equal(("Detour", name, region.name), 3 + round(distance_to(workspace, name, region)))

@@ -65,8 +65,8 @@ def enclosures(workspace: Workspace, name: str) -> Iterator[Region]:
 def surfaces_near(workspace: Workspace, name: str) -> list[Region]:
     """The open surfaces, the nearest to an object first."""
     surfaces = [region for region in workspace.regions.values() if region.role == "surface"]
-    return sorted(surfaces, key=lambda region: _distance(workspace, name, region))
+    return sorted(surfaces, key=lambda region: distance_to(workspace, name, region))
 
 
-def _distance(workspace: Workspace, name: str, region: Region) -> float:
+def distance_to(workspace: Workspace, name: str, region: Region) -> float:
     return math.dist(workspace.world.items[name].pose[:2, 3], region.pose[:2, 3])

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import eafg
-from eafg.actions import Impossible, Predicate, Task, trace
+from eafg.actions import Effects, Impossible, Predicate, Task, trace
 from eafg.evaluation.settings import checked_settings
 from eafg.evaluation.suite import Choices, load_suite
 from eafg.gates import Decision, Verdict
@@ -185,3 +185,17 @@ def test_a_recipe_or_a_suite_that_needs_an_action_says_so():
         NAME
         in checked_settings(load_suite(EXAMPLES / "wiping_suite.yaml", Choices(actions=[NAME])))["suite"]["actions"]
     )
+
+
+@pytest.mark.parametrize(
+    ("fields", "message"),
+    [
+        ({"needs": "steam"}, "unknown need 'steam'"),
+        ({"effects": {"moves": (0,)}}, "must be an eafg.actions.Effects"),
+        ({"effects": Effects(moves=(2,))}, "up to 1: not"),
+        ({"effects": Effects(lasts=False)}, "cannot set opposite, passive or lasts"),
+    ],
+)
+def test_effects_and_needs_that_cannot_be_are_refused(fields, message):
+    with pytest.raises(eafg.InputError, match=message):
+        wiping(changed(predicate=replace(Wipe.predicate, **fields)))
