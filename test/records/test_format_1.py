@@ -19,6 +19,7 @@ from record_checks import messages_of, of_kind
 import eafg
 from eafg.replaying import result_of
 from eafg_core import events
+from eafg_core.migrations import upgrade_result
 from eafg_core.reasoning.offline import OfflineReasoner
 from eafg_core.reasoning.port import Assessment, Verdict
 from eafg_ros.bags import open_record
@@ -27,8 +28,9 @@ KEPT = Path(__file__).parent / "format_1"
 
 
 def test_the_result_opens_and_is_the_one_in_the_bag():
-    written = pydantic.TypeAdapter(eafg.Result).validate_python(json.loads((KEPT / "result.json").read_text()))
-    assert (written.format, written.outcome) == (1, "completed")
+    stored = json.loads((KEPT / "result.json").read_text())
+    written = pydantic.TypeAdapter(eafg.Result).validate_python(upgrade_result(stored))
+    assert (stored["format"], written.outcome, written.cause) == (1, "completed", "achieved")
     assert "on(chicken_leg, left_counter)" in written.truth.facts
     assert result_of(open_record(KEPT)) == replace(written, folder=KEPT.absolute())
 
