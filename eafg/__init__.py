@@ -9,13 +9,13 @@ if TYPE_CHECKING:
     from eafg.running import run
     from eafg_core.errors import InputError
     from eafg_core.executive.outcome import Outcome
-    from eafg_core.reasoning.vlm import ModelSettings
+    from eafg_core.reasoning.model_settings import ModelSettings
 
 __all__ = ["InputError", "ModelSettings", "Outcome", "Replay", "Result", "replay", "run"]
 
 _HOMES = {
     "InputError": "eafg_core.errors",
-    "ModelSettings": "eafg_core.reasoning.vlm",
+    "ModelSettings": "eafg_core.reasoning.model_settings",
     "Outcome": "eafg_core.executive.outcome",
     "Replay": "eafg.replaying",
     "Result": "eafg.result",

@@ -98,10 +98,15 @@ class _ForEditors(GenerateJsonSchema):
 def _field_docstrings(model: type) -> dict[str, str]:
     """pydantic can read these itself, but only as each model is defined, which every run would pay for."""
     found = {}
-    for base in (base for base in reversed(model.__mro__) if issubclass(base, Spec)):
+    for base in (base for base in reversed(model.__mro__) if issubclass(base, Spec) and _has_source(base)):
         (definition,) = ast.parse(textwrap.dedent(inspect.getsource(base))).body
         for pair in pairwise(getattr(definition, "body", ())):
             match pair:
                 case ast.AnnAssign(target=ast.Name(id=name)), ast.Expr(value=ast.Constant(value=str(text))):
                     found[name] = inspect.cleandoc(text)
     return found
+
+
+def _has_source(model: type) -> bool:
+    """One that is derived from `RunConfig` has none, and its fields carry their descriptions."""
+    return getattr(sys.modules[model.__module__], model.__name__, None) is model

@@ -2,8 +2,9 @@
 
 from launch import LaunchDescription
 
+from eafg.config import VLM_OPTIONS
 from eafg.nodes.launching import Launcher, described
-from eafg.nodes.parameters import MODEL, PATIENCE, REPLAY, REPLAYED_DETECTOR
+from eafg.nodes.parameters import REPLAY, REPLAYED_DETECTOR, RUN, TIMEOUTS
 from eafg_ros.graph.parameters import Parameter
 
 _GATE = Parameter(
@@ -17,7 +18,8 @@ _MODEL = Parameter("model", "", "A model to ask again. By default, the recorded 
 
 
 def generate_launch_description() -> LaunchDescription:
-    return described((*REPLAY, _GATE, REPLAYED_DETECTOR, _MODEL, *MODEL[1:], *PATIENCE), _nodes)
+    of_the_model = (RUN[name] for name in ("cookbook", *VLM_OPTIONS))
+    return described((*REPLAY, _GATE, REPLAYED_DETECTOR, _MODEL, *of_the_model, *TIMEOUTS), _nodes)
 
 
 def _nodes(launcher: Launcher) -> list[object]:

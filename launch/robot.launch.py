@@ -8,11 +8,11 @@ from dataclasses import replace
 from launch import LaunchDescription
 
 from eafg.nodes.launching import GRAPH, Launcher, described
-from eafg.nodes.parameters import SIMULATION
+from eafg.nodes.parameters import RUN
 
 
 def generate_launch_description() -> LaunchDescription:
-    parameters = (replace(each, default="none") if each is SIMULATION[0] else each.for_hardware() for each in GRAPH)
+    parameters = (replace(each, default="none") if each is RUN["sim"] else each.for_hardware() for each in GRAPH)
     return described(tuple(parameters), _nodes)
 
 

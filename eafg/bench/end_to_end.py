@@ -12,7 +12,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from eafg.cli import tune_process
+from eafg.tuning import tune_process
 
 _GOAL = "make chicken soup with salt and pepper"
 

@@ -1,15 +1,15 @@
 """The `eafg` command."""
 
-import gc
-import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
 from typing import Any
 
-from eafg.cli.parser import parser, with_model_settings
+from eafg.cli.parser import parser
+from eafg.config import keywords_of
 from eafg.interrupts import Interrupts
 from eafg.terminal import print_json, say, stdout_to_stderr
+from eafg.tuning import tune_process
 from eafg_core.errors import InputError
 
 _COMMANDS = {
@@ -23,7 +23,6 @@ _COMMANDS = {
     "schema": "eafg.schemas",
 }
 """The module of each command but `run`. It has `command(options, interrupts)`, which gives the exit status."""
-_THREAD_COUNTS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OPENCV_FOR_THREADS_NUM")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -47,20 +46,11 @@ def main(argv: Sequence[str] | None = None) -> int:
             return 1
 
 
-def tune_process() -> None:
-    """Settings that a command may make for its own process, before the libraries load."""
-    # The arrays are small: more threads only cost time.
-    for name in _THREAD_COUNTS:
-        os.environ.setdefault(name, "1")
-    # At its usual pace the collector takes a fifth of the start-up, and finds nothing.
-    gc.set_threshold(50_000)
-
-
 def _run(options: dict[str, Any], interrupts: Interrupts) -> int:
     del options["command"]
     as_json = options.pop("json", False)
     with stdout_to_stderr():
-        from eafg import run
+        from eafg.running import run
         from eafg_core.events import Ended, Event
 
         def shield(event: Event) -> None:
@@ -68,7 +58,7 @@ def _run(options: dict[str, Any], interrupts: Interrupts) -> int:
                 interrupts.end()
 
         interrupts.begin()
-        result = run(**with_model_settings(options), progress=True, listeners=[shield], cancel=interrupts.cancel)
+        result = run(**keywords_of(options), progress=True, listeners=[shield], cancel=interrupts.cancel)
         interrupts.end()
     if as_json:
         print_json(result.to_json())

@@ -4,7 +4,7 @@ import sys
 from importlib import import_module
 from typing import Any
 
-from eafg.cli.parser import MODEL_SETTINGS
+from eafg.config import NEEDS_A_VLM, VLM_OPTIONS
 from eafg.doctor.finding import Finding, State
 from eafg.interrupts import Interrupts
 from eafg.terminal import say
@@ -16,8 +16,8 @@ _SUBJECT_WIDTH = 16
 
 
 def command(options: dict[str, Any], interrupts: Interrupts) -> int:
-    if "model" not in options and not options.keys().isdisjoint((*MODEL_SETTINGS, "base_url", "prompts")):
-        raise InputError("a base URL, prompts and model settings need --model openai:ID or --model gemini:ID")
+    if "model" not in options and not options.keys().isdisjoint(VLM_OPTIONS):
+        raise InputError(NEEDS_A_VLM)
     if "robot" not in options and not options.keys().isdisjoint(("scene", "namespace")):
         raise InputError("--scene and --namespace need --robot")
     modules = [module for option, module in _ON_REQUEST.items() if option in options] or ["eafg.doctor.installation"]

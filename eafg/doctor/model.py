@@ -5,7 +5,7 @@ from typing import Any, Literal, TypeVar
 
 import numpy as np
 
-from eafg.cli.parser import MODEL_SETTINGS
+from eafg.config import MODEL_SETTINGS
 from eafg.doctor.finding import Finding, State
 from eafg_core.perception.annotation import Image
 from eafg_core.reasoning.port import Exchange

@@ -11,6 +11,7 @@ from typing import Annotated, Any
 
 import pydantic
 
+from eafg.config import OPTIONS
 from eafg.evaluation.attempts import run_of
 from eafg.evaluation.condition import DEFAULT, Condition
 from eafg.evaluation.folder import claimed
@@ -131,16 +132,21 @@ def _condition(suite: Suite, name: str, record: Record, stated: Stated | None) -
     if not matches:
         return None
     condition = Condition(matches[0], str(settings.get("gate", "unknown")), str(settings.get("model", "unknown")))
-    return replace(condition, options=_options(suite, settings))
+    return replace(condition, options=_options(suite, record))
 
 
-def _options(suite: Suite, settings: Mapping[str, Any]) -> str:
+def _options(suite: Suite, record: Record) -> str:
     """The suite's name for a bag's options, or else how they differ from the defaults."""
-    defaults = Variant().model_dump()
-    own = {key: settings.get(key, value) for key, value in defaults.items()}
-    own["robot"] = _stem(own["robot"])
+
+    def in_effect(values: Mapping[str, Any]) -> dict[str, Any]:
+        """A switch that is left unset follows the audit, and an older bag lacks the newer options."""
+        given = {key: values.get(key, default) for key, default in Variant().model_dump().items()}
+        unset = {key: record.options.audit for key in given if given[key] is None and OPTIONS[key].kind is bool}
+        return {**given, **unset, "robot": _stem(given["robot"])}
+
+    own, defaults = in_effect(record.settings), in_effect({})
     for name, variant in suite.options.items():
-        if variant.model_dump() | {"robot": _stem(variant.robot)} == own:
+        if in_effect(variant.model_dump()) == own:
             return name
     return " ".join(f"{key}={value}".lower() for key, value in own.items() if value != defaults[key]) or DEFAULT
 

@@ -5,12 +5,14 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+from eafg.config import RunConfig
 from eafg.evaluation.scenes import scene_of
 from eafg.evaluation.suite import Suite
 from eafg.evaluation.suite_spec import Scenario
 from eafg.goals import check_understood, checked_goal
 from eafg.plugins.actions import ActionPlugins
 from eafg.plugins.components import detector_for, gate_for, seen_by
+from eafg.plugins.models import reasoner_for
 from eafg_core.errors import InputError, unknown
 from eafg_core.evidence.vocabulary import Refusal, Vocabulary
 from eafg_core.files import Mistake, error_at
@@ -28,7 +30,7 @@ def check_suite(suite: Suite) -> None:
         find_gazebo()
     detectors = list(dict.fromkeys(variant.detector for variant in suite.options.values()))
     scenes = {name: _checked_scene(suite, name, detectors) for name in suite.scenarios}
-    reasoners = [model.choice().reasoner() for model in suite.models.values()]
+    reasoners = [reasoner_for(RunConfig(**model.keywords())) for model in suite.models.values()]
     for name, scenario in suite.scenarios.items():
         world_map = scenes[name].map
         predicates = ActionPlugins(suite.actions, world_map, robot).predicates

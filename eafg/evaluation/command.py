@@ -3,10 +3,11 @@
 import shutil
 import sys
 from contextlib import suppress
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
-from eafg.cli.parser import MODEL_SETTINGS
+from eafg.config import VLM_OPTIONS
 from eafg.evaluation.evaluate import evaluate
 from eafg.evaluation.outputs import Evaluation
 from eafg.evaluation.suite import Choices, Suite, load_suite, slug
@@ -15,21 +16,12 @@ from eafg.interrupts import Interrupts
 from eafg.terminal import say, stdout_to_stderr
 from eafg_core.errors import InputError
 
-_FOR_RUNNING = ("runs", "first_seed", "token_cap", "jobs", "scheduler", "base_url", "prompts", *MODEL_SETTINGS)
-_OWN = ("cookbook", "detector", "actions", "sim")
+_WITH_BAGS = {"command", "suite", "bags", "truth", "scenarios", "gates", "models", "out", "json"}
 
 
 def command(options: dict[str, Any], interrupts: Interrupts) -> int:
-    choices = Choices(
-        options.get("scenario", ()),
-        options.get("gate", ()),
-        options.get("model", ()),
-        options.get("runs"),
-        options.get("first_seed"),
-        options.get("token_cap"),
-        {key: options[key] for key in ("base_url", "prompts", *MODEL_SETTINGS) if key in options},
-        **{key: options[key] for key in _OWN if key in options},
-    )
+    given = {each.name: options[each.name] for each in fields(Choices) if each.name in options}
+    choices = Choices(**given, model_keys={key: options[key] for key in VLM_OPTIONS if key in options})
     suite = load_suite(options["suite"], choices)
     with stdout_to_stderr():
         evaluation = _scored(suite, choices, options) if "bags" in options else _swept(suite, options, interrupts)
@@ -57,7 +49,7 @@ def _swept(suite: Suite, options: dict[str, Any], interrupts: Interrupts) -> Eva
 def _scored(suite: Suite, choices: Choices, options: dict[str, Any]) -> Evaluation:
     from eafg.evaluation.bags import score_bags
 
-    if any(key in options for key in (*_FOR_RUNNING, *_OWN)):
+    if options.keys() - _WITH_BAGS:
         raise InputError(
             "--bags runs nothing, so it goes only with --truth, --scenario, --gate, --model, --out, --json"
         )

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from eafg.atomic_write import write_whole
 from eafg.evaluation.condition import DEFAULT, Condition
-from eafg.evaluation.settings import Settings
+from eafg.evaluation.settings import DEFAULTS, Settings
 from eafg.evaluation.suite import slug
 from eafg_core.errors import InputError
 
@@ -52,10 +52,10 @@ def _joined(out: Path, settings: Settings) -> Settings:
     try:
         before = json.loads((out / _SETTINGS).read_bytes())
         changes = [
-            f"{entry} had {key} {json.dumps(before[entry].get(key))} and now has {json.dumps(value)}"
+            f"{entry} had {key} {json.dumps(had)} and now has {json.dumps(value)}"
             for entry, now in settings.items()
             for key, value in now.items()
-            if entry in before and before[entry].get(key) != value
+            if entry in before and (had := before[entry].get(key, DEFAULTS.get(key))) != value
         ]
         joined: Settings = before | settings
     except FileNotFoundError:

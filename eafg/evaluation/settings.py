@@ -1,4 +1,4 @@
-"""The settings by which a suite is known again, so that a folder never mixes runs that differ."""
+"""A fingerprint of a suite's settings, so that a resumed sweep never mixes runs that differ."""
 
 import hashlib
 import json
@@ -22,6 +22,8 @@ from eafg_sim.scenes.inheritance import merged_layers
 
 Settings = dict[str, dict[str, Any]]
 """For each entry of each axis, all that its runs depend on."""
+DEFAULTS: dict[str, Any] = Variant().model_dump() | asdict(ModelSettings())
+"""A folder that is older than an option does not name it, and its runs were made as its default makes them."""
 
 
 def checked_settings(suite: Suite) -> Settings:
@@ -39,7 +41,7 @@ def checked_settings(suite: Suite) -> Settings:
 def _variant(variant: Variant) -> dict[str, Any]:
     own = load_robot(variant.robot) if Path(variant.robot).is_file() else None
     robot = _digest([own.spec.model_dump(mode="json"), own.urdf]) if own else variant.robot
-    return variant.model_dump() | {"robot": robot, "code": _code("detector", variant.detector)}
+    return {**variant.model_dump(), "robot": robot, "code": _code("detector", variant.detector)}
 
 
 def _scenario(suite: Suite, name: str) -> dict[str, Any]:
@@ -50,7 +52,7 @@ def _scenario(suite: Suite, name: str) -> dict[str, Any]:
 
 
 def _model(model: Model) -> dict[str, Any]:
-    settings = model.choice().settings or ModelSettings()
+    settings = model.keywords().get("model_settings", ModelSettings())
     # The timeout and the retries change no answer, and raising them is how one gets past an outage.
     record = {key: value for key, value in asdict(settings).items() if key not in ("timeout", "retries")}
     prompts = sorted(Path(model.prompts).glob("[!.]*")) if model.prompts else []

@@ -9,10 +9,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from eafg.config import NEEDS_A_VLM, RunConfig
 from eafg.evaluation.condition import DEFAULT, Condition
 from eafg.evaluation.metrics import METRICS
 from eafg.evaluation.suite_spec import MOST_RUNS, MOST_SEED, Model, Scenario, SuiteFile, Variant
-from eafg.plugins.models import NEEDS_A_VLM, is_vlm
+from eafg.plugins.models import is_vlm
 from eafg_core.errors import InputError, unknown
 from eafg_core.files import canonical, error_at, find_file, path_from, read_yaml, validate
 
@@ -75,14 +76,14 @@ def load_suite(source: str | Path, choices: Choices | None = None) -> Suite:
     options = spec.options or {DEFAULT: Variant()}
     chosen = {key: value for key in ("detector", "sim") if (value := getattr(choices, key)) is not None}
     options = {name: each.model_copy(update=chosen) for name, each in options.items()}
-    gates = tuple(dict.fromkeys(choices.gates or spec.gates or ["audited"]))
+    gates = tuple(dict.fromkeys(choices.gates or spec.gates or [str(RunConfig.gate)]))
     if twice := _repeated(gates):
         raise InputError(f"two gates would share the folder {twice!r}")
     return Suite(
         path,
         {name: spec.scenarios[name] for name in _scenarios(spec.scenarios, choices.scenarios)},
         gates,
-        _models(own or [Model(model="offline")], choices),
+        _models(own or [Model(model=str(RunConfig.model))], choices),
         {name: each.model_copy(update={"robot": beside(path, each.robot)}) for name, each in options.items()},
         range(first, first + runs),
         spec.token_cap if choices.token_cap is None else _within("--token-cap", choices.token_cap, 1, MOST_SEED),
@@ -104,7 +105,8 @@ def slug(name: str) -> str:
 
 def _with_files_found(model: Model, suite: Path) -> Model:
     named = {"prompts": model.prompts, "cookbook": model.cookbook}
-    return model.model_copy(update={key: beside(suite, name) for key, name in named.items() if name})
+    found: Model = model.model_copy(update={key: beside(suite, name) for key, name in named.items() if name})
+    return found
 
 
 def _repeated(names: Iterable[str]) -> str:

@@ -1,18 +1,19 @@
 """The keys of a suite file."""
 
+import math
 from functools import partial
 from typing import Annotated, Any, Literal, Self
 
 import pydantic
 
-from eafg.cli.parser import MODEL_SETTINGS
+from eafg.config import MODEL_SETTINGS, OPTIONS, VLM_OPTIONS, RunConfig, keywords_of
 from eafg.plugins.loader import names_code
-from eafg.plugins.models import ModelChoice, is_vlm
+from eafg.plugins.models import is_vlm
 from eafg_core.errors import InputError, unknown
-from eafg_core.executive.options import MOST_ROUNDS
 from eafg_core.files import Spec, checked_name, one_or_many
 from eafg_core.files.fields import Fact, Facts, Words
-from eafg_core.reasoning.vlm import ModelSettings
+from eafg_core.option import Option, options_of
+from eafg_core.reasoning.model_settings import ModelSettings
 from eafg_core.reasoning.vlm.vendors import VENDORS
 
 MOST_RUNS = 100_000
@@ -22,7 +23,7 @@ MOST_SEED = 2**62
 def _no_code(option: str, value: Any) -> Any:
     """A suite is data, and may come from anyone."""
     if names_code(value) and not is_vlm(value):
-        others = "" if option == "--detector" else f", beside a {option} for each one to compare it with"
+        others = f", beside a {option} for each one to compare it with" if option in ("--gate", "--model") else ""
         raise ValueError(f"a file loads no code: give it on the command line, as {option} {value!r:.80}{others}")
     return value
 
@@ -41,6 +42,29 @@ def _model(value: Any) -> Any:
     return {"model": value} if isinstance(value, str) else value
 
 
+def _variant_key(each: Option) -> tuple[Any, Any]:
+    """An option as the annotation and the field of a pydantic model."""
+    kind: Any = each.kind
+    if each.plugin:
+        kind = Annotated[str, pydantic.AfterValidator(partial(_no_code, f"--{each.name.replace('_', '-')}"))]
+    elif each.choices:
+        kind = Literal[each.choices]
+    limits: dict[str, Any] = {key: at for key, at in (("ge", each.least), ("le", each.most)) if math.isfinite(at)}
+    return kind | None if each.default is None else kind, pydantic.Field(each.default, description=each.help, **limits)
+
+
+def _setting_key(each: Option) -> tuple[Any, Any]:
+    """Likewise for a model's setting, which is `None` unless the file gives it."""
+    kind: Any = dict[str, Any] if each.kind is dict else each.kind
+    return kind | None, pydantic.Field(None, description=each.help, repr=not each.secret)
+
+
+def _with_keys(keys: dict[str, Any]) -> Any:
+    return pydantic.create_model("DerivedKeys", __base__=Spec, **keys)
+
+
+_VlmKeys = _with_keys({name: _setting_key(OPTIONS[name]) for name in VLM_OPTIONS})
+_VariantKeys = _with_keys({name: _variant_key(each) for name, each in options_of(RunConfig).items() if each.in_suites})
 Name = Annotated[str, pydantic.AfterValidator(checked_name)]
 Gate = Literal["off", "paper", "audited"]
 _BundledGate = Annotated[Gate, pydantic.BeforeValidator(partial(_no_code, "--gate"))]
@@ -51,7 +75,7 @@ class Scenario(Spec):
 
     goal: str
     """What the robot is told."""
-    scene: str | dict[str, Any] = "kitchen"
+    scene: str | dict[str, Any] = str(RunConfig.scene)
     """A bundled scene, a file from the suite's folder, or the content of a scene file."""
     steps: dict[Name, Fact] = pydantic.Field(default_factory=dict)
     """Facts that each get a completion rate."""
@@ -71,26 +95,15 @@ class Scenario(Spec):
         return self
 
 
-class Model(Spec):
+class Model(_VlmKeys):  # type: ignore[misc,valid-type]
     """A model, with the settings that `eafg run` takes as options."""
 
     model: Annotated[str, pydantic.AfterValidator(_known_model)]
     """`offline`, `openai:ID` or `gemini:ID`."""
     name: Name | None = None
     """Tells apart two entries of one model."""
-    base_url: str | None = pydantic.Field(default=None, repr=False)
     cookbook: str | None = None
     """For `offline`: a file with recipes of your own."""
-    prompts: str | None = None
-    timeout: float | None = None
-    retries: int | None = None
-    temperature: float | None = None
-    reasoning_effort: str | None = None
-    max_images: int | None = None
-    image_size: int | None = None
-    max_tokens: int | None = None
-    constrain: bool | None = None
-    extra: dict[str, Any] | None = pydantic.Field(default=None, repr=False)
 
     @pydantic.field_validator(*MODEL_SETTINGS)
     @classmethod
@@ -105,22 +118,13 @@ class Model(Spec):
     def label(self) -> str:
         return self.name or self.model
 
-    def choice(self) -> ModelChoice:
-        given = self.model_dump(include=set(MODEL_SETTINGS), exclude_none=True)
-        settings = ModelSettings(**given) if given else None
-        return ModelChoice(self.model, self.base_url, self.prompts, settings, self.cookbook)
+    def keywords(self) -> dict[str, Any]:
+        """As `RunConfig` takes them."""
+        return keywords_of(self.model_dump(exclude={"name"}, exclude_none=True))
 
 
-class Variant(Spec):
+class Variant(_VariantKeys):  # type: ignore[misc,valid-type]
     """One entry of the `options` axis."""
-
-    robot: str = "pr2"
-    detector: Annotated[str, pydantic.AfterValidator(partial(_no_code, "--detector"))] = "labels"
-    sim: Literal["pybullet", "gazebo"] = "pybullet"
-    rounds: Annotated[int, pydantic.Field(ge=1, le=MOST_ROUNDS)] = 5
-    mosaic: bool = True
-    findings: bool = True
-    labels: bool = True
 
 
 AnyModel = Annotated[Model, pydantic.BeforeValidator(_model, json_schema_input_type=str | Model)]

@@ -8,18 +8,17 @@ import threading
 from importlib import import_module
 
 from eafg.terminal import say
+from eafg.tuning import limit_threads
 from eafg_core.errors import InputError
 
 __all__ = ["main"]
 
-_THREAD_COUNTS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OPENCV_FOR_THREADS_NUM")
 _SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
 def main(name: str) -> int:
     """Run a node until Ctrl-C, and return its exit status: 2 for a bad parameter."""
-    for variable in _THREAD_COUNTS:
-        os.environ.setdefault(variable, "1")
+    limit_threads()
     # Until the node serves, it has nothing to finish.
     for number in _SIGNALS:
         signal.signal(number, lambda *_: os._exit(0))

@@ -8,10 +8,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from eafg.goals import check_understood, checked_goal
-from eafg.nodes.model import model_of
-from eafg.plugins.actions import ActionPlugins
-from eafg.plugins.components import audits, detector_for
+from eafg.assemble import Assembly
+from eafg.goals import checked_goal
+from eafg.nodes.parameters import config_of
 from eafg.result import Truth
 from eafg.run_folder import check_unused
 from eafg.session import conduct, heading
@@ -20,10 +19,7 @@ from eafg_core import events
 from eafg_core.causes import Cause
 from eafg_core.errors import Cancelled, DeviceError
 from eafg_core.executive.loop import CANCELLED, run_episode
-from eafg_core.executive.options import Options
 from eafg_core.executive.outcome import Conclusion, Outcome
-from eafg_core.executive.port_calls import Ports
-from eafg_core.world.robot import load_robot
 from eafg_ros.clients.remote import Remote
 from eafg_ros.conversions.requests import Code
 from eafg_ros.drivers.soft_stop import STOPPED, StopSwitch
@@ -34,22 +30,7 @@ from eafg_ros.nodes.evidence_planner import EvidencePlannerNode
 from eafg_ros.nodes.supervision import Supervisor
 from eafg_ros.visualization.event_publisher import EventPublisher
 from eafg_ros.visualization.rviz_publisher import RvizPublisher
-from eafg_sim.scenes.scene import load_scene
 
-_RECORDED = (
-    "scene",
-    "robot",
-    "model",
-    "gate",
-    "detector",
-    "sim",
-    "solver",
-    "seed",
-    "rounds",
-    "mosaic",
-    "findings",
-    "labels",
-)
 _CODES = {
     Outcome.COMPLETED: Code.NONE,
     Outcome.HALTED: Code.HALTED,
@@ -77,34 +58,28 @@ def wired(host: Host, values: Mapping[str, Any]) -> Iterator[None]:
 
 class _Runs:
     def __init__(self, watchdog: Watchdog, values: Mapping[str, Any]) -> None:
-        self._values, model = values, model_of(values)
-        ablations = {name: values[name] for name in ("rounds", "mosaic", "findings", "labels")}
-        self._map, self._robot = load_scene(values["scene"], values["seed"]).map, load_robot(values["robot"])
-        own = ActionPlugins.named(values["actions"], self._map, self._robot)
-        self._options = Options(values["seed"], audits(values["gate"]), **ablations, predicates=own.predicates)
-        self._reasoner = model.reasoner(lambda: self._remote.is_cancelled())
-        self._detector = detector_for(values["detector"], self._map, self._robot, self._reasoner)
-        self._record = {name: values[name] for name in _RECORDED}
-        self._record |= model.record() | own.record
+        self._values, self._assembly = values, Assembly(config_of(values), lambda: self._remote.is_cancelled())
+        self._assembly.prepare("options", "reasoner", "detector")
+        world_map, robot = self._assembly.map, self._assembly.robot
         self._numbers = itertools.count(1)
         if values["out"]:
             check_unused(Path(values["out"]))
         gated, simulated = values["gate"] != "off", values["sim"] != "none"
-        self._remote = Remote(watchdog, self._robot, gated=gated, simulated=simulated, resets=values["reset"])
-        self._records = EventPublisher(watchdog.host, self._robot, self._record, SCENE)
-        self._views = RvizPublisher(watchdog.host, self._map, self._robot, SCENE)
+        self._remote = Remote(watchdog, robot, gated=gated, simulated=simulated, resets=values["reset"])
+        self._records = EventPublisher(watchdog.host, robot, self._assembly.record, SCENE)
+        self._views = RvizPublisher(watchdog.host, world_map, robot, SCENE)
         self._switch = StopSwitch(watchdog.host, self._remote.executor.brake)
         says = {"confirms": values["confirm"], "dry_run": values["dry_run"]}
         self._supervisor = Supervisor(watchdog, self._remote.executor, self._views, self._remote.is_cancelled, **says)
 
     def pursue(self, goal: str, tell: events.Listener, revoked: Callable[[], bool]) -> tuple[Mapping[str, Any], Code]:
-        goal, remote, presses = checked_goal(goal), self._remote, self._switch.presses
+        goal, assembly, remote, presses = checked_goal(goal), self._assembly, self._remote, self._switch.presses
 
         def cancelled() -> bool:
             return revoked() or self._switch.presses != presses
 
-        check_understood(self._reasoner, goal, self._map, self._options.predicates)
-        ports = Ports(self._reasoner, remote.gate, remote.planner, self._supervisor, self._detector)
+        assembly.check_goal(goal)
+        ports = assembly.ports(self._supervisor, remote)
 
         def episode(emit: events.Listener) -> Conclusion:
             try:
@@ -117,20 +92,20 @@ class _Runs:
                     if cancelled()
                     else Conclusion(Outcome.FAILED, error.cause, f"The run could not begin: {error}")
                 )
-                emit(events.Started(goal, self._map, self._options))
+                emit(events.Started(goal, assembly.map, assembly.options))
                 emit(events.Ended(conclusion))
                 return conclusion
-            return run_episode(goal, self._map, self._robot, ports, self._options, emit, cancelled)
+            return run_episode(goal, assembly.map, assembly.robot, ports, assembly.options, emit, cancelled)
 
         def truth() -> Truth | None:
             judged = remote.truth()
             return Truth(*judged) if judged else None
 
-        say(sys.stderr, heading(goal, self._record))
+        say(sys.stderr, heading(goal, assembly.record))
         result = conduct(
             goal,
-            self._robot,
-            self._record,
+            assembly.robot,
+            assembly.record,
             self._out(),
             episode=episode,
             truth=truth,

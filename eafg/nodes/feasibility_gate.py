@@ -4,31 +4,29 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
-from eafg.nodes.model import model_of
+from eafg.assemble import Assembly
+from eafg.nodes.parameters import config_of
 from eafg.plugins.components import gate_for
 from eafg.replaying.components import recorded_gate
 from eafg_core.errors import InputError
 from eafg_core.gate.port import Decision, GateRequest
-from eafg_core.world.robot import load_robot
 from eafg_ros.bags import open_record
 from eafg_ros.bags.playback import Playback
 from eafg_ros.graph.host import Host
 from eafg_ros.graph.watchdog import Watchdog
 from eafg_ros.nodes.feasibility_gate import FeasibilityGateNode
-from eafg_sim.scenes.scene import load_scene
 
 
 @contextmanager
 def wired(host: Host, values: Mapping[str, Any]) -> Iterator[None]:
-    world_map, robot = load_scene(values["scene"], values["seed"]).map, load_robot(values["robot"])
-    model, name, recorded = model_of(values), values["gate"], None
+    assembly, name, recorded = Assembly(config_of(values), host.closing.is_set), values["gate"], None
     if values["answers_from"]:
         record = open_record(values["answers_from"], values["run"] or None)
         playback = Playback(record)
         recorded = playback.reasoner()
         if name == "auto":
             recorded_gate(record, playback)
-    reasoner = recorded or model.reasoner(host.closing.is_set)
+    reasoner = recorded or assembly.reasoner
     gates = {each: gate_for(each, reasoner) for each in (("audited", "paper") if name == "auto" else (name,))}
 
     def check(request: GateRequest) -> Decision:
@@ -37,5 +35,5 @@ def wired(host: Host, values: Mapping[str, Any]) -> Iterator[None]:
             raise InputError("this gate's parameter `gate` is off")
         return gate.check(request)
 
-    FeasibilityGateNode(Watchdog(host), check, robot, world_map)
+    FeasibilityGateNode(Watchdog(host), check, assembly.robot, assembly.map)
     yield

@@ -11,7 +11,7 @@ from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
 from eafg.nodes.parameters import HARDWARE, PARAMETERS
-from eafg_ros.graph.parameters import Parameter
+from eafg_ros.graph.parameters import AUTO_SWITCH, Parameter
 
 _BAD_INPUT = 2
 _NODES = ("evidence_planner", "feasibility_gate", "tamp_server", "executor", "simulator")
@@ -102,6 +102,8 @@ def _argument(parameter: Parameter) -> Any:
     default, choices = str(parameter.default), [] if parameter.own else list(parameter.choices)
     if isinstance(parameter.default, bool):
         default, choices = default.lower(), ["true", "false", "True", "False"]
+    elif parameter.choices == AUTO_SWITCH:
+        choices += ["True", "False"]
     return DeclareLaunchArgument(
         parameter.name, default_value=default, description=parameter.description, choices=choices or None
     )

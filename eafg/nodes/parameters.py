@@ -1,71 +1,93 @@
-"""Every node's parameters. The launch files take their arguments from here too."""
+"""Every node's parameters: the options of `RunConfig`, and those that only ROS has. Launch arguments mirror them."""
 
-from eafg_ros.graph.parameters import Parameter
+import json
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
 
-SCENE = (
-    Parameter("scene", "kitchen", "kitchen, pantry, random or a scene file. Only the simulator reads its objects."),
-    Parameter("seed", 0, "Fixes the scene's layout and all sampling.", least=0),
+from eafg.config import MODEL_SETTINGS, OPTIONS, RunConfig, keywords_of
+from eafg_core.errors import InputError
+from eafg_core.option import Option
+from eafg_core.reasoning.model_settings import ModelSettings
+from eafg_ros.graph.parameters import AUTO_SWITCH, Parameter
+
+
+def _parameter(each: Option) -> Parameter:
+    """ROS has no null, so an option that is unset is empty text, `auto`, or a number under its least."""
+    name, text = each.alias or each.name, f"{each.help[0].upper()}{each.help[1:]}."
+    if each.secret:
+        text += " Any node can read it, so put no key in it."
+    if each.kind is list:
+        return Parameter(name, "", f"{text} Each as {each.metavar}, with commas between them.")
+    if each.kind is dict or (each.kind is str and each.default is None):
+        return Parameter(name, "", text, ("", *each.choices) if each.choices else (), own=each.plugin)
+    if each.default is not None:
+        return Parameter(name, each.default, text, each.choices, each.least, each.plugin, each.most)
+    if each.kind is bool:
+        return Parameter(name, "auto", f"{text} auto is true in the audited loop only.", AUTO_SWITCH)
+    unset = each.kind(each.least - 1)
+    return Parameter(name, unset, f"{text} {unset:g} leaves it unset.")
+
+
+def _value(each: Option, value: Any) -> Any:
+    """The option's value for its parameter's."""
+    if each.kind is list:
+        return tuple(name.strip() for name in value.split(",") if name.strip())
+    if each.kind is dict:
+        try:
+            return json.loads(value or "{}")
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"{each.alias or each.name} is not JSON: {error}") from None
+    if each.default is not None:
+        return value
+    if each.kind is bool:
+        return {"true": True, "false": False}.get(value)
+    unset = value < each.least if each.kind is float else value == _parameter(each).default
+    return None if unset else value
+
+
+def config_of(values: Mapping[str, Any]) -> RunConfig:
+    """From a node's parameters. The options that it does not read keep their defaults."""
+    from eafg_core.reasoning.vlm import public_url  # loads NumPy, which a launch file must not
+
+    if (url := values.get("base_url")) and public_url(url) != url:
+        raise InputError(
+            "base_url must be a plain http or https address. Any node can read a parameter, so put a key in "
+            "EAFG_API_KEY, and an address that holds one in OPENAI_BASE_URL or GOOGLE_GEMINI_BASE_URL"
+        )
+    read = {name: _value(OPTIONS[name], values[each.name]) for name, each in RUN.items() if each.name in values}
+    config = RunConfig(**keywords_of(read))
+    return replace(config, model_settings=None) if config.model_settings == ModelSettings() else config
+
+
+RUN = {name: _parameter(each) for name, each in OPTIONS.items()}
+"""By option, its parameter."""
+RUN["detector"] = replace(RUN["detector"], hardware="markers")
+RUN["sim"] = replace(
+    RUN["sim"], description="The simulator, or none for a real robot.", choices=(*RUN["sim"].choices, "none")
 )
-ROBOT = Parameter("robot", "pr2", "pr2 or a robot file.")
-GATE = Parameter(
-    "gate",
-    "audited",
-    "audited, paper, off (the paper's baseline) or module:Class.",
-    ("audited", "paper", "off"),
-    own=True,
+RUN["out"] = replace(
+    RUN["out"],
+    description="The first run's folder, new or empty; later runs add -2, -3. By default, new ones in ./runs.",
 )
-ACTIONS = Parameter("actions", "", "Actions of your own, each as module:Class, with commas between them.")
-DETECTOR = Parameter("detector", "labels", "labels (a simulator's), markers, vlm or module:Class.", hardware="markers")
-SERVED_GATE = Parameter(
-    "gate",
-    "audited",
-    "audited, paper or module:Class. auto is audited for a request with requirements, else paper. off serves nothing.",
-    (*GATE.choices, "auto"),
-    own=True,
+_SERVED_GATE = replace(
+    RUN["gate"],
+    description="audited, paper or module:Class. auto is audited for a request with requirements, else paper. off "
+    "serves nothing.",
+    choices=(*RUN["gate"].choices, "auto"),
 )
-MODEL = (
-    Parameter(
-        "model",
-        "offline",
-        "offline (rules, not a VLM), openai:ID, gemini:ID or module:Class. Keys come from the environment.",
-    ),
-    Parameter("base_url", "", "The model's server, such as http://localhost:8000/v1. It may hold no key."),
-    Parameter("cookbook", "", "A file with recipes of your own, for the offline model."),
-    Parameter("prompts", "", "A folder of prompts to use in place of the bundled ones."),
-    Parameter("model_timeout", 180.0, "Seconds for one request to the model."),
-    Parameter("model_retries", 3, "How often a request is sent again after a passing fault."),
-    Parameter("temperature", -1.0, "The model's temperature. Not sent when negative."),
-    Parameter("reasoning_effort", "", "The model's reasoning effort. Not sent when empty."),
-    Parameter("max_images", 8, "The most images in one request."),
-    Parameter("image_size", 1024, "The longest edge of an image, in pixels."),
-    Parameter("max_tokens", 0, "The most tokens in one reply. Not sent when 0.", least=0),
-    Parameter("constrain", False, "Hold a small local model to short replies and valid literals."),
-    Parameter("model_extra", "", "A JSON object merged into each request. Any node can read it, so put no key in it."),
-)
-EPISODE = (
+GOALS = (
     Parameter("goal", "", "A goal to pursue at once, such as 'make chicken soup'. When empty, wait for achieve_goal."),
-    Parameter(
-        "out", "", "The first run's folder, new or empty; later runs add -2, -3. By default, new ones in ./runs."
-    ),
     Parameter("exit_when_done", False, "End the process once `goal` is over, with the exit status of `eafg run`."),
     Parameter("reset", True, "Put the simulated scene back as it began before each goal."),
-    Parameter("rounds", 5, "The model's rounds of evidence."),
-    Parameter("mosaic", True, "Show the model all of a round's images, not only the last."),
-    Parameter("findings", True, "Retain findings between rounds."),
-    Parameter("labels", True, "Draw names and boxes on the model's images."),
 )
-SOLVER = Parameter(
-    "solver", "builtin", "Our PDDLStream solver, or upstream's from $PDDLSTREAM_PATH.", ("builtin", "pddlstream")
-)
-SIMULATION = (
-    Parameter("sim", "pybullet", "The simulator, or none for a real robot.", ("pybullet", "gazebo", "none")),
-    Parameter("gui", False, "Watch in the simulator's own window."),
+CLOCK = (
     Parameter("real_time_factor", 0.0, "The most that motion may outrun real time. 0 is no limit.", least=0),
     Parameter(
         "publish_rate", 10.0, "Ticks of the clock and joint states a wall second. More load every node.", least=4
     ),
 )
-PATIENCE = (
+TIMEOUTS = (
     Parameter("start_timeout", 30.0, "Seconds that a goal waits for a node that has not started.", least=0),
     Parameter("silence_timeout", 4.0, "Seconds without a heartbeat after which a node counts as dead.", least=1),
 )
@@ -73,7 +95,7 @@ HARDWARE = Parameter("hardware", False, "Take the defaults for a real robot, as 
 CONFIRM = Parameter("confirm", False, "Wait for the service confirm_plan before each plan.", hardware=True)
 DRY_RUN = Parameter("dry_run", False, "Look, plan and show the first plan, but send the robot no command.")
 LOCATE = Parameter("locate", False, "Refine the scene's pose by the reference markers on its fixtures.", hardware=True)
-CARE = (
+SAFETY = (
     Parameter("speed", 1.0, "The share of the planned speeds to move at.", least=0.01, most=1, hardware=0.25),
     Parameter("stale_timeout", 0.5, "Seconds after which a real robot's joint state or odometry is stale.", least=0.05),
 )
@@ -83,7 +105,7 @@ ARM = (
     ),
     Parameter("moveit_config", "", "A MoveIt configuration package, or its folder, in place of the bundled one."),
 )
-BEARINGS = (
+LOCALIZATION_ERRORS = (
     Parameter("map_error", 0.0, "Metres by which the simulated localisation is off.", least=0, most=0.3, hardware=0.05),
     Parameter("drift", 0.0, "The share by which simulated odometry overrates.", least=0, most=0.1, hardware=0.002),
 )
@@ -95,25 +117,19 @@ REPLAY = (
 REPLAYED_DETECTOR = Parameter("detector", "", "The detector that reads the frames again. By default, the run's.")
 ANSWERS = Parameter("answers_from", "", "A bag whose recorded answers stand in for the model, in a replay.")
 
+
+def _read_by(component: str) -> list[Parameter]:
+    return [RUN[name] for name, each in OPTIONS.items() if component in each.read_by]
+
+
+# The loop's node needs every option that it records.
+_OF_THE_LOOP = [RUN[name] for name, each in OPTIONS.items() if each.recorded or not each.read_by]
+_OF_THE_GATE = [_SERVED_GATE if each is RUN["gate"] else each for each in _read_by("gate")]
 PARAMETERS = {
-    "evidence_planner": (
-        *SCENE,
-        ROBOT,
-        GATE,
-        DETECTOR,
-        ACTIONS,
-        *MODEL,
-        *EPISODE,
-        SOLVER,
-        SIMULATION[0],
-        *PATIENCE,
-        HARDWARE,
-        CONFIRM,
-        DRY_RUN,
-    ),
-    "feasibility_gate": (*SCENE, ROBOT, SERVED_GATE, *MODEL, ANSWERS, REPLAY[1]),
-    "tamp_server": (*SCENE, ROBOT, SOLVER, ACTIONS),
-    "executor": (*SCENE, ROBOT, DETECTOR, SIMULATION[0], *PATIENCE, HARDWARE, DRY_RUN, LOCATE, *CARE, *ARM),
-    "simulator": (*SCENE, ROBOT, DETECTOR, ACTIONS, *SIMULATION, HARDWARE, LOCATE, *BEARINGS),
-    "replayer": (*REPLAY, REPLAYED_DETECTOR, *PATIENCE),
+    "evidence_planner": (*_OF_THE_LOOP, *GOALS, *TIMEOUTS, HARDWARE, CONFIRM, DRY_RUN),
+    "feasibility_gate": (*_OF_THE_GATE, *(RUN[name] for name in MODEL_SETTINGS), ANSWERS, REPLAY[1]),
+    "tamp_server": (*_read_by("planner"),),
+    "executor": (*_read_by("executor"), *TIMEOUTS, HARDWARE, DRY_RUN, LOCATE, *SAFETY, *ARM),
+    "simulator": (*_read_by("simulator"), *CLOCK, HARDWARE, LOCATE, *LOCALIZATION_ERRORS),
+    "replayer": (*REPLAY, REPLAYED_DETECTOR, *TIMEOUTS),
 }

@@ -3,31 +3,26 @@
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
-from dataclasses import replace
 from typing import Any
 
-from eafg.plugins.actions import ActionPlugins
-from eafg.plugins.components import seen_by
+from eafg.assemble import Assembly
+from eafg.nodes.parameters import config_of
 from eafg_core.errors import InputError
 from eafg_core.ports import Robot
-from eafg_core.world.robot import load_robot
 from eafg_ros.graph.host import Host
 from eafg_ros.nodes.simulator import SimulatorNode
 from eafg_ros.simulator.body import Body
 from eafg_ros.simulator.loopback_nav import LoopbackNav
-from eafg_sim import Simulation, load_scene
+from eafg_sim import Simulation
 
 
 @contextmanager
 def wired(host: Host, values: Mapping[str, Any]) -> Iterator[None]:
     if values["sim"] == "none":
         raise InputError("with sim set to none, leave the simulator out")
-    scene = seen_by(values["detector"], load_scene(values["scene"], values["seed"]))
-    description = load_robot(values["robot"])
-    own = ActionPlugins.named(values["actions"], scene.map, description)
-    if values["locate"] and not scene.faults.markers:
-        faults = scene.faults.model_copy(update={"markers": True, "unmarked": (*scene.world.items, *scene.map.joints)})
-        scene = replace(scene, faults=faults)
+    assembly = Assembly(config_of(values))
+    assembly.prepare("actions")
+    scene, description = assembly.simulated_scene, assembly.robot
     errors = {name: values[name] for name in ("map_error", "drift")}
     navigation = LoopbackNav(description, scene.map, (scene.start, scene.pose), values["seed"], **errors)
     body = Body(values["real_time_factor"])
@@ -37,15 +32,7 @@ def wired(host: Host, values: Mapping[str, Any]) -> Iterator[None]:
     def restart() -> Robot:
         nonlocal simulation
         opened.close()
-        simulation = Simulation(
-            scene,
-            description,
-            values["seed"],
-            values["gui"],
-            engine=values["sim"],
-            on_sample=body.sampled,
-            rules=own.rules(),
-        )
+        simulation = assembly.simulation(reference_markers=values["locate"], on_sample=body.sampled)
         return opened.enter_context(simulation).robot
 
     def truth() -> tuple[list[str], int]:

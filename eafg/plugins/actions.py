@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from eafg.plugins.loader import blamed_on, build, name_of
+from eafg.plugins.loader import Part, blamed_on, build, name_of
 from eafg_core.domain.bundled import PREDICATES
 from eafg_core.domain.predicate import HANDLING, PROVIDERS, Effects, Predicate, Rule
 from eafg_core.errors import InputError, unknown
@@ -17,7 +17,6 @@ from eafg_core.world.state import WorldState
 
 if TYPE_CHECKING:
     from eafg.actions import Action, Task, Workspace
-    from eafg.plugins.components import Part
     from eafg_tamp.skills.skill import Skill
 
 
@@ -32,13 +31,6 @@ class ActionPlugins:
         self._actions: list[Action] = []
         for part in parts:
             self._add(part, world_map, robot)
-        self.record = {"actions": [name_of(part) for part in parts]} if parts else {}
-        """What a result's `options` say of them."""
-
-    @staticmethod
-    def named(names: str, world_map: Map, robot: RobotDescription) -> "ActionPlugins":
-        """From a node's parameter, which has commas between the names."""
-        return ActionPlugins([name.strip() for name in names.split(",") if name.strip()], world_map, robot)
 
     def rules(self) -> list[Rule]:
         """New ones, for one simulation."""

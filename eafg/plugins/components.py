@@ -1,10 +1,11 @@
-"""From the names that a user gives to the gate and the detector that they stand for."""
+"""Making the gate and the detector that a run's options name."""
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any
 
-from eafg.plugins.loader import build, find, name_of, names_code
+from eafg.config import OPTIONS
+from eafg.plugins.loader import Part, build, find, name_of, names_code
 from eafg.plugins.reply_validation import Checked
 from eafg_core.errors import InputError, unknown
 from eafg_core.gate.audited import AuditedGate
@@ -21,12 +22,8 @@ from eafg_core.world.robot import RobotDescription
 if TYPE_CHECKING:
     from eafg_sim import Scene
 
-_Port = TypeVar("_Port")
-Part: TypeAlias = str | _Port | Callable[..., _Port]
-"""A bundled part's name, `module:Class`, `file.py:Class`, an object, or a class or function that makes one."""
-
 GATES: Mapping[str, Callable[[Reasoner], Gate] | None] = {"audited": AuditedGate, "paper": PaperGate, "off": None}
-DETECTORS = ("labels", "markers", "vlm")
+DETECTORS = OPTIONS["detector"].choices
 
 
 def gate_for(gate: Part[Gate], reasoner: Reasoner) -> Gate | None:

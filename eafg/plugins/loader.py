@@ -1,4 +1,4 @@
-"""A user's own parts: from `module:Class` to an object that has the methods of its port.
+"""The plugin loader: from `module:Class` to an object that has the methods of its port.
 
 Loading runs the user's code. A name must therefore come from a command line, a call or a node's parameter, and never
 from a file that we read.
@@ -13,13 +13,17 @@ import os
 import re
 import sys
 import traceback
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, TypeAlias, TypeVar
 
 from eafg_core.errors import InputError, unknown
+
+_Port = TypeVar("_Port")
+Part: TypeAlias = str | _Port | Callable[..., _Port]
+"""A bundled component's name, `module:Class`, `file.py:Class`, an object, or a class or function that makes one."""
 
 _DOTTED = r"[^\W\d]\w*(?:\.[^\W\d]\w*)*"
 _NAME = re.compile(rf"(?:.+\.py|{_DOTTED}):{_DOTTED}")

@@ -1,4 +1,4 @@
-"""The check on what a user's own part answers, so that a slip is named where it is made."""
+"""Run-time type checks on a plugin's replies, so that an error names the method that made it."""
 
 import dataclasses
 import functools

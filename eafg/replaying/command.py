@@ -3,7 +3,7 @@
 import sys
 from typing import Any
 
-from eafg.cli.parser import with_model_settings
+from eafg.config import keywords_of
 from eafg.interrupts import Interrupts
 from eafg.replaying.replay import replay
 from eafg.replaying.result import summary_of
@@ -15,7 +15,7 @@ def command(options: dict[str, Any], interrupts: Interrupts) -> int:
     as_json = options.pop("json", False)
     interrupts.begin()
     with stdout_to_stderr():
-        result = replay(**with_model_settings(options), progress=True, cancel=interrupts.cancel)
+        result = replay(**keywords_of(options), progress=True, cancel=interrupts.cancel)
     interrupts.end()
     for line in summary_of(result):
         say(sys.stderr, line)

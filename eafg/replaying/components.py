@@ -1,12 +1,13 @@
-"""Which parts judge a record again. A bag may come from anyone, so only the bundled ones are taken on its word."""
+"""The components of a replay. A bag may come from anyone, so only the bundled ones are taken on its word."""
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
+from eafg.config import RunConfig
 from eafg.goals import check_understood
-from eafg.plugins.components import DETECTORS, GATES, Part, audits, detector_for, gate_for
-from eafg.plugins.loader import name_of
-from eafg.plugins.models import ModelChoice
+from eafg.plugins.components import DETECTORS, GATES, audits, detector_for, gate_for
+from eafg.plugins.loader import Part, name_of
+from eafg.plugins.models import reasoner_for
 from eafg_core.errors import InputError
 from eafg_core.gate.port import Gate
 from eafg_core.ports import Detector, Tracker
@@ -25,20 +26,20 @@ class Components:
     detector: Detector | Tracker
 
 
-def cast_for(
+def components_for(
     record: Record,
     playback: Playback,
-    model: ModelChoice | None,
+    model: RunConfig | None,
     gate: Part[Gate] | None,
     detector: Part[Detector] | None,
     cancelled: Callable[[], bool],
 ) -> Components:
-    """What is not given is the run's own."""
+    """What is not given is the recorded run's. Of `model`, only the options of the model are read."""
     if (model, gate) != (None, None) and not playback.decisions:
         raise InputError(f"the run in {record.path} has no round of the gate to ask about again")
     if gate == "off":
         raise InputError("--gate off gives no verdicts to compare: use audited or paper")
-    asked = model.reasoner(cancelled) if model else None
+    asked = reasoner_for(model, cancelled) if model else None
     if asked:
         check_understood(asked, record.goal, record.map, record.options.predicates)
     judging = recorded_gate(record, playback) if gate is None else gate

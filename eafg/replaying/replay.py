@@ -6,10 +6,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from eafg.plugins.components import Part
-from eafg.plugins.loader import name_of
-from eafg.plugins.models import NEEDS_A_VLM, ModelChoice
-from eafg.replaying.components import cast_for, is_free_to_ask
+from eafg.config import NEEDS_A_VLM, RunConfig
+from eafg.plugins.loader import Part, name_of
+from eafg.replaying.components import components_for, is_free_to_ask
 from eafg.replaying.replay_gate import Diverged, ReplayGate
 from eafg.replaying.result import CUT_SHORT, Compared, Replay, result_of
 from eafg.result import Result, Tally
@@ -58,8 +57,9 @@ def replay(
         raise InputError(NEEDS_A_VLM)
     if model is None and (cookbook is not None or (isinstance(gate, str) and is_free_to_ask(record))):
         model = "offline"
-    choice = None if model is None else ModelChoice(model, base_url, prompts, model_settings, cookbook)
-    cast = cast_for(record, playback, choice, gate, detector, cancelled)
+    of_the_model = RunConfig(base_url=base_url, prompts=prompts, model_settings=model_settings, cookbook=cookbook)
+    choice = None if model is None else replace(of_the_model, model=model)
+    cast = components_for(record, playback, choice, gate, detector, cancelled)
 
     tally, ports = Tally(), Ports(playback, None, playback, playback, cast.detector)
     hearing = ReplayGate(playback, cast.gate or playback, retain=record.options.findings)

@@ -27,7 +27,7 @@ class Trial:
     """Each method returns the reason for failure, or an empty string on success."""
 
     def __init__(self, scene: Scene, robot: RobotDescription, ports: Ports, seed: int) -> None:
-        self._map, options = scene.map, Options(seed, labels=False)
+        self._map, options = scene.map, Options(seed=seed, labels=False)
         wiring = PortCalls(ports, self._note, lambda: False)
         self._estimator = StateEstimator(scene.map, robot, wiring, Keyframes(scene.map, options))
         self._executive = SubgoalExecutive(scene.map, options, wiring, self._estimator)

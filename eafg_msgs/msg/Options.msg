@@ -1,7 +1,7 @@
-# The choices that the episode loop ran with.
+# The choices that the episode loop ran with. The others, such as recovery and tidying, are in the settings of Start.
 
 uint64 seed
-bool audit     # Whether it freezes requirements, recovers from faults, checks task subgoals and tidies up.
+bool audit     # Whether it freezes requirements and checks task subgoals.
 uint32 rounds  # How many rounds of evidence the model gets.
 bool mosaic    # Whether the model is shown all of a round's images, or only the last.
 bool findings  # Whether its findings are retained from one round to the next.

@@ -5,23 +5,29 @@ from dataclasses import replace
 
 from eafg_core import events
 from eafg_core.causes import Cause
+from eafg_core.executive.loop_options import LoopOptions
 from eafg_core.executive.options import Options
 from eafg_core.executive.outcome import Conclusion, Outcome
 from eafg_core.gate.port import GateRequest
+from eafg_core.option import options_of
 from eafg_core.perception.coverage import Coverage
 from eafg_core.perception.voxel_grid import VoxelGrid
 from eafg_core.reasoning.port import Picture, Proposal, RequirementsReply, RequirementsRequest, Situation
 from eafg_core.world.belief import Belief
 from eafg_ros.conversions import frames, maps, plans, reasoning
-from eafg_ros.conversions.basics import decode_word
+from eafg_ros.conversions.basics import decode_settings, decode_word
 from eafg_ros.conversions.message_builder import Message
 from eafg_ros.conversions.world import decode_belief, decode_grid
 
 
 def decode_started(m: Message) -> events.Started:
-    """From a `Start`."""
-    given, predicates = m.options, reasoning.decode_predicates(m.options.predicates)
-    options = Options(given.seed, given.audit, given.rounds, given.mosaic, given.findings, given.labels, predicates)
+    """From a `Start`. An option that its `options` have no field for is among its `settings`, or newer than the run."""
+    settings = decode_settings(m.settings)
+    chosen = {
+        name: getattr(m.options, name, settings.get(name, each.default))
+        for name, each in options_of(LoopOptions).items()
+    }
+    options = Options(**chosen, audit=m.options.audit, predicates=reasoning.decode_predicates(m.options.predicates))
     return events.Started(m.goal, maps.decode_map(m.map), options)
 
 

@@ -8,10 +8,14 @@ from typing import Any
 from eafg_core.errors import InputError, unknown
 
 _TYPES = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
+AUTO_SWITCH = ("auto", "true", "false")
+"""The choices of a switch that may be left to the node. It also takes a plain true or false."""
 
 
 @dataclass(frozen=True)
 class Parameter:
+    """A ROS parameter, and the launch argument of the same name."""
+
     name: str
     default: bool | int | float | str
     description: str
@@ -33,6 +37,8 @@ class Parameter:
             value = float(value)
         elif value is False and "off" in self.choices:
             value = "off"
+        elif self.choices == AUTO_SWITCH:
+            value = str(value).lower()
         if type(value) is not kind:
             raise InputError(f"the parameter {self.name} must be {_TYPES[kind]}, not {value!r}")
         if isinstance(value, int | float) and not self.least <= value < math.inf:

@@ -89,7 +89,7 @@ def test_json_is_all_that_reaches_standard_output_and_the_folder_holds_the_same(
     done = subprocess.run([*COMMAND, NO_OVEN, "--json", "--out", "my run"], capture_output=True, text=True)
     result = json.loads(done.stdout)
     assert result == json.loads((tmp_path / "my run/result.json").read_text())
-    assert (done.returncode, result["format"], result["outcome"], result["missing"]) == (3, 1, "halted", ["oven"])
+    assert (done.returncode, result["format"], result["outcome"], result["missing"]) == (3, 2, "halted", ["oven"])
     assert (result["verdicts"], result["subgoals"], result["truth"]["collisions"]) == (["halt"], [], 0)
     assert "closed(fridge_door)" in result["truth"]["facts"]
     assert set(result["seconds"]) == {"model", "tamp", "perception", "simulation", "robot_motion"}

@@ -11,8 +11,6 @@ import yaml
 from ament_index_python.packages import get_packages_with_prefixes
 from ros_graph import NODES, PATIENCE, ROOT
 
-from eafg.nodes.parameters import PARAMETERS
-
 
 def test_colcon_installs_nodes_that_run_from_the_workspace(tmp_path):
     source = tmp_path / "src" / "eafg"
@@ -38,14 +36,6 @@ def test_the_manifest_names_every_ros_package_that_is_imported():
     declared = {each.text for each in ElementTree.parse(ROOT / "package.xml").iter("exec_depend")}
     needed = imported & {*get_packages_with_prefixes(), "launch", "launch_ros"} - {"eafg"}
     assert "rclpy" in needed and needed <= declared
-
-
-def test_the_parameter_file_holds_the_defaults():
-    defaults = {each.name: each for parameters in reversed(PARAMETERS.values()) for each in parameters}
-    written = yaml.safe_load((ROOT / "config" / "eafg.yaml").read_text())["/**"]["ros__parameters"]
-    differing = {each.name for parameters in PARAMETERS.values() for each in parameters if each.hardware is not None}
-    assert defaults.keys() - written.keys() == {"answers_from", "bag", "run", "exit_when_done", *differing}
-    assert all(defaults[name].checked(value) == defaults[name].default for name, value in written.items())
 
 
 def test_the_rviz_layout_shows_only_documented_topics():

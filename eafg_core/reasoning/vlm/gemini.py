@@ -8,10 +8,10 @@ from google import genai
 from google.genai import errors, types
 
 from eafg_core.errors import InputError, unknown
+from eafg_core.reasoning.model_settings import ModelSettings
 from eafg_core.reasoning.vlm import faults
 from eafg_core.reasoning.vlm.endpoint import Endpoint
 from eafg_core.reasoning.vlm.provider import Chat, Completion, Turn
-from eafg_core.reasoning.vlm.settings import ModelSettings
 
 _REFUSALS = ("SAFETY", "RECITATION", "BLOCKLIST", "PROHIBITED", "SPII", "ARMOR")
 

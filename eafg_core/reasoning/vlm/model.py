@@ -12,12 +12,12 @@ from numpy.typing import NDArray
 from eafg_core.causes import Cause
 from eafg_core.errors import Cancelled, ModelError
 from eafg_core.perception.annotation import encode_png
+from eafg_core.reasoning.model_settings import ModelSettings
 from eafg_core.reasoning.port import Exchange
 from eafg_core.reasoning.vlm import faults
 from eafg_core.reasoning.vlm.prompts import Prompts
 from eafg_core.reasoning.vlm.provider import Chat, Completion, Turn
 from eafg_core.reasoning.vlm.replies import Misfit, Reply, parse
-from eafg_core.reasoning.vlm.settings import ModelSettings
 from eafg_core.reasoning.vlm.vendors import open_provider
 
 FIRST_WAIT = 1.0

@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 
 from eafg_core.errors import InputError
 from eafg_core.perception.frame import Box
+from eafg_core.reasoning.model_settings import ModelSettings
 from eafg_core.reasoning.port import Exchange
 from eafg_core.reasoning.vlm.model import Model
 from eafg_core.reasoning.vlm.prompts import Prompts
 from eafg_core.reasoning.vlm.replies import Reply
 from eafg_core.reasoning.vlm.schemas import schema_of
-from eafg_core.reasoning.vlm.settings import ModelSettings
 from eafg_core.world.kinds import Kind
 
 _OTHER = "other"

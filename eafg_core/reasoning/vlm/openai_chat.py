@@ -7,10 +7,10 @@ from typing import Any
 import openai
 from openai.types.chat import ChatCompletion
 
+from eafg_core.reasoning.model_settings import ModelSettings
 from eafg_core.reasoning.vlm import faults
 from eafg_core.reasoning.vlm.endpoint import Endpoint
 from eafg_core.reasoning.vlm.provider import Chat, Completion, Turn
-from eafg_core.reasoning.vlm.settings import ModelSettings
 
 _FINISHED = ("stop", "eos", "eos_token", "end_turn")
 """Finish reasons of a complete reply, across compatible servers."""

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from eafg_core.errors import InputError
+from eafg_core.reasoning.model_settings import ModelSettings
 from eafg_core.reasoning.port import (
     Assessment,
     Binding,
@@ -25,7 +26,6 @@ from eafg_core.reasoning.vlm.model import Model
 from eafg_core.reasoning.vlm.object_detection import VlmObjectDetector
 from eafg_core.reasoning.vlm.prompts import Prompts
 from eafg_core.reasoning.vlm.schemas import ANY_NAME, constrained, literal_pattern, one_of, schema_of
-from eafg_core.reasoning.vlm.settings import ModelSettings
 from eafg_core.world.kinds import Kind
 
 R = TypeVar("R", bound=replies.Reply)

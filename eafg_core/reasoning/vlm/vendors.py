@@ -1,9 +1,9 @@
 """From `openai:ID` or `gemini:ID` to a provider. An SDK is imported only when its model is asked for."""
 
 from eafg_core.errors import InputError, unknown
+from eafg_core.reasoning.model_settings import ModelSettings
 from eafg_core.reasoning.vlm.endpoint import Endpoint, Vendor, find_endpoint
 from eafg_core.reasoning.vlm.provider import Provider
-from eafg_core.reasoning.vlm.settings import ModelSettings
 
 VENDORS = {
     "openai": Vendor("https://api.openai.com/v1", "OPENAI_BASE_URL", ("OPENAI_API_KEY",)),

@@ -1,0 +1,101 @@
+"""`RunConfig`: every option of a run, with its default and its help.
+
+The flags, the keywords of `eafg.run`, a suite's `options`, the ROS parameters, the launch arguments and a result's
+`options` are all derived from it. A new option is one field: here, in `LoopOptions` if the episode loop reads it, or in
+`ModelSettings`. Only the standard library may be loaded, since `--help` and the launch files import this module.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from eafg.plugins.loader import Part
+from eafg_core.executive.loop_options import LoopOptions
+from eafg_core.option import EVERY_COMPONENT, option, options_of
+from eafg_core.reasoning.model_settings import ModelSettings
+
+if TYPE_CHECKING:
+    from eafg.actions import Action
+    from eafg_core.gate.port import Gate
+    from eafg_core.ports import Detector
+    from eafg_core.reasoning.port import Reasoner
+
+_OF_THE_MODEL: dict[str, Any] = {"read_by": ("gate",), "in_suites": False}
+"""A suite sets these in an entry of its `models`."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunConfig(LoopOptions):
+    scene: str | Path = option(
+        "kitchen",
+        "kitchen, pantry, random or a scene file",
+        metavar="NAME|FILE",
+        read_by=EVERY_COMPONENT,
+        in_suites=False,
+    )
+    robot: str | Path = option("pr2", "a bundled robot or a robot file", metavar="NAME|FILE", read_by=EVERY_COMPONENT)
+    model: Part["Reasoner"] = option(
+        "offline", "offline (rules, not a VLM), openai:ID, gemini:ID or module:Class", plugin=True, **_OF_THE_MODEL
+    )
+    gate: Part["Gate"] = option(
+        "audited",
+        "audited, paper, off (the paper's baseline) or module:Class",
+        choices=("audited", "paper", "off"),
+        plugin=True,
+        read_by=("gate",),
+        in_suites=False,
+    )
+    detector: Part["Detector"] = option(
+        "labels",
+        "labels (a simulator's), markers, vlm or module:Class",
+        choices=("labels", "markers", "vlm"),
+        plugin=True,
+        read_by=("executor", "simulator"),
+    )
+    actions: Sequence[Part["Action"]] = option(
+        (), "actions of your own", metavar="module:Class", read_by=("planner", "simulator"), in_suites=False
+    )
+    cookbook: str | Path | None = option(
+        None, "a file with recipes of your own, for the offline model", metavar="FILE", **_OF_THE_MODEL
+    )
+    sim: str = option("pybullet", "the simulator", choices=("pybullet", "gazebo"), read_by=("executor", "simulator"))
+    solver: str = option(
+        "builtin",
+        "our PDDLStream solver, or upstream's from $PDDLSTREAM_PATH",
+        choices=("builtin", "pddlstream"),
+        read_by=("planner",),
+        in_suites=False,
+    )
+    out: str | Path | None = option(
+        None,
+        "the run's folder, new or empty (default: a new one under ./runs)",
+        metavar="DIR",
+        in_suites=False,
+        recorded=False,
+    )
+    gui: bool = option(
+        False, "watch in the simulator's window", read_by=("simulator",), in_suites=False, recorded=False
+    )
+    base_url: str | None = option(
+        None, "the model's server, such as http://localhost:8000/v1", metavar="URL", secret=True, **_OF_THE_MODEL
+    )
+    prompts: str | Path | None = option(
+        None, "a folder of prompts to use in place of the bundled ones", metavar="DIR", **_OF_THE_MODEL
+    )
+    model_settings: ModelSettings | None = None
+
+
+MODEL_SETTINGS = options_of(ModelSettings)
+OPTIONS = options_of(RunConfig) | MODEL_SETTINGS
+"""Every option by name, as the flags and the ROS parameters have them: the model's settings stand beside the others."""
+VLM_OPTIONS = ("base_url", "prompts", *MODEL_SETTINGS)
+"""Those that only `openai:ID` and `gemini:ID` take."""
+NEEDS_A_VLM = "a base URL, prompts and model settings need --model openai:ID or --model gemini:ID"
+
+
+def keywords_of(flat: Mapping[str, Any]) -> dict[str, Any]:
+    """Values named as in `OPTIONS`, as the keywords of `RunConfig`: the model's settings are gathered into one."""
+    settings = {name: value for name, value in flat.items() if name in MODEL_SETTINGS}
+    rest = {name: value for name, value in flat.items() if name not in settings}
+    return rest | {"model_settings": ModelSettings(**settings)} if settings else rest
