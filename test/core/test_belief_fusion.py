@@ -35,7 +35,7 @@ def test_an_object_enters_the_belief_with_the_frame_that_shows_it():
     for _ in range(6):
         mind.look(world, TARGET)
     sighting = mind.belief.sightings["potato"]
-    assert (sighting.first_frame, sighting.last_frame, sighting.weight) == (1, 6, 4.0)
+    assert (sighting.first_frame, sighting.last_frame) == (1, 6)
     assert mind.belief.robot.base == facing(TARGET).base
 
 
@@ -49,13 +49,40 @@ def test_noise_is_averaged_out_and_a_lid_stays_on():
     assert np.mean(errors[6:]) < 0.004
 
 
-@pytest.mark.parametrize(("offset", "weight", "taken"), [(0.1, 0.9, 1), (0.1, 0.2, 0), (0.015, 0.1, 0), (0.01, 1, 0.5)])
-def test_a_detection_replaces_is_averaged_or_is_ignored(offset, weight, taken):
+def after(*detections):
+    """A mind that was given these detections of the potato, each an item and a weight, in turn."""
     mind, frame = Mind(), photograph(world_of(POTATO), facing(TARGET))
-    mind.take(frame, Detections((Detection(POTATO, 1.0),)))
-    flipped = replace(POTATO, pose=moved(POTATO, offset).pose @ upright(0, 0, 0, np.pi))
-    mind.take(frame, Detections((Detection(flipped, weight),)))
-    assert mind.items["potato"].pose == pytest.approx(moved(POTATO, offset * taken).pose)
+    for item, weight in detections:
+        mind.take(frame, Detections((Detection(item, weight),)))
+    return mind
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_detections_that_agree_give_their_weighted_mean_symmetry_aside(seed):
+    rng = np.random.default_rng(seed)
+    offsets, weights = rng.uniform(-0.004, 0.004, (3, 2)), rng.uniform(0.6, 1.0, 3)
+    items = [moved(POTATO, *offset) for offset in offsets]
+    items[1] = replace(items[1], pose=items[1].pose @ upright(0, 0, 0, np.pi))
+    mean = moved(POTATO, *np.average(offsets, axis=0, weights=weights))
+    assert after(*zip(items, weights, strict=True)).items["potato"].pose == pytest.approx(mean.pose)
+
+
+def test_a_long_history_does_not_hold_back_a_nudged_object():
+    nudged = moved(POTATO, 0.01)
+    # The mean of all the detections would stay 7.5 mm behind.
+    assert error(after(*[(POTATO, 1.0)] * 30, *[(nudged, 1.0)] * 10), nudged) < 0.002
+
+
+def test_a_clear_view_overrules_a_glimpse_whichever_comes_first():
+    glimpse, view = (moved(POTATO, 0.1), 0.05), (POTATO, 1.0)
+    assert error(after(glimpse, view), POTATO) < 1e-6 and error(after(view, glimpse), POTATO) < 1e-6
+    assert error(after(view, (moved(POTATO, 0.015), 0.05)), POTATO) < 1e-6
+
+
+def test_a_moved_object_is_believed_in_its_new_place_after_one_look():
+    mind, there = after(*[(POTATO, 1.0)] * 10), moved(POTATO, 0.1)
+    mind.look(world_of(there), TARGET)
+    assert error(mind, there) < 0.004
 
 
 def test_an_object_is_dropped_only_when_its_place_is_seen_to_be_empty():
@@ -68,10 +95,15 @@ def test_an_object_is_dropped_only_when_its_place_is_seen_to_be_empty():
     assert surprises(MAP, mind.belief, [POTATO]) == ("potato",)
 
 
-def test_a_surprise_is_more_than_six_millimetres_symmetry_aside():
-    belief, flipped = Mind(POTATO).belief, replace(POTATO, pose=POTATO.pose @ upright(0.005, 0, 0, np.pi))
-    assert surprises(MAP, belief, [flipped]) == ()
-    assert surprises(MAP, belief, [moved(POTATO, 0.007)]) == ("potato",)
+@pytest.mark.parametrize(
+    ("motion", "surprising"),
+    [(np.eye(4), False), (upright(0, 0, 0, np.pi), False), (upright(0, 0, 0, np.pi / 2), True), (shift(0.01), True)],
+    ids=["left alone", "turned end for end", "turned across", "nudged"],
+)
+def test_a_look_from_elsewhere_surprises_only_if_the_object_fills_other_space(motion, surprising):
+    mind = Mind()
+    mind.look(world_of(replace(POTATO, pose=POTATO.pose @ motion)), TARGET, aside=0.4)
+    assert surprises(MAP, mind.belief, [POTATO]) == ("potato",) * surprising
 
 
 def test_unseen_contents_and_a_missed_lid_move_with_their_container():

@@ -1,23 +1,27 @@
-"""What a wheel holds. The tests run from the clone, where a file that a wheel lacks would not be missed."""
+"""What setuptools builds. The tests run from the clone, where a file that a wheel lacks would not be missed."""
 
-import tomllib
+import shutil
+import subprocess
+import sys
 from pathlib import Path
 
-import pytest
-
 ROOT = Path(__file__).parents[2]
-PATTERNS = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["package-data"]
+PACKAGES = ("eafg", "eafg_core", "eafg_ros", "eafg_sim", "eafg_tamp")
 
 
-@pytest.mark.parametrize("package", ["eafg", "eafg_core", "eafg_ros", "eafg_sim", "eafg_tamp"])
-def test_every_data_file_goes_into_the_wheel(package):
-    files = {path for path in (ROOT / package).rglob("[!.]*") if path.is_file() and "__pycache__" not in path.parts}
-    packed = {
-        path
-        for name, patterns in PATTERNS.items()
-        if name == "*" or name.partition(".")[0] == package
-        for pattern in ("**/*.py", *patterns)
-        for path in ROOT.joinpath(*(package if name == "*" else name).split(".")).glob(pattern)
-    }
-    assert files
-    assert not files - packed
+def files_of(folder):
+    return {path.relative_to(folder) for name in PACKAGES for path in (folder / name).rglob("*") if path.is_file()}
+
+
+def test_the_build_holds_every_module_and_data_file(tmp_path):
+    # In a copy, since the list of files that an earlier install has left in the clone would hide a gap.
+    source, built = tmp_path / "source", tmp_path / "built"
+    for name in PACKAGES:
+        shutil.copytree(ROOT / name, source / name, ignore=shutil.ignore_patterns(".*", "__pycache__"))
+    for name in ("pyproject.toml", "setup.py", "setup.cfg", "README.md"):
+        shutil.copy(ROOT / name, source)
+    wanted = files_of(source)
+    # This step gathers the packages for a wheel and for colcon alike.
+    subprocess.run([sys.executable, "setup.py", "--quiet", "build_py", "--build-lib", built], cwd=source, check=True)
+    assert Path("eafg_ros/definitions/msg/Frame.msg") in wanted
+    assert files_of(built) == wanted

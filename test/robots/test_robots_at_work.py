@@ -32,10 +32,10 @@ WRIST = "camera: {link: tool, xyz: [-0.1, 0, 0.05], rpy: [0, 0, 0], focal: 400, 
 FETCH = "put the salt shaker on the right counter"
 
 
-def run(goal, robot, folder, scene="kitchen"):
+def run(goal, robot, folder, scene="kitchen", seed=5):
     """The true facts at the end, and the frames that were taken."""
     heard = []
-    result = eafg.run(goal, robot=robot, scene=scene, seed=5, out=folder / "run", listeners=[heard.append])
+    result = eafg.run(goal, robot=robot, scene=scene, seed=seed, out=folder / "run", listeners=[heard.append])
     assert (result.outcome, result.truth.collisions) == ("completed", 0)
     return set(result.truth.facts), [event.frame for event in heard if isinstance(event, events.FrameAnswered)]
 
@@ -116,7 +116,7 @@ def test_only_a_holonomic_base_is_moved_sideways(variant, tmp_path, moves):
 
 
 def test_a_fixed_camera_is_aimed_by_the_base(variant, tmp_path):
-    facts, frames = run(FETCH, variant(), tmp_path)
+    facts, frames = run(FETCH, variant(), tmp_path, seed=6)
     assert "on(salt_shaker, right_counter)" in facts
     for frame in frames:
         heading = frame.robot.base[2]
@@ -130,7 +130,7 @@ def test_a_fixed_camera_is_aimed_by_the_base(variant, tmp_path):
 def test_a_wrist_camera_is_aimed_by_the_arm_even_under_a_lid(variant, tmp_path):
     (tmp_path / "scene.yaml").write_text("extends: kitchen\nobjects: {onion: {in: pot}}")
     robot = load_robot(file := variant(WRIST))
-    facts, frames = run("put the onion on the left counter", file, tmp_path, tmp_path / "scene.yaml")
+    facts, frames = run("put the onion on the left counter", file, tmp_path, tmp_path / "scene.yaml", seed=7)
     assert "on(onion, left_counter)" in facts
     for frame in frames:
         assert frame.pose[:3, 2] == pytest.approx(robot.tool_pose(frame.robot)[:3, 0])

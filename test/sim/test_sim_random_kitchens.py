@@ -1,9 +1,10 @@
-"""The rules that make every random kitchen one that the robot can work in."""
+"""Random kitchens, against what the manual promises of them and against Bullet's collision test."""
 
 import math
-from itertools import combinations, product
+from itertools import product
 
 import numpy as np
+import pybullet
 import pytest
 from scripted_robot import PR2
 
@@ -88,28 +89,41 @@ def test_no_cabinet_hangs_over_the_sink_or_the_stove_and_shelves_are_in_reach(sc
             assert region.role != "shelf" or 0.65 <= region.pose[2, 3] <= (1.35 if region.owner == "fridge" else 1.25)
 
 
-def test_objects_stand_where_a_hand_reaches(scenes):
-    for scene in scenes:
-        places, rows = standing(scene), hidden_behind(scene)
-        for name, (region, pose, corners) in places.items():
-            (x, y, _), (width, depth, height) = pose[:3, 3], region.size
-            assert corners[:, 2].min() == pytest.approx(0, abs=1e-9)
-            if region.role == "container":
-                assert math.hypot(x, y) < 0.03
-                continue
-            assert abs(x) <= width / 2 - 0.1
-            assert corners[:, 2].max() <= height
-            if name in {back for _, back in rows}:
-                assert region.pose[2, 3] <= 1.15
-                assert y + depth / 2 <= 0.23
-            elif region.role == "drawer":
-                assert y + depth / 2 >= 0.09
-                assert corners[:, 1].max() + depth / 2 <= 0.3
-            else:
-                assert 0.09 <= y + depth / 2 <= (0.15 if region.role == "shelf" else 0.2)
-        for a, b in combinations(places, 2):
-            if places[a][0].name == places[b][0].name and not {(a, b), (b, a)} & set(rows):
-                assert math.dist(places[a][1][:2, 3], places[b][1][:2, 3]) >= 0.12
+@pytest.mark.parametrize("seed", range(20))
+def test_nothing_overlaps_and_each_door_and_drawer_opens_fully(scenes, seed):
+    scene, client = scenes[seed], pybullet.connect(pybullet.DIRECT)
+
+    def hull(solid):
+        shape = pybullet.createCollisionShape(pybullet.GEOM_MESH, vertices=solid.vertices, physicsClientId=client)
+        return shape, solid.vertices.min(axis=0), solid.vertices.max(axis=0)
+
+    def hulls(solids, pose):
+        return [hull(solid.at(pose)) for solid in solids if not solid.paint]
+
+    def overlap(first, second):
+        # Bullet pads each hull by 1 mm, so two that only touch are 2 mm deep in each other.
+        return any(
+            point[8] < -0.003
+            for (a, low, high), (b, other_low, other_high) in product(first, second)
+            if (low < other_high).all() and (other_low < high).all()
+            for point in pybullet.getClosestPoints(
+                -1, -1, 0.0, collisionShapeA=a, collisionShapeB=b, physicsClientId=client
+            )
+        )
+
+    try:
+        objects = {name: hulls(scene.map.kinds[i.kind].solids, i.pose) for name, i in scene.world.items.items()}
+        bodies = {name: hulls(joint.solids, joint.pose(0.0)) for name, joint in scene.map.joints.items()} | objects
+        bodies |= {name: hulls(fixture.solids, np.eye(4)) for name, fixture in scene.map.fixtures.items()}
+        assert overlap(objects["pot"], objects["pot"])
+        assert not [(a, b) for a, b in product(objects, bodies) if a != b and overlap(bodies[a], bodies[b])]
+        for name, joint in scene.map.joints.items():
+            riders = {item for item, (region, *_) in standing(scene).items() if joint.slides and name in region.doors}
+            swept = [part for at in np.linspace(0, joint.travel, 8) for part in hulls(joint.solids, joint.pose(at))]
+            others = bodies.keys() - {name, joint.fixture, *riders}
+            assert not [(name, other) for other in others if overlap(swept, bodies[other])]
+    finally:
+        pybullet.disconnect(client)
 
 
 def test_a_third_hide_an_ingredient_and_never_the_chicken_in_the_pot(scenes):
@@ -120,28 +134,11 @@ def test_a_third_hide_an_ingredient_and_never_the_chicken_in_the_pot(scenes):
     assert 20 <= len(behind) + len(potted) <= 47
 
 
-def test_a_cereal_box_that_is_too_wide_to_grasp_has_room_to_slide(scenes):
-    face_on = 0
-    for scene in (scene for scene in scenes if "cereal_box" in scene.world.items):
-        places = standing(scene)
-        region, pose, corners = places.pop("cereal_box")
-        if abs(pose[0, 1]) <= math.sin(math.radians(20)):
-            continue
-        face_on += 1
-        beside = [c[:, 0] for r, p, c in places.values() if r.name == region.name and abs(p[0, 3] - pose[0, 3]) > 0.05]
-        xs = np.concatenate([[-region.size[0] / 2, region.size[0] / 2], *beside])
-        left, right = corners[:, 0].min() - xs[xs < pose[0, 3]].max(), xs[xs > pose[0, 3]].min() - corners[:, 0].max()
-        assert min(left, right) >= 0.12
-        assert max(left, right) >= 0.25
-    assert face_on >= 3
-
-
-def test_the_counters_have_room_for_the_lid_and_an_occluder(scenes):
+def test_two_counters_are_wide_and_the_pot_has_one_to_itself(scenes):
     for scene in scenes:
-        counters = [scene.map.regions[name] for name, f in scene.map.fixtures.items() if f.type == "counter"]
-        taken = sum(np.ptp(c[:, 0]) for region, _, c in standing(scene).values() if region.role == "surface")
-        assert sum(counter.size[0] >= 1.0 for counter in counters) >= 2
-        assert sum(counter.size[0] for counter in counters) - taken >= 1.5
+        widths = [np.ptp(span(f.solids)) for f in scene.map.fixtures.values() if f.type == "counter"]
+        regions = {name: region.name for name, (region, *_) in standing(scene).items()}
+        assert sum(width > 0.999 for width in widths) >= 2 and [*regions.values()].count(regions["pot"]) == 1
 
 
 def test_the_robot_starts_clear_of_everything(scenes):

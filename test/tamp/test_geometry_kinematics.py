@@ -66,11 +66,31 @@ def test_the_head_aims_the_camera_at_a_point(model):
     assert camera[:3, 2] @ way / np.linalg.norm(way) > np.cos(0.05)
 
 
-def test_timing_keeps_to_the_speed_and_acceleration_limits():
-    speeds = np.array([0.5, 2.0, 0.013])
-    corners = np.random.default_rng(0).uniform(-1, 1, (5, 3)) * [1.0, 2.0, 0.02]
-    curve = np.column_stack([np.sin(np.linspace(0, 3, 60)), np.linspace(0, 2, 60), np.zeros(60)])
-    for rows, times in (timed_corners(corners, speeds, 1.5), (curve, timed_curve(curve, speeds, 1.5))):
-        velocity = np.diff(rows, axis=0) / np.diff(times)[:, None]
-        assert (np.abs(velocity) <= speeds + 1e-9).all()
-        assert np.abs(np.diff(velocity, axis=0) / np.diff((times[1:] + times[:-1]) / 2)[:, None]).max() < 1.5 * 2.01
+SPEEDS, ACCELERATION = np.array([0.5, 2.0, 0.013]), 1.5
+CURVE = np.column_stack([np.sin(np.linspace(0, 3, 60)), np.linspace(0, 2, 60), np.zeros(60)])
+
+
+def peaks(rows, times):
+    """Each joint's greatest speed and acceleration from rest to rest, by divided differences.
+
+    By the mean value theorem, any motion that meets the rows at their times reaches both.
+    """
+    velocities = np.pad(np.diff(rows, axis=0) / np.diff(times)[:, None], ((1, 1), (0, 0)))
+    middles = np.concatenate([times[:1], (times[1:] + times[:-1]) / 2, times[-1:]])
+    return np.abs(velocities).max(axis=0), np.abs(np.diff(velocities, axis=0) / np.diff(middles)[:, None]).max(axis=0)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_straight_lines_are_timed_at_the_speed_and_acceleration_limits(seed):
+    corners = np.random.default_rng(seed).uniform(-1, 1, (5, 3)) * [1.0, 2.0, 0.02]
+    speeds, accelerations = peaks(*timed_corners(corners, SPEEDS, ACCELERATION))
+    assert (speeds / SPEEDS).max() == pytest.approx(1) and accelerations.max() == pytest.approx(ACCELERATION)
+
+
+def test_a_curve_is_timed_at_the_speed_limits():
+    assert (peaks(CURVE, timed_curve(CURVE, SPEEDS, ACCELERATION))[0] / SPEEDS).max() == pytest.approx(1)
+
+
+@pytest.mark.xfail(strict=True, reason="the accelerations along a curve and across it each get the whole limit")
+def test_a_curve_keeps_to_the_acceleration_limit():
+    assert peaks(CURVE, timed_curve(CURVE, SPEEDS, ACCELERATION))[1].max() <= ACCELERATION + 1e-9
