@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from eafg_core.errors import InputError
+
 
 def write_whole(path: Path, content: str | bytes) -> None:
     draft = path.with_name(f".{path.name}.part")
@@ -10,3 +12,13 @@ def write_whole(path: Path, content: str | bytes) -> None:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def write_output(out: Path, content: str | bytes) -> Path:
+    """Write the file that a command's `--out` names, and give its absolute path."""
+    try:
+        out.parent.mkdir(parents=True, exist_ok=True)
+        write_whole(out, content)
+    except OSError as error:
+        raise InputError(f"cannot write {out}: {error.strerror}; name another file with --out") from error
+    return out.absolute()

@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from eafg.atomic_write import write_whole
+from eafg.atomic_write import write_output
 from eafg.interrupts import Interrupts
 from eafg.markers.page import page
 from eafg.terminal import say
@@ -28,10 +28,5 @@ def command(options: dict[str, Any], interrupts: Interrupts) -> int:
     for bearer in (known[number] for number in chosen):
         if not cards_of(scene.map, bearer) and (bearer.role != "fixture" or options["only"]):
             say(sys.stderr, f"{bearer.name} has no room for a marker")
-    try:
-        out.parent.mkdir(parents=True, exist_ok=True)
-        write_whole(out, page(scene.name, scene.map, chosen))
-    except OSError as error:
-        raise InputError(f"cannot write {out}: {error.strerror}; name another file with --out") from error
-    say(sys.stdout, str(out.absolute()))
+    say(sys.stdout, str(write_output(out, page(scene.name, scene.map, chosen))))
     return 0

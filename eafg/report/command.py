@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from eafg.atomic_write import write_output
 from eafg.interrupts import Interrupts
 from eafg.replaying import result_of
 from eafg.report.page import page
@@ -19,10 +20,5 @@ def command(options: dict[str, Any], interrupts: Interrupts) -> int:
     if out.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"--out names the page's file, which ends in .html, and {out} does not")
     text = page(result_of(record), record.events(), record.map, record.robot, record.versions)
-    try:
-        out.parent.mkdir(parents=True, exist_ok=True)
-        out.write_text(text, encoding="utf-8")
-    except OSError as error:
-        raise InputError(f"cannot write {out}: {error.strerror}; name another file with --out") from error
-    say(sys.stdout, str(out.absolute()))
+    say(sys.stdout, str(write_output(out, text)))
     return 0

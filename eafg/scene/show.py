@@ -8,7 +8,7 @@ from typing import Any
 import cv2
 import numpy as np
 
-from eafg.atomic_write import write_whole
+from eafg.atomic_write import write_output
 from eafg.interrupts import Interrupts
 from eafg.scene.floor_plan import plan
 from eafg.scene.mistakes import Mistakes
@@ -31,12 +31,7 @@ def command(options: dict[str, Any], interrupts: Interrupts) -> int:
     if scene.map.fixtures:
         views.append(render_scene(_laid_open(scene), robot, (_WIDTH, _HEIGHT)))
     picture = cv2.cvtColor(np.vstack([*views, plan(scene, _WIDTH)]), cv2.COLOR_RGB2BGR)
-    try:
-        out.parent.mkdir(parents=True, exist_ok=True)
-        write_whole(out, cv2.imencode(out.suffix.lower(), picture)[1].tobytes())
-    except OSError as error:
-        raise InputError(f"cannot write {out}: {error.strerror}; name another file with --out") from error
-    say(sys.stdout, str(out.absolute()))
+    say(sys.stdout, str(write_output(out, cv2.imencode(out.suffix.lower(), picture)[1].tobytes())))
     if mistakes.count:
         raise InputError(f"{mistakes} in {scene.name}. The picture shows what could be built")
     return 0
