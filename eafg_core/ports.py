@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Protocol, runtime_checkable
 
+from eafg_core.causes import Cause
 from eafg_core.perception.coverage import Coverage
 from eafg_core.perception.frame import Detections, Frame
 from eafg_core.world.belief import Belief
@@ -45,10 +46,10 @@ class Known:
 
 
 class Arm(Protocol):
-    """Moves the arm: directly, or through a motion planning framework."""
+    """Moves the arm through a motion planning framework. Without one, the `Robot` follows each path as planned."""
 
-    def move(self, step: Step, known: Known | None) -> str:
-        """Carry out a `Follow`. Returns a `Setback`'s reason or "", and the caller measures where the arm ended."""
+    def move(self, step: Step, known: Known | None) -> Cause | None:
+        """Carry out a `Follow`. Returns why it was refused, if it was. The caller measures where the arm ended."""
 
 
 @dataclass(frozen=True, eq=False)

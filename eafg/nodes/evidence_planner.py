@@ -22,9 +22,9 @@ from eafg_core.executive.loop import CANCELLED, run_episode
 from eafg_core.executive.outcome import Conclusion, Outcome
 from eafg_ros.clients.remote import Remote
 from eafg_ros.conversions.requests import Code
+from eafg_ros.conversions.topics import SCENE_FRAME
 from eafg_ros.drivers.soft_stop import STOPPED, StopSwitch
 from eafg_ros.graph.host import Host
-from eafg_ros.graph.standard_messages import SCENE
 from eafg_ros.graph.watchdog import Watchdog
 from eafg_ros.nodes.evidence_planner import EvidencePlannerNode
 from eafg_ros.nodes.supervision import Supervisor
@@ -66,8 +66,8 @@ class _Runs:
             check_unused(Path(values["out"]))
         gated, simulated = values["gate"] != "off", values["sim"] != "none"
         self._remote = Remote(watchdog, robot, gated=gated, simulated=simulated, resets=values["reset"])
-        self._records = EventPublisher(watchdog.host, robot, self._assembly.record, SCENE)
-        self._views = RvizPublisher(watchdog.host, world_map, robot, SCENE)
+        self._records = EventPublisher(watchdog.host, robot, self._assembly.record, SCENE_FRAME)
+        self._views = RvizPublisher(watchdog.host, world_map, robot, SCENE_FRAME)
         self._switch = StopSwitch(watchdog.host, self._remote.executor.brake)
         says = {"confirms": values["confirm"], "dry_run": values["dry_run"]}
         self._supervisor = Supervisor(watchdog, self._remote.executor, self._views, self._remote.is_cancelled, **says)

@@ -8,9 +8,11 @@ import numpy as np
 
 from eafg_core.errors import InputError
 from eafg_core.execution.executor import StepExecutor
+from eafg_core.execution.localized_robot import LocalizedRobot
 from eafg_core.ports import Arm
 from eafg_core.world.robot import RobotDescription, load_robot
-from eafg_ros.drivers.robot import RosRobot, SafetyLimits
+from eafg_ros.drivers.robot import RosRobot
+from eafg_ros.drivers.state_monitor import StateMonitor
 from eafg_ros.graph.host import Host
 from eafg_ros.graph.watchdog import Watchdog
 from eafg_ros.moveit import chosen_arm
@@ -22,7 +24,9 @@ from eafg_sim.scenes.scene import Scene, load_scene
 def wired(host: Host, values: Mapping[str, Any]) -> Iterator[None]:
     description, watchdog = load_robot(values["robot"]), Watchdog(host, values["silence_timeout"])
     scene = load_scene(values["scene"], values["seed"])
-    robot = RosRobot(watchdog, description, scene.map, np.array(scene.pose), _safety_limits(values, description, scene))
+    drivers = _drivers(values, watchdog, description, scene)
+    robot = LocalizedRobot(drivers, description, scene.map, np.array(scene.pose), fiducials=values["locate"])
+    drivers.when_idle(robot.update)
     with _arm(values, watchdog, robot, description) as arm:
         ExecutorNode(
             watchdog,
@@ -37,22 +41,23 @@ def wired(host: Host, values: Mapping[str, Any]) -> Iterator[None]:
 
 
 def _arm(
-    values: Mapping[str, Any], watchdog: Watchdog, robot: RosRobot, description: RobotDescription
+    values: Mapping[str, Any], watchdog: Watchdog, robot: LocalizedRobot, description: RobotDescription
 ) -> AbstractContextManager[Callable[[Callable[[], bool]], Arm | None]]:
     # A configuration that is named must not be passed over in silence.
     asked = "moveit" if values["arm"] == "auto" and values["moveit_config"] else values["arm"]
     if chosen_arm(asked) == "direct":
         return nullcontext(lambda cancelled: None)
-    from eafg_ros.moveit.node import moveit_arm
+    from eafg_ros.moveit.arm import moveit_arm
 
     return moveit_arm(watchdog, robot, description, values["moveit_config"])
 
 
-def _safety_limits(values: Mapping[str, Any], description: RobotDescription, scene: Scene) -> SafetyLimits:
+def _drivers(values: Mapping[str, Any], watchdog: Watchdog, description: RobotDescription, scene: Scene) -> RosRobot:
     real, detector = values["sim"] == "none", values["detector"]
     if detector == "labels" and not description.spec.interfaces.camera.labels:
         raise InputError("the robot's file names no interfaces.camera.labels: use the detector markers or vlm")
     labelled = detector not in ("markers", "vlm") and (real or scene.faults.labels)
     # A simulator's readings pause whenever the machine is busy, and so does its robot.
     stale = values["stale_timeout"] if real else max(values["stale_timeout"], values["silence_timeout"])
-    return SafetyLimits(values["speed"], stale, dated=real, locates=values["locate"], labelled=labelled)
+    readings = StateMonitor(watchdog, description, stale, dated=real)
+    return RosRobot(watchdog, description, readings, values["speed"], labelled=labelled)

@@ -27,18 +27,6 @@ _GRASP, _OPENING, _EMPTY = 0.015, 0.005, 0.002
 """Finger widths: the error allowed on an object and in the air, and the width of a hand that holds nothing."""
 
 
-class DirectArm:
-    """Sends the arm's segments to the robot as they were planned."""
-
-    def __init__(self, robot: Robot) -> None:
-        self._robot = robot
-
-    def move(self, step: Step, known: Known | None) -> str:
-        assert isinstance(step.command, Follow)
-        self._robot.follow(step.command.trajectory)
-        return ""
-
-
 class StepExecutor:
     """Runs steps until one fails. `cancelled` is also polled from another thread while the robot moves."""
 
@@ -49,8 +37,7 @@ class StepExecutor:
         arm: Arm | None = None,
         cancelled: Callable[[], bool] = lambda: False,
     ) -> None:
-        self._robot, self._description, self._cancelled = robot, description, cancelled
-        self._arm = arm or DirectArm(robot)
+        self._robot, self._description, self._arm, self._cancelled = robot, description, arm, cancelled
         self._grasped: float | None = None
 
     def execute(self, plan: Plan, known: Known | None = None) -> Execution:
@@ -72,7 +59,7 @@ class StepExecutor:
                 self._check_cancelled()
                 seconds += spent
                 if fault:
-                    return Execution(done, state, Setback(step.action, Cause(fault)), seconds)
+                    return Execution(done, state, Setback(step.action, fault), seconds)
                 known = known and known.after(step.effect)
         return Execution(len(commands), state, None, seconds)
 
@@ -106,17 +93,17 @@ class StepExecutor:
             over.set()
             watcher.join()
 
-    def _grip(self, grip: Grip, before: RobotState) -> tuple[RobotState, float, str]:
+    def _grip(self, grip: Grip, before: RobotState) -> tuple[RobotState, float, Cause | None]:
         self._robot.grip(grip.width)
         state = self._robot.state()
         seconds = abs(state.width - before.width) / self._description.spec.gripper.speed
         if grip.expected is None:
             self._grasped = None
-            return state, seconds, "" if abs(state.width - grip.width) <= _OPENING else Cause.STALLED
+            return state, seconds, None if abs(state.width - grip.width) <= _OPENING else Cause.STALLED
         self._grasped = state.width if _holds(state, grip.expected) else None
-        return state, seconds, Cause.SLIPPED if self._grasped is None else ""
+        return state, seconds, Cause.SLIPPED if self._grasped is None else None
 
-    def _move(self, step: Step, before: RobotState, known: Known | None) -> tuple[RobotState, float, str]:
+    def _move(self, step: Step, before: RobotState, known: Known | None) -> tuple[RobotState, float, Cause | None]:
         command = step.command
         assert isinstance(command, Follow | Drive)
         if isinstance(command, Drive):
@@ -136,7 +123,7 @@ class StepExecutor:
             self._robot.drive(base)
         else:
             trajectory = replace(trajectory, positions=positions, base=None if trajectory.base is None else base)
-            if not (command.constrained or self._moves_arm(names, positions)):
+            if self._arm is None or not (command.constrained or self._moves_arm(names, positions)):
                 self._robot.follow(trajectory)
             elif fault := self._arm.move(replace(step, command=replace(command, trajectory=trajectory)), known):
                 return self._robot.state(), 0.0, fault
@@ -147,7 +134,7 @@ class StepExecutor:
         error = self._error(state, names, positions[-1], base[-1])
         if isinstance(command, Drive) and self._description.spec.interfaces.wheels and _EXACT < error <= _NEARLY:
             return state, seconds, Cause.DISPLACED
-        return state, seconds, "" if error <= 1.0 else Cause.STALLED
+        return state, seconds, None if error <= 1.0 else Cause.STALLED
 
     def _moves_arm(self, names: Sequence[str], positions: Array) -> bool:
         arm = self._description.spec.arm.joints

@@ -1,4 +1,4 @@
-"""The open floor: where a base may stop short of its goal, and turn, and touch nothing."""
+"""Free space for navigation: the open floor, where a base may stop short of its goal, turn, and touch nothing."""
 
 import math
 from functools import lru_cache

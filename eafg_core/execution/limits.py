@@ -1,4 +1,4 @@
-"""Whether a command that anyone may have sent is within the robot's limits."""
+"""Checking a command against the robot's joint, velocity and base limits before it is executed."""
 
 import numpy as np
 

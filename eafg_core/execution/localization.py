@@ -1,4 +1,4 @@
-"""Where the odometry frame lies in the scene: by the robot's localisation at first, then by the scene's markers."""
+"""Localization: the odometry frame's pose in the scene, from the robot's own map at first, then from fiducials."""
 
 import math
 
@@ -8,17 +8,17 @@ from eafg_core.execution.se2 import compose, inverse, near
 from eafg_core.world.transforms import Array, Vector
 
 _JITTER = 0.05
-"""The most that a localisation wanders under a robot at rest, in metres or radians."""
+"""The most that a localization wanders under a robot at rest, in metres or radians."""
 _LOST = 0.5
-"""A marker and the localisation that differ by more cannot both be right."""
-_SIGHTING = 0.004**2
+"""A marker and the localization that differ by more cannot both be right."""
+_FIDUCIAL = 0.004**2
 """The variance of a pose from a marker."""
 _DRIFT = 0.005**2
 """The variance that a metre or a radian of odometry adds."""
 
 
 class SceneLocalizer:
-    """It changes only when it is told to, so that nothing shifts under an arm at work."""
+    """`origin` is the odometry frame's pose in the scene. Only a call changes it, so it never shifts under an arm."""
 
     def __init__(self, scene_in_map: Vector) -> None:
         self._map_in_scene = inverse(scene_in_map)
@@ -30,8 +30,8 @@ class SceneLocalizer:
     def is_measured(self) -> bool:
         return self._variance < math.inf
 
-    def localise(self, odometry_in_map: Vector, base: Vector, *, driven: float = 0.0) -> None:
-        """Take word from the localisation, with the base at this pose by odometry, after so long a drive."""
+    def update(self, odometry_in_map: Vector, base: Vector, *, driven: float = 0.0) -> None:
+        """Take in tf's map to odom, with `base` by odometry, after a drive of so many metres and radians."""
         origin = near(compose(self._map_in_scene, odometry_in_map), self.origin)
         self._variance += _DRIFT * driven
         gap = _gap(compose(origin, base), compose(self.origin, base))
@@ -39,14 +39,14 @@ class SceneLocalizer:
             self.origin, self._placed, self._variance = origin, True, math.inf
 
     def refine(self, seen: Vector, base: Vector) -> bool:
-        """Take word that the scene's origin was `seen` at a pose other than zero, unless that is beyond belief."""
+        """A Kalman update: a fiducial puts the scene's origin at `seen`, not at zero. False for an outlier."""
         before = compose(self.origin, base)
         measured = compose(inverse(seen), before)
         if not _gap(measured, before) <= _LOST:
             return False
-        gain = self._variance / (self._variance + _SIGHTING) if self.is_measured else 1.0
+        gain = self._variance / (self._variance + _FIDUCIAL) if self.is_measured else 1.0
         self.origin = compose(before + gain * (measured - before), inverse(base))
-        self._variance = gain * _SIGHTING
+        self._variance = gain * _FIDUCIAL
         return True
 
 

@@ -1,4 +1,4 @@
-"""Steering a base that takes velocities along a timed path, alone or in step with the arm."""
+"""Path tracking: velocity commands that keep a base on a timed path, alone or in step with the arm."""
 
 import math
 from itertools import pairwise

@@ -1,4 +1,4 @@
-"""Poses on the floor, as rows (x, y, heading). Headings add up, and are never wrapped."""
+"""SE(2) poses on the floor, as rows (x, y, heading) in metres and radians. Headings are never wrapped."""
 
 import math
 

@@ -62,6 +62,7 @@ class PortCalls:
         executor, eyes = self.ports.executor, self.ports.detector
         detect = partial(eyes.detect_with, believed=believed) if isinstance(eyes, Tracker) else eyes.detect
         frame = self._call(lambda _: executor.observe(), None, lambda took, got: events.FrameAnswered(took, index, got))
+        frame = frame.usable()
         return frame, self._call(detect, frame, lambda seconds, found: events.Detected(seconds, index, found))
 
     def _announce(self, request: events.Event) -> None:

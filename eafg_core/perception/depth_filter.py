@@ -1,4 +1,4 @@
-"""How far a depth image can be trusted, judged from the image itself.
+"""Depth filtering: noise estimation, edge-preserving smoothing and hole filling, from the image itself.
 
 A depth camera's error grows with the square of the distance, so in one over the depth it is the same everywhere. A
 plane is linear in that too, and what is left of the second differences is noise.

@@ -1,4 +1,4 @@
-"""Whether a depth image lies on its colour image."""
+"""A calibration check: whether a depth image is registered to its colour image."""
 
 from itertools import product
 

@@ -1,7 +1,7 @@
-"""A camera frame, and what a detector finds in it."""
+"""An RGB-D frame with its intrinsics and pose, and what a detector finds in it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -46,6 +46,12 @@ class Frame:
     """Value n stands for `legend[n - 1]`, and 0 for nothing that has a name."""
     legend: tuple[Label, ...] = ()
     """Only what shows in this frame, sorted by name."""
+    localized: bool = True
+    """False while the robot has yet to measure its pose in the scene, so that `pose` may be centimetres off."""
+
+    def usable(self) -> "Frame":
+        """For perception. Misplaced depth would show objects that are not there and hide others, so it is left out."""
+        return self if self.localized else replace(self, depth=np.zeros_like(self.depth))
 
     @cached_property
     def steady(self) -> FilteredDepth:

@@ -1,4 +1,4 @@
-"""Where the scene is, from the reference markers on its fixtures."""
+"""Localization from one RGB-D frame: the scene's pose by a fiducial marker, refined by ICP on the furniture."""
 
 import math
 

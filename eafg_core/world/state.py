@@ -48,6 +48,9 @@ class RobotState:
     stamp: float = 0.0
     """Seconds on the robot's clock."""
 
+    def with_joints(self, names: tuple[str, ...], positions: Array) -> "RobotState":
+        return replace(self, joints={**self.joints, **dict(zip(names, positions.tolist(), strict=True))})
+
 
 @dataclass(frozen=True, eq=False)
 class WorldState:

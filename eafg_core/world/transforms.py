@@ -72,3 +72,8 @@ def tilt_of(pose: Transform) -> float:
 def wrap(angle: float) -> float:
     """The same angle between -pi and pi."""
     return (angle + math.pi) % math.tau - math.pi
+
+
+def azimuth_elevation(direction: Array) -> Array:
+    x, y, z = direction
+    return np.array([math.atan2(y, x), math.atan2(z, math.hypot(x, y))])

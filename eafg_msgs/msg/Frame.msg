@@ -7,3 +7,4 @@ Label[] legend                      # Value n of the labels stands for entry n -
 sensor_msgs/CameraInfo camera_info  # The images are taken to be rectified, and only k is read.
 geometry_msgs/Pose camera_pose      # The optical frame (z ahead, x right, y down) in the world.
 RobotState robot
+bool localized true                 # False until the robot has measured its pose in the scene: the depth is then not used.

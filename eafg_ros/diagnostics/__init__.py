@@ -1,1 +1,1 @@
-"""Checks of a live robot against its file. They listen, and command nothing."""
+"""`eafg doctor`'s checks of a live robot against its file. They only subscribe, and command nothing."""

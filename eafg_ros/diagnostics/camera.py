@@ -1,4 +1,4 @@
-"""The checks of a robot's camera: its frames, its place on the robot, and where it finds the scene."""
+"""Camera checks: encodings, intrinsics, depth registration, extrinsic calibration and fiducial localization."""
 
 import math
 from collections.abc import Iterator

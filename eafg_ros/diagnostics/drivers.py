@@ -1,4 +1,4 @@
-"""The checks of a robot's topics, actions, readings and transforms."""
+"""Driver checks: topics, actions and their QoS, joint states, odometry and tf."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any

@@ -1,10 +1,11 @@
-"""A few seconds of listening to a robot's drivers."""
+"""A node that samples a robot's topics and tf for a few seconds."""
 
 import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -29,12 +30,6 @@ class Check:
     detail: str
     remedy: str = ""
     """Empty if all is well."""
-
-
-@dataclass(frozen=True)
-class _Pose:
-    position: Any
-    orientation: Any
 
 
 class Survey:
@@ -69,8 +64,8 @@ class Survey:
     def _rooted(self, frame: str) -> tuple[str, Transform]:
         pose, links = np.eye(4), dict(self.links)
         while link := links.pop(frame, None):
-            frame = link.header.frame_id
-            pose = decode_pose(_Pose(link.transform.translation, link.transform.rotation)) @ pose
+            frame, step = link.header.frame_id, link.transform
+            pose = decode_pose(SimpleNamespace(position=step.translation, orientation=step.rotation)) @ pose
         return frame, pose
 
     def _joints(self, message: Any) -> None:

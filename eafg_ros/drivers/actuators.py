@@ -1,4 +1,4 @@
-"""Commands to a robot's controllers, its gripper and its base: all scaled, all watched, and all stopped together."""
+"""Clients of the trajectory controllers, the gripper, Nav2 and cmd_vel, with one speed scale and one stop."""
 
 import threading
 import time
@@ -53,24 +53,24 @@ Via = Callable[[Any], ActiveGoal]
 
 
 class Actuators:
-    """All poses are in the odometry frame. `check` raises when nothing may move, and is heeded throughout."""
+    """All poses are in the odometry frame. `check` raises when nothing may move, and is polled throughout."""
 
     def __init__(
         self, watchdog: Watchdog, robot: RobotDescription, readings: StateMonitor, speed: float, check: CancelCheck
     ) -> None:
         self._robot, self._readings, self._speed, self._check = robot, readings, speed, check
-        self._names, self._shares, host = robot.spec.interfaces, robot.controllers(), watchdog.host
-        self._host = host
+        self._names, self._shares, self._host = robot.spec.interfaces, robot.controllers(), watchdog.host
         self._controllers = {name: Action(watchdog, FollowJointTrajectory, name, _DRIVERS) for name in self._shares}
         self._gripper = Action(watchdog, GRIPPERS[self._names.gripper.type], self._names.gripper.action, _DRIVERS)
         self.actions = [*self._controllers.values(), self._gripper]
-        self.wheels = VelocityBase(host, robot) if self._names.wheels else None
+        self.wheels = VelocityBase(self._host, robot) if self._names.wheels else None
         if navigation := self._names.navigation:
             self._navigator = Action(watchdog, NavigateToPose, navigation.action, "simulator, or Nav2")
-            self._speed_limit = host.publisher(SpeedLimit, navigation.speed_limit, 10)
+            self._speed_limit = self._host.publisher(SpeedLimit, navigation.speed_limit, 10)
             self.actions.append(self._navigator)
         self._goals: list[ActiveGoal] = []
         self._stopped_at: float | None = None
+        self._check_cancel: CancelCheck = lambda: None
 
     @property
     def stopped(self) -> bool:
@@ -83,8 +83,9 @@ class Actuators:
             return f"nothing takes a SpeedLimit on {self._speed_limit.topic_name}, so Nav2 cannot be slowed down"
         return self.wheels.lack() if self.wheels else ""
 
-    def release(self) -> None:
-        self._stopped_at = None
+    def release(self, check_cancel: CancelCheck = lambda: None) -> None:
+        """Take commands again. `check_cancel` may end them, until the next release."""
+        self._stopped_at, self._check_cancel = None, check_cancel
 
     def stop(self) -> None:
         self._stopped_at = self._stopped_at or time.monotonic()
@@ -115,15 +116,14 @@ class Actuators:
                 raise DeviceError(f"{self._controllers[name].peer} refused a trajectory: {result.error_string}")
         self._settle({name: column[-1] for name, column in columns.items()}, before.stamp + float(times[-1]))
 
-    def roll(self, path: Array) -> None:
+    def drive(self, path: Array) -> None:
         """Drive along rows (x, y, heading), exactly."""
         if (wheels := self._names.wheels) is None:
             self.follow(Trajectory((), np.empty((len(path), 0)), self._robot.drive_times(path), path))
             return
         rows, times = timed(path, self._robot.spec.base, wheels.acceleration / self._speed)
-        self._run(
-            [], times[-1] / self._speed, PathTracker(self._robot.spec.base, self._speed, rows, times / self._speed)
-        )
+        tracker = PathTracker(self._robot.spec.base, self._speed, rows, times / self._speed)
+        self._run([], tracker.duration, tracker)
         self._come_to_rest()
 
     def navigate(self, pose: Array, seconds: float) -> None:

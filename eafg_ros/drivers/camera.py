@@ -1,4 +1,4 @@
-"""Frames, from an RGB-D camera's topics."""
+"""A client of an RGB-D camera's topics: it decodes one set of images into a frame, and changes none."""
 
 import threading
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""The topic that stops the robot, and the way to stop it when the executor cannot."""
+"""The software stop: the topic `stop`, and cancelling the drivers' goals when the executor cannot."""
 
 from collections.abc import Callable
 

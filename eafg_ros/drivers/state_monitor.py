@@ -1,4 +1,4 @@
-"""What a robot's drivers last reported of its joints, its odometry and its localisation, and whether that is fresh."""
+"""The latest joint states, odometry and map to odom transform in tf, with a watchdog for stale readings."""
 
 import math
 import threading
@@ -67,7 +67,7 @@ class StateMonitor:
             odometry = node.create_subscription(Odometry, wheels.odometry, self._rolled, newest(reliable=False))
             self._odometry_topic = odometry.topic_name
         if self._localised < 0:
-            node.create_subscription(TFMessage, "tf_static", self._fixed_transforms, latched(100))
+            node.create_subscription(TFMessage, "tf_static", self._transforms, latched(100))
             node.create_subscription(TFMessage, "tf", self._moving_transforms, 20, raw=True)
 
     @property
@@ -134,15 +134,12 @@ class StateMonitor:
                 self._odometry = OdomPose(near(found, self._odometry.pose), stamp)
                 self._news.notify_all()
 
-    def _fixed_transforms(self, message: Any) -> None:
-        self._transforms(message, math.inf)
-
     def _moving_transforms(self, data: bytes) -> None:
         # Nearly all of tf is the robot's own links, which are slow to decode and of no use here.
         if self._names.map_frame.encode() + b"\0" in data:
             self._transforms(deserialize_message(data, TFMessage), self._watchdog.ticks)
 
-    def _transforms(self, message: Any, until: float) -> None:
+    def _transforms(self, message: Any, until: float = math.inf) -> None:
         for each in message.transforms:
             if (each.header.frame_id, each.child_frame_id) == (self._names.map_frame, self._names.odom_frame):
                 found = planar(each.transform.translation, each.transform.rotation)

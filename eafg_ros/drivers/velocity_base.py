@@ -1,4 +1,4 @@
-"""A base that takes velocities."""
+"""A mobile base on cmd_vel: one velocity command for each odometry message."""
 
 import threading
 from collections.abc import Callable

@@ -11,10 +11,6 @@ from std_msgs.msg import Header
 from eafg_core.world.transforms import Array, Transform
 from eafg_ros.conversions.basics import encode_pose, encode_seconds
 from eafg_ros.conversions.message_builder import build
-from eafg_ros.conversions.topics import SCENE_FRAME, WORLD_FRAME
-
-WORLD, SCENE = WORLD_FRAME, SCENE_FRAME
-"""The frame of a record's poses, and that of a live run's, which the executor places in tf."""
 
 
 def duration(seconds: float) -> Any:

@@ -1,4 +1,4 @@
-"""MoveIt 2 behind the `Arm` port. Only `worker` and `mirror` import it, in a process of their own."""
+"""MoveIt 2 behind the `Arm` port. Only `worker` and `planning_scene` import it, in a process of their own."""
 
 from importlib.machinery import PathFinder
 from importlib.util import find_spec

@@ -1,23 +1,29 @@
 """The `Arm` port on MoveIt: check our path, plan another if a free one is blocked, and execute."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 
-from eafg_core.errors import Cancelled
+from eafg_core.causes import Cause
+from eafg_core.errors import Cancelled, DeviceError, InputError
+from eafg_core.execution.localized_robot import LocalizedRobot
 from eafg_core.ports import Known
 from eafg_core.world.plans import Follow, Step, Trajectory
 from eafg_core.world.robot import RobotDescription
 from eafg_core.world.state import RobotState
-from eafg_core.world.transforms import Array, tilt_of
+from eafg_core.world.transforms import tilt_of
+from eafg_ros.graph.watchdog import Watchdog
 from eafg_ros.moveit.collision_objects import scene_of, unseen_of
-from eafg_ros.moveit.failures import BLOCKED, OUT_OF_REACH, SUCCESS, Refusal, collision_in, refusal_of
+from eafg_ros.moveit.configuration import Controller, parameters_of
+from eafg_ros.moveit.failures import SUCCESS, Refusal, collision_in, refusal_of
+from eafg_ros.moveit.node import Graph
 from eafg_ros.moveit.paths import beyond_limits, densified, slowed, unwound
 from eafg_ros.moveit.process import Execution, Process
-from eafg_ros.moveit.protocol import Check, Foreign, Query, Scene, Search, Start
+from eafg_ros.moveit.protocol import Check, Query, Scene, Search, Start
 
 _STOPPING = 1.0
 """Seconds for MoveIt to end an execution that the executor has given up."""
@@ -25,26 +31,8 @@ _TILT = 0.15
 """Radians by which a path of MoveIt's may tip a load that must stay upright."""
 
 
-class Drivers(Protocol):
-    def state(self) -> RobotState: ...
-
-    def follow(self, trajectory: Trajectory, via: Callable[[Any], Any]) -> None:
-        """`via` gets the goal of the arm's controller, in place of that controller."""
-
-
-class Graph(Protocol):
-    """The rest of what the arm needs of its node."""
-
-    def foreign(self, state: RobotState, check_cancel: Callable[[], None]) -> Foreign | None: ...
-
-    def brake(self) -> None:
-        """Cancel whatever the robot's controllers are doing."""
-
-    def log(self, line: str) -> None: ...
-
-
 class MoveItArm:
-    def __init__(self, drivers: Drivers, robot: RobotDescription, graph: Graph, start: Start) -> None:
+    def __init__(self, drivers: LocalizedRobot, robot: RobotDescription, graph: Graph, start: Start) -> None:
         self._drivers, self._robot, self._graph, self._start = drivers, robot, graph, start
         self._base_joints = robot.spec.interfaces.base_joints
         self._cancelled: Callable[[], bool] = lambda: False
@@ -56,7 +44,7 @@ class MoveItArm:
         self._cancelled = cancelled
         return self
 
-    def move(self, step: Step, known: Known | None) -> str:
+    def move(self, step: Step, known: Known | None) -> Cause | None:
         if not self._process.is_alive:
             self._graph.log("starting MoveIt again")
             dead, self._process = self._process, Process(self._start, self._check_cancel)
@@ -68,7 +56,7 @@ class MoveItArm:
             return path.reason
         self._check_cancel()
         self._follow(slowed(path, self._process.limits))
-        return ""
+        return None
 
     def close(self) -> None:
         self._process.close()
@@ -83,9 +71,9 @@ class MoveItArm:
         assert isinstance(step.command, Follow)
         robot, ours, constrained = self._robot, step.command.trajectory, step.command.constrained
         if joint := beyond_limits(ours, self._process.limits):
-            return Refusal(OUT_OF_REACH, f"{joint} would pass its limit")
+            return Refusal(Cause.OUT_OF_REACH, f"{joint} would pass its limit")
         measured = self._drivers.state()
-        state = _at(measured, ours.joints, ours.positions[0])
+        state = measured.with_joints(ours.joints, ours.positions[0])
         joints, rows = ours.joints, ours.positions
         if ours.base is not None:
             x, y, heading = ours.base[0].tolist()
@@ -103,8 +91,8 @@ class MoveItArm:
         collision = collision_in(self._process.log)
         moving = {name for name, column in zip(joints, rows.T, strict=True) if np.ptp(column) > 1e-6}
         if constrained or not moving <= set(robot.spec.arm.joints):
-            return Refusal(BLOCKED, collision)
-        detour = self._detour(query, state, _at(state, ours.joints, ours.positions[-1]), known)
+            return Refusal(Cause.BLOCKED, collision)
+        detour = self._detour(query, state, state.with_joints(ours.joints, ours.positions[-1]), known)
         if isinstance(detour, Refusal):
             return Refusal(detour.reason, f"{collision}, and {detour.why}")
         self._graph.log(f"MoveIt planned another path for {step.action}: on ours, {collision}")
@@ -117,7 +105,7 @@ class MoveItArm:
         query = replace(query, joints=arm, rows=ends)
         # OMPL would spend all its time on a goal that collides.
         if not self._process.ask(Check(query), self._check_cancel):
-            return Refusal(BLOCKED, "an end of the motion is itself in collision")
+            return Refusal(Cause.BLOCKED, "an end of the motion is itself in collision")
         search = Search(query, tuple(unseen_of(known)) if known else ())
         found = self._process.ask(search, self._check_cancel)
         if found.code != SUCCESS:
@@ -125,16 +113,16 @@ class MoveItArm:
         path = unwound(found, arm, ends[0], self._process.limits)
         # MoveIt cuts corners as it times a path, and checks only the waypoints.
         if not self._process.ask(Check(replace(query, rows=densified(path.positions))), self._check_cancel):
-            return Refusal(BLOCKED, f"on MoveIt's own path {collision_in(self._process.log)}")
+            return Refusal(Cause.BLOCKED, f"on MoveIt's own path {collision_in(self._process.log)}")
         if known and (load := self._tipped(path, start, known)):
-            return Refusal(BLOCKED, f"MoveIt's own path would tip {load}")
+            return Refusal(Cause.BLOCKED, f"MoveIt's own path would tip {load}")
         return path
 
     def _tipped(self, path: Trajectory, state: RobotState, known: Known) -> str:
         world = known.belief.world
         if not world.held or not known.map.kinds[world.items[world.held.name].kind].traits & {"upright", "lid"}:
             return ""
-        tools = (self._robot.tool_pose(_at(state, path.joints, row)) for row in path.positions)
+        tools = (self._robot.tool_pose(state.with_joints(path.joints, row)) for row in path.positions)
         tilts = [tilt_of(tool @ world.held.grasp) for tool in tools]
         return world.held.name if max(tilts) > max(_TILT, tilts[0], tilts[-1]) else ""
 
@@ -158,5 +146,21 @@ class MoveItArm:
                     execution.over.wait(_STOPPING)
 
 
-def _at(state: RobotState, joints: Sequence[str], row: Array) -> RobotState:
-    return replace(state, joints={**state.joints, **dict(zip(joints, row.tolist(), strict=True))})
+@contextmanager
+def moveit_arm(
+    watchdog: Watchdog, drivers: LocalizedRobot, robot: RobotDescription, package: str
+) -> Iterator[Callable[[Callable[[], bool]], MoveItArm]]:
+    """Start MoveIt. What is yielded gives the port, from a test for a cancel."""
+    host = watchdog.host
+    action, joints = next(share for share in robot.controllers().items() if robot.spec.arm.joints[0] in share[1])
+    parameters = parameters_of(robot, package, Controller(host.node.resolve_topic_name(action), joints))
+    graph = Graph(watchdog, drivers, robot)
+    try:
+        arm = MoveItArm(drivers, robot, graph, Start(parameters, host.node.get_namespace()))
+    except DeviceError as error:
+        raise InputError(f"MoveIt did not start with {package or 'the bundled configuration'}. {error}") from error
+    host.log(f"MoveIt drives the arm, with {package or 'the bundled configuration'}")
+    try:
+        yield arm.heeding
+    finally:
+        arm.close()

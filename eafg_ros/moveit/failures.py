@@ -1,26 +1,26 @@
-"""MoveIt's ways of failing, as ours. Its replies are terse, so its log supplies the detail."""
+"""MoveIt's error codes as setbacks and controller results. Its replies are terse, so its log gives the detail."""
 
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from eafg_core.causes import Cause
 from eafg_core.errors import DeviceError
 from eafg_ros.moveit.protocol import OURS
 
-BLOCKED, OUT_OF_REACH = "blocked", "out_of_reach"
 SUCCESS = 1
 
 _SEARCHES = {
-    99999: (BLOCKED, "MoveIt found no way around"),
-    -1: (BLOCKED, "MoveIt found no way around"),
-    -2: (BLOCKED, "MoveIt's own way around collides too"),
-    -3: (BLOCKED, "MoveIt's scene changed while it planned"),
-    -6: (BLOCKED, "MoveIt found no way around in time"),
-    -10: (BLOCKED, "the arm starts too close to an obstacle"),
-    -12: (BLOCKED, "the motion ends too close to an obstacle"),
-    -27: (BLOCKED, "the motion ends too close to an obstacle"),
-    -26: (OUT_OF_REACH, "the arm starts outside MoveIt's joint limits"),
-    -16: (OUT_OF_REACH, "the motion ends outside MoveIt's joint limits"),
+    99999: (Cause.BLOCKED, "MoveIt found no way around"),
+    -1: (Cause.BLOCKED, "MoveIt found no way around"),
+    -2: (Cause.BLOCKED, "MoveIt's own way around collides too"),
+    -3: (Cause.BLOCKED, "MoveIt's scene changed while it planned"),
+    -6: (Cause.BLOCKED, "MoveIt found no way around in time"),
+    -10: (Cause.BLOCKED, "the arm starts too close to an obstacle"),
+    -12: (Cause.BLOCKED, "the motion ends too close to an obstacle"),
+    -27: (Cause.BLOCKED, "the motion ends too close to an obstacle"),
+    -26: (Cause.OUT_OF_REACH, "the arm starts outside MoveIt's joint limits"),
+    -16: (Cause.OUT_OF_REACH, "the motion ends outside MoveIt's joint limits"),
 }
 _RESULTS = {
     "INVALID_GOAL": -1,
@@ -36,8 +36,7 @@ _NOT_CONNECTED = "not connected to action server"
 
 
 class Refusal(NamedTuple):
-    reason: str
-    """A `Setback`'s."""
+    reason: Cause
     why: str
 
 

@@ -1,48 +1,27 @@
-"""MoveIt's arm in the executor's node."""
+"""What MoveIt's arm needs of the executor's node: a move_group's scene, the brakes and the log."""
 
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 
+import numpy as np
 from moveit_msgs.srv import GetPlanningScene
 
-from eafg_core.errors import DeviceError, InputError
+from eafg_core.errors import DeviceError
+from eafg_core.execution.localized_robot import LocalizedRobot
 from eafg_core.world.robot import RobotDescription
 from eafg_core.world.state import RobotState
-from eafg_ros.drivers.robot import RosRobot
+from eafg_ros.conversions.topics import SCENE_FRAME
 from eafg_ros.drivers.soft_stop import Brakes
 from eafg_ros.graph.calls import CancelCheck, Service
 from eafg_ros.graph.watchdog import Watchdog
-from eafg_ros.moveit.arm import MoveItArm
-from eafg_ros.moveit.configuration import Controller, parameters_of
 from eafg_ros.moveit.move_group_scene import COMPONENTS, SERVICE, foreign_of
-from eafg_ros.moveit.protocol import Foreign, Start
+from eafg_ros.moveit.protocol import Foreign
 
 _ANSWERING = 10.0
 """Seconds for a move_group to give its scene."""
 
 
-@contextmanager
-def moveit_arm(
-    watchdog: Watchdog, drivers: RosRobot, robot: RobotDescription, package: str
-) -> Iterator[Callable[[Callable[[], bool]], MoveItArm]]:
-    """Start MoveIt. What is yielded gives the port, from a test for a cancel."""
-    host, (action, joints) = watchdog.host, drivers.arm_controller
-    parameters = parameters_of(robot, package, Controller(host.node.resolve_topic_name(action), joints))
-    graph = _Graph(watchdog, drivers, robot)
-    try:
-        arm = MoveItArm(drivers, robot, graph, Start(parameters, host.node.get_namespace()))
-    except DeviceError as error:
-        raise InputError(f"MoveIt did not start with {package or 'the bundled configuration'}. {error}") from error
-    host.log(f"MoveIt drives the arm, with {package or 'the bundled configuration'}")
-    try:
-        yield arm.heeding
-    finally:
-        arm.close()
-
-
-class _Graph:
-    def __init__(self, watchdog: Watchdog, drivers: RosRobot, robot: RobotDescription) -> None:
+class Graph:
+    def __init__(self, watchdog: Watchdog, drivers: LocalizedRobot, robot: RobotDescription) -> None:
         self._host, self._drivers, self._robot = watchdog.host, drivers, robot
         self._service = Service(watchdog, GetPlanningScene, SERVICE, "move_group")
         self._brakes, self._met = Brakes(watchdog.host, robot), False
@@ -63,9 +42,11 @@ class _Graph:
         request = GetPlanningScene.Request()
         request.components.components = COMPONENTS
         scene = self._service.call(request, wait).scene
-        return foreign_of(scene, self._robot.link_poses(state) | self._drivers.frames(), self._robot.root)
+        frames = self._robot.link_poses(state) | {SCENE_FRAME: np.eye(4)} | self._drivers.frames()
+        return foreign_of(scene, frames, self._robot.root)
 
     def brake(self) -> None:
+        """Cancel whatever the robot's controllers are doing."""
         self._host.soon(self._brakes.apply)
 
     def log(self, line: str) -> None:

@@ -1,4 +1,4 @@
-"""What MoveIt leaves undone with a path: it checks waypoints only, and no limits, and it wraps endless joints."""
+"""Trajectory post-processing around MoveIt: interpolation, joint and velocity limits, unwrapping continuous joints."""
 
 import math
 from collections.abc import Mapping, Sequence

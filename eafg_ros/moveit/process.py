@@ -35,7 +35,7 @@ _LOGGING = {
 
 class Process:
     def __init__(self, start: Start, check_cancel: Callable[[], None]) -> None:
-        """`heed` is called again and again during a wait, and ends it by raising."""
+        """`check_cancel` is called again and again during a wait, and ends it by raising."""
         ours, theirs = socket.socketpair()
         self._output = tempfile.TemporaryFile()  # noqa: SIM115
         self._read = 0
@@ -125,12 +125,8 @@ class Execution:
         threading.Thread(target=self._run, daemon=True).start()
 
     def result(self, check_cancel: Callable[[], None]) -> Result:
-        try:
-            while not self.over.wait(_POLL):
-                check_cancel()
-        except BaseException:
-            self.cancel()
-            raise
+        while not self.over.wait(_POLL):
+            check_cancel()
         if self.error:
             raise self.error
         return self._result

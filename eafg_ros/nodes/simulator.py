@@ -73,7 +73,7 @@ class SimulatorNode:
         wheels = names.wheels or VelocityInterface()
         host.node.create_subscription(VELOCITIES[wheels.type], wheels.topic, self._steer, 1)
         for name, joints in description.controllers().items():
-            host.offer_action(FollowJointTrajectory, name, self._follower(name, joints), _KEEP_RESULTS)
+            host.offer_action(FollowJointTrajectory, name, partial(self._follow, name, joints), _KEEP_RESULTS)
         host.offer_action(GRIPPERS[names.gripper.type], names.gripper.action, self._grip, _KEEP_RESULTS)
         if names.navigation:
             host.offer_action(NavigateToPose, names.navigation.action, self._navigate, _KEEP_RESULTS)
@@ -83,17 +83,11 @@ class SimulatorNode:
         host.offer_service(Trigger, "reset_simulation", self._reset)
         host.offer_service(GetTruth, "get_truth", self._judge)
 
-    def _follower(self, name: str, joints: tuple[str, ...]) -> Callable[[Any], Any]:
-        async def execute(goal: Any) -> Any:
-            if unknown := [joint for joint in goal.request.trajectory.joint_names if joint not in joints]:
-                goal.abort()
-                return _Result(error_code=_Result.INVALID_JOINTS, error_string=f"unknown joints: {', '.join(unknown)}")
-            return await self._follow(name, goal)
-
-        return execute
-
-    async def _follow(self, controller: str, goal: Any) -> Any:
+    async def _follow(self, controller: str, joints: tuple[str, ...], goal: Any) -> Any:
         message = goal.request.trajectory
+        if unknown := [joint for joint in message.joint_names if joint not in joints]:
+            goal.abort()
+            return _Result(error_code=_Result.INVALID_JOINTS, error_string=f"unknown joints: {', '.join(unknown)}")
         try:
             if goal.request.multi_dof_trajectory.points:
                 raise EafgError("only the joints of `trajectory` are followed")

@@ -1,4 +1,4 @@
-"""Reading the commands that a robot's drivers take."""
+"""Decoding and validating the commands that the simulated drivers receive."""
 
 import math
 from typing import Any

@@ -1,4 +1,4 @@
-"""Where a simulated robot takes itself to be, and how it gets about: its odometry, its localisation and its Nav2."""
+"""A simulated robot's odometry drift, localization error and loopback Nav2."""
 
 import math
 

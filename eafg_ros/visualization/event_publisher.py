@@ -11,7 +11,6 @@ from eafg_ros.conversions.event_encoder import EventEncoder
 from eafg_ros.conversions.message_builder import Fields, build, message_class
 from eafg_ros.graph.host import Host
 from eafg_ros.graph.qos import latched
-from eafg_ros.graph.standard_messages import WORLD
 
 _EVENTS, _FRAMES = 4000, 32
 """How many are kept for a subscriber that comes late, such as a recorder started beside the nodes."""
@@ -20,7 +19,9 @@ _EVENTS, _FRAMES = 4000, 32
 class EventPublisher:
     """A listener. `settings` are the result's `options`, and `frame` is the scene's name in tf."""
 
-    def __init__(self, host: Host, robot: RobotDescription, settings: Mapping[str, Any], frame: str = WORLD) -> None:
+    def __init__(
+        self, host: Host, robot: RobotDescription, settings: Mapping[str, Any], frame: str = topics.WORLD_FRAME
+    ) -> None:
         self._fresh, self._clock = partial(EventEncoder, robot, settings, frame), host.node.get_clock()
         self._stream = self._fresh()
         self._publishers = {

@@ -82,10 +82,8 @@ def _lines(robot: RobotDescription, state: RobotState, plan: Plan) -> Iterator[A
         elif isinstance(step.command, Follow):
             motion, tool = step.command.trajectory, []
             for row in np.unique(np.linspace(0, len(motion.times) - 1, _TOOL_POINTS).round().astype(int)):
-                joints = {**state.joints, **dict(zip(motion.joints, motion.positions[row], strict=True))}
-                state = replace(
-                    state, joints=joints, base=state.base if motion.base is None else tuple(motion.base[row])
-                )
+                state = state.with_joints(motion.joints, motion.positions[row])
+                state = state if motion.base is None else replace(state, base=tuple(motion.base[row]))
                 tool.append(robot.tool_pose(state)[:3, 3])
             if np.ptp(tool, axis=0).any():
                 yield _line("tool", np.array(tool), _TOOL)

@@ -19,9 +19,9 @@ from eafg_core.world.robot import RobotDescription
 from eafg_ros.conversions.basics import encode_header
 from eafg_ros.conversions.frames import encode_image
 from eafg_ros.conversions.message_builder import build
+from eafg_ros.conversions.topics import WORLD_FRAME
 from eafg_ros.graph.host import Host
 from eafg_ros.graph.qos import latched
-from eafg_ros.graph.standard_messages import WORLD
 from eafg_ros.visualization import markers
 
 _PERIOD = 0.5
@@ -30,7 +30,7 @@ _PERIOD = 0.5
 class RvizPublisher:
     """A view is drawn only when it has changed and someone subscribes, so an unwatched run pays nothing."""
 
-    def __init__(self, host: Host, world_map: Map, robot: RobotDescription, frame: str = WORLD) -> None:
+    def __init__(self, host: Host, world_map: Map, robot: RobotDescription, frame: str = WORLD_FRAME) -> None:
         self._host, self._map, self._robot, self._frame = host, world_map, robot, frame
         kinds = {f"markers/{name}": MarkerArray for name in ("map", "belief", "unseen", "path")} | {"mosaic": Image}
         self._publishers = {name: host.publisher(kind, name, latched()) for name, kind in kinds.items()}

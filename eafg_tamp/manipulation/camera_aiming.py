@@ -7,7 +7,7 @@ import numpy as np
 
 from eafg_core.world.plans import Capture
 from eafg_core.world.robot import OPTICAL
-from eafg_core.world.transforms import Array, invert, transform, upright
+from eafg_core.world.transforms import Array, azimuth_elevation, invert, transform, upright
 from eafg_tamp.geometry.kinematics import ARM, BASE, HEAD, solve
 from eafg_tamp.geometry.model import RobotModel
 from eafg_tamp.manipulation.base_placement import Checker
@@ -22,7 +22,8 @@ def aimed(model: RobotModel, q: Array, target: Array) -> Array:
     q, (low, high) = q.copy(), model.chain.limits[:, HEAD]
     for _ in range(3):
         camera = model.camera(q)
-        error = (_yaw_pitch(target - camera[:3, 3]) - _yaw_pitch(camera[:3, 2]) + math.pi) % math.tau - math.pi
+        turn = azimuth_elevation(target - camera[:3, 3]) - azimuth_elevation(camera[:3, 2])
+        error = (turn + math.pi) % math.tau - math.pi
         if model.description.aimed_by == "head":
             q[HEAD] = np.clip(q[HEAD] + _head_signs(model) * error, low, high)
         else:
@@ -42,14 +43,14 @@ def aimed_by_arm(
     to_tool = invert(camera) @ model.tool(folded)
     shoulder = model.poses(folded)[model.chain.tool - len(folded[ARM]), :3, 3]
     for seed in random_arm(model, rng, _TRIES):
-        bearing = _yaw_pitch(target - shoulder)[0] + rng.uniform(-0.6, 0.6)
+        bearing = azimuth_elevation(target - shoulder)[0] + rng.uniform(-0.6, 0.6)
         out, up = rng.uniform((0.25, -0.1), (0.7, 0.6)) * reach
         eye = shoulder + np.array([out * math.cos(bearing), out * math.sin(bearing), up])
-        yaw, rise = _yaw_pitch(target - eye)
+        yaw, rise = azimuth_elevation(target - eye)
         if carry.hand.up is None:
             pose = transform(rpy=(0.0, -rise, yaw)) @ OPTICAL
         else:
-            pose = upright(0.0, 0.0, 0.0, yaw - _yaw_pitch(camera[:3, 2])[0]) @ camera
+            pose = upright(0.0, 0.0, 0.0, yaw - azimuth_elevation(camera[:3, 2])[0]) @ camera
         pose[:3, 3] = eye
         for start in (folded[ARM], seed):
             q = folded.copy()
@@ -67,14 +68,9 @@ def glance(check: Checker, q: Array, looking: Array, capture: Capture) -> tuple[
     return RawStep(Motion(np.array([q, looking]))), RawStep(capture), RawStep(Motion(np.array([looking, q])))
 
 
-def _yaw_pitch(direction: Array) -> Array:
-    x, y, z = direction
-    return np.array([math.atan2(y, x), math.atan2(z, math.hypot(x, y))])
-
-
 @lru_cache(maxsize=4)
 def _head_signs(model: RobotModel) -> Array:
     """The signs of the head's axes: +1 if the pan joint turns the camera left, and if the tilt joint turns it up."""
     nudged = model.rest.copy()
     nudged[HEAD] += 0.05
-    return np.sign(_yaw_pitch(model.camera(nudged)[:3, 2]) - _yaw_pitch(model.camera(model.rest)[:3, 2]))
+    return np.sign(azimuth_elevation(model.camera(nudged)[:3, 2]) - azimuth_elevation(model.camera(model.rest)[:3, 2]))

@@ -7,10 +7,10 @@ import pytest
 
 from eafg_core.errors import InputError
 from eafg_core.execution import se2
+from eafg_core.execution.fiducial_search import head_aims
 from eafg_core.execution.free_space import FreeSpace
 from eafg_core.execution.limits import check_limits
 from eafg_core.execution.localization import SceneLocalizer
-from eafg_core.execution.marker_search import glances
 from eafg_core.execution.path_tracking import PathTracker, at, progress, timed
 from eafg_core.executive.state_estimator import believed_after
 from eafg_core.perception.markers.layout import Bearer, cards_of
@@ -80,15 +80,15 @@ def test_a_marker_overrules_the_localisation_until_the_robot_is_found_elsewhere(
     def localised(pose):
         return se2.compose(se2.compose(scene, pose), se2.inverse(odometry))
 
-    anchor, wrong = SceneLocalizer(scene), truth + np.array([0.06, -0.03, 0.03])
-    anchor.localise(localised(wrong), odometry)
-    assert np.allclose(se2.compose(anchor.origin, odometry), wrong)
-    assert not anchor.refine((2.0, 0.0, 0.0), odometry) and not anchor.is_measured
-    assert anchor.refine(se2.compose(wrong, se2.inverse(truth)), odometry)
-    anchor.localise(localised(wrong), odometry, driven=1.0)
-    assert np.allclose(se2.compose(anchor.origin, odometry), truth)
-    anchor.localise(localised(truth + 1), odometry)
-    assert np.allclose(se2.compose(anchor.origin, odometry), truth + 1) and not anchor.is_measured
+    localizer, wrong = SceneLocalizer(scene), truth + np.array([0.06, -0.03, 0.03])
+    localizer.update(localised(wrong), odometry)
+    assert np.allclose(se2.compose(localizer.origin, odometry), wrong)
+    assert not localizer.refine((2.0, 0.0, 0.0), odometry) and not localizer.is_measured
+    assert localizer.refine(se2.compose(wrong, se2.inverse(truth)), odometry)
+    localizer.update(localised(wrong), odometry, driven=1.0)
+    assert np.allclose(se2.compose(localizer.origin, odometry), truth)
+    localizer.update(localised(truth + 1), odometry)
+    assert np.allclose(se2.compose(localizer.origin, odometry), truth + 1) and not localizer.is_measured
 
 
 @pytest.mark.parametrize(("scene", "seed"), [("kitchen", 0), ("pantry", 0), ("random", 3)])
@@ -118,7 +118,7 @@ def test_only_a_long_crossing_is_split_off_a_path():
 def test_a_glance_puts_a_reference_marker_in_the_middle_of_the_picture(name):
     robot, world_map = load_robot(name), load_scene("kitchen", 0).map
     rest = robot.at_rest((3.0, -1.4, 1.2))
-    aim = next(glances(world_map, robot, rest))
+    aim = head_aims(world_map, robot, rest)[0]
     state = RobotState(rest.base, {**rest.joints, **dict(zip(robot.spec.head, aim, strict=True))}, rest.width)
     cards = [card.pose[:3, 3] for each in world_map.fixtures for card in cards_of(world_map, Bearer("fixture", each))]
     seen = apply(invert(robot.camera_pose(state)), np.array(cards))

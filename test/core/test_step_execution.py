@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from eafg_core.causes import Cause
 from eafg_core.errors import Cancelled, InputError
 from eafg_core.execution.executor import StepExecutor
 from eafg_core.perception.coverage import Coverage
@@ -23,7 +24,7 @@ REST = PR2.at_rest((0.0, 0.0, 0.0))
 ELBOW, WRIST, PAN = "l_elbow_flex_joint", "l_wrist_roll_joint", "head_pan_joint"
 
 
-class RobotStatePublisher:
+class ScriptedDrivers:
     """Goes `share` of the way. Its fingers stop at `between`, and it wraps angles as drivers do."""
 
     def __init__(self, share=1.0, between=0.0, during=lambda robot: None):
@@ -67,7 +68,7 @@ def plan(*commands):
 
 def test_seconds_add_up_at_the_speed_limits():
     steps = plan(turn(ELBOW, 0.5), drive(1.0, 0.4), Grip(0.0, 0.048))
-    execution = StepExecutor(RobotStatePublisher(between=0.048), PR2).execute(steps)
+    execution = StepExecutor(ScriptedDrivers(between=0.048), PR2).execute(steps)
     assert (execution.done, execution.setback) == (3, None)
     assert execution.seconds == pytest.approx(2.0 + 1.0 / 0.5 + 0.04 / 0.08)
     assert execution.state.base == (1.0, 0.0, 0.4)
@@ -76,21 +77,21 @@ def test_seconds_add_up_at_the_speed_limits():
 @pytest.mark.parametrize("motion", [turn(ELBOW, 0.5), drive(1.0), drive(0.0, 1.0), turn("torso_lift_joint", 0.1)])
 @pytest.mark.parametrize("share", [0.8, math.nan])
 def test_a_motion_that_does_not_arrive_stalls_and_ends_the_plan(motion, share):
-    robot = RobotStatePublisher(share)
+    robot = ScriptedDrivers(share)
     execution = StepExecutor(robot, PR2).execute(plan(Grip(0.05), motion, turn(PAN, 0.3)))
     assert (execution.done, execution.setback) == (1, Setback(literal("step", "n1"), "stalled"))
     assert len(robot.motions) == 1
 
 
 def test_a_continuous_joint_is_compared_modulo_a_turn_and_never_spun_round():
-    robot = RobotStatePublisher()
+    robot = ScriptedDrivers()
     assert StepExecutor(robot, PR2).execute(plan(turn(WRIST, -1.0, offset=math.tau))).setback is None
     assert robot.motions[0].positions[0, 0] == pytest.approx(REST.joints[WRIST])
 
 
 @pytest.mark.parametrize("motion", [turn(ELBOW, 0.5, offset=0.3), Drive(np.array([[0.2, 0, 0], [1.0, 0, 0]]))])
 def test_a_motion_that_starts_elsewhere_is_refused(motion):
-    robot = RobotStatePublisher()
+    robot = ScriptedDrivers()
     execution = StepExecutor(robot, PR2).execute(plan(motion))
     assert (execution.setback.reason, execution.seconds, robot.motions) == ("stalled", 0.0, [])
 
@@ -100,16 +101,16 @@ def test_a_motion_that_starts_elsewhere_is_refused(motion):
     [(0.05, 0.06, True), (0.008, 0.008, True), (0.0, 0.008, False), (0.03, 0.06, False), (0.08, 0.06, False)],
 )
 def test_a_grasp_is_judged_by_the_width(between, expected, holds):
-    setback = StepExecutor(RobotStatePublisher(between=between), PR2).execute(plan(Grip(0.0, expected))).setback
+    setback = StepExecutor(ScriptedDrivers(between=between), PR2).execute(plan(Grip(0.0, expected))).setback
     assert setback == (None if holds else Setback(literal("step", "n0"), "slipped"))
 
 
 def test_fingers_that_do_not_reach_their_opening_stall():
-    assert StepExecutor(RobotStatePublisher(between=0.06), PR2).execute(plan(Grip(0.04))).setback.reason == "stalled"
+    assert StepExecutor(ScriptedDrivers(between=0.06), PR2).execute(plan(Grip(0.04))).setback.reason == "stalled"
 
 
 def test_a_grasp_that_is_lost_in_a_later_plan_is_noticed_but_not_after_letting_go():
-    robot = RobotStatePublisher(between=0.05, during=lambda robot: setattr(robot, "now", replace(robot.now, width=0.0)))
+    robot = ScriptedDrivers(between=0.05, during=lambda robot: setattr(robot, "now", replace(robot.now, width=0.0)))
     executor = StepExecutor(robot, PR2)
     executor.execute(plan(Grip(0.0, 0.05)))
     assert executor.execute(plan(drive(1.0))).setback.reason == "slipped"
@@ -117,13 +118,12 @@ def test_a_grasp_that_is_lost_in_a_later_plan_is_noticed_but_not_after_letting_g
 
 
 def test_only_segments_that_move_the_arm_go_through_the_arm_port():
-    robot, segments = RobotStatePublisher(), []
+    robot, segments = ScriptedDrivers(), []
 
     class Framework:
         def move(self, step, known):
             segments.append(step.command)
             robot.follow(step.command.trajectory)
-            return ""
 
     steps = plan(turn(PAN, 0.3), replace(turn(ELBOW, 0.5), constrained=True), turn("torso_lift_joint", 0.1))
     assert StepExecutor(robot, PR2, Framework()).execute(steps).done == 3
@@ -137,13 +137,13 @@ def test_the_arm_knows_the_effects_of_earlier_steps_and_may_refuse():
     class Refusing:
         def move(self, step, known):
             doors.append(known.belief.world.joints[door])
-            return "blocked"
+            return Cause.BLOCKED
 
     first, second = plan(turn(PAN, 0.3), turn(ELBOW, 0.5)).steps
     known = Known(kitchen, Belief(WorldState.closed(kitchen), REST), Coverage({}))
     steps = Plan((replace(first, effect=Effect(joint=(door, 0.2))), second))
-    execution = StepExecutor(RobotStatePublisher(), PR2, Refusing()).execute(steps, known)
-    assert (execution.done, execution.setback, doors) == (1, Setback(second.action, "blocked"), [0.2])
+    execution = StepExecutor(ScriptedDrivers(), PR2, Refusing()).execute(steps, known)
+    assert (execution.done, execution.setback, doors) == (1, Setback(second.action, Cause.BLOCKED), [0.2])
 
 
 def test_cancelling_stops_a_motion_under_way():
@@ -153,7 +153,7 @@ def test_cancelling_stops_a_motion_under_way():
         cancel.set()
         assert robot.stopped.wait(30)
 
-    robot = RobotStatePublisher(share=0.5, during=move_until_stopped)
+    robot = ScriptedDrivers(share=0.5, during=move_until_stopped)
     with pytest.raises(Cancelled):
         StepExecutor(robot, PR2, cancelled=cancel.is_set).execute(plan(drive(1.0), turn(PAN, 0.3)))
     assert len(robot.motions) == 1
@@ -163,14 +163,14 @@ def test_an_interrupt_stops_the_robot_and_goes_on_up():
     def interrupt(robot):
         raise KeyboardInterrupt
 
-    robot = RobotStatePublisher(during=interrupt)
+    robot = ScriptedDrivers(during=interrupt)
     with pytest.raises(KeyboardInterrupt):
         StepExecutor(robot, PR2).execute(plan(drive(1.0)))
     assert robot.stopped.is_set()
 
 
 def test_a_capture_is_refused_before_anything_moves():
-    robot = RobotStatePublisher()
+    robot = ScriptedDrivers()
     with pytest.raises(InputError, match="Capture"):
         StepExecutor(robot, PR2).execute(plan(drive(1.0), Capture()))
     assert not robot.motions

@@ -1,8 +1,6 @@
-"""Turning the head to the scene's reference markers."""
+"""Aiming the head at the scene's fiducial markers, for localization."""
 
-import math
-from collections.abc import Iterator
-from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
@@ -11,7 +9,7 @@ from eafg_core.world.map import Map
 from eafg_core.world.plans import Trajectory
 from eafg_core.world.robot import RobotDescription
 from eafg_core.world.state import RobotState
-from eafg_core.world.transforms import Array, wrap
+from eafg_core.world.transforms import Array, azimuth_elevation, wrap
 
 _TRIES = 3
 _FACING = 0.4
@@ -20,20 +18,20 @@ _AIMED = 0.25
 _HEAD_SPEED = 1.0
 
 
-def glances(world_map: Map, robot: RobotDescription, state: RobotState) -> Iterator[Array]:
-    """The head's positions for the few markers that should show best from here. None, if it has no camera."""
+def head_aims(world_map: Map, robot: RobotDescription, state: RobotState) -> list[Array]:
+    """Pan and tilt for the few markers that should show best from here. Empty if the head carries no camera."""
     if robot.aimed_by != "head":
-        return
+        return []
     eye = robot.camera_pose(state)[:3, 3]
     cards = [card.pose for name in world_map.fixtures for card in cards_of(world_map, Bearer("fixture", name))]
     ways = [(eye - card[:3, 3], card) for card in cards]
     sizes = [(way @ card[:3, 2] / np.linalg.norm(way), way @ way, card[:3, 3]) for way, card in ways]
     targets = [target for facing, square, target in sorted(sizes, key=lambda s: -s[0] / s[1]) if facing >= _FACING]
     aims = (_aimed(robot, state, target) for target in targets)
-    yield from (aim for _, aim in zip(range(_TRIES), (aim for aim in aims if aim is not None), strict=False))
+    return list(islice((aim for aim in aims if aim is not None), _TRIES))
 
 
-def turn_of_head(robot: RobotDescription, state: RobotState, positions: Array) -> Trajectory:
+def head_trajectory(robot: RobotDescription, state: RobotState, positions: Array) -> Trajectory:
     head = robot.spec.head or ()
     rows = np.array([[state.joints[name] for name in head], positions])
     speeds = [min(robot.joints[name].velocity, _HEAD_SPEED) for name in head]
@@ -45,18 +43,12 @@ def _aimed(robot: RobotDescription, state: RobotState, target: Array) -> Array |
     low, high = np.array([(robot.joints[name].lower, robot.joints[name].upper) for name in head]).T
 
     def error(positions: Array) -> Array:
-        joints = {**state.joints, **dict(zip(head, positions.tolist(), strict=True))}
-        camera = robot.camera_pose(replace(state, joints=joints))
-        yaw, rise = _navigation(target - camera[:3, 3]) - _navigation(camera[:3, 2])
+        camera = robot.camera_pose(state.with_joints(head, positions))
+        yaw, rise = azimuth_elevation(target - camera[:3, 3]) - azimuth_elevation(camera[:3, 2])
         return np.array([wrap(yaw), rise])
 
     positions = np.zeros(2)
-    estimator = np.sign([wrap(change) for change in error(positions) - error(positions + 0.05)])
+    signs = np.sign([wrap(change) for change in error(positions) - error(positions + 0.05)])
     for _ in range(2):
-        positions = np.clip(positions + estimator * error(positions), low, high)
+        positions = np.clip(positions + signs * error(positions), low, high)
     return positions if np.abs(error(positions)).max() <= _AIMED else None
-
-
-def _navigation(direction: Array) -> Array:
-    x, y, z = direction
-    return np.array([math.atan2(y, x), math.atan2(z, math.hypot(x, y))])
