@@ -17,10 +17,10 @@ from eafg_ros.bags.reader import FAULTS
 from eafg_ros.conversions import topics
 from eafg_ros.conversions.basics import decode_settings
 from eafg_ros.conversions.event_decoder import EventDecoder, decode_started
-from eafg_ros.conversions.frames import decode_frame
-from eafg_ros.conversions.maps import decode_robot
 from eafg_ros.conversions.message_builder import Message
+from eafg_ros.conversions.messages import decode_frame
 from eafg_ros.conversions.results import decode_result
+from eafg_ros.conversions.robot_model import decode_robot
 
 
 def open_record(path: str | Path, run: int | None = None) -> "Record":

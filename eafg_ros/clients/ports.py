@@ -16,9 +16,8 @@ from eafg_core.reasoning.vlm import NoUsableReply
 from eafg_core.world.plans import Plan, Unsolved
 from eafg_core.world.robot import RobotDescription
 from eafg_ros.conversions import requests
-from eafg_ros.conversions.frames import decode_frame
 from eafg_ros.conversions.message_builder import build
-from eafg_ros.conversions.reasoning import decode_exchanges
+from eafg_ros.conversions.messages import EXCHANGES, decode, decode_frame
 from eafg_ros.conversions.requests import Code
 from eafg_ros.drivers.soft_stop import Brakes
 from eafg_ros.graph.calls import Action, CancelCheck, Service
@@ -42,7 +41,7 @@ class GateClient:
         response = _sound(self._service.call(message, self._check_cancel), self._service.peer)
         if response.error_code:
             cause = Cause.MODEL_UNAVAILABLE if response.cause == Cause.MODEL_UNAVAILABLE else Cause.MODEL_FAILED
-            raise NoUsableReply(response.error_msg, decode_exchanges(response.exchanges), cause)
+            raise NoUsableReply(response.error_msg, decode(EXCHANGES, response.exchanges), cause)
         return requests.decode_gate_response(response)
 
 
@@ -77,7 +76,7 @@ class ExecutorClient:
             raise
         finally:
             self._executing = False
-        return requests.decode_execution_result(result)
+        return decode(Execution, result.execution)
 
     def observe(self) -> Frame:
         return decode_frame(_sound(self._service.call(Observe.Request(), self._check_cancel), self._service.peer).frame)

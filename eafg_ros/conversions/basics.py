@@ -1,46 +1,22 @@
 """Time, poses, literals and settings, as standard messages and strings."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from enum import StrEnum
-from typing import Any, TypeVar
+from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
+from typing import Any
 
 import numpy as np
+from scipy.spatial.transform import Rotation
 
-from eafg_core.errors import InputError, unknown
+from eafg_core.errors import InputError
 from eafg_core.world.literals import Literal
 from eafg_core.world.transforms import Array, Transform
 from eafg_ros.conversions.message_builder import Fields, Message
-
-_T = TypeVar("_T")
-_U = TypeVar("_U")
-_Word = TypeVar("_Word", bound=StrEnum)
 
 NANO = 10**9
 # The numbers are those of rcl_interfaces/ParameterType.
 _VALUES = {1: "bool_value", 2: "integer_value", 3: "double_value", 4: "string_value"}
 _ARRAYS = {6: "bool_array_value", 7: "integer_array_value", 8: "double_array_value", 9: "string_array_value"}
-
-
-def maybe(convert: Callable[[_T], _U], value: _T | None) -> list[_U]:
-    """The content of a field of type `X[<=1]`."""
-    return [] if value is None else [convert(value)]
-
-
-def optional(convert: Callable[[Any], _U], field: Sequence[Any]) -> _U | None:
-    """The value in a field of type `X[<=1]`."""
-    return convert(field[0]) if len(field) else None
-
-
-def named(value: object, names: str) -> Fields:
-    """Those attributes of a value which have the same names in its message."""
-    return {name: getattr(value, name) for name in names.split()}
-
-
-def decode_word(words: type[_Word], text: str) -> _Word:
-    if text not in list(words):
-        raise unknown(words.__name__.lower(), text, words)
-    return words(text)
 
 
 def encode_time(nanoseconds: int) -> Fields:
@@ -70,35 +46,34 @@ def decode_vector(vector: Message) -> tuple[float, float, float]:
 
 
 def encode_pose(pose: Transform) -> Fields:
-    (a, b, c, x), (d, e, f, y), (g, h, i, z) = pose[:3].tolist()
-    # Each row is the quaternion times four times one of its parts. The largest part loses the least.
-    rows = (
-        (1 + a - e - i, b + d, c + g, h - f),
-        (b + d, 1 - a + e - i, f + h, c - g),
-        (c + g, f + h, 1 - a - e + i, d - b),
-        (h - f, c - g, d - b, 1 + a + e + i),
-    )
-    row = rows[max(range(4), key=lambda part: rows[part][part])]
-    norm = math.hypot(*row)
-    turn = {name: part / norm for name, part in zip("xyzw", row, strict=True)}
-    return {"position": {"x": x, "y": y, "z": z}, "orientation": turn}
+    turn = _quaternion(*pose[:3, :3].ravel().tolist())
+    return {"position": encode_vector(pose[:3, 3].tolist()), "orientation": dict(zip("xyzw", turn, strict=True))}
 
 
 def decode_pose(pose: Message) -> Transform:
     at, turn = pose.position, pose.orientation
-    x, y, z, w = turn.x, turn.y, turn.z, turn.w
-    square = x * x + y * y + z * z + w * w
-    if not (math.isfinite(square + at.x + at.y + at.z) and square > 1e-12):
+    norm = math.hypot(turn.x, turn.y, turn.z, turn.w)
+    if not (math.isfinite(norm * norm + at.x + at.y + at.z) and norm > 1e-6):
         raise InputError("a pose has a number that is not finite, or a quaternion of zeros")
-    s = 2 / square
-    return np.array(
-        [
-            [1 - s * (y * y + z * z), s * (x * y - z * w), s * (x * z + y * w), at.x],
-            [s * (x * y + z * w), 1 - s * (x * x + z * z), s * (y * z - x * w), at.y],
-            [s * (x * z - y * w), s * (y * z + x * w), 1 - s * (x * x + y * y), at.z],
-            [0.0, 0.0, 0.0, 1.0],
-        ]
-    )
+    matrix = np.eye(4)
+    matrix[:3, :3], matrix[:3, 3] = _rotation(turn.x, turn.y, turn.z, turn.w), (at.x, at.y, at.z)
+    return matrix
+
+
+# Most rotations recur in every message, and SciPy is slow with one at a time.
+@lru_cache(maxsize=4096)
+def _quaternion(*matrix: float) -> list[float]:
+    """A detector's axes may be left-handed, so y follows from z and x. Senseless ones are the decoder's to refuse."""
+    x, _, z = np.reshape(matrix, (3, 3)).T
+    y = np.cross(z, x)
+    if not 0 < y @ y < math.inf:
+        return [math.nan] * 4
+    return Rotation.from_matrix(np.column_stack([x, y, z])).as_quat().tolist()
+
+
+@lru_cache(maxsize=4096)
+def _rotation(*quaternion: float) -> Array:
+    return Rotation.from_quat(quaternion).as_matrix()
 
 
 def finite(values: Any, what: str) -> Array:

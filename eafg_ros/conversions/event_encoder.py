@@ -2,7 +2,6 @@
 
 import contextlib
 import platform
-import re
 import uuid
 from collections.abc import Mapping, Sequence
 from importlib import metadata
@@ -13,21 +12,17 @@ from eafg_core.gate.port import GateRequest
 from eafg_core.perception.voxel_grid import VoxelGrid
 from eafg_core.ports import PlanRequest
 from eafg_core.reasoning.port import Picture, Situation
-from eafg_core.world.plans import Plan
 from eafg_core.world.robot import RobotDescription
-from eafg_ros.conversions import frames, maps, plans, reasoning, topics
-from eafg_ros.conversions.basics import encode_header, encode_settings, named
+from eafg_ros.conversions import topics
+from eafg_ros.conversions.basics import encode_header, encode_settings
 from eafg_ros.conversions.message_builder import Fields
+from eafg_ros.conversions.messages import EVENT_KINDS, EXCHANGES, encode, encode_fields, encode_frame, encode_grid
 from eafg_ros.conversions.results import encode_result
+from eafg_ros.conversions.robot_model import encode_robot
 from eafg_ros.conversions.topics import Topic
-from eafg_ros.conversions.world import encode_belief, encode_grid
 
 FORMAT = 2
 _PACKAGES = ("eafg", "numpy", "numba", "scipy", "opencv-python-headless", "pybullet", "rosbags")
-
-
-def kind_of(event: type[events.Event]) -> str:
-    return re.sub(r"(?<!^)(?=[A-Z])", "_", event.__name__).lower()
 
 
 class EventEncoder:
@@ -43,9 +38,9 @@ class EventEncoder:
     def messages(self, event: events.Event, stamp: int) -> list[tuple[Topic, Fields]]:
         """What to send for an event at `stamp` nanoseconds. Its own message comes last."""
         self._stamp = max(stamp, self._stamp + 1)
-        fields = {"kind": kind_of(type(event)), **self._content(event)}
+        fields = {"kind": EVENT_KINDS[type(event)], **self._content(event)}
         if isinstance(event, events.Answer):
-            fields |= {"seconds": event.seconds, "exchanges": reasoning.encode_exchanges(events.exchanges_in(event))}
+            fields |= {"seconds": event.seconds, "exchanges": encode(events.exchanges_in(event), EXCHANGES)}
         beside = []
         for frame in fields.get("frame", ()):
             beside = [(topic, frame[name]) for name, topic in topics.IMAGES.items() if frame[name]]
@@ -67,65 +62,26 @@ class EventEncoder:
     def _content(self, event: events.Event) -> Fields:
         match event:
             case events.Started():
-                return {"start": [self._start(event)]}
-            case events.RequirementsAsked(request=asked):
-                layout, words = reasoning.encode_layout(asked.layout), reasoning.encode_predicates(asked.predicates)
-                query = {**named(asked, "goal kinds feedback"), "layout": layout, "predicates": words}
-                return {"requirements_query": [query]}
-            case events.RequirementsAnswered():
-                return {"requirements": [reasoning.encode_requirements(event.reply.requirements)]}
-            case events.RequirementsFrozen():
-                return {"requirements": [reasoning.encode_requirements(event.requirements)]}
+                settings, versions = encode_settings(self._settings), encode_settings(_versions())
+                start = {"robot": encode_robot(self._robot), "settings": settings, "versions": versions}
+                return {"start": [encode(event) | start]}
             case events.SubgoalsAsked():
-                return {"phase": event.phase, **self._shown(event.situation)}
-            case events.SubgoalsAnswered():
-                return {"phase": event.phase, "proposal": [named(event.proposal, "subgoals give_up reason missing")]}
-            case events.SentBack():
-                return {"faults": event.faults, "names": event.instead}
-            case events.GateAsked():
-                return self._shown(event.request.situation) | self._known(event.request)
-            case events.GateAnswered():
-                return {"round": event.round, "decision": [reasoning.encode_decision(event.decision)]}
-            case events.ModelFailed():
-                return {"faults": [event.message]}
-            case events.SubgoalBegun():
-                return named(event, "phase subgoal")
-            case events.SubgoalEnded():
-                return {"attempt": [reasoning.encode_attempt(event.attempt)]}
+                return encode_fields(event, "situation") | self._shown(event.situation)
+            case events.GateAsked(request=asked):
+                return encode_fields(event, "request") | self._shown(asked.situation) | self._known(asked)
             case events.PlanAsked():
-                return {"plan_query": [plans.encode_query(event.request)], **self._known(event.request)}
-            case events.PlanAnswered(plan=plan) | events.ExecutionAsked(plan=plan):
-                if isinstance(plan, Plan):
-                    return {"plan": [plans.encode_plan(plan)]}
-                return {"unsolved": [plans.encode_unsolved(plan)]}
-            case events.ExecutionAnswered():
-                return {"execution": [plans.encode_execution(event.execution)]}
-            case events.FrameAsked():
-                return {"frame_index": event.index}
+                return encode(event) | self._known(event.request)
             case events.FrameAnswered():
-                return {"frame_index": event.index, "frame": [frames.encode_frame(event.frame, self._stamp)]}
-            case events.Detected():
-                return {"frame_index": event.index, "detections": [frames.encode_detections(event.detections)]}
-            case events.Perceived():
-                return {"frame_index": event.index, "names": event.new_objects}
-            case events.Ended():
-                return {"conclusion": [named(event.conclusion, "outcome cause reason missing uninspected left_on")]}
-        raise TypeError(f"{type(event).__name__} has no message")
-
-    def _start(self, event: events.Started) -> Fields:
-        options = named(event.options, "seed audit rounds mosaic findings labels")
-        return {
-            "goal": event.goal,
-            "map": maps.encode_map(event.map),
-            "robot": maps.encode_robot(self._robot),
-            "options": options | {"predicates": reasoning.encode_predicates(event.options.predicates)},
-            "settings": encode_settings(self._settings),
-            "versions": encode_settings(_versions()),
-        }
+                return encode_fields(event, "frame") | {"frame": [encode_frame(event.frame, self._stamp)]}
+        return encode(event)
 
     def _shown(self, situation: Situation) -> Fields:
         before, self._pictures = self._pictures, situation.pictures
-        return {"situation": [reasoning.encode_situation(situation, before)]}
+        pictures = [
+            encode_fields(each, "image") if place < len(before) and before[place].image is each.image else encode(each)
+            for place, each in enumerate(situation.pictures)
+        ]
+        return {"situation": [encode_fields(situation, "pictures") | {"pictures": pictures}]}
 
     def _known(self, request: GateRequest | PlanRequest) -> Fields:
         before, self._grids = self._grids, request.coverage.grids
@@ -133,7 +89,8 @@ class EventEncoder:
             {"region": name} if before.get(name) is grid else encode_grid(name, grid)
             for name, grid in self._grids.items()
         ]
-        return {"belief": [encode_belief(request.belief)], "coverage": [{"grids": grids}]}
+        coverage = encode_fields(request.coverage, "grids") | {"grids": grids}
+        return {"belief": [encode(request.belief)], "coverage": [coverage]}
 
 
 def _versions() -> dict[str, str]:

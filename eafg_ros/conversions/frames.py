@@ -1,4 +1,4 @@
-"""Images, camera frames and detections."""
+"""Images and camera intrinsics, as `sensor_msgs`."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -7,18 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eafg_core.errors import InputError
-from eafg_core.perception.frame import Box, Detection, Detections, Frame, Intrinsics, Label
-from eafg_ros.conversions.basics import NANO, decode_pose, encode_header, encode_pose, finite
+from eafg_core.perception.frame import Intrinsics
+from eafg_ros.conversions.basics import finite
 from eafg_ros.conversions.message_builder import Fields, Message
-from eafg_ros.conversions.topics import CAMERA_FRAME
-from eafg_ros.conversions.world import (
-    decode_item,
-    decode_positions,
-    decode_robot_state,
-    encode_item,
-    encode_positions,
-    encode_robot_state,
-)
 
 _ENCODINGS = {"uint8": "rgb8", "float32": "32FC1", "uint16": "16UC1"}
 _PIXELS = {"rgb8": ("u1", 3), "bgr8": ("u1", 3), "32FC1": ("f4", 1), "16UC1": ("u2", 1), "mono16": ("u2", 1)}
@@ -91,58 +82,3 @@ def decode_rectified(m: Message) -> Intrinsics:
     """In a driver's `CameraInfo`, `k` is of the raw image and `p` of the rectified one. Some leave `p` empty."""
     fx, _, cx, _, _, fy, cy, *_ = finite(m.p, "the camera's p").tolist()
     return Intrinsics(fx, fy, cx, cy) if min(fx, fy) > 0 else decode_camera_info(m)
-
-
-def encode_legend(legend: Iterable[Label]) -> list[Fields]:
-    return [{"name": label.name, "kind": label.kind} for label in legend]
-
-
-def decode_legend(labels: Iterable[Message]) -> tuple[Label, ...]:
-    return tuple(Label(label.name, label.kind) for label in labels)
-
-
-def encode_frame(frame: Frame, stamp: int | None = None) -> Fields:
-    """The images have the stamp of the robot's state, unless one is given in nanoseconds."""
-    header = encode_header(round(frame.robot.stamp * NANO) if stamp is None else stamp, CAMERA_FRAME)
-    return {
-        "color": encode_image(frame.colour, header),
-        "depth": encode_image(frame.depth.astype(np.float32, copy=False), header),
-        "labels": {} if frame.labels is None else encode_image(frame.labels.astype(np.uint16, copy=False), header),
-        "legend": encode_legend(frame.legend),
-        "camera_info": encode_camera_info(frame.intrinsics, frame.depth.shape, header),
-        "camera_pose": encode_pose(frame.pose),
-        "robot": encode_robot_state(frame.robot),
-    }
-
-
-def decode_frame(m: Message, *, images: bool = True) -> Frame:
-    """Without `images`, they are left empty."""
-    colour, depth, labels = np.empty((0, 0, 3), np.uint8), np.empty((0, 0), np.float32), None
-    if images:
-        colour, depth = decode_colour(m.color), decode_depth(m.depth)
-        labels = decode_image(m.labels, ("16UC1", "mono16")) if m.labels.width else None
-    if colour.shape[:2] != depth.shape or (labels is not None and labels.shape != depth.shape):
-        raise InputError("a frame's images are not all of one size")
-    if labels is not None and labels.max() > len(m.legend):
-        raise InputError(f"a label image has the value {labels.max()}, and its legend only {len(m.legend)} entries")
-    lens, pose = decode_camera_info(m.camera_info), decode_pose(m.camera_pose)
-    return Frame(colour, depth, lens, pose, decode_robot_state(m.robot), labels, decode_legend(m.legend))
-
-
-def encode_detections(found: Detections) -> Fields:
-    return {
-        "objects": [{"item": encode_item(each.item), "weight": each.weight} for each in found.objects],
-        "joints": encode_positions(found.joints),
-        "boxes": [
-            {"name": box.name, "left": box.left, "top": box.top, "right": box.right, "bottom": box.bottom}
-            for box in found.boxes
-        ],
-    }
-
-
-def decode_detections(m: Message) -> Detections:
-    return Detections(
-        tuple(Detection(decode_item(each.item), each.weight) for each in m.objects),
-        decode_positions(m.joints),
-        tuple(Box(box.name, box.left, box.top, box.right, box.bottom) for box in m.boxes),
-    )

@@ -30,6 +30,8 @@ class _Slot(NamedTuple):
     """A primitive's name, or a message class."""
     length: int | None
     """None for one value, and 0 for a sequence."""
+    optional: bool = False
+    """Whether it is an `X[<=1]`. Only `bag_slots` tells."""
 
 
 def message_class(name: str) -> Any:
@@ -53,7 +55,7 @@ def build(kind: Any, fields: Fields) -> Message:
 def _recipe(kind: Any) -> tuple[dict[str, Callable[[Any], Any]], Fields]:
     if not hasattr(kind, "__msgtype__"):
         return {slot.name: _cast(slot, for_ros=True) for slot in _ros_slots(kind)}, {}
-    slots = list(_bag_slots(kind))
+    slots = list(bag_slots(kind))
     casts = {slot.name: _cast(slot, for_ros=False) for slot in slots}
     return casts, {slot.name: casts[slot.name](_blank(slot)) for slot in slots}
 
@@ -65,18 +67,19 @@ def _ros_slots(kind: Any) -> Iterator[_Slot]:
         yield _Slot(name, inner, int(length) if length else 0 if sequence else None)
 
 
-def _bag_slots(kind: Any) -> Iterator[_Slot]:
+def bag_slots(kind: Any) -> Iterator[_Slot]:
+    """The fields of a `rosbags` class."""
     from rosbags.interfaces import Nodetype
 
     from eafg_ros.conversions.typestore import typestore
 
     store = typestore()
     for name, (node, detail) in store.fielddefs[kind.__msgtype__][1]:
-        length = None
+        length, optional = None, node == Nodetype.SEQUENCE and detail[1] == 1
         if node in (Nodetype.ARRAY, Nodetype.SEQUENCE):
             length = detail[1] if node == Nodetype.ARRAY else 0
             node, detail = detail[0]
-        yield _Slot(name, store.types[detail] if node == Nodetype.NAME else detail[0], length)
+        yield _Slot(name, store.types[detail] if node == Nodetype.NAME else detail[0], length, optional)
 
 
 def _blank(slot: _Slot) -> Any:

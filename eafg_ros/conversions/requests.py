@@ -1,24 +1,13 @@
 """The requests and replies of `CheckFeasibility`, `PlanSubgoal` and `ExecutePlan`."""
 
-from dataclasses import replace
 from enum import IntEnum
 
 from eafg_core.causes import Cause
-from eafg_core.domain.bundled import PREDICATES
-from eafg_core.errors import InputError
-from eafg_core.evidence.layout import layout_of
-from eafg_core.executive.options import Options
 from eafg_core.gate.port import Decision, GateRequest
-from eafg_core.perception.annotation import annotate, worth_naming
 from eafg_core.ports import Execution, Known, PlanRequest
-from eafg_core.reasoning.port import Layout, Picture
-from eafg_core.world.map import Map
 from eafg_core.world.plans import Plan, Unsolved
-from eafg_core.world.robot import RobotDescription
-from eafg_ros.conversions import plans, reasoning
-from eafg_ros.conversions.knowledge import check_state, decode_knowledge, encode_coverage, encode_knowledge
 from eafg_ros.conversions.message_builder import Fields, Message
-from eafg_ros.conversions.world import encode_belief
+from eafg_ros.conversions.messages import EXCHANGES, decode, decode_fields, encode
 
 
 class Code(IntEnum):
@@ -52,66 +41,27 @@ CAUSES: dict[int, Cause] = {
 
 
 def encode_gate_request(request: GateRequest) -> Fields:
-    return {
-        "situation": reasoning.encode_situation(request.situation),
-        "knowledge": encode_knowledge(request.map, request.belief, request.coverage),
-        "predicates": reasoning.encode_predicates(request.predicates),
-    }
-
-
-def decode_gate_request(m: Message, robot: RobotDescription, own_map: Map | None = None) -> GateRequest:
-    """With the blanks filled in as `CheckFeasibility` says."""
-    given = reasoning.decode_situation(m.situation)
-    if not given.goal.strip():
-        raise InputError("situation.goal is empty")
-    known = decode_knowledge(m.knowledge, robot, own_map)
-    predicates, world = reasoning.decode_predicates(m.predicates) or PREDICATES, known.belief.world
-    named = ((frame, worth_naming(known.map, frame, found.boxes)) for frame, found in known.looks)
-    pictures = given.pictures or tuple(
-        Picture("now", annotate(frame, boxes), tuple(sorted({box.name for box in boxes}))) for frame, boxes in named
-    )
-    situation = replace(
-        given,
-        layout=layout_of(known.map) if given.layout == Layout() else given.layout,
-        predicates=given.predicates or tuple(each for each in predicates if each.evidence),
-        pictures=pictures,
-        round=given.round or 1,
-        rounds=given.rounds or Options().rounds,
-        # The paper's gate goes by the pictures alone.
-        objects=given.objects or (tuple(sorted(world.items)) if given.requirements else ()),
-        holding=given.holding or (world.held.name if world.held else ""),
-    )
-    return GateRequest(situation, known.map, known.belief, known.coverage, predicates)
+    return encode(request) | {"knowledge": encode(Known(request.map, request.belief, request.coverage))}
 
 
 def encode_gate_response(decision: Decision) -> Fields:
-    exchanges = reasoning.encode_exchanges(decision.exchanges)
-    return {"decision": reasoning.encode_decision(decision), "exchanges": exchanges}
+    return {"decision": encode(decision), "exchanges": encode(decision.exchanges, EXCHANGES)}
 
 
 def decode_gate_response(m: Message) -> Decision:
     """For a response with no error."""
-    return reasoning.decode_decision(m.decision, m.exchanges)
+    return decode_fields(Decision, m.decision, exchanges=decode(EXCHANGES, m.exchanges))
 
 
 def encode_plan_goal(request: PlanRequest) -> Fields:
-    knowledge = encode_knowledge(request.map, request.belief, request.coverage)
-    return {"query": plans.encode_query(request), "knowledge": knowledge}
-
-
-def decode_plan_goal(m: Message, robot: RobotDescription, own_map: Map | None = None) -> PlanRequest:
-    known = decode_knowledge(m.knowledge, robot, own_map)
-    check_state(known.belief.robot, robot)
-    driven = {name: known.belief.robot.joints[name] for name in robot.driven}
-    belief = replace(known.belief, robot=replace(known.belief.robot, joints=driven))
-    return plans.decode_query(m.query, known.map, belief, known.coverage)
+    return {"query": encode(request), "knowledge": encode(Known(request.map, request.belief, request.coverage))}
 
 
 def encode_plan_result(answer: Plan | Unsolved, fused: PlanRequest | None = None) -> Fields:
     """`fused` is the decoded goal, when that had frames."""
     fields: Fields
     if isinstance(answer, Plan):
-        fields = {"plan": plans.encode_plan(answer)}
+        fields = {"plan": encode(answer)}
     else:
         code = Code[answer.cause.value.upper()]
         fields = {"error_code": code, "error_msg": answer.message, "blockers": answer.blockers}
@@ -120,35 +70,23 @@ def encode_plan_result(answer: Plan | Unsolved, fused: PlanRequest | None = None
     belief = fused.belief
     for step in answer.steps if isinstance(answer, Plan) else ():
         belief = belief.after(fused.map, step.effect)
-    return fields | {"belief": encode_belief(belief), "coverage": encode_coverage(fused.coverage)}
+    return fields | {"belief": encode(belief), "coverage": encode(fused.coverage)}
 
 
 def decode_plan_result(m: Message) -> Plan | Unsolved:
     """For a result with no error, or with one of `CAUSES`."""
     if m.error_code:
         return Unsolved(CAUSES[m.error_code], m.error_msg, tuple(m.blockers))
-    return plans.decode_plan(m.plan)
+    return decode(Plan, m.plan)
 
 
 def encode_execution_goal(plan: Plan, known: Known | None) -> Fields:
-    knowledge = [encode_knowledge(known.map, known.belief, known.coverage)] if known else []
-    return {"plan": plans.encode_plan(plan), "knowledge": knowledge}
-
-
-def decode_known(m: Message, robot: RobotDescription) -> Known | None:
-    """Of an `ExecutePlan` goal."""
-    known = decode_knowledge(m.knowledge[0], robot, None) if m.knowledge else None
-    return Known(known.map, known.belief, known.coverage) if known else None
+    return {"plan": encode(plan), "knowledge": encode(known, Known | None)}
 
 
 def encode_execution_result(execution: Execution) -> Fields:
-    fields: Fields = {"execution": plans.encode_execution(execution)}
+    fields: Fields = {"execution": encode(execution)}
     if setback := execution.setback:
         code = Code.__members__.get(setback.reason.upper(), Code.STALLED)
         fields |= {"error_code": code, "error_msg": f"{setback.action} {setback.reason}"}
     return fields
-
-
-def decode_execution_result(m: Message) -> Execution:
-    """For a result with no error, or with that of a setback."""
-    return plans.decode_execution(m.execution)

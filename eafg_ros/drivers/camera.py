@@ -11,12 +11,13 @@ from sensor_msgs.msg import CameraInfo, Image
 from std_srvs.srv import Trigger
 
 from eafg_core.errors import DeviceError, InputError
-from eafg_core.perception.frame import Frame
+from eafg_core.perception.frame import Frame, Label
 from eafg_core.world.interfaces import CameraInterface
 from eafg_core.world.state import RobotState
 from eafg_core.world.transforms import Transform
 from eafg_ros.conversions import frames
 from eafg_ros.conversions.basics import decode_seconds
+from eafg_ros.conversions.messages import decode
 from eafg_ros.graph.calls import CancelCheck, Service
 from eafg_ros.graph.qos import as_offered, latched
 from eafg_ros.graph.watchdog import TICK, Watchdog
@@ -49,7 +50,7 @@ class Camera:
             raise DeviceError(f"the camera's frame is of no use: {error}") from error
         if any(image is not None and image.shape[:2] != depth.shape for image in (colour, labels)):
             raise DeviceError("the camera's images differ in size: depth and labels must be registered to the colour")
-        legend = frames.decode_legend(parts[names.legend].labels) if names.labels else ()
+        legend = decode(tuple[Label, ...], parts[names.legend].labels) if names.labels else ()
         return Frame(colour, depth, lens, pose, state, labels, legend)
 
     def messages(self, since: float, check_cancel: CancelCheck) -> dict[str, Any]:

@@ -13,18 +13,18 @@ from eafg_core.causes import Cause
 from eafg_core.errors import Cancelled, InputError
 from eafg_core.execution.limits import check_limits
 from eafg_core.execution.switches import Switches, warning
-from eafg_core.ports import Executor
+from eafg_core.ports import Executor, Known
 from eafg_core.world.map import Map
 from eafg_core.world.plans import Capture, Drive, Follow, Plan, Setback
 from eafg_core.world.robot import RobotDescription
-from eafg_ros.conversions.frames import encode_frame
 from eafg_ros.conversions.message_builder import build
-from eafg_ros.conversions.plans import decode_plan
-from eafg_ros.conversions.requests import decode_known, encode_execution_result
+from eafg_ros.conversions.messages import decode, encode
+from eafg_ros.conversions.requests import encode_execution_result
 from eafg_ros.graph.calls import CancelCheck
 from eafg_ros.graph.host import end_goal
 from eafg_ros.graph.watchdog import TICK, Heartbeat, Watchdog
 from eafg_ros.nodes.errors import failure
+from eafg_ros.nodes.knowledge import knowledge_of
 
 _Result = ExecutePlan.Result
 _OPENED = 0.005
@@ -80,8 +80,9 @@ class ExecutorNode:
         return result
 
     def _run(self, goal: Any) -> Any:
-        steps = self._checked(decode_plan(goal.request.plan)).steps
-        known = decode_known(goal.request, self._robot)
+        steps = self._checked(decode(Plan, goal.request.plan)).steps
+        sent = goal.request.knowledge
+        known: Known | None = knowledge_of(sent[0], self._robot, None) if sent else None
         self._connect(self._check_cancel)
         displaced = bool(steps) and self._locate(self._check_cancel)
         execution = self._executor.execute(Plan(()))
@@ -116,7 +117,7 @@ class ExecutorNode:
             if frame.robot.width > self._width + _OPENED:
                 # Someone else has opened the hand, so the grasp that the executor remembers is over.
                 self._executor, self._width = self._fresh(), math.inf
-            return build(Observe.Response, {"frame": encode_frame(frame)})
+            return build(Observe.Response, {"frame": encode(frame)})
 
         if self._goal is not None:
             return Observe.Response(error_code=response.BUSY, error_msg=_BUSY)

@@ -11,10 +11,11 @@ from eafg_core.gate.port import Decision, GateRequest
 from eafg_core.world.map import Map
 from eafg_core.world.robot import RobotDescription
 from eafg_ros.conversions.message_builder import build
-from eafg_ros.conversions.reasoning import encode_exchanges
-from eafg_ros.conversions.requests import decode_gate_request, encode_gate_response
+from eafg_ros.conversions.messages import encode
+from eafg_ros.conversions.requests import encode_gate_response
 from eafg_ros.graph.watchdog import Watchdog
 from eafg_ros.nodes.errors import failure
+from eafg_ros.nodes.knowledge import gate_request
 
 _Response = CheckFeasibility.Response
 
@@ -30,7 +31,7 @@ class FeasibilityGateNode:
 
     async def _answer(self, request: Any, response: Any) -> Any:
         def check() -> Any:
-            decision = self._check(decode_gate_request(request, self._robot, self._map))
+            decision = self._check(gate_request(request, self._robot, self._map))
             return build(_Response, encode_gate_response(decision))
 
         self._watchdog.report("checking")
@@ -39,6 +40,6 @@ class FeasibilityGateNode:
         except Exception as error:
             response = failure(self._host, _Response, error)
             response.cause = error.cause.value if isinstance(error, ModelError) else ""
-            response.exchanges = [build(Exchange, each) for each in encode_exchanges(getattr(error, "exchanges", ()))]
+            response.exchanges = [build(Exchange, encode(each)) for each in getattr(error, "exchanges", ())]
         self._watchdog.report(response.error_msg or "idle", fault=response.error_code == _Response.MODEL_FAILED)
         return response

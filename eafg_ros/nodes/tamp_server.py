@@ -12,11 +12,12 @@ from eafg_core.ports import Planner
 from eafg_core.world.map import Map
 from eafg_core.world.robot import RobotDescription
 from eafg_ros.conversions.message_builder import build
-from eafg_ros.conversions.requests import decode_plan_goal, encode_plan_result
+from eafg_ros.conversions.requests import encode_plan_result
 from eafg_ros.graph.host import end_goal
 from eafg_ros.graph.standard_messages import duration
 from eafg_ros.graph.watchdog import Watchdog
 from eafg_ros.nodes.errors import failure
+from eafg_ros.nodes.knowledge import plan_request
 
 _Result = PlanSubgoal.Result
 
@@ -53,7 +54,7 @@ class TampServerNode:
             if self._cancelled():
                 raise Cancelled("the search was cancelled")
             self._host.soon(self._report)
-            request = decode_plan_goal(goal.request, self._robot, self._map)
+            request = plan_request(goal.request, self._robot, self._map)
             fused = request if goal.request.knowledge.frames else None
             return build(_Result, encode_plan_result(self._planner.plan(request), fused))
         finally:

@@ -20,8 +20,9 @@ from eafg_core.world.state import RobotState
 from eafg_core.world.transforms import Vector
 from eafg_core.world.urdf import locate
 from eafg_ros.conversions.basics import NANO
-from eafg_ros.conversions.frames import encode_frame, encode_image
+from eafg_ros.conversions.frames import encode_image
 from eafg_ros.conversions.message_builder import build
+from eafg_ros.conversions.messages import encode_frame
 from eafg_ros.conversions.topics import CAMERA_FRAME
 from eafg_ros.graph import standard_messages
 from eafg_ros.graph.host import Host

@@ -8,6 +8,7 @@ import pytest
 from mcap.reader import make_reader
 from rosbags.rosbag2 import StoragePlugin, Writer
 
+from eafg_ros.conversions.message_builder import build
 from eafg_ros.conversions.typestore import typestore
 
 
@@ -34,6 +35,12 @@ def assert_alike(got, want, where="value", tolerance=2e-9):
         assert got == pytest.approx(want, rel=0, abs=tolerance), where
     else:
         assert got == want, where
+
+
+def sent(kind, fields):
+    """The message as it is after serialisation."""
+    store, name = typestore(), kind if "/" in kind else f"eafg_msgs/msg/{kind}"
+    return store.deserialize_cdr(store.serialize_cdr(build(store.types[name], fields), name), name)
 
 
 def of_kind(heard, kind):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from record_checks import assert_alike, of_kind
+from record_checks import assert_alike, of_kind, sent
 from scipy.spatial.transform import Rotation
 
 import eafg
@@ -19,20 +19,15 @@ from eafg_core.ports import Execution
 from eafg_core.reasoning.offline import OfflineReasoner
 from eafg_core.reasoning.port import Exchange, Proposal, Verdict
 from eafg_core.world.literals import literal
+from eafg_core.world.map import Map
 from eafg_core.world.plans import Drive, Grip, Plan, Setback, Step, Unsolved
 from eafg_core.world.robot import load_robot
 from eafg_ros.bags import Recorder, open_record
-from eafg_ros.conversions import basics, event_encoder, frames, knowledge, maps, plans, reasoning, requests, world
-from eafg_ros.conversions.message_builder import build
-from eafg_ros.conversions.typestore import typestore
+from eafg_ros.conversions import basics, event_encoder, frames, requests, robot_model
+from eafg_ros.conversions.messages import EVENT_KINDS, decode, decode_grid, encode, encode_grid
+from eafg_ros.nodes.knowledge import gate_request, knowledge_of, plan_request
 
 INTERFACES = Path(__file__).parents[2] / "eafg_msgs"
-
-
-def sent(kind, fields):
-    """The message as it is after serialisation."""
-    store, name = typestore(), kind if "/" in kind else f"eafg_msgs/msg/{kind}"
-    return store.deserialize_cdr(store.serialize_cdr(build(store.types[name], fields), name), name)
 
 
 class Request:
@@ -77,9 +72,8 @@ def test_the_events_of_faults_come_back_too(soup, tmp_path):
 
 
 def test_every_event_has_a_constant():
-    kinds = {*events.Event.__subclasses__(), *events.Answer.__subclasses__()} - {events.Answer}
     declared = re.findall(r'^string \w+="(\w+)"', (INTERFACES / "msg/Event.msg").read_text(), re.MULTILINE)
-    assert set(declared) == {*map(event_encoder.kind_of, kinds), "result"}
+    assert set(declared) == {*EVENT_KINDS.values(), "result"}
 
 
 def test_an_event_names_the_frame_that_its_poses_are_in():
@@ -104,9 +98,18 @@ def test_poses_agree_with_scipy():
         assert np.allclose(basics.decode_pose(message), pose, rtol=0, atol=1e-14)
 
 
+def test_a_left_handed_pose_keeps_its_up_and_a_senseless_one_is_refused_only_when_read():
+    mirrored = sent("geometry_msgs/msg/Pose", basics.encode_pose(np.diag([-1.0, 1, 1, 1])))
+    assert np.allclose(basics.decode_pose(mirrored), np.diag([-1, -1, 1, 1]))
+    for senseless in (np.zeros((4, 4)), np.full((4, 4), np.nan)):
+        message = sent("geometry_msgs/msg/Pose", basics.encode_pose(senseless))
+        with pytest.raises(eafg.InputError, match="not finite"):
+            basics.decode_pose(message)
+
+
 def test_the_robot_comes_back_without_its_files():
     robot = load_robot("pr2")
-    again = maps.decode_robot(sent("RobotModel", maps.encode_robot(robot)))
+    again = robot_model.decode_robot(sent("RobotModel", robot_model.encode_robot(robot)))
     assert again.spec == robot.spec
     assert_alike((again.joints, again.solids), (robot.joints, robot.solids))
     assert again.harmless == {pair for pair in robot.harmless if pair <= robot.solids.keys()}
@@ -114,13 +117,12 @@ def test_the_robot_comes_back_without_its_files():
 
 def test_equal_maps_and_grids_decode_to_one_object(soup):
     request = of_kind(soup.events, events.GateAsked)[-1].request
-    first, second = (maps.decode_map(sent("Map", maps.encode_map(request.map))) for _ in range(2))
+    first, second = (decode(Map, sent("Map", encode(request.map))) for _ in range(2))
     assert first is second
-    assert maps.decode_map(sent("Map", maps.encode_map(replace(request.map, bounds=(0, 0, 1, 1))))) is not first
+    assert decode(Map, sent("Map", encode(replace(request.map, bounds=(0, 0, 1, 1))))) is not first
     name, grid = next(iter(request.coverage.grids.items()))
     first, second, other = (
-        world.decode_grid(sent("Grid", world.encode_grid(name, each)))
-        for each in (grid, grid, replace(grid, free=~grid.free))
+        decode_grid(sent("Grid", encode_grid(name, each))) for each in (grid, grid, replace(grid, free=~grid.free))
     )
     assert first is second is not other
 
@@ -156,32 +158,32 @@ def test_a_drivers_rectified_image_goes_by_its_projection_if_it_gives_one():
     ],
 )
 def test_a_senseless_step_is_refused(step, cause):
-    sound = plans.encode_plan(Plan((Step(literal("move", "base"), Drive(np.zeros((2, 3)))),)))["steps"]
+    sound = encode(Plan((Step(literal("move", "base"), Drive(np.zeros((2, 3)))),)))["steps"]
     with pytest.raises(eafg.InputError, match=f"step 1 .*{cause}"):
-        plans.decode_plan(sent("Plan", {"steps": [*sound, step]}))
+        decode(Plan, sent("Plan", {"steps": [*sound, step]}))
 
 
 def test_the_loops_requests_reach_a_server_unchanged(soup):
     robot, plan = load_robot("pr2"), of_kind(soup.events, events.PlanAsked)[-1].request
     fields = requests.encode_plan_goal(plan)
     goal = Request(query=sent("PlanQuery", fields["query"]), knowledge=sent("Knowledge", fields["knowledge"]))
-    decoded = requests.decode_plan_goal(goal, robot)
+    decoded = plan_request(goal, robot)
     assert dict(decoded.belief.sightings) == plan.belief.sightings
     assert_alike(replace(decoded, belief=replace(decoded.belief, sightings=plan.belief.sightings)), plan)
     gate = of_kind(soup.events, events.GateAsked)[-1].request
     fields = requests.encode_gate_request(gate)
     parts = {name.lower(): sent(name, fields[name.lower()]) for name in ("Situation", "Knowledge")}
-    assert_alike(requests.decode_gate_request(Request(**parts, predicates=[]), robot).situation, gate.situation)
+    assert_alike(gate_request(Request(**parts, predicates=[]), robot).situation, gate.situation)
 
 
 def test_frames_and_requirements_are_enough_for_the_gate(soup):
     until = soup.events.index(of_kind(soup.events, events.GateAsked)[-1])
-    seen = [frames.encode_frame(event.frame) for event in of_kind(soup.events[:until], events.FrameAnswered)]
-    situation = {"goal": soup.result.goal, "requirements": [reasoning.encode_requirements(soup.result.requirements)]}
+    seen = [encode(event.frame) for event in of_kind(soup.events[:until], events.FrameAnswered)]
+    situation = {"goal": soup.result.goal, "requirements": [encode(soup.result.requirements)]}
 
     def verdict(shown):
         message = Request(situation=sent("Situation", situation), knowledge=sent("Knowledge", shown), predicates=[])
-        request = requests.decode_gate_request(message, load_robot("pr2"), soup.events[0].map)
+        request = gate_request(message, load_robot("pr2"), soup.events[0].map)
         return AuditedGate(OfflineReasoner()).check(request).verdict
 
     assert verdict({"frames": seen}) is Verdict.READY
@@ -193,8 +195,8 @@ def test_knowledge_that_does_not_fit_the_map_is_refused(soup):
     robot, world_map = load_robot("pr2"), soup.events[0].map
     item = {"name": "cup", "kind": "mugg", "pose": basics.encode_pose(np.eye(4))}
     with pytest.raises(eafg.InputError, match="Did you mean 'mug'"):
-        knowledge.decode_knowledge(sent("Knowledge", {"belief": {"items": [item]}}), robot, world_map)
+        knowledge_of(sent("Knowledge", {"belief": {"items": [item]}}), robot, world_map)
     with pytest.raises(eafg.InputError, match="no map"):
-        knowledge.decode_knowledge(sent("Knowledge", {}), robot, None)
+        knowledge_of(sent("Knowledge", {}), robot, None)
     with pytest.raises(eafg.InputError, match="state lacks"):
-        requests.decode_plan_goal(Request(knowledge=sent("Knowledge", {})), robot, world_map)
+        plan_request(Request(knowledge=sent("Knowledge", {})), robot, world_map)

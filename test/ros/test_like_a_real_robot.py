@@ -11,7 +11,7 @@ from eafg_msgs.srv import Observe
 from ros_graph import FETCH, FETCH_SCENE, NODES, PATIENCE, ROOT, environment, graph_in, until
 from sensor_msgs.msg import JointState
 
-from eafg_ros.conversions.frames import decode_frame
+from eafg_ros.conversions.messages import decode_frame
 
 EXAMPLES = ROOT / "examples" / "hardware"
 REAL = {"hardware": True, "confirm": False, "speed": 1.0}

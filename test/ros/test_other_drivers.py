@@ -19,9 +19,8 @@ from tf2_msgs.msg import TFMessage
 from eafg_core.world.literals import literal
 from eafg_core.world.plans import Follow, Plan, Step, Trajectory
 from eafg_core.world.robot import load_robot
-from eafg_ros.conversions.frames import decode_frame
 from eafg_ros.conversions.message_builder import build
-from eafg_ros.conversions.plans import encode_plan
+from eafg_ros.conversions.messages import decode_frame, encode
 
 ROBOT = """
 extends: pr2
@@ -79,7 +78,7 @@ def test_a_motion_is_split_among_controllers_and_put_into_the_odometry_frame(tmp
 
         base = np.array([[2.0, 0.0, math.pi / 2], [2.0, -1.0, math.pi / 2]])
         motion = Trajectory(("head_pan_joint",), np.array([[0.0], [0.5]]), np.array([0.0, 2.0]), base)
-        goal = build(ExecutePlan.Goal, {"plan": encode_plan(Plan((Step(literal("move", "all"), Follow(motion)),)))})
+        goal = build(ExecutePlan.Goal, {"plan": encode(Plan((Step(literal("move", "all"), Follow(motion)),)))})
         result = graph.send(ExecutePlan, "execute_plan", goal).result()
         assert (result.error_code, result.execution.done) == (0, 1), result.error_msg
         assert np.allclose([drivers.positions[name] for name in ("x", "y", "yaw", "head_pan_joint")], [-1, 0, 0, 0.5])

@@ -22,7 +22,7 @@ from eafg_core.world.literals import literal
 from eafg_core.world.plans import Drive, Effect, Follow, Plan, Step, Trajectory
 from eafg_core.world.robot import load_robot
 from eafg_ros.conversions.message_builder import build
-from eafg_ros.conversions.plans import encode_plan
+from eafg_ros.conversions.messages import encode
 from eafg_ros.graph.standard_messages import duration, stamped
 from eafg_sim import load_scene
 
@@ -100,9 +100,7 @@ class Watched:
 
     def execute(self, command, effect=None):
         step = Step(literal("move", "all"), command, effect or Effect())
-        return self.graph.send(
-            ExecutePlan, "execute_plan", build(ExecutePlan.Goal, {"plan": encode_plan(Plan((step,)))})
-        )
+        return self.graph.send(ExecutePlan, "execute_plan", build(ExecutePlan.Goal, {"plan": encode(Plan((step,)))}))
 
     def pull(self, seconds=SLOW):
         """Base and arm together, as at a door."""
