@@ -42,17 +42,15 @@ def checkout() -> Path:
 
 def example(name: str) -> tuple[PDDLProblem, dict[str, Any]]:
     """The problem and the options that one of upstream's examples hands to its solver, when run without arguments."""
-    from unittest import mock  # slow to import
-
     root = checkout()
 
     def catch(problem: PDDLProblem, **options: Any) -> None:
         raise _Caught(PDDLProblem(*problem), options)
 
-    with _aside(), mock.patch.object(sys, "argv", [name]):
+    with _isolated(), _replaced(sys, "argv", [name]):
         try:
             module = import_module(f"examples.{name}.run")
-            with mock.patch.object(module, "solve", catch):
+            with _replaced(module, "solve", catch):
                 module.main()
         except ImportError as error:
             raise InputError(f"upstream's example {name} cannot be imported: {error}") from error
@@ -66,7 +64,17 @@ class _Caught(Exception):
 
 
 @contextlib.contextmanager
-def _aside() -> Iterator[None]:
+def _replaced(module: object, name: str, value: object) -> Iterator[None]:
+    original = getattr(module, name)
+    setattr(module, name, value)
+    try:
+        yield
+    finally:
+        setattr(module, name, original)
+
+
+@contextlib.contextmanager
+def _isolated() -> Iterator[None]:
     """Throw away what upstream prints and the files that it writes."""
     with (
         _ONE_AT_A_TIME,
@@ -114,7 +122,7 @@ class Upstream:
 
     def solve(self, problem: PDDLProblem, **options: Any) -> Any:
         """Its own answer, with no bounds but those in `options`."""
-        with _aside():
+        with _isolated():
             return self._solve(self._problem(*problem), **(self._options | options | {"verbose": False}))
 
 

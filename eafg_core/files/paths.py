@@ -1,4 +1,4 @@
-"""From what a user wrote to the file that it means."""
+"""Resolving the paths and the names of bundled files that users write."""
 
 import os
 from collections.abc import Mapping
@@ -12,8 +12,7 @@ DATA = Path(__file__).parent.parent / "data"
 
 def path_from(folder: Path, written: str | Path) -> Path:
     """A path that may begin with `~`, or have been written on Windows. It need not exist."""
-    path = folder / os.path.expanduser(written)
-    return path if os.path.exists(path) else folder / os.path.expanduser(str(written).replace("\\", "/"))
+    return folder / os.path.expanduser(str(written).replace("\\", "/"))
 
 
 def find_file(what: str, written: str | Path, bundled: Mapping[str, Path], folder: Path = Path()) -> Path:

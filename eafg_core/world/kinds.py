@@ -173,24 +173,13 @@ class KindSpec(PartSpec):
 
 
 def mesh_vertices(path: Path) -> Array:
-    """The vertices in a mesh file."""
-    try:
-        if path.suffix.lower() == ".stl" and (vertices := _binary_stl(path.read_bytes())) is not None:
-            return vertices
-        import trimesh  # takes half a second, which a run's first line should not wait for
+    """The vertices in a mesh file, of shape (n, 3)."""
+    import trimesh  # slow to import, and most commands read no mesh
 
+    try:
         return np.array(trimesh.load_mesh(path, process=False).vertices, dtype=np.float64)
     except Exception as error:  # each of trimesh's readers fails in a way of its own
         raise InputError(f"cannot read the mesh {path}: {error}") from error
-
-
-def _binary_stl(content: bytes) -> Array | None:
-    """None for an STL file that is text, empty or damaged."""
-    count = int.from_bytes(content[80:84], "little")
-    if not count or len(content) != 84 + 50 * count:
-        return None
-    facets = np.frombuffer(content, [("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("spare", "<u2")], offset=84)
-    return facets["corners"].reshape(-1, 3).astype(np.float64)
 
 
 @cache

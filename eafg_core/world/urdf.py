@@ -152,8 +152,6 @@ def _package(name: str, folder: Path) -> Path:
 
 
 def _expanded(path: Path, arguments: Mapping[str, object]) -> str:
-    from unittest import mock
-
     import xacro
     import xacro.substitution_args
 
@@ -162,11 +160,13 @@ def _expanded(path: Path, arguments: Mapping[str, object]) -> str:
 
     words = {name: str(value).lower() if isinstance(value, bool) else str(value) for name, value in arguments.items()}
     # xacro's own $(find) needs ROS, and has no hook.
-    with mock.patch.object(xacro.substitution_args, "_eval_find", find):
-        try:
-            return str(xacro.process_file(str(path.absolute()), mappings=words).toxml())
-        except Exception as error:  # a macro's expression can raise anything
-            raise ValueError(" ".join(str(error).split())) from error
+    original, xacro.substitution_args._eval_find = xacro.substitution_args._eval_find, find
+    try:
+        return str(xacro.process_file(str(path.absolute()), mappings=words).toxml())
+    except Exception as error:  # a macro's expression can raise anything
+        raise ValueError(" ".join(str(error).split())) from error
+    finally:
+        xacro.substitution_args._eval_find = original
 
 
 @contextmanager

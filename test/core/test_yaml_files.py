@@ -5,7 +5,7 @@ from typing import Literal
 import pytest
 
 from eafg_core.errors import InputError
-from eafg_core.files import Spec, read_yaml, validate
+from eafg_core.files import Spec, path_from, read_yaml, validate
 
 TEXT = "crème:\n  on: off\n  noise: 1e-3\n  sizes: [010, -.5, +2., '7']\n  kept: TRUE\n  gone:\n"
 CONTENT = {"crème": {"on": "off", "noise": 0.001, "sizes": [10, -0.5, 2.0, "7"], "kept": True, "gone": None}}
@@ -17,11 +17,40 @@ def path(tmp_path):
     return tmp_path / "a file.yaml"
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 @pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
 def test_encodings_and_line_endings_give_the_same_content(path, encoding, ending):
     path.write_bytes(TEXT.replace("\n", ending).encode(encoding))
     assert read_yaml(path) == CONTENT
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"), [("молоко", "cp1251"), ("crème", "cp1252"), ("milk", "utf-32"), ("milk", "utf-32-be")]
+)
+def test_another_encoding_is_refused_and_never_guessed(path, name, encoding):
+    path.write_bytes(f"{name}: 1\n".encode(encoding))
+    with pytest.raises(InputError, match=r"a file\.yaml: .*save it as UTF-8"):
+        read_yaml(path)
+
+
+@pytest.mark.parametrize(
+    ("text", "content"),
+    [
+        ("a:\n\xa0\xa0b:\xa01\n", {"b": 1}),
+        ("a:\t1\t# one\n\t\n\t# two\n", 1),
+        ('{\n\t"a": [\n\t\t1,\n\t\t"\\ud83c\\udf4b"\n\t]\n}', [1, "\N{LEMON}"]),
+        ("a: [2024-05-01, 1_2, 0x10, !!str 5, \N{MINUS SIGN}.5e1]", ["2024-05-01", "1_2", "0x10", "5", -5.0]),
+        ("%YAML 1.1\n---\na: {on: no, 7: }", {"on": "no", "7": None}),
+    ],
+)
+def test_white_space_and_scalars_are_read_as_they_were_meant(path, text, content):
+    path.write_text(text, encoding="utf-8")
+    assert read_yaml(path) == {"a": content}
+
+
+def test_a_backslash_always_parts_folders(tmp_path):
+    (tmp_path / "parts\\tofu.stl").touch()
+    assert path_from(tmp_path, "parts\\tofu.stl") == tmp_path / "parts" / "tofu.stl"
 
 
 def test_anchors_and_merge_keys_work(path):
@@ -42,7 +71,9 @@ def test_anchors_and_merge_keys_work(path):
         ("a: 1e999\n", "not a finite number"),
         ("a: [1, 2\nb: 3\n", "line 2: not valid YAML"),
         ("a: !!python/name:os.getcwd ''\n", "tag .* is not supported"),
-        ("a: &a [*a]\n", "no finished anchor"),
+        ("a: &a [*a]\n", "nested more than 32 deep"),
+        ("a: *b\n", "line 1: .*undefined alias"),
+        ('a: "\\U99999999"', "not valid YAML"),
         ("a: \x01\n", "not text"),
         (BOMB, "more than 100,000 values"),
         ("a: " + "[" * 100_000, "nest"),

@@ -5,7 +5,7 @@ from pathlib import Path
 from string import Template
 
 from eafg_core.errors import InputError, unknown
-from eafg_core.files import DATA
+from eafg_core.files import DATA, read_text
 
 _SITUATION = ("goal", "predicates", "pictures", "history", "objects", "holding", "requirements", "feedback")
 PLACEHOLDERS = {
@@ -60,10 +60,7 @@ def _files(folder: Path) -> dict[str, Path]:
 
 
 def _template(name: str, path: Path) -> Template:
-    try:
-        template = Template(path.read_text(encoding="utf-8-sig"))
-    except (OSError, UnicodeDecodeError) as error:
-        raise InputError(f"cannot read the prompt {path} as UTF-8 text: {error}") from None
+    template = Template(read_text(path))
     if not template.is_valid():
         raise InputError(f"{path} has a $ that starts no placeholder: write $$ for a dollar sign")
     used = template.get_identifiers()
