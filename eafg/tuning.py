@@ -1,7 +1,9 @@
 """Settings that a command or a node makes for its own process, before NumPy loads."""
 
 import gc
+import io
 import os
+import sys
 
 
 def limit_threads() -> None:
@@ -12,5 +14,7 @@ def limit_threads() -> None:
 
 def tune_process() -> None:
     limit_threads()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     # At its usual pace the garbage collector takes a fifth of the start-up, and finds nothing.
     gc.set_threshold(50_000)

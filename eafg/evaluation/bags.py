@@ -22,7 +22,7 @@ from eafg.evaluation.suite_spec import Variant
 from eafg.plugins.loader import from_anywhere
 from eafg.replaying import result_of
 from eafg_core.errors import InputError, unknown
-from eafg_core.files import Spec, canonical, error_at, read_yaml, validate
+from eafg_core.files import Spec, canonical, error_at, path_from, read_yaml, validate
 from eafg_core.files.fields import Facts
 from eafg_ros.bags import Record, open_record
 from eafg_ros.bags.index import SUFFIXES, catalogue_of
@@ -100,7 +100,7 @@ def _runs_in(name: str, path: Path) -> dict[str, int | None]:
 def _stated(truth: Path, bags: Collection[str]) -> dict[str, Stated]:
     found = {}
     for written, entry in validate(TruthFile, read_yaml(truth), truth).bags.items():
-        name = Path(written.replace("\\", "/")).as_posix().removesuffix("/bag")
+        name = path_from(Path(), written).as_posix().removesuffix("/bag")
         if name not in bags:
             raise error_at(["bags", written], unknown("bag", name, bags), truth)
         found[name] = entry

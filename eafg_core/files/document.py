@@ -131,7 +131,9 @@ class Document:
             value = self._value(item, here)
             if item.start_mark.index == item.end_mark.index == key.end_mark.index:
                 # To YAML, `{slip: 0,2}` is a slip of 0, and a key `2` with no value.
-                advice = "Put a space after the colon." if ":" in name else "Inside { }, text with a comma needs quotes."
+                advice = (
+                    "Put a space after the colon." if ":" in name else "Inside { }, text with a comma needs quotes."
+                )
                 advice = COMMA if name.isdigit() else advice
                 raise self._refuse(key, keys, f"{name!r:.60} is no key with a value. {advice}")
             if name != "<<":

@@ -12,6 +12,7 @@ import pydantic
 
 from eafg_core.errors import InputError
 from eafg_core.files import DATA, Spec, canonical, checked_name, one_or_many, read_yaml, validate
+from eafg_core.world.meshes import read_mesh
 from eafg_core.world.solids import GREY, Solid, hull
 from eafg_core.world.transforms import Array, Transform, apply, rotation, shift, transform, upright, yaw_of
 
@@ -107,7 +108,7 @@ class PartSpec(Spec):
         elif self.ellipsoid:
             solid = Solid("ellipsoid", self.ellipsoid)
         else:
-            solid = hull(mesh_vertices(folder / str(self.mesh)))
+            solid = hull(read_mesh(folder / str(self.mesh))[0])
         turn = transform(rpy=np.radians(self.rpy))
         centre = self.at or (0.0, 0.0, -float(apply(turn, solid.own_vertices)[:, 2].min()))
         grip = self.grip and not self.paint
@@ -170,16 +171,6 @@ class KindSpec(PartSpec):
         if extents is None:
             return 0
         return 2 if extents[0] != extents[1] else 4 if self.box else 0
-
-
-def mesh_vertices(path: Path) -> Array:
-    """The vertices in a mesh file, of shape (n, 3)."""
-    import trimesh  # slow to import, and most commands read no mesh
-
-    try:
-        return np.array(trimesh.load_mesh(path, process=False).vertices, dtype=np.float64)
-    except Exception as error:  # each of trimesh's readers fails in a way of its own
-        raise InputError(f"cannot read the mesh {path}: {error}") from error
 
 
 @cache

@@ -15,7 +15,7 @@ from scipy.spatial import QhullError
 
 from eafg_core.errors import InputError, unknown
 from eafg_core.files import path_from
-from eafg_core.world.kinds import mesh_vertices
+from eafg_core.world.meshes import read_mesh
 from eafg_core.world.solids import Solid, coarse_hull
 from eafg_core.world.transforms import Array, Transform, Vector, rotation, shift, transform
 
@@ -236,6 +236,6 @@ def solid_of(element: ElementTree.Element, folder: Path) -> Solid:
     elif shape.tag == "sphere":
         solid = Solid("ellipsoid", (diameter, diameter, diameter))
     else:
-        vertices = mesh_vertices(locate(shape.attrib["filename"], folder))
+        vertices, _ = read_mesh(locate(shape.attrib["filename"], folder))
         solid = coarse_hull(vertices * _numbers(shape.get("scale", "1 1 1")))
     return solid.at(origin_of(element))

@@ -7,10 +7,9 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
 import numpy as np
-import trimesh
 
-from eafg_core.errors import InputError
 from eafg_core.world import urdf
+from eafg_core.world.meshes import read_mesh
 from eafg_core.world.robot import RobotDescription
 from eafg_core.world.solids import Solid, box, hull
 from eafg_core.world.state import RobotState
@@ -171,12 +170,8 @@ def _triangles(visual: Element, folder: Path) -> Array:
     mesh = visual.find("geometry/mesh")
     if mesh is None:
         return triangles_of(urdf.solid_of(visual, folder))
-    path = urdf.locate(mesh.attrib["filename"], folder)
-    try:
-        triangles = trimesh.load_mesh(path).triangles
-    except Exception as error:  # each of trimesh's readers fails in a way of its own
-        raise InputError(f"cannot read the mesh {path}: {error}") from error
-    return apply(urdf.origin_of(visual), triangles * np.array(mesh.get("scale", "1 1 1").split(), dtype=np.float64))
+    vertices, faces = read_mesh(urdf.locate(mesh.attrib["filename"], folder))
+    return apply(urdf.origin_of(visual), vertices[faces] * np.array(mesh.get("scale", "1 1 1").split(), dtype=float))
 
 
 def _joint(name: str, kind: str, parent: str, child: str, axis: Array, **limit: float) -> Element:

@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import signal
 import socket
 import subprocess
@@ -159,9 +160,22 @@ def test_a_signal_while_the_model_is_silent_exits_130_with_the_folder_whole_and_
 
 
 def test_text_cannot_steer_the_terminal():
-    stream = io.TextIOWrapper(io.BytesIO(), encoding="ascii")
+    stream = io.TextIOWrapper(io.BytesIO(), encoding="utf-8")
     say(stream, "a\x1b[31m\r\nb\u202e\xf1")
-    assert stream.buffer.getvalue() == b"a\\x1b[31m  b\\u202e\\xf1\n"
+    assert stream.buffer.getvalue() == b"a\\x1b[31m  b\\u202e\xc3\xb1\n"
+
+
+def test_what_a_terminal_cannot_show_is_spelt_out(tmp_path):
+    command = sys.executable, "-m", "eafg", "scene", "show", "kitchen", "--out", tmp_path / "crème.png"
+    done = subprocess.run(command, env=os.environ | {"PYTHONIOENCODING": "ascii"}, capture_output=True, check=True)
+    assert done.stdout.endswith(b"cr\\xe8me.png\n")
+
+
+@pytest.mark.parametrize("flag", ["--scene", "--robot", "--cookbook"])
+def test_a_file_in_a_legacy_encoding_is_refused(tmp_path, capsys, flag):
+    (tmp_path / "mine.yaml").write_text("# crème\n", encoding="cp1252")
+    assert main(["run", NO_OVEN, flag, str(tmp_path / "mine.yaml"), "--out", str(tmp_path / "run")]) == 2
+    assert "save it as UTF-8" in capsys.readouterr().err
 
 
 def test_the_package_loads_nothing_heavy_until_it_is_used():
