@@ -11,8 +11,7 @@ import dask
 from distributed import Client, Future, KilledWorker, LocalCluster
 
 from eafg.evaluation import worker
-from eafg.evaluation.pools import DEATHS, Ended
-from eafg.evaluation.worker import Job
+from eafg.evaluation.worker import DEATHS, Ended, Job
 from eafg_core.errors import DeviceError, InputError
 
 _LOOPBACK = "127.0.0.1"

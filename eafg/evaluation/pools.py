@@ -3,27 +3,14 @@
 import multiprocessing
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
-from dataclasses import dataclass
 from importlib.util import find_spec
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from pathlib import Path
 from typing import Protocol
 
-from eafg.evaluation.worker import Job, serve
+from eafg.evaluation.worker import DEATHS, Ended, Job, serve
 from eafg_core.errors import InputError
-
-DEATHS = 2
-"""A job under which this many workers die has crashed. One death may be the machine's doing."""
-
-
-@dataclass(frozen=True)
-class Ended:
-    job: Job
-    refusal: str = ""
-    """Why its run could not begin."""
-    death: str = ""
-    """How its workers died."""
 
 
 class Pool(Protocol):

@@ -9,11 +9,11 @@ from pathlib import Path
 
 from eafg.evaluation import attempts
 from eafg.evaluation.folder import run_folder
-from eafg.evaluation.pools import Ended, Pool
+from eafg.evaluation.pools import Pool
 from eafg.evaluation.scenes import scene_of
 from eafg.evaluation.suite import Suite
 from eafg.evaluation.sweep_progress import Key, SweepProgress
-from eafg.evaluation.worker import Job
+from eafg.evaluation.worker import Ended, Job
 from eafg.plugins.loader import from_anywhere
 from eafg_core.errors import DeviceError
 

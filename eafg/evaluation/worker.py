@@ -16,6 +16,8 @@ from typing import Any
 from eafg.evaluation import attempts
 from eafg_core.errors import InputError
 
+DEATHS = 2
+"""A job under which this many workers die has crashed. One death may be the machine's doing."""
 _POLL = 0.2
 
 
@@ -29,6 +31,15 @@ class Job:
     """For `eafg.run`. A base URL among them may hold a key."""
     run: Callable[..., object] | None = None
     """In place of `eafg.run`."""
+
+
+@dataclass(frozen=True)
+class Ended:
+    job: Job
+    refusal: str = ""
+    """Why its run could not begin."""
+    death: str = ""
+    """How its workers died."""
 
 
 def work(job: Job) -> str:

@@ -1,16 +1,13 @@
 """Whether a robot file fits its URDF. Each check gives the keys that are wrong, and why."""
 
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from eafg_core.errors import unknown
 from eafg_core.files import Keys
+from eafg_core.world.robot_description import RobotDescription
 from eafg_core.world.transforms import Array, Transform, apply, invert
-
-if TYPE_CHECKING:
-    from eafg_core.world.robot import RobotDescription
 
 Misfit = tuple[Keys, object]
 
@@ -19,13 +16,13 @@ _PAD_ERROR = 0.015
 _PAST_LIMIT = 0.25
 
 
-def misfits(robot: "RobotDescription") -> Iterator[Misfit]:
+def misfits(robot: RobotDescription) -> Iterator[Misfit]:
     """Take the first only: each check relies on those before it."""
     for check in (_names, _arm, _positions, _camera, _shape):
         yield from check(robot)
 
 
-def _names(robot: "RobotDescription") -> Iterator[Misfit]:
+def _names(robot: RobotDescription) -> Iterator[Misfit]:
     spec = robot.spec
     joints: list[tuple[Keys, str]] = [(["torso"], spec.torso)] if spec.torso is not None else []
     joints += [(["head"], name) for name in spec.head or ()]
@@ -46,7 +43,7 @@ def _names(robot: "RobotDescription") -> Iterator[Misfit]:
     yield from ((keys, unknown("link", name, known)) for keys, name in links if name not in known)
 
 
-def _arm(robot: "RobotDescription") -> Iterator[Misfit]:
+def _arm(robot: RobotDescription) -> Iterator[Misfit]:
     spec, movers = robot.spec, robot.movers(robot.spec.gripper.tool)
     if spec.torso is not None and (robot.joints[spec.torso].type != "prismatic" or movers[:1] != (spec.torso,)):
         yield ["torso"], f"{spec.torso} must be a prismatic joint between the base and the arm"
@@ -61,7 +58,7 @@ def _arm(robot: "RobotDescription") -> Iterator[Misfit]:
             yield ["urdf"], f"the joint {name} needs a velocity limit above 0"
 
 
-def _positions(robot: "RobotDescription") -> Iterator[Misfit]:
+def _positions(robot: RobotDescription) -> Iterator[Misfit]:
     spec = robot.spec
     if len(spec.arm.carry) != len(spec.arm.joints):
         yield ["arm", "carry"], f"needs {len(spec.arm.joints)} positions, one for each of arm.joints"
@@ -79,7 +76,7 @@ def _positions(robot: "RobotDescription") -> Iterator[Misfit]:
         yield ["gripper", "positions"], "closed and open must differ"
 
 
-def _camera(robot: "RobotDescription") -> Iterator[Misfit]:
+def _camera(robot: RobotDescription) -> Iterator[Misfit]:
     spec = robot.spec
     movers = tuple(name for name in robot.movers(spec.camera.link) if name != spec.torso)
     if spec.head and movers != spec.head:
@@ -93,7 +90,7 @@ def _camera(robot: "RobotDescription") -> Iterator[Misfit]:
         yield ["camera", "range"], "the least depth comes first"
 
 
-def _shape(robot: "RobotDescription") -> Iterator[Misfit]:
+def _shape(robot: RobotDescription) -> Iterator[Misfit]:
     spec, poses = robot.spec, robot.link_poses(robot.at_rest((0.0, 0.0, 0.0)))
     if spec.torso is not None and (poses[(lift := robot.joints[spec.torso]).child][2, :3] @ lift.axis) < 0.999:
         yield ["torso"], f"{spec.torso} must lift straight up. Leave it out, and it stays parked"
@@ -107,5 +104,5 @@ def _shape(robot: "RobotDescription") -> Iterator[Misfit]:
         yield ["gripper"], f"{found}, and not half of the width to each side: check tool, positions and width"
 
 
-def _corners(robot: "RobotDescription", poses: Mapping[str, Transform], link: str) -> Array:
+def _corners(robot: RobotDescription, poses: Mapping[str, Transform], link: str) -> Array:
     return apply(poses[link], np.vstack([solid.vertices for solid in robot.solids[link]]))

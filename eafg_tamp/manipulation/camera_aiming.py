@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from eafg_core.world.plans import Capture
-from eafg_core.world.robot import OPTICAL
+from eafg_core.world.robot_description import OPTICAL
 from eafg_core.world.transforms import Array, azimuth_elevation, invert, transform, upright
 from eafg_tamp.geometry.kinematics import ARM, BASE, HEAD, solve
 from eafg_tamp.geometry.model import RobotModel
