@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from functools import cache
 
 import numpy as np
+from pybullet_utils.transformations import quaternion_from_matrix
 
 from eafg_core.perception.voxel_grid import Mask
 from eafg_core.world.transforms import Array
@@ -21,8 +22,9 @@ from eafg_tamp.geometry.model import STRICT
 
 _SKIN = 0.002
 """Bullet wraps each of two hulls in a millimetre."""
-_Placing = tuple[list[float], tuple[float, float, float, float]]
-_UNMOVED: _Placing = [0.0, 0.0, 0.0], (0.0, 0.0, 0.0, 1.0)
+_Placing = tuple[list[float], list[float]]
+"""A position and a quaternion."""
+_UNMOVED: _Placing = [0.0, 0.0, 0.0], [0.0, 0.0, 0.0, 1.0]
 
 
 class BulletObstacles(ExternalObstacles):
@@ -105,7 +107,7 @@ class _Check:
     def _own(self, hull: int, poses: Array) -> tuple[int, _Placing]:
         frame = int(self._body.frame[hull])
         if frame not in self._placings:
-            self._placings[frame] = _placing(poses[frame])
+            self._placings[frame] = poses[frame, :3, 3].tolist(), quaternion_from_matrix(poses[frame]).tolist()
         return self._own_shapes[hull], self._placings[frame]
 
 
@@ -202,17 +204,3 @@ def _within(a: tuple[int, _Placing], b: tuple[int, _Placing], gap: float) -> boo
         physicsClientId=_client(),
     )
     return any(point[8] <= limit for point in points)
-
-
-def _placing(pose: Array) -> _Placing:
-    """A position and a quaternion. SciPy's conversion would cost more than the query."""
-    (xx, xy, xz, x), (yx, yy, yz, y), (zx, zy, zz, z), _ = pose.tolist()
-    rows = (
-        (1 + xx - yy - zz, xy + yx, xz + zx, zy - yz),
-        (xy + yx, 1 - xx + yy - zz, yz + zy, xz - zx),
-        (xz + zx, yz + zy, 1 - xx - yy + zz, yx - xy),
-        (zy - yz, xz - zx, yx - xy, 1 + xx + yy + zz),
-    )
-    best = max(range(4), key=lambda k: rows[k][k])
-    scale, row = 0.5 / math.sqrt(rows[best][best]), rows[best]
-    return [x, y, z], (scale * row[0], scale * row[1], scale * row[2], scale * row[3])

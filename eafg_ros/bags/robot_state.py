@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.spatial.transform import Rotation
 
 from eafg_core.world.robot import RobotDescription
 from eafg_core.world.state import RobotState
@@ -77,7 +78,7 @@ class RobotStatePublisher:
             return
         stamps, rows = stamps[sound], rows[sound]
         positions, flat = rows @ self._gains + self._offsets, np.zeros(len(rows))
-        base = np.column_stack([rows[:, :2], flat, flat, flat, np.sin(rows[:, 2] / 2), np.cos(rows[:, 2] / 2)])
+        base = np.column_stack([rows[:, :2], flat, Rotation.from_rotvec(np.outer(rows[:, 2], (0, 0, 1))).as_quat()])
         links = np.hstack([base, *(_poses(joint, positions[:, column]) for column, joint in self._moving.items())])
         filled = self._joint_states.filled(stamps, positions), self._tf.filled(stamps, links)
         for stamp, joint_states, tf in zip(stamps.tolist(), *filled, strict=True):
@@ -90,15 +91,9 @@ class RobotStatePublisher:
 
 def _poses(joint: RobotJoint, positions: Array) -> Array:
     """Rows of the child's position and quaternion in the parent's frame."""
-    rest = np.array([*joint.origin[:3, 3], *encode_pose(joint.origin)["orientation"].values()])
-    rows = np.tile(rest, (len(positions), 1))
-    if joint.type == "prismatic":
-        rows[:, :3] += np.outer(positions, joint.origin[:3, :3] @ joint.axis)
-    else:
-        (x, y, z, w), (i, j, k) = rest[3:], joint.axis
-        half_turned = (w * i + y * k - z * j, w * j + z * i - x * k, w * k + x * j - y * i, -x * i - y * j - z * k)
-        rows[:, 3:] = np.outer(np.cos(positions / 2), rest[3:]) + np.outer(np.sin(positions / 2), half_turned)
-    return rows
+    moves, rest = np.outer(positions, joint.axis), Rotation.from_matrix(joint.origin[:3, :3])
+    slides, turns = (moves, 0 * moves) if joint.type == "prismatic" else (0 * moves, moves)
+    return np.hstack([joint.origin[:3, 3] + rest.apply(slides), (rest * Rotation.from_rotvec(turns)).as_quat()])
 
 
 def _link(stamp: int, parent: str, child: str, translation: Fields, rotation: Fields) -> Fields:

@@ -28,21 +28,9 @@ class Broadphase:
         self._pairs = np.zeros((_SLOTS, 3), dtype=np.int64)
         self.boxes = np.zeros((count, 6))
         """Each part's AABB in the world, as its least and its greatest corner."""
-        self.placings = np.zeros((len(bodies.all), 7))
-        """Each body's position and quaternion."""
 
     def update(self, poses: Array) -> None:
-        _update(
-            poses,
-            self._last,
-            self.placings,
-            self._owners,
-            self._locals,
-            self._halves,
-            self._frames,
-            self.boxes,
-            self._moved,
-        )
+        _update(poses, self._last, self._owners, self._locals, self._halves, self._frames, self.boxes, self._moved)
 
     def candidates(self, watched: NDArray[np.bool_]) -> list[list[int]]:
         """Candidate pairs as rows (part, part, cache slot): those that may have come to overlap since the last call."""
@@ -62,7 +50,6 @@ class Broadphase:
 def _update(
     poses: Array,
     last: Array,
-    placings: Array,
     owners: NDArray[np.int64],
     own: Array,
     halves: Array,
@@ -78,8 +65,6 @@ def _update(
                 for k in range(4):
                     changed |= poses[body, row, k] != last[body, row, k]
                     last[body, row, k] = poses[body, row, k]
-            if changed:
-                _placing(poses[body], placings[body])
         if not changed:
             continue
         moved[part] = True
@@ -91,20 +76,6 @@ def _update(
             for k in range(3):
                 reach += abs(frames[part, row, k]) * halves[part, k]
             boxes[part, row], boxes[part, row + 3] = frames[part, row, 3] - reach, frames[part, row, 3] + reach
-
-
-@compiled
-def _placing(pose: Array, placing: Array) -> None:
-    placing[0], placing[1], placing[2] = pose[0, 3], pose[1, 3], pose[2, 3]
-    i = 0 if pose[0, 0] >= max(pose[1, 1], pose[2, 2]) else 1 if pose[1, 1] >= pose[2, 2] else 2
-    j, k, trace = (i + 1) % 3, (i + 2) % 3, pose[0, 0] + pose[1, 1] + pose[2, 2]
-    if trace > 0:
-        a, b, c, w = pose[k, j] - pose[j, k], pose[i, k] - pose[k, i], pose[j, i] - pose[i, j], 1 + trace
-    else:
-        a, b, c = 1 + 2 * pose[i, i] - trace, pose[i, j] + pose[j, i], pose[i, k] + pose[k, i]
-        w = pose[k, j] - pose[j, k]
-    norm = math.sqrt(a * a + b * b + c * c + w * w)
-    placing[3 + i], placing[3 + j], placing[3 + k], placing[6] = a / norm, b / norm, c / norm, w / norm
 
 
 @compiled

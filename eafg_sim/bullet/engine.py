@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
+from pybullet_utils.transformations import quaternion_from_matrix
 
 from eafg_core.world.transforms import Array
 from eafg_sim.bodies import Bodies, Body
@@ -110,11 +111,12 @@ class NarrowPhase:
 
     def _gap(self, a: int, b: int, offset: Array | None = None) -> tuple[float, tuple[float, float, float] | None]:
         """The distance between two parts, negative when they overlap, and the direction from b to a."""
-        placings = self._broadphase.placings
-        first, second = placings[self._owners[a]].tolist(), placings[self._owners[b]].tolist()
-        position = first[:3] if offset is None else (offset + first[:3]).tolist()
+        first, second = self._poses[self._owners[a]], self._poses[self._owners[b]]
+        position = first[:3, 3] if offset is None else offset + first[:3, 3]
+        # PyBullet's own conversion: SciPy's costs more than the query.
+        turns = quaternion_from_matrix(first).tolist(), quaternion_from_matrix(second).tolist()
         points = pybullet.getClosestPoints(
             *(-1, -1, _HORIZON, -2, -2, self._shapes[a], self._shapes[b]),
-            *(position, second[:3], first[3:], second[3:], self._client),
+            *(position.tolist(), second[:3, 3].tolist(), *turns, self._client),
         )
         return (points[0][8] + _MARGINS, points[0][7]) if points else (_HORIZON, None)
