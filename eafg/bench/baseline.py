@@ -12,12 +12,13 @@ import numpy as np
 from pybullet_utils.transformations import quaternion_from_matrix
 
 from eafg_core.perception.voxel_grid import Mask
+from eafg_core.world.kinematics import Chain, blank_poses, forward
 from eafg_core.world.transforms import Array
 from eafg_sim.bullet.client import pybullet, quiet
 from eafg_tamp.geometry.configuration_space import MOST_TILT, STEP, Space
 from eafg_tamp.geometry.external import ExternalObstacles
 from eafg_tamp.geometry.hulls import MOST_PADDING, Body, Obstacles
-from eafg_tamp.geometry.kinematics import Chain, Indices, blank_poses, forward, level
+from eafg_tamp.geometry.kinematics import Indices, level
 from eafg_tamp.geometry.model import STRICT
 
 _SKIN = 0.002

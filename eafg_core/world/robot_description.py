@@ -10,10 +10,11 @@ from typing import Literal
 import numpy as np
 
 from eafg_core.errors import InputError
+from eafg_core.world.kinematics import Chain, Mounts, blank_poses, chain_of, forward
 from eafg_core.world.robot_spec import RobotSpec
 from eafg_core.world.solids import Solid
 from eafg_core.world.state import RobotState
-from eafg_core.world.transforms import Array, Transform, apply, invert, transform, upright
+from eafg_core.world.transforms import Array, Transform, apply, invert, transform
 from eafg_core.world.urdf import RobotJoint
 
 OPTICAL = transform(rpy=(-math.pi / 2, 0.0, -math.pi / 2))
@@ -125,13 +126,19 @@ class RobotDescription:
             if joint.type != "fixed"
         }
 
+    @cached_property
+    def _tree(self) -> tuple[Chain, Mounts]:
+        """The chain of every link, for configurations of the base and then the `positions`."""
+        movable = [name for name, joint in self.joints.items() if joint.type != "fixed"]
+        drives = {name: (column, 1.0, 0.0) for column, name in enumerate(movable, start=3)}
+        return chain_of(self.joints, drives, {}, np.zeros((2, 0)), *self.beyond(self.root))
+
     def link_poses(self, state: RobotState) -> dict[str, Transform]:
-        """Forward kinematics: every link's pose in the world."""
-        positions = self.positions(state)
-        poses = {self.root: upright(state.base[0], state.base[1], 0.0, state.base[2])}
-        for name, joint in self.joints.items():
-            poses[joint.child] = poses[joint.parent] @ joint.pose(positions.get(name, 0.0))
-        return poses
+        """Every link's pose in the world."""
+        chain, mounts = self._tree
+        poses = blank_poses(chain)
+        forward(chain, np.array([*state.base, *self.positions(state).values()], dtype=float), poses, len(chain.parent))
+        return {link: poses[frame] @ mount for link, (frame, mount) in mounts.items()}
 
     def tool_pose(self, state: RobotState) -> Transform:
         return self.link_poses(state)[self.spec.gripper.tool]

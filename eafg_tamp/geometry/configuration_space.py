@@ -3,9 +3,9 @@
 import math
 from typing import NamedTuple
 
+from eafg_core.world.kinematics import Chain
 from eafg_core.world.transforms import Array
 from eafg_tamp.geometry.hulls import Body, Obstacles
-from eafg_tamp.geometry.kinematics import Chain
 
 MOST_TILT = math.radians(16)
 STEP = 0.3

@@ -9,12 +9,13 @@ import math
 import numpy as np
 
 from eafg_core.jit import compiled
+from eafg_core.world.kinematics import Chain, blank_poses, forward
 from eafg_core.world.transforms import Array
 from eafg_tamp.geometry.aabb import aabb_gap, enclose, obb_gap, place
 from eafg_tamp.geometry.configuration_space import MOST_TILT, Space
 from eafg_tamp.geometry.gjk import clearance
 from eafg_tamp.geometry.hulls import MOST_PADDING, Body
-from eafg_tamp.geometry.kinematics import Chain, Indices, blank_poses, forward, rise
+from eafg_tamp.geometry.kinematics import Indices, rise
 
 _DEPTH = 40
 _ITSELF = -1

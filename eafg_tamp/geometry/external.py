@@ -1,9 +1,10 @@
 """The interface by which another library, such as MoveIt, replaces the collision checks and the motion planner."""
 
+from eafg_core.world.kinematics import Chain
 from eafg_core.world.transforms import Array
 from eafg_tamp.geometry.configuration_space import Space
 from eafg_tamp.geometry.hulls import Body, Obstacles
-from eafg_tamp.geometry.kinematics import Chain, Indices
+from eafg_tamp.geometry.kinematics import Indices
 
 
 class ExternalObstacles(Obstacles):

@@ -1,67 +1,22 @@
-"""Forward and inverse kinematics.
+"""Inverse kinematics of the arm, by damped least squares.
 
 A configuration is a vector: the base's x, y and heading, the torso, the arm's joints, the head's pan and tilt,
 and the opening of the fingers.
 """
 
 import math
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from eafg_core.jit import compiled
+from eafg_core.world.kinematics import Chain, blank_poses, forward
 from eafg_core.world.transforms import Array, Transform
 
 Indices: TypeAlias = NDArray[np.int64]
 
 BASE, TORSO, ARM, HEAD, FINGERS = slice(0, 3), 3, slice(4, -3), slice(-3, -1), -1
-
-
-class Chain(NamedTuple):
-    """The frames that move, each after its parent. Frame 0 is the base, and the tool's ancestors come next."""
-
-    parent: Indices
-    origin: Array
-    """Each frame in its parent's at position 0, turned so that its joint's axis is z."""
-    drive: Array
-    """For each frame: the index in a configuration that moves it, a multiplier, an offset, and 1 if it slides."""
-    limits: Array
-    """The least and the greatest configuration."""
-    tool: int
-    """The tool's frame. The arm's joints are those just before it."""
-
-
-@compiled
-def blank_poses(chain: Chain) -> Array:
-    """Room for the pose of every frame. One more, the last, stays the identity: the world's."""
-    poses = np.zeros((len(chain.parent) + 1, 4, 4))
-    for i in range(len(poses)):
-        for k in range(4):
-            poses[i, k, k] = 1.0
-    return poses
-
-
-@compiled
-def forward(chain: Chain, q: Array, poses: Array, end: int) -> None:
-    """Write the world poses of the frames before `end` into `poses`."""
-    origin, drive = chain.origin, chain.drive
-    c, s = math.cos(q[2]), math.sin(q[2])
-    poses[0, 0, 0], poses[0, 0, 1], poses[0, 0, 3] = c, -s, q[0]
-    poses[0, 1, 0], poses[0, 1, 1], poses[0, 1, 3] = s, c, q[1]
-    for i in range(1, end):
-        p = chain.parent[i]
-        position = q[int(drive[i, 0])] * drive[i, 1] + drive[i, 2]
-        slide = position * drive[i, 3]
-        c, s = math.cos(position - slide), math.sin(position - slide)
-        for row in range(3):
-            a, b, d = poses[p, row, 0], poses[p, row, 1], poses[p, row, 2]
-            x = a * origin[i, 0, 0] + b * origin[i, 1, 0] + d * origin[i, 2, 0]
-            y = a * origin[i, 0, 1] + b * origin[i, 1, 1] + d * origin[i, 2, 1]
-            z = a * origin[i, 0, 2] + b * origin[i, 1, 2] + d * origin[i, 2, 2]
-            t = a * origin[i, 0, 3] + b * origin[i, 1, 3] + d * origin[i, 2, 3] + poses[p, row, 3]
-            poses[i, row, 0], poses[i, row, 1] = c * x + s * y, c * y - s * x
-            poses[i, row, 2], poses[i, row, 3] = z, t + slide * z
 
 
 @compiled

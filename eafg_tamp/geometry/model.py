@@ -8,13 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from eafg_core.world.kinematics import Chain, Mounts, blank_poses, chain_of, forward
 from eafg_core.world.robot import RobotDescription
 from eafg_core.world.solids import box
 from eafg_core.world.state import RobotState
 from eafg_core.world.transforms import Array, Transform, invert
 from eafg_tamp.geometry.collision import free_rows
 from eafg_tamp.geometry.hulls import NO_HULLS, Body, Hulls, Obstacles
-from eafg_tamp.geometry.kinematics import ARM, BASE, FINGERS, TORSO, Chain, Indices, blank_poses, forward
+from eafg_tamp.geometry.kinematics import ARM, BASE, FINGERS, TORSO, Indices
 
 NO_OBSTACLES = Obstacles(NO_HULLS.points, NO_HULLS.starts, NO_HULLS.boxes, np.zeros((0, 2)), NO_HULLS.counts)
 STRICT = np.zeros(0, np.int64)
@@ -175,46 +176,17 @@ def rigid(hulls: Hulls, margin: float, *, load: bool = False) -> Body:
     return Body(hulls.points, hulls.starts, hulls.boxes, frames, margins, pairs, np.zeros(0), 0 if load else count)
 
 
-def _chain(
-    robot: RobotDescription, columns: dict[str, int], limits: Array
-) -> tuple[Chain, dict[str, tuple[int, Transform]]]:
-    """The chain, and for each link the frame that it moves with and its pose there."""
+def _chain(robot: RobotDescription, columns: dict[str, int], limits: Array) -> tuple[Chain, Mounts]:
+    """The chain for the planner's configurations, in which parked joints are fixed."""
     spec = robot.spec
     drives = {name: (column, 1.0, 0.0) for name, column in columns.items()}
     closed = robot.finger_position(0.0)
     drives[spec.gripper.joint] = (limits.shape[1] - 1, robot.finger_position(1.0) - closed, closed)
+    moving = {}
+    for name, joint in robot.joints.items():
+        source, scale, offset = joint.mimic or (name, 1.0, 0.0)
+        if source in drives:
+            index, rate, zero = drives[source]
+            moving[name] = index, rate * scale, zero * scale + offset
     still = robot.positions(robot.at_rest((0.0, 0.0, 0.0)))
-    by_child = {joint.child: joint for joint in robot.joints.values()}
-    mounts = {robot.root: (0, np.eye(4))}
-    frames: list[tuple[int, Transform, tuple[float, ...]]] = [(0, np.eye(4), (0, 0, 0, 0))]
-
-    def mount(link: str) -> tuple[int, Transform]:
-        if link not in mounts:
-            joint = by_child[link]
-            parent, pose = mount(joint.parent)
-            source, scale, offset = joint.mimic or (joint.name, 1.0, 0.0)
-            if source in drives:
-                index, rate, zero = drives[source]
-                turn = _z_along(joint.axis)
-                drive = (index, rate * scale, zero * scale + offset, joint.type == "prismatic")
-                frames.append((parent, pose @ joint.origin @ turn, drive))
-                mounts[link] = (len(frames) - 1, turn.T)
-            else:
-                mounts[link] = (parent, pose @ joint.pose(still.get(joint.name, 0.0)))
-        return mounts[link]
-
-    frames.append((*mount(spec.gripper.tool), (0, 0, 0, 0)))
-    tool = len(frames) - 1
-    for link in (spec.camera.link, *robot.solids):
-        mount(link)
-    parents, origins, rows = zip(*frames, strict=True)
-    return Chain(np.array(parents), np.array(origins), np.array(rows, dtype=float), limits, tool), mounts
-
-
-def _z_along(axis: Array) -> Transform:
-    turn = np.eye(4)
-    z = axis / np.linalg.norm(axis)
-    x = np.cross(np.eye(3)[np.argmin(np.abs(z))], z)
-    x /= np.linalg.norm(x)
-    turn[:3, :3] = np.column_stack([x, np.cross(z, x), z])
-    return turn
+    return chain_of(robot.joints, moving, still, limits, spec.gripper.tool, spec.camera.link, *robot.solids)

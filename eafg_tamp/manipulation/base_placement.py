@@ -9,10 +9,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
+from eafg_core.world.kinematics import Chain
 from eafg_core.world.transforms import Array
 from eafg_tamp.geometry.collision import free_rows
 from eafg_tamp.geometry.hulls import Body, Obstacles
-from eafg_tamp.geometry.kinematics import ARM, BASE, FINGERS, TORSO, Chain, Indices, solve, track
+from eafg_tamp.geometry.kinematics import ARM, BASE, FINGERS, TORSO, Indices, solve, track
 from eafg_tamp.geometry.model import STRICT
 from eafg_tamp.manipulation.carry_pose import random_arm
 from eafg_tamp.manipulation.cartesian import FREE, IkPath, Primitive, Segment

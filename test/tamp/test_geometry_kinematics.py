@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from eafg_core.world.robot import load_robot
+from eafg_core.world.transforms import upright
 from eafg_tamp.geometry.kinematics import ARM, BASE, level, solve, track
 from eafg_tamp.geometry.model import RobotModel
 from eafg_tamp.geometry.time_parameterization import timed_corners, timed_curve
@@ -23,6 +24,16 @@ def test_the_compiled_chain_agrees_with_the_urdf(model):
     for q in configurations(model, 20):
         assert np.allclose(model.tool(q), model.description.tool_pose(model.state(q)))
         assert np.allclose(model.camera(q), model.description.camera_pose(model.state(q)))
+
+
+@pytest.mark.parametrize("name", ["pr2", "tiago_pro"])
+def test_every_link_is_where_the_product_of_its_joints_transforms_puts_it(name):
+    model = RobotModel(robot := load_robot(name))
+    for state in map(model.state, configurations(model, 5)):
+        poses, positions = robot.link_poses(state), robot.positions(state)
+        assert np.allclose(poses[robot.root], upright(*state.base[:2], 0.0, state.base[2]))
+        for joint in robot.joints.values():
+            assert np.allclose(poses[joint.child], poses[joint.parent] @ joint.pose(positions.get(joint.name, 0.0)))
 
 
 def test_the_limits_are_the_soft_ones(model):
