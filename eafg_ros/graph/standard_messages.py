@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 from builtin_interfaces.msg import Duration
 from geometry_msgs.msg import Point, Pose, TransformStamped, Vector3
+from scipy.spatial.transform import Rotation
 from std_msgs.msg import Header
 
-from eafg_core.world.transforms import Array, Transform
+from eafg_core.world.transforms import Array, Transform, yaw_of
 from eafg_ros.conversions.basics import encode_pose, encode_seconds
 from eafg_ros.conversions.message_builder import build
 
@@ -34,8 +35,9 @@ def pose(matrix: Transform) -> Any:
 
 
 def planar(position: Any, turn: Any) -> Array:
-    """A position and a quaternion as x, y and heading."""
-    heading = math.atan2(2 * (turn.w * turn.z + turn.x * turn.y), turn.w**2 + turn.x**2 - turn.y**2 - turn.z**2)
+    """A position and a quaternion as x, y and heading. A quaternion of zeros gives 0, and one not finite gives NaN."""
+    size = math.hypot(*(parts := (turn.x, turn.y, turn.z, turn.w)))
+    heading = yaw_of(Rotation.from_quat(np.divide(parts, size)).as_matrix()) if 0 < size < math.inf else 0 * size
     return np.array([position.x, position.y, heading])
 
 
