@@ -21,22 +21,15 @@ if TYPE_CHECKING:
     from eafg_core.ports import Detector
     from eafg_core.reasoning.port import Reasoner
 
-_OF_THE_MODEL: dict[str, Any] = {"read_by": ("gate",), "in_suites": False}
-"""A suite sets these in an entry of its `models`."""
-
 
 @dataclass(frozen=True, kw_only=True)
 class RunConfig(LoopOptions):
     scene: str | Path = option(
-        "kitchen",
-        "kitchen, pantry, random or a scene file",
-        metavar="NAME|FILE",
-        read_by=EVERY_COMPONENT,
-        in_suites=False,
+        "kitchen", "kitchen, pantry, random or a scene file", metavar="NAME|FILE", read_by=EVERY_COMPONENT
     )
     robot: str | Path = option("pr2", "a bundled robot or a robot file", metavar="NAME|FILE", read_by=EVERY_COMPONENT)
     model: Part["Reasoner"] = option(
-        "offline", "offline (rules, not a VLM), openai:ID, gemini:ID or module:Class", plugin=True, **_OF_THE_MODEL
+        "offline", "offline (rules, not a VLM), openai:ID, gemini:ID or module:Class", plugin=True, read_by=("gate",)
     )
     gate: Part["Gate"] = option(
         "audited",
@@ -44,7 +37,6 @@ class RunConfig(LoopOptions):
         choices=("audited", "paper", "off"),
         plugin=True,
         read_by=("gate",),
-        in_suites=False,
     )
     detector: Part["Detector"] = option(
         "labels",
@@ -54,10 +46,10 @@ class RunConfig(LoopOptions):
         read_by=("executor", "simulator"),
     )
     actions: Sequence[Part["Action"]] = option(
-        (), "actions of your own", metavar="module:Class", read_by=("planner", "simulator"), in_suites=False
+        (), "actions of your own", metavar="module:Class", read_by=("planner", "simulator")
     )
     cookbook: str | Path | None = option(
-        None, "a file with recipes of your own, for the offline model", metavar="FILE", **_OF_THE_MODEL
+        None, "a file with recipes of your own, for the offline model", metavar="FILE", read_by=("gate",)
     )
     sim: str = option("pybullet", "the simulator", choices=("pybullet", "gazebo"), read_by=("executor", "simulator"))
     solver: str = option(
@@ -65,23 +57,16 @@ class RunConfig(LoopOptions):
         "our PDDLStream solver, or upstream's from $PDDLSTREAM_PATH",
         choices=("builtin", "pddlstream"),
         read_by=("planner",),
-        in_suites=False,
     )
     out: str | Path | None = option(
-        None,
-        "the run's folder, new or empty (default: a new one under ./runs)",
-        metavar="DIR",
-        in_suites=False,
-        recorded=False,
+        None, "the run's folder, new or empty (default: a new one under ./runs)", metavar="DIR", recorded=False
     )
-    gui: bool = option(
-        False, "watch in the simulator's window", read_by=("simulator",), in_suites=False, recorded=False
-    )
+    gui: bool = option(False, "watch in the simulator's window", read_by=("simulator",), recorded=False)
     base_url: str | None = option(
-        None, "the model's server, such as http://localhost:8000/v1", metavar="URL", secret=True, **_OF_THE_MODEL
+        None, "the model's server, such as http://localhost:8000/v1", metavar="URL", secret=True, read_by=("gate",)
     )
     prompts: str | Path | None = option(
-        None, "a folder of prompts to use in place of the bundled ones", metavar="DIR", **_OF_THE_MODEL
+        None, "a folder of prompts to use in place of the bundled ones", metavar="DIR", read_by=("gate",)
     )
     model_settings: ModelSettings | None = None
 

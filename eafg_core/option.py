@@ -40,8 +40,6 @@ class Option:
     """Its heading in `--help`."""
     read_by: tuple[str, ...] = ()
     """Those of `EVERY_COMPONENT` that read it. Under ROS it is a parameter of their nodes, and of the loop's."""
-    in_suites: bool = True
-    """Whether an entry of a suite's `options` may set it."""
     recorded: bool = True
     secret: bool = False
     """Whether its value may hold an API key."""

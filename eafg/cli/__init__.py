@@ -12,17 +12,8 @@ from eafg.terminal import print_json, say, stdout_to_stderr
 from eafg.tuning import tune_process
 from eafg_core.errors import InputError
 
-_COMMANDS = {
-    "bench": "eafg.bench.command",
-    "doctor": "eafg.doctor.command",
-    "eval": "eafg.evaluation.command",
-    "markers": "eafg.markers.command",
-    "replay": "eafg.replaying.command",
-    "report": "eafg.report.command",
-    "scene": "eafg.scene.command",
-    "schema": "eafg.schemas",
-}
-"""The module of each command but `run`. It has `command(options, interrupts)`, which gives the exit status."""
+_MODULES = {"eval": "eafg.evaluation.command", "replay": "eafg.replaying.command", "schema": "eafg.schemas"}
+"""Where a command is not in `eafg.<name>.command`. Its `command(options, interrupts)` gives the exit status."""
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -32,9 +23,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     with interrupts.caught():
         try:
             options = vars(parser().parse_args(argv))
-            if module := _COMMANDS.get(options["command"]):
-                return int(import_module(module).command(options, interrupts))
-            return _run(options, interrupts)
+            if (name := options.pop("command")) == "run":
+                return _run(options, interrupts)
+            return int(import_module(_MODULES.get(name, f"eafg.{name}.command")).command(options, interrupts))
         except InputError as error:
             say(sys.stderr, f"eafg: {error}")
             return 2
@@ -47,7 +38,6 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _run(options: dict[str, Any], interrupts: Interrupts) -> int:
-    del options["command"]
     as_json = options.pop("json", False)
     with stdout_to_stderr():
         from eafg.running import run

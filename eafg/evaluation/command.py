@@ -16,7 +16,7 @@ from eafg.interrupts import Interrupts
 from eafg.terminal import say, stdout_to_stderr
 from eafg_core.errors import InputError
 
-_WITH_BAGS = {"command", "suite", "bags", "truth", "scenarios", "gates", "models", "out", "json"}
+_WITH_BAGS = {"suite", "bags", "truth", "scenarios", "gates", "models", "out", "json"}
 
 
 def command(options: dict[str, Any], interrupts: Interrupts) -> int:

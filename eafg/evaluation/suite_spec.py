@@ -12,12 +12,14 @@ from eafg.plugins.models import is_vlm
 from eafg_core.errors import InputError, unknown
 from eafg_core.files import Spec, checked_name, one_or_many
 from eafg_core.files.fields import Fact, Facts, Words
-from eafg_core.option import Option, options_of
+from eafg_core.option import Option
 from eafg_core.reasoning.model_settings import ModelSettings
 from eafg_core.reasoning.vlm.vendors import VENDORS
 
 MOST_RUNS = 100_000
 MOST_SEED = 2**62
+_NO_VARIANT = ("scene", "seed", "gate", "model", "cookbook", *VLM_OPTIONS, "actions", "solver", "out", "gui")
+"""The options that an entry of `options` may not set: those of a suite's other axes, and those that no file sets."""
 
 
 def _no_code(option: str, value: Any) -> Any:
@@ -64,7 +66,7 @@ def _with_keys(keys: dict[str, Any]) -> Any:
 
 
 _VlmKeys = _with_keys({name: _setting_key(OPTIONS[name]) for name in VLM_OPTIONS})
-_VariantKeys = _with_keys({name: _variant_key(each) for name, each in options_of(RunConfig).items() if each.in_suites})
+_VariantKeys = _with_keys({name: _variant_key(each) for name, each in OPTIONS.items() if name not in _NO_VARIANT})
 Name = Annotated[str, pydantic.AfterValidator(checked_name)]
 Gate = Literal["off", "paper", "audited"]
 _BundledGate = Annotated[Gate, pydantic.BeforeValidator(partial(_no_code, "--gate"))]

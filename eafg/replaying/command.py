@@ -11,7 +11,6 @@ from eafg.terminal import print_json, say, stdout_to_stderr
 
 
 def command(options: dict[str, Any], interrupts: Interrupts) -> int:
-    del options["command"]
     as_json = options.pop("json", False)
     interrupts.begin()
     with stdout_to_stderr():

@@ -19,7 +19,6 @@ class LoopOptions:
         most=2**63 - 1,
         called="the seed",
         read_by=EVERY_COMPONENT,
-        in_suites=False,
     )
     rounds: int = option(5, "the model's rounds of evidence", least=1, most=100, group=_ABLATIONS)
     mosaic: bool = option(True, "show the model all of a round's images, not only the last", group=_ABLATIONS)
