@@ -6,31 +6,32 @@ from typing import Any
 
 import numpy as np
 
+from eafg.assemble import Assembly
+from eafg.nodes.parameters import config_of
 from eafg_core.errors import InputError
-from eafg_core.execution.executor import StepExecutor
 from eafg_core.execution.localized_robot import LocalizedRobot
 from eafg_core.ports import Arm
-from eafg_core.world.robot import RobotDescription, load_robot
+from eafg_core.world.robot import RobotDescription
 from eafg_ros.drivers.robot import RosRobot
 from eafg_ros.drivers.state_monitor import StateMonitor
 from eafg_ros.graph.host import Host
 from eafg_ros.graph.watchdog import Watchdog
 from eafg_ros.moveit import chosen_arm
 from eafg_ros.nodes.executor import ExecutorNode
-from eafg_sim.scenes.scene import Scene, load_scene
+from eafg_sim.scenes.scene import Scene
 
 
 @contextmanager
 def wired(host: Host, values: Mapping[str, Any]) -> Iterator[None]:
-    description, watchdog = load_robot(values["robot"]), Watchdog(host, values["silence_timeout"])
-    scene = load_scene(values["scene"], values["seed"])
+    assembly, watchdog = Assembly(config_of(values)), Watchdog(host, values["silence_timeout"])
+    description, scene = assembly.robot, assembly.scene
     drivers = _drivers(values, watchdog, description, scene)
     robot = LocalizedRobot(drivers, description, scene.map, np.array(scene.pose), fiducials=values["locate"])
     drivers.when_idle(robot.update)
     with _arm(values, watchdog, robot, description) as arm:
         ExecutorNode(
             watchdog,
-            lambda cancelled: StepExecutor(robot, description, arm(cancelled), cancelled=cancelled),
+            lambda cancelled: assembly.executor(robot, cancelled, arm(cancelled)),
             lambda check_cancel: robot.connect(values["start_timeout"], check_cancel),
             robot.locate,
             description,
