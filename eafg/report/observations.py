@@ -90,7 +90,7 @@ class Observations:
                 case events.ExecutionAnswered(execution=execution):
                     belief = believed_after(self._map, self._robot, belief, plan.steps, execution)
                 case events.FrameAnswered():
-                    frame = event.frame
+                    frame = event.frame.usable()
                 case events.Detected(index=index, detections=found) if frame:
                     belief, coverage = perceive(self._map, self._robot, belief, coverage, frame, found, index)
         return belief, coverage

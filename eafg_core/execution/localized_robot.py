@@ -136,7 +136,7 @@ class LocalizedRobot:
             # If earlier markers and the localization agree, this one was only misread.
             elif not self._localizer.is_measured:
                 raise DeviceError("a reference marker is far from where the scene's pose and the localisation put it")
-        return replace(self._posed(frame), localized=self._is_localized()).usable()
+        return replace(self._posed(frame), localized=self._is_localized())
 
     def stop(self) -> None:
         self._drivers.stop()

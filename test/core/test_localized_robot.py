@@ -1,14 +1,19 @@
 """Localization by fiducials, around a simulated robot whose odometry and map are frames of their own."""
 
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from camera_stand import MARKED, PR2, Mind
 
 from eafg_core.errors import DeviceError
+from eafg_core.events import FrameAnswered
 from eafg_core.execution import se2
+from eafg_core.execution.executor import StepExecutor
 from eafg_core.execution.localized_robot import LocalizedRobot
+from eafg_core.executive.port_calls import PortCalls
+from eafg_core.perception.label_detector import LabelDetector
 from eafg_sim import Simulation, load_scene
 
 SCENE_IN_MAP, SCENE_IN_ODOMETRY = np.array([12.4, -3.1, 2.4]), np.array([-1.0, 0.5, -0.7])
@@ -67,15 +72,18 @@ def test_a_fiducial_corrects_the_localization_and_the_images_stay_as_sent(seed):
     assert np.array_equal(frame.depth, drivers.sent.depth) and np.array_equal(frame.colour, drivers.sent.colour)
 
 
-def test_without_a_fiducial_the_base_stays_and_no_depth_is_used():
+def test_without_a_fiducial_the_base_stays_and_depth_is_recorded_but_not_used():
     scene, mind = load_scene("kitchen", 0), Mind()
     with Simulation(scene, PR2, 0) as simulation:
-        robot, _ = connected(simulation, scene)
+        robot, drivers = connected(simulation, scene)
         with pytest.raises(DeviceError, match="no reference marker"):
             robot.locate(lambda: None)
         with pytest.raises(DeviceError, match="no reference marker"):
             robot.drive(np.array([scene.start, np.add(scene.start, (0.1, 0.0, 0.0))]))
-        mind.take(robot.capture())
+        heard, ports = [], SimpleNamespace(executor=StepExecutor(robot, PR2), detector=LabelDetector(scene.map))
+        mind.take(*PortCalls(ports, heard.append, lambda: False).look(0, mind.belief.world))
+        recorded = next(event.frame for event in heard if isinstance(event, FrameAnswered))
+        assert not recorded.localized and recorded.depth.any() and recorded.depth is drivers.sent.depth
         assert not any(map(mind.coverage.share_seen, mind.coverage.grids))
         mind.take(simulation.robot.capture())
         assert any(map(mind.coverage.share_seen, mind.coverage.grids))

@@ -156,3 +156,15 @@ def test_a_cut_file_keeps_exactly_the_events_that_were_written_whole(recorded, t
             assert ([type(event) for event in left], record.whole) == (kinds[:count], False)
             assert all(event.frame.depth.any() for event in of_kind(left, events.FrameAnswered))
     assert result_of(record).cause == "interrupted"
+
+
+def test_a_frame_that_was_not_localized_keeps_its_depth_and_says_so(tmp_path):
+    old = open_record(SMALL)
+    heard = list(old.events())
+    seen = of_kind(heard, events.FrameAnswered)[0]
+    with Recorder(tmp_path / "bag", old.robot, old.settings) as recorder:
+        recorder(heard[0])
+        recorder(replace(seen, frame=replace(seen.frame, localized=False)))
+    frame = open_record(tmp_path).frame(0)
+    assert seen.frame.localized and not frame.localized
+    assert (frame.depth == seen.frame.depth).all() and not frame.usable().depth.any()

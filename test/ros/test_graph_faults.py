@@ -103,7 +103,7 @@ def test_a_goal_that_makes_no_sense_is_bad_input(graph):
 def test_a_cancel_stops_a_motion(graph):
     sent = crawling(graph)
     sent.cancel()
-    assert_ends(sent, Result.CANCELLED, "cancelled")
+    assert assert_ends(sent, Result.CANCELLED, "cancelled").run.cause == "cancelled"
     assert sent.status == GoalStatus.STATUS_CANCELED
     assert_stops(graph)
 
@@ -112,7 +112,8 @@ def test_a_cancel_stops_a_motion(graph):
 def test_a_killed_node_is_named_and_the_robot_stops(graph, victim):
     sent = crawling(graph)
     graph.end(victim, by=signal.SIGKILL)
-    assert victim in assert_ends(sent, Result.NODE_FAILED, "failed").run.reason
+    run = assert_ends(sent, Result.NODE_FAILED, "failed").run
+    assert victim in run.reason and run.cause == "node_failed"
     assert_stops(graph)
 
 
