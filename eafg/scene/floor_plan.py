@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 
 from eafg_core.perception.annotation import Image, drawable
-from eafg_core.world.map import Fixture, Joint
-from eafg_core.world.state import region_of, solids_by_name
+from eafg_core.world.map import FLOOR, Fixture, Joint
+from eafg_core.world.state import centre, region_of, solids_by_name, support_of
 from eafg_core.world.transforms import Array, apply
 from eafg_sim import Scene
 
@@ -49,7 +49,7 @@ class _Plan:
             self._swing(joint)
         self._start()
         solids = solids_by_name(scene.map, scene.world)
-        for name in scene.world.items:
+        for name in sorted(scene.world.items, key=lambda name: centre(scene.map, scene.world.items[name])[2]):
             self._outline(np.vstack([solid.vertices for solid in solids[name]]), _OBJECT, _PAPER)
         for fixture in fixtures:
             self._name(fixture)
@@ -110,7 +110,7 @@ class _Plan:
         """Number the objects; overlapping ones share a tag."""
         groups: list[tuple[tuple[int, int], list[str]]] = []
         for number, item in enumerate(self._scene.world.items.values(), start=1):
-            at = self._at(item.pose[:2, 3])
+            at = self._at(centre(self._scene.map, item))
             near = next((numbers for other, numbers in groups if math.dist(at, other) < 16), None)
             groups.append((at, [str(number)])) if near is None else near.append(str(number))
         for at, numbers in groups:
@@ -121,7 +121,8 @@ def _legend(scene: Scene, width: int) -> Image:
     world_map, objects, fixtures = scene.map, [], []
     for number, name in enumerate(scene.world.items, start=1):
         region = region_of(world_map, scene.world, name)
-        objects.append(f"{number}  {name}" + (f"  ({region.name})" if region else ""))
+        support, place = support_of(world_map, scene.world, name), region.name if region else FLOOR
+        objects.append(f"{number}  {name}  ({f'on {support}, ' if support else ''}{place})")
     for name in world_map.fixtures:
         parts = [joint.name for joint in world_map.joints.values() if joint.fixture == name]
         parts += [region.name for region in world_map.regions.values() if region.owner == name != region.name]

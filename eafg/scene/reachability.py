@@ -3,13 +3,12 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
-from itertools import chain
 from typing import NamedTuple
 
 from eafg.scene.trial import Trial, trial_in
 from eafg_core.causes import Cause
 from eafg_core.world.robot import RobotDescription
-from eafg_core.world.state import WorldState, cover_of, region_of
+from eafg_core.world.state import WorldState, region_of
 from eafg_sim import Scene
 from eafg_sim.scenes.placement import place_objects
 from eafg_sim.scenes.scene_spec import Faults, ObjectSpec
@@ -96,10 +95,9 @@ class ReachabilityCheck:
         return bool(doors) and self._shut.issuperset(doors)
 
     def _places_of(self, name: str) -> list[str]:
-        """An object's region and then its containers, the outermost first. A lid takes its container's."""
+        """An object's region and then its containers, the outermost first. None for what lies on the floor."""
         world_map, world = self._scene.map, self._scene.world
-        covered = (other for other in world.items if cover_of(world_map, world, other) == name)
-        region = region_of(world_map, world, next(chain(covered, [name])))
+        region = region_of(world_map, world, name)
         if region is None:
             return []
         return [*self._places_of(region.name), region.name] if region.role == "container" else [region.name]

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from eafg_core.domain.predicate import Effects, Predicate, Rule
 from eafg_core.world.literals import Literal, literal
 from eafg_core.world.map import Map
-from eafg_core.world.state import WorldState, is_running, region_under
+from eafg_core.world.state import SPILLING, WorldState, is_running, region_under
+from eafg_core.world.transforms import tilt_of
 
 predicate = Predicate(
     "heated",
@@ -26,7 +27,8 @@ def rule() -> Rule:
 
 def _heated(world_map: Map, state: WorldState) -> Iterator[Literal]:
     for name, item in state.items.items():
-        region = region_under(world_map, state, name) if world_map.kinds[item.kind].cavity else None
+        holds_water = world_map.kinds[item.kind].cavity and tilt_of(item.pose) <= SPILLING
+        region = region_under(world_map, state, name) if holds_water else None
         lit = region and region.provides == predicate.needs and is_running(world_map, state, region)
         if region and lit and math.dist(item.pose[:2, 3], region.spot_in_world[:2]) <= _OFF_CENTRE:
             yield literal("heated", name)

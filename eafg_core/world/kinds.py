@@ -60,6 +60,11 @@ class Kind:
         """The farthest that the shape reaches from its z axis."""
         return float(np.hypot(self.vertices[:, 0], self.vertices[:, 1]).max())
 
+    @cached_property
+    def reach(self) -> float:
+        """The farthest that the shape reaches from its origin."""
+        return float(np.linalg.norm(self.vertices, axis=1).max())
+
     def aligned(self, pose: Transform, reference: Transform) -> Transform:
         """Of the poses that look the same as `pose`, the one turned most like `reference`."""
         turn = yaw_of(reference) - yaw_of(pose)

@@ -9,6 +9,9 @@ from eafg_core.world.kinds import Kind
 from eafg_core.world.solids import Solid
 from eafg_core.world.transforms import Array, Transform, apply, invert, shift, upright
 
+FLOOR = "floor"
+"""What an object that lies on the ground is `on`. It is no region, and is not searched."""
+
 
 @dataclass(frozen=True, eq=False)
 class Fixture:

@@ -98,24 +98,58 @@ def centre(world_map: Map, item: Item) -> Array:
     return apply(item.pose, np.array([0.0, 0.0, world_map.kinds[item.kind].size[2] / 2]))
 
 
+def underside(world_map: Map, item: Item) -> Array:
+    """The point of the world under an object's middle, at the height of its lowest."""
+    point = centre(world_map, item)
+    point[2] = _heights(world_map, item).min()
+    return point
+
+
 def region_of(world_map: Map, state: WorldState, name: str) -> Region | None:
-    """The innermost region that an object is in. A held object is in none."""
+    """The innermost region that an object is in, or that its stack is in. A held object is in none."""
     if state.is_held(name):
         return None
     item = state.items[name]
-    middle = centre(world_map, item)
-    middle[2] = min(middle[2], apply(item.pose, world_map.kinds[item.kind].vertices)[:, 2].min() + RESTING)
+    middle, lowest = centre(world_map, item), _heights(world_map, item).min()
+    middle[2] = min(middle[2], lowest + RESTING)
     around = [r for r in regions(world_map, state).values() if r.name != name and r.contains(middle)]
-    return max(around, key=lambda region: (region.role == "container", region.pose[2, 3]), default=None)
+    found = max(around, key=lambda region: (region.role == "container", region.pose[2, 3]), default=None)
+    if found and (found.role == "container" or lowest - found.pose[2, 3] <= RESTING):
+        return found
+    support = support_of(world_map, state, name)
+    return (support and region_of(world_map, state, support)) or found
+
+
+def is_on_floor(world_map: Map, state: WorldState, name: str) -> bool:
+    """Whether an object, or the stack that it is in, lies on the ground."""
+    lowest = stack_under(world_map, state, name)[-1]
+    grounded = _heights(world_map, state.items[lowest]).min() <= RESTING
+    return bool(grounded and not state.is_held(lowest) and region_of(world_map, state, lowest) is None)
+
+
+def support_of(world_map: Map, state: WorldState, name: str) -> str | None:
+    """The object on whose top another lies, if any. A container bears its cover."""
+    return next((other for other in state.items if _lies_on(world_map, state, name, other)), None)
+
+
+def stack_under(world_map: Map, state: WorldState, name: str) -> list[str]:
+    """An object and those that bear it, downward."""
+    support = support_of(world_map, state, name)
+    return [name, *(stack_under(world_map, state, support) if support else ())]
+
+
+def stacked_on(world_map: Map, state: WorldState, name: str) -> list[str]:
+    """All that an object bears on its top, each before what bears it in turn."""
+    direct = [other for other in state.items if _lies_on(world_map, state, other, name)]
+    return list(dict.fromkeys(each for other in direct for each in (*stacked_on(world_map, state, other), other)))
 
 
 def region_under(world_map: Map, state: WorldState, name: str) -> Region | None:
-    """The region of the map on whose floor an object rests."""
-    region, item = region_of(world_map, state, name), state.items[name]
+    """The region of the map on whose floor an object itself rests."""
+    region = region_of(world_map, state, name)
     if region is None or region.role == "container":
         return None
-    lowest = apply(item.pose, world_map.kinds[item.kind].vertices)[:, 2].min()
-    return region if abs(lowest - region.pose[2, 3]) <= RESTING else None
+    return region if abs(_heights(world_map, state.items[name]).min() - region.pose[2, 3]) <= RESTING else None
 
 
 def is_running(world_map: Map, state: WorldState, region: Region) -> bool:
@@ -141,19 +175,23 @@ def cover_of(world_map: Map, state: WorldState, container: str) -> str | None:
     if cavity is None:
         return None
     for item in state.items.values():
-        x, y, z = apply(invert(vessel.pose), item.pose[:3, 3])
-        on_rim = abs(z - cavity.rim) <= RESTING and np.hypot(x, y) <= cavity.radius and tilt_of(item.pose) < 0.2
-        if on_rim and world_map.kinds[item.kind].radius > cavity.radius and not state.is_held(item.name):
-            return item.name
+        kind, level = world_map.kinds[item.kind], tilt_of(item.pose) < 0.2
+        foot = item.pose[:3, 3] if level else underside(world_map, item)
+        x, y, z = apply(invert(vessel.pose), foot)
+        if abs(z - cavity.rim) <= RESTING and np.hypot(x, y) <= cavity.radius and not state.is_held(item.name):
+            reach = kind.radius if level else np.hypot(*(apply(item.pose, kind.vertices) - foot)[:, :2].T).max()
+            if reach > cavity.radius and item.name != container:
+                return item.name
     return None
 
 
 def riders(world_map: Map, state: WorldState, name: str) -> list[str]:
-    """What goes along when an object is carried: its contents and its lid."""
+    """What goes along when an object is carried: its contents, its lid and what lies on that."""
     if world_map.kinds[state.items[name].kind].cavity is None:
         return []
     cover = cover_of(world_map, state, name)
-    return [other for other in state.items if other == cover or _rests_in(world_map, state, other, name)]
+    above = [cover, *stacked_on(world_map, state, cover)] if cover else []
+    return [other for other in state.items if other in above or _rests_in(world_map, state, other, name)]
 
 
 def with_pose(world_map: Map, state: WorldState, name: str, pose: Transform) -> WorldState:
@@ -183,6 +221,31 @@ def solids_by_name(world_map: Map, state: WorldState) -> dict[str, list[Solid]]:
     for name, item in state.items.items():
         found[name] = [solid.at(item.pose) for solid in world_map.kinds[item.kind].body]
     return found
+
+
+def _heights(world_map: Map, item: Item) -> Array:
+    return world_map.kinds[item.kind].vertices @ item.pose[2, :3] + item.pose[2, 3]
+
+
+def _lies_on(world_map: Map, state: WorldState, upper: str, lower: str) -> bool:
+    """Whether one's underside is at the other's top, with the middle of either within the other's outline."""
+    a, b = state.items[upper], state.items[lower]
+    kind, below = world_map.kinds[a.kind], world_map.kinds[b.kind]
+    if a is b or math.dist(a.pose[:3, 3], b.pose[:3, 3]) > kind.reach + below.reach + RESTING or state.is_held(upper):
+        return False
+    bottom, heights = _heights(world_map, a).min(), _heights(world_map, b)
+    if abs(bottom - heights.max()) > RESTING or bottom <= (heights.min() + heights.max()) / 2:
+        return False
+    if below.cavity and tilt_of(b.pose) < 0.2:
+        return cover_of(world_map, state, lower) == upper
+    return _is_in_outline(world_map, a, b) or _is_in_outline(world_map, b, a)
+
+
+def _is_in_outline(world_map: Map, item: Item, other: Item) -> bool:
+    """Whether an object's middle is over or under another: then no gap between the bearings of its corners is wide."""
+    x, y, _ = (apply(other.pose, world_map.kinds[other.kind].vertices) - centre(world_map, item)).T
+    bearings = np.sort(np.arctan2(y, x))
+    return bool(np.diff(bearings, append=bearings[0] + math.tau).max() < math.pi)
 
 
 def _rests_in(world_map: Map, state: WorldState, name: str, region: str) -> bool:

@@ -7,7 +7,7 @@ import numpy as np
 
 from eafg_core.domain.predicate import Rule
 from eafg_core.world.robot import RobotDescription
-from eafg_core.world.state import Hold, riders
+from eafg_core.world.state import Hold, riders, stacked_on
 from eafg_core.world.transforms import Array, Transform, shift
 from eafg_sim.bodies import Body
 from eafg_sim.bullet.settling import Fall
@@ -46,6 +46,7 @@ class BulletGroundTruth(GroundTruth):
     def take(self, body: Body, centring: Array) -> None:
         """Hold an object, once the fingers have moved it to their middle."""
         names = [body.name, *riders(self._map, self.world, body.name)]
+        self._dropped += [name for name in stacked_on(self._map, self.world, body.name) if name not in names]
         self._carry(Load.of(self.world, names, shift(*-centring) @ self.tool))
         self._show(
             replace(self._load.carried(self.world, self.tool), held=Hold(body.name, self._load.poses[body.name]))
@@ -133,7 +134,7 @@ class BulletGroundTruth(GroundTruth):
         for body in pushed:
             hits = self._engine.cast(self.bodies.mask([body]), fingers, direction * ahead, -direction, ahead)
             if hits and hits[0].distance > 0 and hits[0].normal @ direction > 0.5 and abs(hits[0].normal[2]) < 0.6:
-                along = riders(self._map, self.world, body.name)
+                along = [*riders(self._map, self.world, body.name), *stacked_on(self._map, self.world, body.name)]
                 slide = shift(*direction * (ahead - hits[0].distance))
                 self._put(body.name, along, slide @ self.world.items[body.name].pose)
                 self._drop(body.name, along)

@@ -8,6 +8,7 @@ from scipy.spatial import ConvexHull, QhullError
 
 from eafg_core.world.kinds import Kind
 from eafg_core.world.state import SPILLING
+from eafg_core.world.resting import toppled
 from eafg_core.world.transforms import Array, Transform, apply, shift, tilt_of, upright, yaw_of
 from eafg_sim.bodies import Bodies, Body
 from eafg_sim.bullet.engine import Hit, NarrowPhase
@@ -53,13 +54,13 @@ class Fall:
         return apply(pose, np.array([0.0, 0.0, self._kind.size[2] / 2]))
 
     def _lie_flat(self) -> bool:
-        """Turn a tilted object level, if it would right itself and has the room."""
+        """Turn a tilted object onto the side that it would come to rest on, if it has the room."""
         tilted, kind = self._pose.copy(), self._kind
-        if tilt_of(tilted) < 1e-4 or (tilt_of(tilted) > SPILLING and kind.traits):
+        level = upright(0.0, 0.0, 0.0, yaw_of(tilted)) if tilt_of(tilted) <= SPILLING else toppled(kind, tilted)
+        if np.abs(level[2, :3] - tilted[2, :3]).max() < 1e-4:
             return False
-        level = upright(0.0, 0.0, 0.0, yaw_of(tilted))
         x, y, _ = self._centre(tilted) - self._centre(level)
-        lowest = apply(tilted, kind.vertices)[:, 2].min() - kind.vertices[:, 2].min()
+        lowest = apply(tilted, kind.vertices)[:, 2].min() - apply(level, kind.vertices)[:, 2].min()
         for rise in (0.0, 0.005, 0.02):
             self._pose[:] = shift(x, y, lowest + rise) @ level
             if not self._engine.penetrates(self._parts, self._obstacles):

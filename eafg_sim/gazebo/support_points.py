@@ -9,8 +9,9 @@ from dataclasses import replace
 import numpy as np
 
 from eafg_core.world.kinds import Kind
+from eafg_core.world.resting import resting_on
 from eafg_core.world.solids import Solid
-from eafg_core.world.transforms import Array, shift
+from eafg_core.world.transforms import Array, Transform, apply, invert, shift
 
 HEIGHT = 0.0003
 """Metres by which an object's feet raise it."""
@@ -22,11 +23,11 @@ _RIM_DIP = 0.001
 _DIAGONALS = np.array([[1, 1], [-1, 1], [-1, -1], [1, -1]]) / np.sqrt(2)
 
 
-def with_feet(kind: Kind, centre_of_mass: Array) -> list[Solid]:
-    """An object's collision solids, with the point contacts added."""
-    sole = kind.vertices[kind.vertices[:, 2] <= _SOLE, :2]
-    spots = np.vstack([sole, centre_of_mass[:2] + _LEAST_STANCE * _DIAGONALS])
-    feet = [_ball(x, y, _DIAMETER / 2 - HEIGHT) for x, y in spots[(spots @ _DIAGONALS.T).argmax(axis=0)]]
+def with_feet(kind: Kind, centre_of_mass: Array, pose: Transform) -> list[Solid]:
+    """An object's collision solids, with point contacts under it, and under the side that is down at `pose`."""
+    feet = _feet(kind, centre_of_mass)
+    if not (rest := resting_on(kind, pose[2, :3])).is_upright:
+        feet += [foot.at(invert(rest.offset)) for foot in _feet(rest.kind, apply(rest.offset, centre_of_mass))]
     if kind.cavity is None:
         return [*kind.body, *feet]
     rim = kind.cavity.rim
@@ -34,6 +35,12 @@ def with_feet(kind: Kind, centre_of_mass: Array) -> list[Solid]:
     studs = [_ball(s.pose[0, 3], s.pose[1, 3], rim - _DIAMETER / 2 - HEIGHT) for s in wall[:: len(wall) // 4]]
     dipped = [replace(s, size=(*s.size[:2], rim - _RIM_DIP), pose=shift(z=-_RIM_DIP / 2) @ s.pose) for s in wall]
     return [*(solid for solid in kind.body if solid not in wall), *dipped, *feet, *studs]
+
+
+def _feet(kind: Kind, centre_of_mass: Array) -> list[Solid]:
+    sole = kind.vertices[kind.vertices[:, 2] <= _SOLE, :2]
+    spots = np.vstack([sole, centre_of_mass[:2] + _LEAST_STANCE * _DIAGONALS])
+    return [_ball(x, y, _DIAMETER / 2 - HEIGHT) for x, y in spots[(spots @ _DIAGONALS.T).argmax(axis=0)]]
 
 
 def _ball(x: float, y: float, z: float) -> Solid:

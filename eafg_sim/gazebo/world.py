@@ -88,7 +88,8 @@ class SdfWorld:
         if body.role == "object":
             kind = self._scene.map.kinds[body.kind]
             link.append(sdf.inertial(hard, kind.mass))
-            hard = support_points.with_feet(kind, sdf.mass_properties(hard, kind.mass)[0])
+            balance = sdf.mass_properties(hard, kind.mass)[0]
+            hard = support_points.with_feet(kind, balance, self._scene.world.items[body.name].pose)
         elif body.role == "joint":
             joint = self._scene.map.joints[body.name]
             link.append(sdf.inertial(hard, _MOVING[joint.role][0] * sum(np.prod(solid.size) for solid in hard)))

@@ -14,6 +14,7 @@ _RANDOM = _DATA / "random"
 _SECTIONS = ("fixtures", "kinds", "objects")
 _PLACES = {"in", "on", "behind"}
 _SPOT = {"at", "side", "yaw"}
+_TURNS = {"lying", "rpy"}
 _SHAPES = {"box", "cylinder", "ellipsoid", "mesh", "parts"}
 
 
@@ -85,9 +86,9 @@ def _superseded(base: Mapping[str, Any], changes: Mapping[str, Any], keys: tuple
     section = keys[0] if len(keys) == 2 else ""
     given = {key for key, value in changes.items() if value is not None}
     if section == "objects" and given & _PLACES:
-        return _PLACES | _SPOT
-    if section == "objects" and given & {"at", "side"}:
-        return {"at", "side"}
+        return _PLACES | _SPOT | _TURNS
+    if section == "objects":
+        return {key for rivals in ({"at", "side"}, _TURNS) if given & rivals for key in rivals}
     if section == "kinds" and given & _SHAPES:
         return _SHAPES
     if section == "fixtures" and "type" in given and changes["type"] != base.get("type"):

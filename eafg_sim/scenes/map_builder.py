@@ -1,5 +1,6 @@
 """Builds and validates the map from a scene file's fixtures and kinds."""
 
+import math
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -15,15 +16,18 @@ from eafg_sim.scenes.scene_spec import OnError, SceneError, SceneSpec
 _BEYOND_FLOOR = 2.0
 """A fixture farther off the floor than this was not measured in metres."""
 _LONGEST_OBJECT = 2.0
+_ROOMIEST, _ALL_ROOM = 6.0, 60.0
+"""Cubic metres in the regions of one fixture, and of all. The robot keeps a voxel grid of each region."""
 
 
 def map_from_spec(spec: SceneSpec, on_error: OnError) -> Map:
     fixtures: dict[str, AnyFixture] = {}
-    owners = {name: name for name in spec.fixtures}
+    owners, room = {name: name for name in spec.fixtures}, 0.0
     for name, fixture in spec.fixtures.items():
         try:
             _claim_names(name, fixture, owners)
             _check_place(name, fixture, spec)
+            room += _room_in(name, fixture, room)
             fixtures[name] = fixture
         except SceneError as error:
             on_error(error)
@@ -48,6 +52,19 @@ def _check_place(name: str, fixture: AnyFixture, spec: SceneSpec) -> None:
     (left, near, right, far), (x, y) = spec.floor, fixture.at
     if max(left - x, x - right, near - y, y - far) > _BEYOND_FLOOR:
         raise SceneError("this is far outside the floor. Lengths are in metres.", "fixtures", name, "at")
+
+
+def _room_in(name: str, fixture: AnyFixture, before: float) -> float:
+    """The volume of a fixture's regions. `before` is that of the fixtures before it."""
+    room = sum(math.prod(region.size) for region in fixture.parts(name).regions)
+    if room > _ROOMIEST:
+        message = (
+            f"it has {room:.1f} cubic metres to search, and a fixture may have {_ROOMIEST:g}. Lengths are in metres."
+        )
+        raise SceneError(message, "fixtures", name, "size")
+    if before + room > _ALL_ROOM:
+        raise SceneError(f"with it the scene has more than {_ALL_ROOM:g} cubic metres to search", "fixtures", name)
+    return room
 
 
 def _claim_names(name: str, fixture: AnyFixture, owners: dict[str, str]) -> None:

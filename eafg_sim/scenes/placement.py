@@ -8,11 +8,13 @@ import numpy as np
 from eafg_core.errors import unknown
 from eafg_core.randomness import keyed
 from eafg_core.world.kinds import Kind
-from eafg_core.world.map import Map, Region
+from eafg_core.world.map import FLOOR, Map, Region
 from eafg_core.world.state import Item, WorldState, regions, solids_by_name
-from eafg_core.world.transforms import Array, Transform, apply, invert, shift
-from eafg_sim.scenes.scene_spec import ObjectSpec, OnError, SceneError
+from eafg_core.world.transforms import Array, Transform, apply, invert, shift, tilt_of
+from eafg_sim.scenes.floor_spots import floor_spots
+from eafg_sim.scenes.scene_spec import ObjectSpec, OnError, SceneError, StartSpec
 from eafg_sim.scenes.spots import Spot, drawn_spot, exact_spot, has_sliding_room, spot_behind
+from eafg_sim.scenes.stacks import is_lid, stack_on
 
 _REACHABLE = (0.6, 1.36)
 """The heights of the shelves that an arm can work on."""
@@ -21,16 +23,22 @@ _REACHABLE_DEEP = 1.15
 _TRIES = 40
 _ROUNDS = 25
 """With room for a hand around each object. As many follow with room for a finger only."""
+_HOPELESS = 12
+"""When so many objects are left over in each of three rounds, no more rounds of that sort are tried."""
 
 
-def place_objects(world_map: Map, specs: Mapping[str, ObjectSpec], seed: int, on_error: OnError) -> dict[str, Item]:
+def place_objects(
+    world_map: Map, specs: Mapping[str, ObjectSpec], seed: int, on_error: OnError, start: StartSpec | None = None
+) -> dict[str, Item]:
     """The objects by name. Each fixture and container is filled by itself, in the order of `specs`."""
     while True:
         try:
-            return _Placement(world_map, specs, seed).items()
-        except SceneError as error:
-            on_error(error)
-            specs = without(specs, {error.keys[1]})
+            return _Placement(world_map, specs, seed, start).items()
+        except* SceneError as group:
+            for error in group.exceptions:
+                assert isinstance(error, SceneError)
+                on_error(error)
+                specs = without(specs, {error.keys[1]})
 
 
 def without(specs: Mapping[str, ObjectSpec], names: set[str]) -> dict[str, ObjectSpec]:
@@ -41,29 +49,51 @@ def without(specs: Mapping[str, ObjectSpec], names: set[str]) -> dict[str, Objec
 
 
 class _Placement:
-    def __init__(self, world_map: Map, specs: Mapping[str, ObjectSpec], seed: int) -> None:
-        self._map, self._specs, self._seed = world_map, specs, seed
+    def __init__(self, world_map: Map, specs: Mapping[str, ObjectSpec], seed: int, start: StartSpec | None) -> None:
+        self._map, self._specs, self._seed, self._start = world_map, specs, seed, start
         self._closed = WorldState.closed(world_map)
         solids = [solid for body in solids_by_name(world_map, self._closed).values() for solid in body]
         self._into_solids = np.array([invert(solid.pose) for solid in solids])
         self._halves = np.array([solid.size for solid in solids]) / 2
         self._placed: dict[str, Item] = {}
+        for name in specs:
+            self._check(name)
+        self._lids = [name for name in specs if is_lid(name, specs, world_map.kinds)]
+        lowest = [name for name, spec in specs.items() if spec.on not in specs or name in self._lids]
+        self._stacks = {name: stack_on(name, specs, world_map.kinds, seed) for name in lowest}
+        self._behind: dict[str | None, list[str]] = {}
+        for name, spec in specs.items():
+            self._behind.setdefault(spec.behind, []).append(name)
 
     def items(self) -> dict[str, Item]:
         groups: dict[str, list[str]] = {}
-        for name, spec in self._specs.items():
-            self._check(name)
+        for name in self._stacks:
+            spec = self._specs[name]
             if spec.behind is None:
-                owner = spec.place if spec.place in self._specs else self._regions(name)[0].owner
-                groups.setdefault(owner, []).append(name)
+                direct = spec.place in self._specs or self._is_on_floor(name)
+                groups.setdefault(spec.place if direct else self._regions(name)[0].owner, []).append(name)
         while groups:
             owner = next(owner for owner in groups if owner in self._placed or owner not in self._specs)
-            names = groups.pop(owner)
-            lids = [name for name in names if owner in self._specs and self._specs[name].on]
-            self._fill(sorted((name for name in names if name not in lids), key=lambda n: self._specs[n].at is None))
-            if lids:
-                self._cover(owner, lids)
+            names = sorted(groups.pop(owner), key=lambda name: self._specs[name].at is None)
+            if self._is_on_floor(names[0]):
+                self._scatter(names)
+            else:
+                self._fill([name for name in names if name not in self._lids])
+            if owner in self._specs:
+                self._cover(owner, names)
         return {name: self._placed[name] for name in sorted(self._specs)}
+
+    def _put(self, name: str, pose: Transform) -> None:
+        for member, own in self._stacks[name].poses.items():
+            self._placed[member] = Item(member, self._kind(member).name, pose @ own)
+
+    def _is_on_floor(self, name: str) -> bool:
+        return self._specs[name].on == FLOOR and FLOOR not in {*self._map.fixtures, *self._map.regions, *self._specs}
+
+    def _spec(self, name: str) -> ObjectSpec:
+        """With the yaw that its `rpy` comes to."""
+        spec, yaw = self._specs[name], self._stacks[name].yaw
+        return spec if yaw == spec.yaw else spec.model_copy(update={"yaw": yaw})
 
     def _kind(self, name: str) -> Kind:
         return self._map.kinds[self._specs[name].kind or name]
@@ -82,8 +112,10 @@ class _Placement:
         if spec.place not in self._specs:
             return
         other = self._specs[spec.place]
-        if spec.behind is None and self._kind(spec.place).cavity is None:
-            raise self._error(name, f"{spec.place} is no container, so nothing can be {spec.key} it")
+        if spec.inside is not None and self._kind(spec.place).cavity is None:
+            raise self._error(name, f"{spec.place} is no container, so nothing can be in it")
+        if spec.behind is not None and self._is_on_floor(spec.place):
+            raise self._error(name, f"the floor has no front, so nothing is behind {spec.place}. Give both an `at`")
         if spec.behind is not None and other.on in self._specs:
             raise self._error(name, f"nothing can stand behind {spec.place}, which lies on {other.on}")
 
@@ -91,6 +123,8 @@ class _Placement:
         """The regions that an object's place stands for."""
         spec = self._specs[name]
         if spec.place in self._placed:
+            if tilt_of(self._placed[spec.place].pose) > 1e-6:
+                raise self._error(name, f"{spec.place} does not stand upright, so nothing can be in it")
             return [regions(self._map, replace(self._closed, items={spec.place: self._placed[spec.place]}))[spec.place]]
         if spec.place in self._map.regions:
             return [self._map.regions[spec.place]]
@@ -98,7 +132,8 @@ class _Placement:
         if not owned:
             owners = {region.owner for region in self._map.regions.values()}
             containers = {other for other in self._specs if self._kind(other).cavity}
-            raise self._error(name, unknown("place", spec.place, {*self._map.regions, *owners, *containers}))
+            others = {FLOOR, *self._specs} - {name} if spec.on else containers
+            raise self._error(name, unknown("place", spec.place, {*self._map.regions, *owners, *others}))
         found = [region for region in owned if bool(region.doors) == (spec.key == "in")]
         if not found:
             raise self._error(
@@ -108,29 +143,53 @@ class _Placement:
 
     def _row(self, name: str) -> list[str]:
         """An object and those behind it, from the front."""
-        hidden = [other for other, spec in self._specs.items() if spec.behind == name]
-        return [name, *(member for other in hidden for member in self._row(other))]
+        return [name, *(member for other in self._behind.get(name, ()) for member in self._row(other))]
 
     def _fill(self, names: list[str]) -> None:
         # Only when the earlier objects leave no room for a later one are they all drawn again.
-        for attempt in range(2 * _ROUNDS):
-            taken: dict[str, tuple[Region, Spot]] = {}
-            unplaced = next((name for name in names if not self._add(name, attempt, taken)), None)
-            if unplaced is None:
-                for name, (region, spot) in taken.items():
-                    self._placed[name] = Item(name, spot.kind.name, region.pose @ spot.pose)
-                return
-        spec, size = self._specs[unplaced or ""], " x ".join(f"{x:.2f}" for x in self._kind(unplaced or "").size)
-        hidden = self._row(unplaced or "")[1:]
-        message = f"at {size}, it does not fit {spec.key} {spec.place}"
+        for first in (0, _ROUNDS):
+            fewest = len(names)
+            for attempt in range(first, first + _ROUNDS):
+                taken: dict[str, tuple[Region, Spot]] = {}
+                failed = next((n for n, name in enumerate(names) if not self._add(name, attempt, taken)), None)
+                if failed is None:
+                    for name, (region, spot) in taken.items():
+                        self._put(name, region.pose @ spot.pose)
+                    return
+                fewest = min(fewest, len(names) - failed)
+                if attempt >= first + 2 and fewest >= _HOPELESS:
+                    break
+        assert failed is not None
+        left = (name for name in names[failed:] if not self._add(name, attempt, taken))
+        raise ExceptionGroup("no room", [self._no_room(name, list(taken)) for name in left])
+
+    def _scatter(self, names: list[str]) -> None:
+        taken: dict[str, Spot] = {}
+        for name in names:
+            shape, rng = self._stacks[name].shape, keyed(self._seed, "spot", name)
+            for spot in floor_spots(self._map, self._start, shape, self._spec(name), rng):
+                if not (self._meets_fixture(shape, spot.pose) or any(map(spot.overlaps, taken.values()))):
+                    taken[name] = spot
+                    self._put(name, spot.pose)
+                    break
+            else:
+                raise self._no_room(name, list(taken))
+
+    def _no_room(self, name: str, neighbours: list[str]) -> SceneError:
+        spec, stack, hidden = self._specs[name], self._stacks[name], self._row(name)[1:]
+        message = "at " + " x ".join(f"{x:.2f}" for x in stack.shape.size)
+        message += f" with {', '.join(list(stack.poses)[1:])} on it" if len(stack.poses) > 1 else ""
+        message += f", it does not fit {spec.key} {spec.place}"
         message += f" with {', '.join(hidden)} behind it" if hidden else ""
-        message += f", beside {', '.join(taken)}" if taken else ""
-        if spec.at:
+        message += f", beside {', '.join(neighbours)}" if neighbours else ""
+        if spec.at and self._is_on_floor(name):
+            message += f". Its spot is at x {spec.at[0]:g}, y {spec.at[1]:g}"
+        elif spec.at:
             message += f". Its spot is {spec.at[0]:g} m right of the middle and {spec.at[1]:g} m back"
-        raise self._error(unplaced or "", message)
+        return self._error(name, message)
 
     def _add(self, name: str, attempt: int, taken: dict[str, tuple[Region, Spot]]) -> bool:
-        spec, kind, row = self._specs[name], self._kind(name), self._row(name)
+        spec, kind, row = self._spec(name), self._stacks[name].shape, self._row(name)
         rng, occludes = keyed(self._seed, "spot", name, attempt), len(row) > 1
         choices, tight = self._regions(name), attempt >= _ROUNDS
         if occludes:
@@ -146,7 +205,7 @@ class _Placement:
                     spots = [drawn_spot(kind, spec, region, rng, occludes=occludes, spread=trial / _TRIES)]
                 for hidden in row[1:]:
                     own = keyed(self._seed, "spot", hidden, attempt, trial)
-                    spots.append(spot_behind(self._kind(hidden), self._specs[hidden], spots[-1], own))
+                    spots.append(spot_behind(self._stacks[hidden].shape, self._spec(hidden), spots[-1], own))
                 if all(self._fits(spot, region, others, exact=bool(spec.at), tight=tight) for spot in spots):
                     taken.update({member: (region, spot) for member, spot in zip(row, spots, strict=True)})
                     return True
@@ -155,7 +214,8 @@ class _Placement:
     def _fits(self, spot: Spot, region: Region, others: list[Spot], *, exact: bool, tight: bool) -> bool:
         if not spot.lies_within(region):
             return False
-        if any(spot.overlaps(other) if exact else spot.crowds(other, region, tight=tight) for other in others):
+        near = filter(spot.is_abreast_of, others)
+        if any(spot.overlaps(other) if exact else spot.crowds(other, region, tight=tight) for other in near):
             return False
         return not self._meets_fixture(spot.kind, region.pose @ spot.pose)
 
@@ -168,17 +228,25 @@ class _Placement:
         inner = self._halves - 1e-6
         return bool(((own.min(axis=2) < inner) & (own.max(axis=2) > -inner)).all(axis=1).any())
 
-    def _cover(self, container: str, lids: list[str]) -> None:
-        name, cavity = lids[-1], self._kind(container).cavity
-        kind = self._kind(name)
-        if len(lids) > 1:
-            raise self._error(name, f"{lids[0]} lies on {container} already")
-        if cavity is None or kind.radius <= cavity.radius:
+    def _cover(self, container: str, names: list[str]) -> None:
+        """Put a container's lid on, and check that its contents fit under whatever lies on it."""
+        covers, cavity = (
+            [name for name, spec in self._specs.items() if spec.on == container],
+            self._kind(container).cavity,
+        )
+        if not covers or cavity is None:
+            return
+        name = covers[-1]
+        if len(covers) > 1:
+            raise self._error(name, f"{covers[0]} lies on {container} already")
+        if name in self._lids and self._kind(name).radius <= cavity.radius:
             raise self._error(name, f"it is too small to lie on {container}. Did you mean `in: {container}`?")
-        for other, spec in self._specs.items():
-            if spec.inside == container and cavity.floor + self._kind(other).size[2] > cavity.rim:
+        for other in (member for front in names if front != name for member in self._row(front)):
+            if cavity.floor + self._stacks[other].shape.size[2] > cavity.rim:
                 raise self._error(other, f"it is too tall to fit in {container} under {name}")
-        pose = self._placed[container].pose @ shift(z=cavity.rim - float(kind.vertices[:, 2].min()))
-        if self._meets_fixture(kind, pose):
-            raise self._error(name, f"there is no room for it on {container}")
-        self._placed[name] = Item(name, kind.name, pose)
+        if name in self._lids:
+            shape = self._stacks[name].shape
+            pose = self._placed[container].pose @ shift(z=cavity.rim - float(shape.vertices[:, 2].min()))
+            if self._meets_fixture(shape, pose):
+                raise self._error(name, f"there is no room for it on {container}")
+            self._put(name, pose)

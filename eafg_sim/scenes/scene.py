@@ -76,7 +76,8 @@ def salvage_scene(name_or_path: str | Path, seed: int, report: Callable[[InputEr
         wrong |= set(error.keys[1:2]) if error.keys[0] == "objects" else set()
     wrong |= {name for name, item in spec.objects.items() if (item.kind or name) not in world_map.kinds}
     objects = without(spec.objects, wrong)
-    world = replace(WorldState.closed(world_map), items=place_objects(world_map, objects, seed, on_error))
+    items = place_objects(world_map, objects, seed, on_error, spec.start)
+    world = replace(WorldState.closed(world_map), items=items)
     if not _starts_on_the_floor(spec):
         on_error(SceneError("the robot must start on the floor", "start"))
     start = _start(spec, seed)

@@ -14,6 +14,7 @@ MAX_ENTRIES = 200
 
 Chance = Annotated[float, pydantic.Field(ge=0, le=1)]
 Coordinate = Annotated[float, pydantic.Field(ge=-50, le=50)]
+Angle = Annotated[float, pydantic.Field(ge=-360, le=360)]
 
 
 class SceneError(Exception):
@@ -57,15 +58,22 @@ class ObjectSpec(Spec):
     inside: str | None = pydantic.Field(None, alias="in")
     """A store, one of its regions, or a container."""
     on: str | None = None
-    """A fixture or one of its regions. For a lid, its container."""
+    """A fixture, one of its regions, `floor`, or another object to be stacked on."""
     behind: str | None = None
     """Another object, which then stands at the front of its place."""
     side: Literal["left", "right"] | None = None
     """The half of its place to draw its spot from."""
     at: tuple[Coordinate, Coordinate] | None = None
-    """Right of the place's middle, and behind its front edge. In a container, both are from its middle."""
+    """Right of the place's middle, and behind its front edge. In or on an object, both are from its middle.
+
+    On the floor they are x and y.
+    """
     yaw: float | None = None
     """Degrees, from the place's own x axis."""
+    lying: bool = False
+    """Whether it lies on its broadest side."""
+    rpy: tuple[Angle, Angle, Angle] | None = None
+    """Roll, pitch and yaw in degrees, about the place's x, y and z. If it cannot rest so, it tips over until it can."""
 
     @pydantic.model_validator(mode="after")
     def _has_one_place(self) -> Self:
@@ -75,6 +83,8 @@ class ObjectSpec(Spec):
             raise ValueError("behind sets the spot, so it goes with neither at nor side")
         if self.at and self.side:
             raise ValueError("at sets the spot, so it does not go with side")
+        if self.lying and self.rpy:
+            raise ValueError("rpy sets the turn, so it does not go with lying")
         return self
 
     @property
@@ -106,7 +116,7 @@ class PoseSpec(Spec):
 
     at: tuple[Annotated[float, pydantic.Field(ge=-1000, le=1000)], Annotated[float, pydantic.Field(ge=-1000, le=1000)]]
     """x and y in that map."""
-    yaw: Annotated[float, pydantic.Field(ge=-360, le=360)] = 0.0
+    yaw: Angle = 0.0
     """Degrees from the map's x axis to the scene's, anticlockwise."""
 
 

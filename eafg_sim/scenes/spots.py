@@ -50,7 +50,18 @@ class Spot:
         high = np.maximum(self.box[1] + (max(self.room[1], _FINGER), _FINGER), middle + _HAND)
         return np.array([low, high])
 
+    @cached_property
+    def span(self) -> list[float]:
+        """The least and the greatest x of `claim`."""
+        return [float(x) for x in self.claim[:, 0]]
+
+    def is_abreast_of(self, other: "Spot") -> bool:
+        """False when the two are too far apart, left and right, to overlap or crowd each other."""
+        return self.span[0] < other.span[1] and other.span[0] < self.span[1]
+
     def overlaps(self, other: "Spot") -> bool:
+        if (self.box[0] >= other.box[1]).any() or (other.box[0] >= self.box[1]).any():
+            return False
         return not (self._has_edge_before(other) or other._has_edge_before(self))
 
     def crowds(self, other: "Spot", region: Region, *, tight: bool) -> bool:

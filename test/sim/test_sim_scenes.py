@@ -177,7 +177,7 @@ def test_a_heading_without_entries_removes_nothing(load):
         ("objects:\n  mug: {in: fridge}\n  Mug: {in: pot}", r"line 4: .*twice"),
         ("objects:\n  mug: {behind: onion}\n  onion: {behind: mug}", r"a cycle of places"),
         ("objects:\n  mug: {on: pot}\n  pot_lid: null", r"too small to lie on pot"),
-        ("objects:\n  mug: {on: salt_shaker}", r"salt_shaker is no container"),
+        ("objects:\n  mug: {in: salt_shaker}", r"salt_shaker is no container"),
         ("objects:\n  mug: {on: fridge}", r"nothing can be on fridge"),
         ("objects:\n  milk_carton: {in: pot}", r"too tall to fit in pot"),
         ("objects:\n  mug: {on: left_counter, at: [0.7, 0.1]}", r"does not fit on left_counter"),
