@@ -97,7 +97,7 @@ class BoxDetector:
             if np.count_nonzero(own) < FEWEST_PIXELS:
                 continue
             tight = Box(box.name, columns[own].min(), rows[own].min(), columns[own].max(), rows[own].max())
-            if (patch := patch_of(frame, mask, tight, float(np.linalg.norm(kind.size)))) is None:
+            if (patch := patch_of(frame, mask, tight, kind.size)) is None:
                 continue
             supports = supports_at(self._map, patch.points.mean(axis=0), [item for item, _ in found])
             item = Item("", kind.name, fit(kind, patch, supports)[0])

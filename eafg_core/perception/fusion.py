@@ -4,11 +4,13 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+import cv2
 import numpy as np
 
 from eafg_core.perception.coverage import Coverage
 from eafg_core.perception.frame import Detection, Detections, Frame
-from eafg_core.perception.point_cloud import space_behind
+from eafg_core.perception.point_cloud import project, space_behind
+from eafg_core.perception.pose_estimation.patch import FEWEST_PIXELS
 from eafg_core.perception.pose_estimation.signed_distance import overhang, shape_of
 from eafg_core.perception.raycast import covered, loose_points
 from eafg_core.perception.voxel_grid import Mask
@@ -16,14 +18,16 @@ from eafg_core.world.belief import Belief, Sighting
 from eafg_core.world.kinds import Kind
 from eafg_core.world.map import Map
 from eafg_core.world.robot import RobotDescription
-from eafg_core.world.state import Item, WorldState, centre, region_of, riders, with_joint
+from eafg_core.world.state import SPILLING, Item, WorldState, centre, region_of, riders, with_joint
 from eafg_core.world.transforms import Array, Transform, apply, invert, shift, tilt_of, upright, wrap, yaw_of
 
 _GOOD, _POOR, _HEAVIEST = 0.5, 0.25, 4.0
 """Weights: enough to overrule the belief, too little to touch a good pose, and the most that is kept."""
 _NOISE = 0.005
 _SURPRISING = 0.006
+_THIN = 0.015
 _CLEAR_TURN, _CLEAR_SLIDE = math.radians(3), 0.015
+_SAME_SIDE = math.cos(math.radians(10))
 _CORRECTION = 0.05
 """Metres. A smaller change in a container's pose is a correction of the estimate, not a motion."""
 
@@ -97,6 +101,9 @@ def _fused(world_map: Map, world: WorldState, frame: Frame, detection: Detection
     if kind.displacement(seen.pose, believed.pose) <= 3.5 * _NOISE * math.sqrt(1 + 1 / max(weight, 1.0)) + doubt:
         if detection.weight < _POOR and weight >= _GOOD:
             return believed, weight
+        # Halfway between two sides down, nothing rests.
+        if seen.pose[2, :3] @ believed.pose[2, :3] < _SAME_SIDE:
+            return (seen, detection.weight) if detection.weight > min(weight, 0.9) else (believed, weight)
         pose = _blend(believed.pose, seen.pose, detection.weight / max(weight + detection.weight, 1e-9))
         return replace(seen, pose=pose), min(weight + detection.weight, _HEAVIEST)
     if tilt_of(seen.pose) > 0.05 and overhang(kind, seen.pose, believed.pose) <= _NOISE:
@@ -117,7 +124,9 @@ def _seated(world_map: Map, world: WorldState, item: Item) -> Item:
     """Snap a lid onto the rim of the believed container under it, which the detector may have missed."""
     for vessel in world.items.values():
         cavity = world_map.kinds[vessel.kind].cavity
-        if cavity and vessel.name != item.name and world_map.kinds[item.kind].radius > cavity.radius:
+        if cavity is None or tilt_of(vessel.pose) > SPILLING:
+            continue
+        if vessel.name != item.name and world_map.kinds[item.kind].radius > cavity.radius:
             x, y, z = apply(invert(vessel.pose), item.pose[:3, 3])
             if math.hypot(x, y) <= cavity.radius and abs(z - cavity.rim) <= 0.03 and tilt_of(item.pose) < 0.3:
                 pose = upright(item.pose[0, 3], item.pose[1, 3], vessel.pose[2, 3] + cavity.rim, yaw_of(item.pose))
@@ -170,6 +179,9 @@ def _is_gone(world_map: Map, world: WorldState, name: str, frame: Frame, loose: 
     kind = world_map.kinds[item.kind]
     if not _is_seen_through(kind, item.pose, frame):
         return False
+    # The depth cannot tell a thin object from the shelf, unless the view is good enough for the detector.
+    if kind.size.min() < _THIN and not _would_show(kind, item.pose, frame):
+        return False
     if np.count_nonzero(shape_of(kind.solids).gaps(points[~labelled], 0.03, item.pose) <= 0.03) >= 10:
         return False
     home = region_of(world_map, world, name)
@@ -178,6 +190,12 @@ def _is_gone(world_map: Map, world: WorldState, name: str, frame: Frame, loose: 
     # It lies wherever it fell, so all of the container must show that it is not there.
     rest = _without(world, {name})
     return covered(world_map, rest, Coverage({}), frame, loose).cleared(world_map, rest, home.name, [item.kind])
+
+
+def _would_show(kind: Kind, pose: Transform, frame: Frame) -> bool:
+    """Whether an object at a pose would cover enough pixels to be detected."""
+    outline = cv2.convexHull(project(frame, apply(pose, kind.vertices))[:, :2].astype(np.float32))
+    return cv2.contourArea(outline) >= 4 * FEWEST_PIXELS
 
 
 def _without(world: WorldState, names: set[str]) -> WorldState:

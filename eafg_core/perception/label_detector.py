@@ -6,8 +6,8 @@ from numpy.typing import NDArray
 from eafg_core.errors import DeviceError
 from eafg_core.jit import compiled
 from eafg_core.perception.articulation import position_of
-from eafg_core.perception.frame import Box, Detection, Detections, Frame
-from eafg_core.perception.pose_estimation.patch import FEWEST_PIXELS, patch_of
+from eafg_core.perception.frame import Box, Detection, Detections, Frame, Label
+from eafg_core.perception.pose_estimation.patch import FEWEST_PIXELS, Patch, patch_of
 from eafg_core.perception.pose_estimation.shape_fitting import fit, supports_at
 from eafg_core.world.map import Map
 from eafg_core.world.state import Item
@@ -25,30 +25,30 @@ class LabelDetector:
         if frame.labels.shape != frame.depth.shape:
             raise DeviceError(f"the label image is {frame.labels.shape}, but the depth image is {frame.depth.shape}")
         kinds, extents = self._map.kinds, _extents(frame.labels, len(frame.legend)).tolist()
-        showing = [
-            (value, label, Box(label.name, *extents[value][1:]))
-            for value, label in enumerate(frame.legend, start=1)
-            if extents[value][0] >= FEWEST_PIXELS
-        ]
-        # Containers first, since the rest may stand on them.
-        showing.sort(key=lambda each: each[1].kind not in kinds or kinds[each[1].kind].cavity is None)
-        objects: list[Detection] = []
+        boxes: list[Box] = []
+        patches: list[tuple[Label, Patch]] = []
         joints: dict[str, float] = {}
-        boxes = []
-        for value, label, box in showing:
+        for value, label in enumerate(frame.legend, start=1):
+            pixels, box = extents[value][0], Box(label.name, *extents[value][1:])
             if label.kind in kinds:
-                kind = kinds[label.kind]
-                patch = patch_of(frame, frame.labels == value, box, float(np.linalg.norm(kind.size)))
+                patch = patch_of(frame, frame.labels == value, box, kinds[label.kind].size) if pixels else None
                 if patch is None:
                     continue
-                supports = supports_at(self._map, patch.points.mean(axis=0), [each.item for each in objects])
-                pose, weight = fit(kind, patch, supports)
-                objects.append(Detection(Item(label.name, label.kind, pose), weight))
+                patches.append((label, patch))
+            elif pixels < FEWEST_PIXELS:
+                continue
             elif label.name in self._map.joints:
                 position = position_of(self._map.joints[label.name], frame, frame.labels == value, box)
                 if position is not None:
                     joints[label.name] = position
             boxes.append(box)
+        # Containers first and then from the bottom up, since the rest may stand on them.
+        patches.sort(key=lambda each: (kinds[each[0].kind].cavity is None, each[1].points[:, 2].max()))
+        objects: list[Detection] = []
+        for label, patch in patches:
+            supports = supports_at(self._map, patch.points.mean(axis=0), [each.item for each in objects])
+            pose, weight = fit(kinds[label.kind], patch, supports)
+            objects.append(Detection(Item(label.name, label.kind, pose), weight))
         objects.sort(key=lambda detection: detection.item.name)
         return Detections(tuple(objects), joints, tuple(sorted(boxes, key=lambda box: box.name)))
 

@@ -14,7 +14,7 @@ from eafg_core.errors import InputError
 from eafg_core.files import DATA, Spec, canonical, checked_name, one_or_many, read_yaml, validate
 from eafg_core.world.meshes import read_mesh
 from eafg_core.world.solids import GREY, Solid, hull
-from eafg_core.world.transforms import Array, Transform, apply, rotation, shift, transform, upright, yaw_of
+from eafg_core.world.transforms import Array, Transform, apply, invert, rotation, shift, transform, upright
 
 _WALL_PIECES = 16
 
@@ -65,9 +65,23 @@ class Kind:
         """The farthest that the shape reaches from its origin."""
         return float(np.linalg.norm(self.vertices, axis=1).max())
 
+    @cached_property
+    def flips(self) -> tuple[Transform, ...]:
+        """The half turns, about x or y through its middle, after which the shape is as before: a can's, or a box's."""
+        middle = shift(*(self.vertices.min(axis=0) + self.vertices.max(axis=0)) / 2)
+        turns = (middle @ rotation(axis, math.pi) @ invert(middle) for axis in np.eye(3)[:2])
+        some = self.vertices[:: 1 + len(self.vertices) // 500]
+        return tuple(t for t in turns if np.min([s.outside(apply(t, some)) for s in self.body], axis=0).max() < 0.001)
+
     def aligned(self, pose: Transform, reference: Transform) -> Transform:
         """Of the poses that look the same as `pose`, the one turned most like `reference`."""
-        turn = yaw_of(reference) - yaw_of(pose)
+        if pose[:3, 2] @ reference[:3, 2] < 0 and self.flips:
+            return min((self._spun(pose @ flip, reference) for flip in self.flips), key=lambda p: np.abs(p - reference).sum())
+        return self._spun(pose, reference)
+
+    def _spun(self, pose: Transform, reference: Transform) -> Transform:
+        (xx, xy), (yx, yy) = pose[:3, :2].T @ reference[:3, :2]
+        turn = math.atan2(yx - xy, xx + yy)
         if self.symmetry:
             step = math.tau / self.symmetry
             turn = round(turn / step) * step

@@ -43,12 +43,18 @@ class Rest:
 
 
 @lru_cache(maxsize=256)
+def upright_rest(kind: Kind) -> Rest:
+    """A kind as its file gives it, which is taken to be stable."""
+    return Rest(kind, np.eye(4))
+
+
+@lru_cache(maxsize=256)
 def resting_poses(kind: Kind) -> tuple[Rest, ...]:
     """Each distinct way in which a kind can rest: upright first, then from the lowest centre of mass upward."""
     normals, heights = _facets(kind)
     squared = [_roll(kind, -axis) for axis in (*np.eye(3)[[1, 0, 2]], *-np.eye(3))]
     stable = [normals[n] for n in np.argsort(heights) if _facet_under(kind, normals[n]) == n]
-    found = [Rest(kind, np.eye(4))]
+    found = [upright_rest(kind)]
     for down in (*squared, *stable):
         if len(found) < _MOST_POSES and all(-down @ other.up < _FACET for other in found):
             rest = resting_on(kind, -down)
@@ -61,7 +67,7 @@ def rest_of(kind: Kind, pose: Transform) -> Rest:
     """A kind as it is turned at a pose, to within 2 degrees, whether it is stable so or not."""
     up = pose[2, :3]
     if up[2] >= _NEAR:
-        return _rounded(kind, (0.0, 0.0, 1.0))
+        return upright_rest(kind)
     known = next((rest for rest in resting_poses(kind) if rest.up @ up >= _NEAR), None)
     return known or _rounded(kind, tuple((np.round(up * 50) + 0.0).tolist()))
 
@@ -69,7 +75,7 @@ def rest_of(kind: Kind, pose: Transform) -> Rest:
 def resting_on(kind: Kind, up: Array) -> Rest:
     """A kind with a unit vector of its own frame pointing up, and its longest level axis along x."""
     if up[2] > 1 - 1e-12:
-        return Rest(kind, np.eye(4))
+        return upright_rest(kind)
     level = np.eye(3) - np.outer(up, up)
     along = level[np.argmax(kind.size * np.diag(level))]
     turn = np.eye(4)
@@ -99,7 +105,7 @@ def toppled(kind: Kind, pose: Transform) -> Transform:
 def lying(kind: Kind) -> Rest:
     """A kind on its broadest side, which for a flat one is its underside."""
     if kind.size[2] <= kind.size.min() + 1e-6:
-        return Rest(kind, np.eye(4))
+        return upright_rest(kind)
     thinnest = np.eye(3)[0 if kind.size[0] < kind.size[1] - 1e-6 else 1]
     return resting_on(kind, -_roll(kind, -thinnest))
 

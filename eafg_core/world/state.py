@@ -172,7 +172,7 @@ def cover_of(world_map: Map, state: WorldState, container: str) -> str | None:
     """The object that lies on a container's rim, if any."""
     vessel = state.items[container]
     cavity = world_map.kinds[vessel.kind].cavity
-    if cavity is None:
+    if cavity is None or (tilt_of(vessel.pose) > 2 * SPILLING and not state.is_held(container)):
         return None
     for item in state.items.values():
         kind, level = world_map.kinds[item.kind], tilt_of(item.pose) < 0.2

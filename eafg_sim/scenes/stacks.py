@@ -9,7 +9,7 @@ from scipy.spatial import ConvexHull, QhullError
 
 from eafg_core.randomness import keyed
 from eafg_core.world.kinds import Kind
-from eafg_core.world.resting import UP, centre_of_mass, lying, resting_on, toppled
+from eafg_core.world.resting import centre_of_mass, lying, resting_on, toppled, upright_rest
 from eafg_core.world.transforms import Array, Transform, apply, invert, shift, transform, upright, yaw_of
 from eafg_sim.scenes.scene_spec import ObjectSpec, SceneError
 from eafg_sim.scenes.spots import Spot
@@ -67,7 +67,7 @@ def is_lid(name: str, specs: Mapping[str, ObjectSpec], kinds: Mapping[str, Kind]
 
 
 def _alone(name: str, spec: ObjectSpec, kind: Kind) -> Stack:
-    rest, yaw = lying(kind) if spec.lying else resting_on(kind, UP), spec.yaw
+    rest, yaw = lying(kind) if spec.lying else upright_rest(kind), spec.yaw
     if spec.rpy:
         turned = toppled(kind, transform(rpy=np.radians(spec.rpy)))
         rest = resting_on(kind, turned[2, :3])

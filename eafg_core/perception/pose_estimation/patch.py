@@ -13,7 +13,7 @@ from eafg_core.perception.pose_estimation.kernels import cast_rays, farthest_poi
 from eafg_core.perception.pose_estimation.signed_distance import Shape
 from eafg_core.world.transforms import Array, Transform
 
-FEWEST_PIXELS = 25
+FEWEST_PIXELS, FEWEST_OF_TINY = 25, 3
 _POINTS, _EMPTY, _RAYS, _POOL = 100, 24, 500, 900
 _TOLERANCE = 0.006
 
@@ -55,10 +55,16 @@ def pixels_of(
     return points_at(frame, rows[some] * stride + box.top, columns[some] * stride + box.left), len(rows) * stride**2
 
 
-def patch_of(frame: Frame, mask: NDArray[np.bool_], box: Box, span: float) -> Patch | None:
-    """The patch of an object that is at most `span` across, or None when too few of its pixels have depth."""
+def patch_of(frame: Frame, mask: NDArray[np.bool_], box: Box, size: Array) -> Patch | None:
+    """The patch of an object of these extents, or None when too few of its pixels have depth.
+
+    A few pixels say little about a large object, but are all that a tiny one has.
+    """
     points, pixels = pixels_of(frame, mask, box)
-    if pixels < FEWEST_PIXELS:
+    if pixels < FEWEST_OF_TINY:
+        return None
+    span, distance = float(np.linalg.norm(size)), float((points[0] - frame.pose[:3, 3]) @ frame.pose[:3, 2])
+    if pixels < min(FEWEST_PIXELS, 0.3 * np.sort(size)[:2].prod() * (frame.intrinsics.fx / distance) ** 2):
         return None
     # A mask that is a pixel too large takes in points far behind.
     offsets = np.linalg.norm(points - np.median(points, axis=0), axis=1)

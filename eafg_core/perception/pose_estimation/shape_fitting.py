@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,8 +12,9 @@ from eafg_core.perception.pose_estimation.patch import Patch
 from eafg_core.perception.pose_estimation.signed_distance import Shape, overhang, shape_of
 from eafg_core.world.kinds import Kind
 from eafg_core.world.map import Map
-from eafg_core.world.state import Item
-from eafg_core.world.transforms import Array, Transform, apply, rotation, shift, transform, upright
+from eafg_core.world.resting import Rest, rest_of, resting_poses, toppled, upright_rest
+from eafg_core.world.state import SPILLING, Item
+from eafg_core.world.transforms import Array, Transform, apply, rotation, shift, tilt_of, transform, upright, yaw_of
 
 STANDING = np.array([1.0, 1.0, 0.0, 0.0, 0.0, 1.0])
 LEVEL = np.array([1.0, 1.0, 1.0, 0.0, 0.0, 1.0])
@@ -23,39 +25,64 @@ _ROUGH = 30
 _OUTER = 16
 _ROUNDISH = 1.6
 """A shape is nearly round when its length is less than this many widths."""
+_OVERHANG = 0.03
+"""Metres. What shows of a stacked object may be this far beside the one under it."""
+_NEARLY_DOWN = math.radians(8)
 _GOOD_FIT = 0.12
 """A fit with a smaller `residual` needs no more degrees of freedom."""
 SEATED = 0.016
 """Metres. An object that is fitted this near the height of a support stands on it."""
+_THINNEST = 0.003
+"""Metres. But one that fits clearly better this far above it lies on something thin."""
+_STICKING_OUT, _FEWEST_OUT = 1.2, 3
+"""So many points, this many depth tolerances outside a fitted shape, hint that it has another side down."""
+
+
+class _Fit(NamedTuple):
+    residual: float
+    pose: Transform
+    """Of the `rest`'s frame, which is level unless all degrees of freedom were `free`."""
+    rest: Rest
+    free: Array
+
+    @property
+    def own_pose(self) -> Transform:
+        return self.pose @ self.rest.offset
 
 
 def fit(kind: Kind, patch: Patch, supports: Sequence[float]) -> tuple[Transform, float]:
-    """The estimated pose and its weight. `supports` are the heights of the surfaces that it might stand on."""
-    shape = shape_of(kind.solids)
-    low, high = patch.points[:, 2].min(), patch.points[:, 2].max()
-    under = [z for z in supports if high - kind.size[2] - SEATED <= z <= np.quantile(patch.points[:, 2], 0.1) + SEATED]
-    hanging = min(low, high - kind.size[2])
-    floor = min(under, key=lambda z: abs(z - hanging), default=None)
-    stages = [(LEVEL, _upright_starts(kind, patch, hanging))]
-    if floor is not None:
-        stages.insert(0, (STANDING, _upright_starts(kind, patch, floor)))
-    best: list[tuple[float, Transform]] = []
-    for free, starts in stages:
-        best = _better(best, _fits(kind, shape, patch, starts, free))
-        if best[0][0] < _GOOD_FIT:
-            break
-    if best[0][0] > 2 * _GOOD_FIT:
-        best = _better(best, _fits(kind, shape, patch, _tipped_starts(kind, patch), LOOSE))
-    if kind.symmetry and kind.size[:2].max() < _ROUNDISH * kind.size[:2].min() and is_level(best[0][1]):
-        best = _yaw_sweep(kind, shape, patch, best[0][1], free)
-    weight, pose = weight_of(kind, shape, patch, best), best[0][1]
-    if floor is not None and is_level(pose) and abs(pose[2, 3] - floor) <= SEATED:
-        pose[2, 3] = floor
+    """The estimated pose and its weight. `supports` are the heights of the surfaces that it might stand on.
+
+    Each stage is tried only when those before it fit badly: upright on a support, on one with another side down,
+    level at any height, and turned in any way.
+    """
+    standing = upright_rest(kind)
+    best = _supported(standing, patch, supports)
+    if not best or best[0].residual >= _GOOD_FIT or _sticks_out(kind, best[0].pose, patch):
+        turned = [each for rest in resting_poses(kind)[1:] for each in _supported(rest, patch, supports)]
+        best = _better_side(patch, best, turned)
+    if not best or best[0].residual >= _GOOD_FIT:
+        rest = best[0].rest if best else standing
+        for each in dict.fromkeys((standing, rest)):
+            best = _better(best, _fits(each, patch, _upright_starts(each.kind, patch, _hanging(each, patch)), LEVEL))
+    if best[0].residual > 2 * _GOOD_FIT:
+        best = _better(best, _levelled(kind, patch, _fits(standing, patch, _tipped_starts(kind, patch), LOOSE)))
+    rest, free = best[0].rest, best[0].free
+    fits = [(each.residual, each.own_pose) for each in best]
+    if rest.kind.symmetry and rest.kind.size[:2].max() < _ROUNDISH * rest.kind.size[:2].min() and free is not LOOSE:
+        swept = _yaw_sweep(rest.kind, shape_of(rest.kind.solids), patch, best[0].pose, free)
+        others = [(max(each.residual, swept[0][0]), each.own_pose) for each in best if each.rest is not rest]
+        fits = [*((residual, pose @ rest.offset) for residual, pose in swept), *others]
+    weight, pose = weight_of(kind, shape_of(kind.solids), patch, fits), fits[0][1]
+    if free is LEVEL:
+        gap = min((rest.footing(pose)[2, 3] - z for z in supports), key=abs, default=math.inf)
+        if -SEATED <= gap <= (_THINNEST if best[0].residual < _GOOD_FIT else SEATED):
+            pose[2, 3] -= gap
     return pose, weight
 
 
 def supports_at(world_map: Map, point: Array, found: Sequence[Item]) -> list[float]:
-    """The heights of the floors and rims over or under a point."""
+    """The heights of the floors, rims and objects' tops over or under a point."""
     heights = [0.0]
     for region in world_map.regions.values():
         x, y, _ = (point - region.pose[:3, 3]) @ region.pose[:3, :3]
@@ -63,10 +90,16 @@ def supports_at(world_map: Map, point: Array, found: Sequence[Item]) -> list[flo
         if abs(x) <= region.size[0] / 2 + 0.03 and -pulled <= y + region.size[1] / 2 + 0.03 <= region.size[1] + 0.06:
             heights.append(region.pose[2, 3])
     for item in found:
-        cavity = world_map.kinds[item.kind].cavity
-        if cavity and math.dist(point[:2], item.pose[:2, 3]) <= cavity.radius:
-            heights = [z for z in heights if abs(z - item.pose[2, 3]) > 0.001]
-            heights += [item.pose[2, 3] + cavity.floor, item.pose[2, 3] + cavity.rim]
+        kind = world_map.kinds[item.kind]
+        if kind.cavity and tilt_of(item.pose) < SPILLING:
+            if math.dist(point[:2], item.pose[:2, 3]) <= kind.cavity.radius:
+                heights = [z for z in heights if abs(z - item.pose[2, 3]) > 0.001]
+                heights += [item.pose[2, 3] + kind.cavity.floor, item.pose[2, 3] + kind.cavity.rim]
+        elif math.dist(point[:2], item.pose[:2, 3]) <= kind.reach + _OVERHANG:
+            corners = apply(item.pose, kind.vertices)
+            low, high = corners.min(axis=0), corners.max(axis=0)
+            if (low[:2] - _OVERHANG <= point[:2]).all() and (point <= high + _OVERHANG)[:2].all() and point[2] > high[2]:
+                heights.append(high[2])
     return heights
 
 
@@ -74,11 +107,56 @@ def is_level(pose: Transform) -> bool:
     return bool(pose[2, 2] > 0.9999)
 
 
-def _better(
-    plain: list[tuple[float, Transform]], freer: list[tuple[float, Transform]]
-) -> list[tuple[float, Transform]]:
+def _hanging(rest: Rest, patch: Patch) -> float:
+    """The height of the underside, as the points alone tell it."""
+    return float(min(patch.points[:, 2].min(), patch.points[:, 2].max() - rest.kind.size[2]))
+
+
+def _supported(rest: Rest, patch: Patch, supports: Sequence[float]) -> list[_Fit]:
+    """The fits on the likeliest support, if any is at a height that suits."""
+    heights, hanging = patch.points[:, 2], _hanging(rest, patch)
+    under = [z for z in supports if heights.max() - rest.kind.size[2] - SEATED <= z]
+    under = [z for z in under if z <= np.quantile(heights, 0.1) + SEATED]
+    # What lies on a thin object is nearly at the height of what that lies on.
+    floors = sorted(under, key=lambda z: abs(z - hanging))[:2]
+    floors = [z for z in floors if z == floors[0] or 0.001 < abs(z - floors[0]) <= SEATED]
+    fits = (each for z in floors for each in _fits(rest, patch, _upright_starts(rest.kind, patch, z), STANDING))
+    return sorted(fits, key=lambda each: each.residual)
+
+
+def _sticks_out(kind: Kind, pose: Transform, patch: Patch) -> bool:
+    reach = _STICKING_OUT * patch.tolerance
+    return bool(np.count_nonzero(shape_of(kind.solids).gaps(patch.points, reach, pose) > reach) >= _FEWEST_OUT)
+
+
+def _better_side(patch: Patch, standing: list[_Fit], turned: list[_Fit]) -> list[_Fit]:
+    """The fits with any side down, the best first. Most things stand, so another side must fit clearly better."""
+
+    def loss(each: _Fit) -> float:
+        # The points are spread evenly, so a cap or a stem counts for more among them than among the pixels.
+        both = each.residual + icp_loss(shape_of(each.rest.kind.solids), each.pose, patch.eye, patch.points)
+        return both * (0.8 if each.rest.is_upright else 1.0)
+
+    best = sorted([*standing, *turned], key=loss)
+    if standing and best[0].rest.is_upright:
+        return standing
+    return [each._replace(residual=max(each.residual, best[0].residual)) for each in best]
+
+
+def _levelled(kind: Kind, patch: Patch, loose: list[_Fit]) -> list[_Fit]:
+    """Fits that were free to tilt, made level if the best has a stable side nearly down."""
+    settled = toppled(kind, loose[0].pose)
+    if settled[2, :3] @ loose[0].pose[2, :3] < math.cos(_NEARLY_DOWN):
+        return loose
+    rest = rest_of(kind, settled)
+    footing = rest.footing(loose[0].pose)
+    level = _fits(rest, patch, [upright(*footing[:3, 3], yaw_of(footing))], LEVEL)
+    return [level[0], *loose[1:]] if level[0].residual <= 1.5 * loose[0].residual + 0.02 else loose
+
+
+def _better(plain: list[_Fit], freer: list[_Fit]) -> list[_Fit]:
     """Prefer the fit with more degrees of freedom only if it is much better, since it is always a little better."""
-    return freer if not plain or freer[0][0] < 0.6 * plain[0][0] else plain
+    return freer if not plain or freer[0].residual < 0.6 * plain[0].residual else plain
 
 
 def _middle(kind: Kind, patch: Patch) -> Array:
@@ -123,25 +201,24 @@ def _tipped_starts(kind: Kind, patch: Patch) -> list[Transform]:
     ]
 
 
-def _fits(
-    kind: Kind, shape: Shape, patch: Patch, starts: list[Transform], free: Array
-) -> list[tuple[float, Transform]]:
-    """Coarse-to-fine ICP from each start: up to three distinct (`residual`, pose) pairs, the best first."""
+def _fits(rest: Rest, patch: Patch, starts: list[Transform], free: Array) -> list[_Fit]:
+    """Coarse-to-fine ICP from each start: up to three distinct fits, the best first."""
+    kind, shape, moving = rest.kind, shape_of(rest.kind.solids), free
     if not kind.symmetry:
-        free = free * (1, 1, 1, 1, 1, 0)
+        moving = free * (1, 1, 1, 1, 1, 0)
     few, some = patch.points[:_ROUGH], patch.empty[::4].copy()
-    rough = [refine(shape, start, patch.eye, few, some, free, 6, 0.03) for start in starts]
+    rough = [refine(shape, start, patch.eye, few, some, moving, 6, 0.03) for start in starts]
     rough.sort(key=lambda pose: icp_loss(shape, pose, patch.eye, few))
     distinct: list[Transform] = []
     for pose in rough:
         if len(distinct) < 3 and all(_apart(kind, pose, other) > 0.01 for other in distinct):
             distinct.append(pose)
-    fine = [refine(shape, pose, patch.eye, patch.points, patch.empty, free, 10, 2 * SCALE) for pose in distinct]
-    return sorted(((patch.residual(shape, pose), pose) for pose in fine), key=lambda pair: pair[0])
+    fine = [refine(shape, pose, patch.eye, patch.points, patch.empty, moving, 10, 2 * SCALE) for pose in distinct]
+    return sorted((_Fit(patch.residual(shape, pose), pose, rest, free) for pose in fine), key=lambda e: e.residual)
 
 
 def _yaw_sweep(kind: Kind, shape: Shape, patch: Patch, pose: Transform, free: Array) -> list[tuple[float, Transform]]:
-    """As `_fits`, by a yaw sweep for a nearly round shape, whose yaw only its outermost points tell."""
+    """Pairs of a residual and a pose, by a yaw sweep for a nearly round shape, whose yaw only its outermost points tell."""
     reach = np.linalg.norm(patch.cloud[:, :2] - pose[:2, 3], axis=1)
     outer = patch.cloud[np.argsort(np.where(reach < kind.radius + 0.005, -reach, 0.0))[:_OUTER]]
     turn = math.tau / kind.symmetry
@@ -179,8 +256,11 @@ def weight_of(kind: Kind, shape: Shape, patch: Patch, fits: list[tuple[float, Tr
     # A lid or contents hide half of a container, and its pose is none the worse.
     whole = min(1.0, _visible_fraction(kind, shape, patch, pose) / (0.45 if kind.cavity else 0.8)) ** 1.5
     sound = 1 / (1 + (residual / (2 * _GOOD_FIT)) ** 2)
-    apart = _apart if is_level(pose) else overhang
-    rivals = [other for other, rival in fits[1:] if apart(kind, rival, pose) > 0.01]
+    rivals = [
+        other
+        for other, rival in fits[1:]
+        if (_apart if is_level(pose) and is_level(rival) else overhang)(kind, rival, pose) > 0.01
+    ]
     alone = min([1.0, *(0.2 + (other - residual) / (residual + 0.02) for other in rivals)])
     return float(max(0.01, near * whole * sound * alone * min(1.0, patch.pixels / 150)))
 

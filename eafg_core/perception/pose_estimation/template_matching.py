@@ -86,7 +86,7 @@ def matched(
     rows, columns, mask = window.rows[own], window.columns[own], np.zeros(frame.depth.shape, np.bool_)
     mask[rows, columns] = True
     extent = int(columns.min()), int(rows.min()), int(columns.max()), int(rows.max())
-    patch = patch_of(frame, mask, Box("", *extent), float(np.linalg.norm(kind.size)))
+    patch = patch_of(frame, mask, Box("", *extent), kind.size)
     if patch is None:
         return None
     # Points that are spread far apart favour the noisiest, so these are taken evenly.
