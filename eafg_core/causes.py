@@ -24,6 +24,8 @@ class Cause(StrEnum):
     PRECONDITION = "unmet_precondition"
     OUT_OF_REACH = "out_of_reach"
     BLOCKED = "blocked"
+    DOES_NOT_FIT = "does_not_fit"
+    """An object is too tall or too wide for its place, or a container is too full."""
     OUT_OF_BUDGET = "out_of_budget"
     NOTHING_TO_REVEAL = "nothing_to_reveal"
     """For `inspected`: no view and no move of an occluder would show more."""

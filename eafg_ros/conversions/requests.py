@@ -29,13 +29,14 @@ class Code(IntEnum):
     BLOCKED = 202
     OUT_OF_BUDGET = 203
     NOTHING_TO_REVEAL = 204
+    DOES_NOT_FIT = 205
     SLIPPED = 300
     STALLED = 301
 
 
 CAUSES: dict[int, Cause] = {
     Code[cause.value.upper()]: cause
-    for cause in (Cause.PRECONDITION, Cause.OUT_OF_REACH, Cause.BLOCKED, Cause.OUT_OF_BUDGET, Cause.NOTHING_TO_REVEAL)
+    for cause in (Cause.PRECONDITION, Cause.OUT_OF_REACH, Cause.BLOCKED, Cause.OUT_OF_BUDGET, Cause.NOTHING_TO_REVEAL, Cause.DOES_NOT_FIT)
 }
 """The codes of `PlanSubgoal` that are answers, and no failure of the server."""
 

@@ -43,7 +43,7 @@ def present_carry(workspace: Workspace) -> Carry:
     model, held, grasp = workspace.model, workspace.world.held, workspace.grasp
     if held is None or grasp is None:
         return empty_handed(model)
-    kind = workspace.kind(held.name)
+    kind = workspace.load(held.name)
     return carrying(model, kind, grasp) or Carry(holding(kind, grasp), workspace.q)
 
 

@@ -10,9 +10,10 @@ from eafg_core.domain.predicate import PROVIDERS
 from eafg_core.world.map import Joint, Region
 from eafg_core.world.plans import Unsolved
 from eafg_core.world.state import cover_of, regions_named
+from eafg_tamp.manipulation.fit import headroom, lid_misfit, misfit
 from eafg_tamp.manipulation.grasps import grasps_of
 from eafg_tamp.manipulation.inspection import opening, revealing
-from eafg_tamp.manipulation.tasks import Fact, Goal, Task, ends_of, is_jammed
+from eafg_tamp.manipulation.tasks import Fact, Goal, Task, enclosures, ends_of, is_jammed
 from eafg_tamp.manipulation.workspace import Workspace
 from eafg_tamp.solver import And, Exists, Or
 
@@ -57,20 +58,28 @@ def _holding(workspace: Workspace, name: str) -> Iterator[Task]:
 def _located(workspace: Workspace, name: str, place: str) -> Iterator[Task]:
     _portable(workspace, name)
     if place in workspace.world.items:
-        kind, cavity = workspace.kind(name), workspace.kind(_container(workspace, place)).cavity
-        covers = "lid" in kind.traits
-        if name == place or covers != (workspace.request.subgoal.predicate == "on"):
-            raise Impossible(f"only a lid goes on {place}, and only other objects go in it")
-        if cavity and (kind.radius > cavity.radius) != covers:
-            raise Impossible(f"{name} does not fit {place}")
-        strays = () if covers else _strays(workspace, place, name)
-        yield Task(("Given", name, place), (name,), (), (place,), strays, (("MeantFor", name, place),))
+        yield _given(workspace, name, _container(workspace, place))
         return
     places = _places(workspace, place)
     _reachable(workspace, places)
+    if not (roomy := [region for region in places if not misfit(workspace, name, region)]):
+        tallest = max(places, key=lambda region: headroom(workspace, region))
+        raise Impossible(misfit(workspace, name, tallest), Cause.DOES_NOT_FIT)
     comfortable = workspace.model.shoulder[2] + workspace.q[3]
-    for region in sorted(places, key=lambda region: abs(region.pose[2, 3] - comfortable)):
+    for region in sorted(roomy, key=lambda region: abs(region.pose[2, 3] - comfortable)):
         yield _keeping_lid(workspace, name, Task(("On", name, region.name), (name,), ((name, region.name),)))
+
+
+def _given(workspace: Workspace, name: str, container: str) -> Task:
+    """Put an object into a container, or a lid onto it."""
+    covers = "lid" in workspace.kind(name).traits
+    if name == container or covers != (workspace.request.subgoal.predicate == "on"):
+        raise Impossible(f"only a lid goes on {container}, and only other objects go in it")
+    around, inside = next(enclosures(workspace, container), None), workspace.regions[container]
+    if why := lid_misfit(workspace, name, container, around) if covers else misfit(workspace, name, inside):
+        raise Impossible(why, Cause.DOES_NOT_FIT)
+    strays = () if covers else _strays(workspace, container, name)
+    return Task(("Given", name, container), (name,), (), (container,), strays, (("MeantFor", name, container),))
 
 
 def _sprinkled(workspace: Workspace, name: str, container: str) -> Iterator[Task]:
@@ -135,8 +144,10 @@ GOALS: Mapping[str, tuple[int, Goal]] = {
 
 
 def _keeping_lid(workspace: Workspace, name: str, task: Task) -> Task:
-    """A container is carried by its rim, without its lid. The lid goes back on afterwards."""
+    """A container is carried by its rim, without its lid. The lid goes back on afterwards, if there is room."""
     if (lid := cover_of(workspace.map, workspace.world, name)) is None or workspace.request.evidence:
+        return task
+    if any(lid_misfit(workspace, lid, name, workspace.regions[place]) for _, place in task.places):
         return task
     facts = (*task.facts, ("MeantFor", lid, name), ("Lid", lid))
     return replace(task, goal=And(task.goal, ("Given", lid, name)), facts=facts)

@@ -11,8 +11,8 @@ from eafg_core.ports import PlanRequest
 from eafg_core.randomness import keyed
 from eafg_core.world.kinds import Kind
 from eafg_core.world.map import Fixture, Joint
-from eafg_core.world.state import region_of, regions, riders
-from eafg_core.world.transforms import Array, Transform, invert
+from eafg_core.world.state import cover_of, region_of, regions, riders
+from eafg_core.world.transforms import Array, Transform, apply, invert
 from eafg_tamp.geometry.hulls import IGNORED, Hulls, Obstacles, ignoring, joined
 from eafg_tamp.geometry.kinematics import Indices
 from eafg_tamp.geometry.model import RobotModel
@@ -40,9 +40,11 @@ class Workspace:
         self.stance = Stance(self.q[:4])
         self.grasp = Grasp(self.world.held.grasp, float(self.q[-1])) if self.world.held else None
         self.poses = {name: self._pose(name) for name in self.world.items if not self.world.is_held(name)}
+        self._carriers = self._outermost_first()
+        """By object: the container or the drawer's joint that takes it along."""
         self.ledger = SamplingLog()
         self.fixed: Layout = {}
-        """What stays where it is in this problem, and the doors that will be open."""
+        """What the robot itself does not move in this problem, and the doors that will be open."""
         self.staying: Layout = {}
         """As `fixed`, with the objects that may move but are in nobody's way."""
         self._assumed: tuple[str, ...] = ()
@@ -51,24 +53,21 @@ class Workspace:
         self._numbers = {(blocker.name, blocker.unseen): number for number, blocker in enumerate(self._blockers)}
         self._draws = 0
         self._hulls, self._part = cache(self._placed), cache(self._obstacle)
+        self._riding, self._loads = cache(self._carried_to), cache(self._with_contents)
         self._obstacles: dict[Any, Obstacles] = {}
         self.settle((), {}, ())
 
     def settle(self, changing: Collection[str], assumed: Layout, leaving: Collection[str]) -> None:
         """Begin a problem in which the `changing` things may move, and stances are chosen as if `assumed`."""
         carried = [name for name in self.world.items if name in changing or self.world.is_held(name)]
-        gone = {*changing, *(rider for name in carried for rider in riders(self.map, self.world, name))}
-        trays = [r.name for r in self.regions.values() if r.role == "drawer" and r.doors[0] in changing]
-        gone |= {name for name, pose in self.poses.items() if pose.region in trays}
-        self.fixed = {name: value for name, value in self.layout.items() if name not in gone} | dict(assumed)
+        self.fixed = {name: value for name, value in self.layout.items() if name not in changing} | dict(assumed)
         self.staying = self.fixed | {name: self.poses.get(name) for name in carried if name not in leaving}
         self._assumed, self.ledger = tuple(assumed), SamplingLog()
 
     @property
     def layout(self) -> Layout:
         """How things stand now, but for what is in the hand."""
-        along = riders(self.map, self.world, self.world.held.name) if self.world.held else []
-        return {**self.world.joints, **{name: pose for name, pose in self.poses.items() if name not in along}}
+        return {**self.world.joints, **self.poses}
 
     def layout_in(self, fluents: Iterable[tuple[Any, ...]]) -> Layout:
         """How things stand in a state of the plan."""
@@ -76,6 +75,23 @@ class Workspace:
 
     def kind(self, name: str) -> Kind:
         return self.map.kinds[self.world.items[name].kind]
+
+    def contents(self, carrier: str) -> list[str]:
+        """What a container or a drawer's joint holds, with what lies in those things. A lid on the rim is not held."""
+        lid = cover_of(self.map, self.world, carrier) if carrier in self.world.items else None
+        inside = [name for name, under in self._carriers.items() if under == carrier and name != lid]
+        return list(dict.fromkeys(name for outer in inside for name in (outer, *self._riders(outer))))
+
+    def sticking_out(self, name: str) -> list[str]:
+        """A container's contents that reach over its rim."""
+        if (cavity := self.kind(name).cavity) is None:
+            return []
+        tops = {other: apply(self._pose_in(other, name), self.kind(other).vertices) for other in self.contents(name)}
+        return [other for other, corners in tops.items() if corners[:, 2].max() > cavity.rim]
+
+    def load(self, name: str) -> Kind:
+        """An object's shape as it is carried: with the contents that stick out of it."""
+        return self._loads(name)
 
     def rng(self, *purpose: str) -> np.random.Generator:
         """A generator that no other call shares."""
@@ -90,9 +106,13 @@ class Workspace:
     def obstacles(self, layout: Layout, own: Layout | None = None, load_ignores: Collection[str] = ()) -> Obstacles:
         """The fixtures, the things of a layout and the unseen cells. The load may meet those in `load_ignores`.
 
-        `own` changes the layout by what an action works on, which it is no use getting out of the way.
+        `own` changes the layout by what an action works on, which it is no use getting out of the way. What has
+        not been taken out of its container or its drawer is wherever that is, and is gone when that is.
         """
         layout, hard = {**layout, **(own or {})}, (*self._assumed, *(own or {}))
+        for name, carrier in self._carriers.items():
+            if layout.get(name) is self.poses[name] and name not in hard:
+                layout[name] = self._riding(name, layout.get(carrier))
         present = tuple((name, value) for name, value in layout.items() if value is not None)
         key = (present, tuple(load_ignores), hard)
         if key not in self._obstacles:
@@ -122,6 +142,39 @@ class Workspace:
     def _pose(self, name: str) -> Pose:
         region = region_of(self.map, self.world, name)
         return Pose(self.world.items[name].pose, region.name if region else "")
+
+    def _outermost_first(self) -> dict[str, str]:
+        trays = {region.name: region.doors[0] for region in self.regions.values() if region.role == "drawer"}
+        carriers = {name: trays[pose.region] for name, pose in self.poses.items() if pose.region in trays}
+        carriers |= {rider: name for name in self.world.items for rider in riders(self.map, self.world, name)}
+        ordered: dict[str, str] = {}
+        while ready := [n for n, c in carriers.items() if n not in ordered and (c in ordered or c not in carriers)]:
+            ordered |= {name: carriers[name] for name in ready}
+        return ordered
+
+    def _riders(self, carrier: str) -> list[str]:
+        direct = [name for name, under in self._carriers.items() if under == carrier]
+        return [*direct, *(name for outer in direct for name in self._riders(outer))]
+
+    def _pose_in(self, name: str, container: str) -> Transform:
+        return invert(self.world.items[container].pose) @ self.world.items[name].pose
+
+    def _with_contents(self, name: str) -> Kind:
+        kind, others = self.kind(name), self.sticking_out(name)
+        added = [solid.at(self._pose_in(other, name)) for other in others for solid in self.kind(other).body]
+        return replace(kind, solids=(*kind.solids, *added)) if added else kind
+
+    def _carried_to(self, name: str, value: Pose | float | None) -> Pose | None:
+        """An object's pose when its carrier is at `value`."""
+        carrier, pose = self._carriers[name], self.poses[name]
+        if value is None:
+            return None
+        if value == self.layout.get(carrier):
+            return pose
+        if isinstance(value, Pose):
+            return Pose(value.matrix @ self._pose_in(name, carrier), pose.region)
+        slide = self.map.joints[carrier]
+        return Pose(slide.pose(value) @ invert(slide.pose(self.world.joints[carrier])) @ pose.matrix, pose.region)
 
     def _obstacle(self, name: str, value: Pose | float | None, unseen: bool, hard: bool, ignored: bool) -> Obstacles:
         """A fixture, which has no value, a thing, or a region's unseen cells. With `ignored`, the load may meet it."""

@@ -14,7 +14,7 @@ from eafg_tamp.solver import from_gen_fn
 def carry_in(workspace: Workspace, fluents: Fluents) -> Carry | None:
     """The carry pose in a state of the plan."""
     for _, name, grasp in (fact for fact in fluents if fact[0] == "holding"):
-        return carrying(workspace.model, workspace.kind(name), grasp)
+        return carrying(workspace.model, workspace.load(name), grasp)
     return empty_handed(workspace.model)
 
 

@@ -14,6 +14,8 @@ from eafg_core.world.transforms import Array, invert, upright
 from eafg_tamp.manipulation.base_placement import sample_ik
 from eafg_tamp.manipulation.carry_pose import empty_handed
 from eafg_tamp.manipulation.cartesian import CLOSE, STEP, IkPath, Primitive, Segment, backwards
+from eafg_tamp.manipulation.fit import too_tall_in
+from eafg_tamp.manipulation.sampling_log import Blocker
 from eafg_tamp.manipulation.values import Hand, RawStep, Stance
 from eafg_tamp.manipulation.workspace import Workspace, hulls_of
 from eafg_tamp.skills.skill import Streams
@@ -41,6 +43,9 @@ def turning_streams(workspace: Workspace) -> Streams:
 
 def _operate(workspace: Workspace, verb: str, name: str, start: float, end: float) -> Iterator[IkPath | None]:
     """Closing is opening run backwards: the search starts at the closed end, where furniture rules most stances out."""
+    if end < start and (jammed := _would_jam(workspace, name)):
+        workspace.ledger.tally("reach", literal(verb, name)).note(map(Blocker, jammed))
+        return
     draw = partial(_opening, workspace, verb, workspace.map.joints[name], min(start, end), max(start, end))
     for ik in sample_ik(workspace, draw, stances=150, patience=24):
         if ik and end < start:
@@ -48,6 +53,12 @@ def _operate(workspace: Workspace, verb: str, name: str, start: float, end: floa
             closing = replace(opening, approach=opening.retreat, retreat=opening.approach, effect=effect)
             ik = IkPath(closing, ik.retreat, ik.work[::-1], ik.approach)
         yield ik
+
+
+def _would_jam(workspace: Workspace, name: str) -> list[str]:
+    """What is too tall for a drawer, and is not going to be taken out of it."""
+    trays = [region for region in workspace.regions.values() if region.role == "drawer" and name in region.doors]
+    return [thing for tray in trays for thing in too_tall_in(workspace, tray) if workspace.staying.get(thing)]
 
 
 def _opening(

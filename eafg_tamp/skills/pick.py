@@ -87,7 +87,7 @@ def streams(workspace: Workspace) -> Streams:
                     return
 
     def picks(name: str, pose: Pose, grasp: Grasp) -> Iterator[tuple[Stance, IkPath] | None]:
-        carry, tool = carrying(model, workspace.kind(name), grasp), pose.matrix @ invert(grasp.matrix)
+        carry, tool = carrying(model, workspace.load(name), grasp), pose.matrix @ invert(grasp.matrix)
         if carry is None:
             return
         primitive = Primitive(

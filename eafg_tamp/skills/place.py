@@ -16,6 +16,7 @@ from eafg_tamp.geometry.model import rigid
 from eafg_tamp.manipulation.base_placement import sample_ik
 from eafg_tamp.manipulation.carry_pose import carrying, empty_handed
 from eafg_tamp.manipulation.cartesian import IkPath, Primitive
+from eafg_tamp.manipulation.fit import EDGE, misfit
 from eafg_tamp.manipulation.values import Grasp, Pose, RawStep, Stance
 from eafg_tamp.manipulation.workspace import Workspace, hulls_of
 from eafg_tamp.skills.pick import hand_fits, loaded_path, open_path
@@ -29,7 +30,7 @@ _PLACEMENTS = 12
 
 
 def placing(workspace: Workspace, action: Literal, name: str, pose: Pose, grasp: Grasp) -> Primitive | None:
-    kind, empty = workspace.kind(name), empty_handed(workspace.model)
+    kind, empty = workspace.load(name), empty_handed(workspace.model)
     carry, tool = carrying(workspace.model, kind, grasp), shift(z=GAP) @ pose.matrix @ invert(grasp.matrix)
     if carry is None:
         return None
@@ -46,7 +47,9 @@ def placing(workspace: Workspace, action: Literal, name: str, pose: Pose, grasp:
 
 def streams(workspace: Workspace) -> Streams:
     def placements(name: str, place: str, grasp: Grasp) -> Iterator[tuple[Pose]]:
-        kind, region, rng = workspace.kind(name), workspace.regions[place], workspace.rng("placement")
+        kind, region, rng = workspace.load(name), workspace.regions[place], workspace.rng("placement")
+        if misfit(workspace, name, region):
+            return
         tally = workspace.ledger.tally("reach", literal("place", name, place))
         obstacles = workspace.obstacles(workspace.staying, {name: None}, (region.owner, *region.doors))
         for _ in range(_PLACEMENTS):
@@ -93,4 +96,4 @@ def _draw(kind: Kind, region: Region, grasp: Grasp, rng: np.random.Generator, dr
 def _within(kind: Kind, region: Region, pose: Transform) -> bool:
     """Whether the object stands whole in the region. A burner is only a mark on a larger top."""
     extent = np.abs(apply(invert(region.pose) @ pose, kind.vertices)[:, :2]).max(axis=0)
-    return bool((extent <= np.array(region.size[:2]) / 2 + (0.03 if region.role == "burner" else -0.015)).all())
+    return bool((extent <= np.array(region.size[:2]) / 2 + (0.03 if region.role == "burner" else -EDGE)).all())

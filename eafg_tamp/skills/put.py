@@ -6,14 +6,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from eafg_core.world.kinds import Cavity
 from eafg_core.world.literals import literal
 from eafg_core.world.plans import Effect, Grip
-from eafg_core.world.state import Item, riders
-from eafg_core.world.transforms import Array, invert, shift, upright
+from eafg_core.world.state import Item
+from eafg_core.world.transforms import invert, shift, upright
 from eafg_tamp.manipulation.base_placement import sample_ik
 from eafg_tamp.manipulation.carry_pose import carrying, empty_handed
-from eafg_tamp.manipulation.cartesian import FREE, IkPath, Primitive, Segment, line, upwards
+from eafg_tamp.manipulation.cartesian import FREE, IkPath, Primitive, Segment, backwards, line, upwards
+from eafg_tamp.manipulation.fit import landing
 from eafg_tamp.manipulation.values import Grasp, Pose, RawStep, Stance
 from eafg_tamp.manipulation.workspace import Workspace
 from eafg_tamp.skills.place import placing
@@ -23,7 +23,7 @@ from eafg_tamp.solver import from_gen_fn
 
 def streams(workspace: Workspace) -> Streams:
     def puts(name: str, grasp: Grasp, container: str, pose: Pose) -> Iterator[tuple[Stance, IkPath] | None]:
-        kind, cavity = workspace.kind(name), workspace.kind(container).cavity
+        kind, cavity = workspace.load(name), workspace.kind(container).cavity
         carry, empty = carrying(workspace.model, kind, grasp), empty_handed(workspace.model)
         if carry is None or cavity is None:
             return
@@ -39,28 +39,20 @@ def streams(workspace: Workspace) -> Streams:
                 return replace(primitive, approach=approach, retreat=retreat, watched=watched)
             return None
 
-        def drop(rng: np.random.Generator) -> Primitive:
-            x, y = _clearest_spot(workspace, container, cavity, cavity.radius - kind.radius - 0.02, rng)
-            rest = pose.matrix @ upright(x, y, cavity.floor, rng.uniform(0, math.tau))
-            tool = shift(z=cavity.rim - cavity.floor + rng.uniform(0.02, 0.05)) @ rest @ invert(grasp.matrix)
+        def drop(rng: np.random.Generator) -> Primitive | None:
+            if (spot := landing(workspace, name, container, rng)) is None:
+                return None
+            rest, fall = pose.matrix @ spot, max(cavity.rim - spot[2, 3], 0.0) + rng.uniform(0.02, 0.05)
+            tool = shift(z=fall) @ rest @ invert(grasp.matrix)
             release = RawStep(Grip(empty.hand.width), Effect(puts=Item(name, kind.name, rest)))
             approach = Segment(carry.hand, layout=there, margins=FREE)
             retreat = Segment(empty.hand, line(tool, upwards(0.03)), layout=there, margins=FREE)
+            if spot[2, 3] + kind.size[2] > cavity.rim:
+                # It sticks out when it has landed, and may still stand between the fingers.
+                retreat = Segment(empty.hand, backwards(tool, 0.12), layout={**there, name: Pose(rest, container)})
             return Primitive(action, tool, carry, empty, approach, retreat, first=(release,), watched=watched)
 
         for ik in sample_ik(workspace, cover if "lid" in kind.traits else drop, stances=150, patience=12):
             yield (ik.start, ik) if ik else None
 
     return {"solve-put": from_gen_fn(puts)}
-
-
-def _clearest_spot(
-    workspace: Workspace, container: str, cavity: Cavity, play: float, rng: np.random.Generator
-) -> Array:
-    """A point within `play` of the container's middle, in its frame, away from what it already holds."""
-    angles, radii = rng.uniform(0, math.tau, 12), max(play, 0.0) * np.sqrt(rng.random(12))
-    spots = np.column_stack([radii * np.cos(angles), radii * np.sin(angles)])
-    items, inward = workspace.world.items, invert(workspace.world.items[container].pose)
-    places = [(inward @ items[name].pose)[:3, 3] for name in riders(workspace.map, workspace.world, container)]
-    taken = [place[:2] for place in places if place[2] < cavity.rim - 0.02]
-    return max(spots, key=lambda spot: min((math.dist(spot, other) for other in taken), default=0.0))

@@ -43,7 +43,7 @@ def streams(workspace: Workspace) -> Streams:
 
 def _moves(workspace: Workspace, name: str, pose: Pose) -> list[Array]:
     """The free moves to the sides with the most room. A shorter one could leave the object stuck, and in the way."""
-    kind, region = workspace.kind(name), workspace.regions[pose.region]
+    kind, region = workspace.load(name), workspace.regions[pose.region]
     across = apply(invert(region.pose) @ pose.matrix, kind.vertices)[:, 0]
     width, body = float(np.ptp(across)), rigid(hulls_of(kind), 0.006, load=True)
     obstacles = workspace.obstacles(workspace.staying, {name: None}, (region.owner,))
@@ -61,13 +61,13 @@ def _moves(workspace: Workspace, name: str, pose: Pose) -> list[Array]:
 
 
 def _push(workspace: Workspace, name: str, pose: Pose, move: Array, rng: np.random.Generator) -> Primitive:
-    kind, region, empty = workspace.kind(name), workspace.regions[pose.region], empty_handed(workspace.model)
+    kind, region, empty = workspace.load(name), workspace.regions[pose.region], empty_handed(workspace.model)
     direction, inward = move / np.linalg.norm(move), region.pose[:3, 1]
     # The hand is turned toward the object, with one finger over the other, so that only the fingertips touch.
     ahead = inward + direction * rng.uniform(0.25, 0.6)
     tool = transform(rpy=(math.pi / 2, rng.uniform(0.0, 0.35), math.atan2(ahead[1], ahead[0])))
     tool[:3, 3] = pose.matrix[:3, 3] - direction * (kind.radius + 0.08) - inward * 0.01
-    tool[2, 3] += rng.uniform(0.065, max(0.075, kind.size[2] / 2))
+    tool[2, 3] += rng.uniform(0.065, max(0.075, workspace.kind(name).size[2] / 2))
     shape, closing_in = hulls_of(kind).at(pose.matrix), np.arange(0.0, kind.radius + 0.08, 0.001)
     path = np.array([shift(*direction * distance) @ tool for distance in closing_in])
     contact = path[free_poses(rigid(workspace.model.hand(0.0), 0.0), alone(shape), path, STRICT) - 1]

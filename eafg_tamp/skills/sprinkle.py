@@ -19,6 +19,8 @@ from eafg_tamp.skills.skill import Streams
 from eafg_tamp.solver import from_gen_fn
 
 _ANGLES = np.linspace(0.0, POURING + math.radians(15), 30)
+_HIGHEST = 0.27
+"""Metres over the rim. From much higher the seasoning misses."""
 
 
 def streams(workspace: Workspace) -> Streams:
@@ -27,6 +29,7 @@ def streams(workspace: Workspace) -> Streams:
         carry, held = carrying(workspace.model, kind, grasp), invert(grasp.matrix)
         if carry is None or cavity is None:
             return
+        top = float(workspace.load(container).size[2]) if workspace.sticking_out(container) else cavity.rim
 
         def draw(rng: np.random.Generator) -> Primitive:
             # A level hand tips the shaker by turning its wrist.
@@ -36,9 +39,10 @@ def streams(workspace: Workspace) -> Streams:
             facing = upright(0.0, 0.0, 0.0, rng.uniform(0, math.tau))
             tips = np.array([facing @ middle @ rotation(axis, angle) @ invert(middle) for angle in _ANGLES])
             holes = apply(tips[-1], np.array([0.0, 0.0, kind.size[2]]))
-            over = np.array([*rng.uniform(-0.25, 0.25, 2) * cavity.radius, cavity.rim + rng.uniform(0.06, 0.16)])
+            aim = rng.uniform(-0.25, 0.25, 2) * cavity.radius
+            over = np.array([*aim, min(top + rng.uniform(0.06, 0.16), cavity.rim + _HIGHEST)])
             # It starts low, since a hand that points down cannot reach high, and rises as it tips.
-            start = np.array([0.0, 0.0, cavity.rim + rng.uniform(-0.05, 0.06)])
+            start = np.array([0.0, 0.0, top + rng.uniform(-0.05, 0.06)])
             way = np.linspace(apply(pose.matrix, start), apply(pose.matrix, over) - holes, len(tips))
             tools = np.array([shift(*point) for point in way]) @ tips @ held
             still = Segment(carry.hand, layout={container: pose}, margins=FREE)

@@ -47,7 +47,7 @@ def trace(
             before it starts.
         speed: Of the hand along the path, in metres a second.
     """
-    carry, held = carrying(workspace.model, workspace.kind(achieves.args[0]), grasp), invert(grasp.matrix)
+    carry, held = carrying(workspace.model, workspace.load(achieves.args[0]), grasp), invert(grasp.matrix)
     if carry is None:
         return
     layout, ignored = dict(near or {}), tuple(touching)
