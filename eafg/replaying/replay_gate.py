@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from eafg.replaying.result import Compared
 from eafg_core.errors import EafgError, InputError
-from eafg_core.evidence.bindings import bind
+from eafg_core.evidence.bindings import Grounding
 from eafg_core.gate.port import Decision, Gate, GateRequest
 from eafg_core.reasoning.port import Requirements, Situation, Verdict
 from eafg_core.world.literals import Literal
@@ -53,7 +53,7 @@ class ReplayGate:
             evidence=replace(shown.evidence, summary=summary, findings=findings if self._retain else ()),
             objects=tuple(sorted(world.items)) if wanted else (),
             requirements=wanted,
-            bindings=bind(wanted.needs, world, last.bindings if last else ()) if wanted else (),
+            bindings=Grounding(request.map, wanted, world).bind(last.bindings if last else ()) if wanted else (),
             feedback=last.feedback if last else (),
         )
 

@@ -1,55 +1,132 @@
-"""Which seen object meets which need. A model suggests; an object's kind and label decide."""
+"""Which seen objects meet which need. A model suggests; an object's kind, name and place decide."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
+from eafg_core.evidence.appearance import colour_of, outermost
+from eafg_core.evidence.lexicon import lexicon, sense_of
+from eafg_core.evidence.matching import Match, match, sort_match, stands_in, told_apart, unshown
 from eafg_core.evidence.words import words_of
-from eafg_core.reasoning.port import Binding, Need
-from eafg_core.world.state import Item, WorldState
+from eafg_core.reasoning.port import Binding, Need, Requirements
+from eafg_core.world.literals import Literal
+from eafg_core.world.map import Map
+from eafg_core.world.state import Item, WorldState, region_of
 
 
-def bind(needs: Sequence[Need], world: WorldState, suggested: Sequence[Binding] = ()) -> tuple[Binding, ...]:
-    """Meet as many needs as can be, the required ones first, each with an object of its own."""
-    items = sorted(world.items.values(), key=lambda item: item.name)
-    if not needs or not items:
-        return ()
-    from scipy.optimize import linear_sum_assignment  # slow to import, so it comes after a run's first line
+@dataclass(frozen=True, eq=False)
+class Grounding:
+    """A goal's needs against the objects that have been seen."""
 
-    merit = np.array([[_merit(need, item, suggested) for item in items] for need in needs])
-    pairs = zip(*linear_sum_assignment(merit, maximize=True), strict=True)
-    return tuple(Binding(needs[row].name, items[column].name) for row, column in pairs if merit[row, column])
+    map: Map
+    requirements: Requirements
+    world: WorldState
+
+    def match(self, need: Need, item: Item) -> Match:
+        if any(match(other, item.name, item.kind) is Match.YES for other in self._shunned(need)):
+            return Match.NO
+        named = match(need, item.name, item.kind)
+        return min(named, Match.UNSURE) if named and not self._is_at(need, item) else named
+
+    def bind(self, suggested: Sequence[Binding] = ()) -> tuple[Binding, ...]:
+        """Meet as many needs as can be, the required ones first. An object meets one need, and an unsure match
+        counts only if it is suggested."""
+        needs, items = self.requirements.needs, self._items
+        slots = [need for need in needs for _ in range(min(need.count, len(items)))]
+        if not slots:
+            return ()
+        from scipy.optimize import linear_sum_assignment  # slow to import, so it comes after a run's first line
+
+        merits = {need: [self._merit(need, item, suggested) for item in items] for need in needs}
+        pairs = zip(*linear_sum_assignment(np.array([merits[need] for need in slots]), maximize=True), strict=True)
+        owners = {items[column].name: slots[row].name for row, column in pairs if merits[slots[row]][column]}
+        for need in (need for need in needs if need.every):
+            owners = {item.name: need.name for item, merit in zip(items, merits[need], strict=True) if merit} | owners
+        return tuple(Binding(need.name, label) for need in needs for label in sorted(owners) if owners[label] == need.name)
+
+    def doubles(self, need: Need, bindings: Sequence[Binding]) -> list[Item]:
+        """The seen objects that might meet a need, though they are bound to none. They forbid a halt."""
+        taken = {binding.label for binding in bindings}
+        return [item for item in self._items if item.name not in taken and self.match(need, item)]
+
+    def undecided(self, need: Need, bindings: Sequence[Binding]) -> list[Item]:
+        """The doubles that nothing shows to be others. With one of them left, `every` is not known to be met."""
+        return [
+            item
+            for item in self.doubles(need, bindings)
+            if self._is_at(need, item)
+            and not told_apart(need, item.name, item.kind)
+            and (sort_match(need, item.name, item.kind) is Match.YES or not sense_of(item.name).plain)
+        ]
+
+    def last_resorts(self, need: Need, bindings: Sequence[Binding], *, all_seen: bool) -> list[Binding]:
+        """The doubles that meet a need once the search has found no better: a mug for a cup, a pot whose kind is red
+        for the red pot, and, if `all_seen`, the one furthest left for the left one."""
+        items = [
+            item
+            for item in self.doubles(need, bindings)
+            if self._is_at(need, item)
+            and (sort_match(need, item.name, item.kind) is Match.YES or stands_in(need, item.name, item.kind))
+        ]
+        sides = lexicon().qualities(need.which, "side") & {"left", "right"}
+        fitting = [item for item in items if self._unseen_in(need, item) <= sides]
+        if sides:
+            one = outermost(self.map, self.world, fitting, min(sides)) if all_seen else None
+            named = one and lexicon().qualities(words_of(one.name), "side") - sides
+            return [Binding(need.name, one.name)] if one and not named else []
+        return [Binding(need.name, item.name) for item in fitting if not told_apart(need, item.name, item.kind)]
+
+    @property
+    def _items(self) -> list[Item]:
+        return sorted(self.world.items.values(), key=lambda item: item.name)
+
+    def _merit(self, need: Need, item: Item, suggested: Collection[Binding]) -> int:
+        chosen = Binding(need.name, item.name) in suggested
+        if (fit := self.match(need, item)) < (Match.UNSURE if chosen else Match.YES):
+            return 0
+        wanted, label = set(words_of(need.name)), set(words_of(item.name))
+        # The first term outweighs any sum of the others. What is chosen stays so when it has left its place.
+        exact = wanted == label and fit is Match.YES and not need.at
+        return (10**4 if need.optional else 10**7) + 16 * exact + 4 * chosen + (wanted <= label)
+
+    def _unseen_in(self, need: Need, item: Item) -> set[str]:
+        """The words for which one is meant that neither the object's names nor its kind's colour bear out."""
+        coloured = lexicon().qualities(sense_of(item.name).modifiers, "colour")
+        return unshown(need, item.name, item.kind) - {"" if coloured else colour_of(self.map.kinds[item.kind])}
+
+    def _is_at(self, need: Need, item: Item) -> bool:
+        if not need.at:
+            return True
+        home = region_of(self.map, self.world, item.name)
+        if home is None:
+            return False
+        if vessel := self.world.items.get(home.owner):
+            inside = any(match(Need(place), vessel.name, vessel.kind) is Match.YES for place in need.at)
+            return inside or self._is_at(need, vessel)
+        return not {home.name, home.store if home.owner in self.map.stores else home.owner}.isdisjoint(need.at)
+
+    def _shunned(self, need: Need) -> list[Need]:
+        """The unwanted things of which something is forbidden that is required of this need."""
+        return [
+            other
+            for other in self.requirements.unwanted
+            for goal in map(Literal.parse, self.requirements.forbidden)
+            if other.name in goal.args
+            and str(Literal(goal.predicate, tuple(need.name if arg == other.name else arg for arg in goal.args)))
+            in self.requirements.literals
+        ]
 
 
 def unmet(needs: Sequence[Need], bindings: Sequence[Binding]) -> tuple[Need, ...]:
-    met = {binding.need for binding in bindings}
-    return tuple(need for need in needs if need.name not in met)
+    """The needs that have fewer objects than their count."""
+    return tuple(need for need in needs if len(labels_of(need.name, bindings)) < need.count)
+
+
+def labels_of(need: str, bindings: Sequence[Binding]) -> list[str]:
+    return [binding.label for binding in bindings if binding.need == need]
 
 
 def kinds_of(needs: Sequence[Need]) -> tuple[str, ...]:
     """The kinds to search for. A need of no known kind goes by its name, which coverage takes for a small cube."""
     return tuple(dict.fromkeys(kind for need in needs for kind in need.kinds or (need.name,)))
-
-
-def could_meet(need: Need, item: Item) -> bool:
-    """Whether the object is of a kind that would do, or is labelled as the need is named."""
-    wanted = words_of(need.name)
-    if need.kinds:
-        return item.kind in need.kinds or words_of(item.name) == wanted
-    return bool(wanted) and set(wanted) <= {*words_of(item.name), *words_of(item.kind)}
-
-
-def _merit(need: Need, item: Item, suggested: Sequence[Binding]) -> int:
-    chosen = Binding(need.name, item.name) in suggested
-    if not could_meet(need, item) or (_told_apart(need, item) and not chosen):
-        return 0
-    wanted, label = set(words_of(need.name)), set(words_of(item.name))
-    # Each term outweighs any sum of those after it.
-    return (10**4 if need.optional else 10**7) + 16 * (wanted == label) + 4 * chosen + (wanted <= label)
-
-
-def _told_apart(need: Need, item: Item) -> bool:
-    """Whether both names qualify the kind, and differently: `red_cup` and `blue_cup`. Only a model may join those."""
-    kind, wanted = set(words_of(item.kind)), set(words_of(need.name))
-    asked, has = ({word for word in words - kind if not word.isdigit()} for words in (wanted, set(words_of(item.name))))
-    return bool(wanted & kind and asked and has and not asked & has)

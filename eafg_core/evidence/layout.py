@@ -1,6 +1,6 @@
 """What a model is told about the map."""
 
-from eafg_core.reasoning.port import Layout, NamedFixture, NamedJoint, NamedRegion
+from eafg_core.reasoning.port import Layout, NamedFixture, NamedJoint, NamedKind, NamedRegion
 from eafg_core.world.map import Map
 
 
@@ -14,4 +14,8 @@ def layout_of(world_map: Map) -> Layout:
         tuple(NamedJoint(name, joint.role, serves.get(name, "")) for name, joint in world_map.joints.items()),
         tuple(NamedRegion(region.name, region.role, region.store) for region in regions),
         world_map.stores,
+        tuple(
+            NamedKind(name, tuple(sorted(kind.traits | ({"container"} if kind.cavity else set()))))
+            for name, kind in sorted(world_map.kinds.items())
+        ),
     )

@@ -26,6 +26,7 @@ def faults_in(
     subgoals: Sequence[Literal],
     wanted: Sequence[Literal],
     allowed: Sequence[Literal] = (),
+    forbidden: Sequence[Literal] = (),
 ) -> list[str]:
     """Why the subgoals would not end with all that is wanted and nothing amiss, a sentence for each fault."""
     end = simulate(words, start, subgoals)
@@ -34,6 +35,7 @@ def faults_in(
         for goal in wanted
         if goal not in end
     ]
+    faults += [f"{goal} is forbidden, and would hold at the end" for goal in forbidden if goal in end]
     for region in words.map.regions.values():
         running = literal("turned_on", region.control)
         if running not in end or running in wanted:

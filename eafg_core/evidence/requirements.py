@@ -1,11 +1,12 @@
 """A model's requirements: checked before they are frozen, and read as literals once their needs are bound."""
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import replace
 
 from eafg_core.domain.predicate import PROVIDERS, Predicate
 from eafg_core.errors import InputError
-from eafg_core.evidence.bindings import kinds_of
+from eafg_core.evidence.bindings import kinds_of, labels_of
 from eafg_core.evidence.plan_validation import route_to
 from eafg_core.evidence.vocabulary import Refusal, Vocabulary
 from eafg_core.evidence.words import spelt_as, words_of
@@ -17,10 +18,12 @@ from eafg_core.world.map import Map
 def review(world_map: Map, predicates: Sequence[Predicate], given: Requirements) -> tuple[Requirements, list[str]]:
     """The requirements with their names spelt as the map spells them, and a sentence for each fault."""
     needs = tuple(_with_known_kinds(world_map, need) for need in given.needs)
-    names = [need.name for need in needs]
+    unwanted = tuple(_with_known_kinds(world_map, need) for need in given.unwanted)
+    names = [need.name for need in needs + unwanted]
     taken = {*world_map.regions, *world_map.joints, *world_map.fixtures}
     faults = [f"two needs are named {name}" for name in dict.fromkeys(names) if names.count(name) > 1]
     faults += [f"{name} is on the map: list it as a fixture, not as a need" for name in names if name in taken]
+    faults += [fault for need in needs + unwanted for fault in _faults_of(world_map, need)]
     words = Vocabulary(world_map, {need.name: need.kinds[0] if need.kinds else "" for need in needs}, predicates)
     absent = set(lacking_fixtures(world_map, predicates, replace(given, literals=())))
     goals = []
@@ -31,11 +34,14 @@ def review(world_map: Map, predicates: Sequence[Predicate], given: Requirements)
         elif not any(words_of(name) == words_of(arg) for name in absent for arg in _arguments(text)):
             faults.append(f"{text}: {goal.reason.replace('has not been seen', 'is not among the needs')}")
     optional = {need.name for need in needs if need.optional}
-    if not faults and not absent and all(optional.intersection(goal.args) for goal in goals):
+    given = replace(given, needs=needs, literals=tuple(dict.fromkeys(map(str, goals))), unwanted=unwanted)
+    given, wrong = _with_prohibitions_read(words, given)
+    faults += wrong
+    if not faults and not absent and not given.forbidden and all(optional.intersection(goal.args) for goal in goals):
         faults.append("no literal is required at the end")
     if route_to(words, frozenset(), goals) is None:
         faults.append("the literals cannot all hold at once: give only what holds at the very end")
-    return replace(given, needs=needs, literals=tuple(dict.fromkeys(map(str, goals)))), faults
+    return given, faults
 
 
 def lacking_fixtures(world_map: Map, predicates: Sequence[Predicate], requirements: Requirements) -> list[str]:
@@ -50,14 +56,14 @@ def lacking_fixtures(world_map: Map, predicates: Sequence[Predicate], requiremen
 
 
 def goals_of(requirements: Requirements, bindings: Sequence[Binding], *, optional: bool) -> list[Literal]:
-    """The required literals, or the optional ones, over labels. One about a need that is not met is left out."""
-    labels = {binding.need: binding.label for binding in bindings}
+    """The required literals, or the optional ones, over labels: one for each object that meets its need."""
+    labels = {need.name: labels_of(need.name, bindings) for need in requirements.needs}
     extras = {need.name for need in requirements.needs if need.optional}
-    unmet = {need.name for need in requirements.needs} - set(labels)
     return [
-        Literal(goal.predicate, tuple(labels.get(name, name) for name in goal.args))
+        Literal(goal.predicate, args)
         for goal in map(Literal.parse, requirements.literals)
-        if bool(extras.intersection(goal.args)) == optional and not unmet.intersection(goal.args)
+        if bool(extras.intersection(goal.args)) == optional
+        for args in itertools.product(*(labels.get(name, [name]) for name in goal.args))
     ]
 
 
@@ -67,6 +73,31 @@ def kinds_missing(world_map: Map, requirements: Requirements | None, missing: Se
         return kinds_of([need for need in requirements.needs if need.name in missing])
     alike = {name: tuple(k for k in world_map.kinds if {*words_of(name)} <= {*words_of(k)}) for name in missing}
     return kinds_of([Need(name, kinds) for name, kinds in alike.items()])
+
+
+def _faults_of(world_map: Map, need: Need) -> list[str]:
+    places = {*world_map.regions, *world_map.fixtures, *(name for name, kind in world_map.kinds.items() if kind.cavity)}
+    faults = [f"the count of {need.name} must be at least 1"] if need.count < 1 else []
+    return faults + [f"{need.name} is at {name}, which is no place or container" for name in need.at if name not in places]
+
+
+def _with_prohibitions_read(words: Vocabulary, given: Requirements) -> tuple[Requirements, list[str]]:
+    """The requirements with their forbidden literals spelt as the others are, and a sentence for each fault."""
+    # An unwanted thing may be of several kinds, so it passes for any type of object.
+    words = replace(words, objects={**words.objects, **{need.name: "" for need in given.unwanted}})
+    read = {text: words.read(_over_needs(text, given.needs + given.unwanted)) for text in given.forbidden}
+    goals = [goal for goal in read.values() if not isinstance(goal, Refusal)]
+    faults = [
+        f"{text}: {goal.reason.replace('has not been seen', 'is not among the needs or the unwanted things')}"
+        for text, goal in read.items()
+        if isinstance(goal, Refusal)
+    ]
+    faults += [f"{goal} is both required and forbidden" for goal in goals if str(goal) in given.literals]
+    faults += [f"{goal} cannot be forbidden: it is no state" for goal in goals if goal.predicate == "inspected"]
+    if not faults:
+        idle = [need.name for need in given.unwanted if not any(need.name in goal.args for goal in goals)]
+        faults += [f"{name} is unwanted, and no forbidden literal says where" for name in idle]
+    return replace(given, forbidden=tuple(dict.fromkeys(map(str, goals)))), faults
 
 
 def _with_known_kinds(world_map: Map, need: Need) -> Need:

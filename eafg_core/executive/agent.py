@@ -4,8 +4,9 @@ from dataclasses import replace
 
 from eafg_core import events
 from eafg_core.causes import Cause
-from eafg_core.evidence.bindings import bind, kinds_of, unmet
+from eafg_core.evidence.bindings import Grounding, kinds_of, unmet
 from eafg_core.evidence.layout import layout_of
+from eafg_core.evidence.prohibitions import unchecked
 from eafg_core.evidence.requirements import lacking_fixtures
 from eafg_core.evidence.vocabulary import Refusal, Vocabulary
 from eafg_core.executive.keyframes import Keyframes
@@ -43,9 +44,17 @@ class Agent:
     def vocabulary(self) -> Vocabulary:
         return Vocabulary.of(self.map, self.estimator.world, self.options.predicates)
 
+    def grounding(self) -> Grounding:
+        return Grounding(self.map, self.requirements or Requirements(), self.estimator.world)
+
     def bindings(self) -> tuple[Binding, ...]:
         """The gate's bindings, and those that what has been seen since then bears out."""
-        return bind(self.requirements.needs, self.estimator.world, self.accepted) if self.requirements else ()
+        return self.grounding().bind(self.accepted)
+
+    def unchecked(self) -> dict[str, tuple[str, ...]]:
+        """The places where an unwanted thing must not be and could rest unseen, each with the kinds to look for."""
+        grounding = self.grounding()
+        return unchecked(grounding, self.bindings(), self.estimator.coverage) if grounding.requirements.unwanted else {}
 
     def missing(self) -> tuple[str, ...]:
         """The required fixtures that the map lacks, or else the required objects that have not been seen."""
@@ -54,13 +63,16 @@ class Agent:
         unseen = (need.name for need in unmet(self.requirements.needs, self.bindings()) if not need.optional)
         return tuple(lacking_fixtures(self.map, self.options.predicates, self.requirements) or unseen)
 
-    def sought(self) -> tuple[str, ...] | None:
-        """The kinds still to find: any, when there are no requirements to tell; None when no look could help."""
+    def sought(self, place: str = "") -> tuple[str, ...] | None:
+        """The kinds still to find, anywhere or in a place: any, with no requirements; None when no look could help."""
         if self.requirements is None:
             return ()
         if lacking_fixtures(self.map, self.options.predicates, self.requirements):
             return None
-        return kinds_of(unmet(self.requirements.needs, self.bindings())) or None
+        needs = self.requirements.needs
+        wanted = kinds_of([*unmet(needs, self.bindings()), *(need for need in needs if need.every)])
+        unwanted = (kind for name, kinds in self.unchecked().items() if place in ("", name) for kind in kinds)
+        return tuple(dict.fromkeys([*wanted, *unwanted])) or None
 
     def attempt(self, phase: str, text: str, *, in_full: bool = False) -> Attempt:
         """Check a subgoal, and pursue it if it may be pursued."""
@@ -69,7 +81,7 @@ class Agent:
             return self.refuse(phase, text, subgoal)
         self.calls.emit(events.SubgoalBegun(phase, str(subgoal)))
         # A look that is itself part of the task is not over just because all that is needed has been found.
-        sought = (lambda: ()) if in_full or phase == "task" else self.sought
+        sought = (lambda: ()) if in_full or phase == "task" else lambda: self.sought(subgoal.args[0])
         before = self.estimator.belief
         ending = self._executive.pursue(subgoal, sought, evidence=phase == "evidence")
         self._keyframes.file(

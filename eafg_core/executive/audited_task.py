@@ -7,10 +7,11 @@ from eafg_core import events
 from eafg_core.causes import Cause
 from eafg_core.evidence.bindings import unmet
 from eafg_core.evidence.plan_validation import faults_in, route_to
+from eafg_core.evidence.prohibitions import forbidden_of
 from eafg_core.evidence.requirements import goals_of
 from eafg_core.evidence.vocabulary import Refusal
 from eafg_core.evidence.words import listed
-from eafg_core.executive import tidying
+from eafg_core.executive import prohibitions, tidying
 from eafg_core.executive.agent import Agent
 from eafg_core.executive.outcome import Conclusion, Outcome
 from eafg_core.executive.requirements import SEND_BACKS
@@ -30,15 +31,20 @@ def carry_out_audited(agent: Agent, requirements: Requirements) -> Conclusion:
     extras &= set(agent.estimator.world.items)
     failure = None
     for _ in range(RE_ASKS + 1):
+        if stopped := prohibitions.enforce(agent):
+            tidying.before_leaving(agent, kept=())
+            return stopped
         failed = {past.subgoal for past in agent.evidence.history if past.status is Status.FAILED}
         subgoals = _checked_list(agent, required, optional, [goal for goal in optional if str(goal) not in failed])
         failure = _run(agent, subgoals, required, extras)
-        if not _untrue(agent, required):
+        if not _untrue(agent, required) and not prohibitions.broken(agent):
             break
     tidying.before_leaving(agent, kept=[*required, *optional])
     if untrue := _untrue(agent, required):
         stated = f"{listed(map(str, untrue))} did not hold at the end."
         return failure_of(failure) if failure else Conclusion(Outcome.FAILED, Cause.NO_PROGRESS, stated)
+    if broken := prohibitions.broken(agent):
+        return Conclusion(Outcome.FAILED, Cause.NO_PROGRESS, f"{listed(map(str, broken))} held, which the goal forbids.")
     skipped = _untrue(agent, optional)
     note = f"; {listed(map(str, skipped))} (optional) could not be done" if skipped else ""
     if unfound := [need.name for need in unmet(requirements.needs, bindings)]:
@@ -63,7 +69,7 @@ def _checked_list(
                 faults.append(f"{agent.refuse('task', text, subgoal).subgoal}: {subgoal.reason}")
             else:
                 subgoals.append(subgoal)
-        faults += faults_in(words, now, subgoals, wanted, allowed=optional)
+        faults += faults_in(words, now, subgoals, wanted, optional, forbidden_of(agent.grounding(), agent.bindings()))
         if not faults:
             return subgoals
         own = () if tries_left else route_to(words, now, wanted) or required

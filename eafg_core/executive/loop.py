@@ -121,4 +121,5 @@ def _stop_short(agent: Agent, decision: Decision) -> Conclusion:
     if decision.verdict is Verdict.HALT:
         return Conclusion(Outcome.HALTED, cause, reason, missing)
     all_was_found = agent.requirements is not None and not missing
+    all_was_found &= cause not in (Cause.PLACE_UNSEEN, Cause.UNSURE_MATCH)
     return Conclusion(Outcome.FAILED if all_was_found else Outcome.INCONCLUSIVE, cause, reason, missing)

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from eafg_core.causes import Cause
-from eafg_core.evidence.bindings import bind, could_meet, kinds_of, unmet
+from eafg_core.evidence.bindings import Grounding, kinds_of, labels_of, unmet
 from eafg_core.evidence.places import places_of, uncleared
 from eafg_core.evidence.plan_validation import route_to
+from eafg_core.evidence.prohibitions import unchecked
 from eafg_core.evidence.requirements import goals_of, lacking_fixtures
 from eafg_core.evidence.vocabulary import Refusal, Vocabulary
 from eafg_core.evidence.words import listed
@@ -31,11 +32,16 @@ class Audit:
     @staticmethod
     def of(request: GateRequest, requirements: Requirements, suggested: Sequence[Binding]) -> "Audit":
         """The audit, with those of the suggested bindings, and of the earlier ones, that the belief bears out."""
-        world, earlier = request.belief.world, request.situation.bindings
-        sound = [binding for binding in bind(requirements.needs, world, suggested) if binding in suggested]
-        kept = unmet(requirements.needs, sound)
-        sound += [binding for binding in earlier if any(need.name == binding.need for need in kept)]
-        return Audit(request, requirements, bind(requirements.needs, world, sound))
+        grounding, earlier = Grounding(request.map, requirements, request.belief.world), request.situation.bindings
+        sound = [binding for binding in grounding.bind(suggested) if binding in suggested]
+        kept = {need.name for need in requirements.needs if need.every or unmet([need], sound)}
+        sound += [binding for binding in earlier if binding.need in kept]
+        audit = Audit(request, requirements, grounding.bind(sound))
+        for need in requirements.needs:
+            if (need.every or unmet([need], audit.bindings)) and not audit._worth_a_look(audit._places([need])):
+                resorts = grounding.last_resorts(need, audit.bindings, all_seen=not audit._places([need]))
+                audit = Audit(request, requirements, grounding.bind([*audit.bindings, *resorts]))
+        return audit
 
     def verdict(self) -> tuple[Verdict, Cause | None, str]:
         """The verdict, its cause if it ends the run, and a sentence that says why."""
@@ -43,15 +49,19 @@ class Audit:
             reason = f"The goal needs {listed(fixtures)}, which the map does not have."
             return Verdict.HALT, Cause.FIXTURE_ABSENT, reason
         # One thing that is surely absent settles it, wherever the others may be.
-        if absent := [need.name for need in self._required if not self._places([need]) and not self._doubles(need)]:
-            reason = f"There is no {listed(absent, 'or')}: every place that could hold any was cleared."
+        if absent := [need for need in self._required if self._is_absent(need)]:
+            reason = f"There is no {self._lacking(absent)}: every place that could hold any was cleared."
             return Verdict.HALT, Cause.OBJECT_ABSENT, reason
+        if self.looks and not self._unmet:
+            return Verdict.MORE, None, f"{listed(self.looks)} could still hold some {self._watched}."
         if self.looks:
-            sought = listed((need.name for need in self._required or self._unmet), "or")
+            sought = self._lacking(self._required or self._unmet)
             return Verdict.MORE, None, f"No {sought} has been seen, and {listed(self.looks)} could still hold some."
         if self._required:
             cause = Cause.PLACE_UNSEEN if self._places(self._required) else Cause.UNSURE_MATCH
             return Verdict.INCONCLUSIVE, cause, self._doubts()
+        if unsettled := self._unsettled():
+            return Verdict.INCONCLUSIVE, *unsettled
         if obstacle := self._obstacle():
             return Verdict.INCONCLUSIVE, Cause.GOAL_UNREACHABLE, f"All that is required was seen, but {obstacle}."
         without = f"; {listed(need.name for need in self._unmet)} (optional) was searched for in vain"
@@ -69,17 +79,37 @@ class Audit:
     @cached_property
     def looks(self) -> list[str]:
         """The places that are still worth a look, those not yet tried first."""
-        situation = self.request.situation
-        if situation.round >= situation.rounds + OWN_ROUNDS:
-            return []
-        # Optional things matter only once all that is required is there.
-        places = self._places(self._required or self._unmet)
-        left = [place for place in places if len(self._tries(place)) < LOOKS_AT_A_PLACE]
+        # The rest matters only once all that is required is there.
+        places = self._places(self._required) if self._required else [*self._places(self._unmet), *self._unchecked]
+        left = self._worth_a_look(list(dict.fromkeys(places)))
         return sorted(left, key=lambda place: (len(self._tries(place)), place not in self.request.map.stores))
 
     def grounds(self) -> tuple[Ground, ...]:
-        labels = {binding.need: binding.label for binding in self.bindings}
-        return tuple(self._ground(need, labels.get(need.name, "")) for need in self.requirements.needs)
+        """One for each object that meets a need, and one for each need whose search went through every region."""
+        return tuple(
+            self._ground(need, label)
+            for need in self.requirements.needs
+            for label in labels_of(need.name, self.bindings) + [""] * (need.every or need in self._unmet)
+        )
+
+    @cached_property
+    def _grounding(self) -> Grounding:
+        return Grounding(self.request.map, self.requirements, self.request.belief.world)
+
+    @cached_property
+    def _unchecked(self) -> list[str]:
+        """The places that could hide one more of what is wanted whole, or something unwanted."""
+        request, places = self.request, []
+        for need in (need for need in self.requirements.needs if need.every):
+            spots = need.at if need.at and {*need.at} <= {*request.map.regions, *request.map.fixtures} else [""]
+            for spot in spots:
+                places += places_of(uncleared(request.map, request.belief.world, request.coverage, kinds_of([need]), spot))
+        return list(dict.fromkeys([*places, *unchecked(self._grounding, self.bindings, request.coverage)]))
+
+    @property
+    def _watched(self) -> str:
+        needs = [*(need for need in self.requirements.needs if need.every), *self.requirements.unwanted]
+        return listed((need.name for need in needs), "or")
 
     @cached_property
     def _unmet(self) -> tuple[Need, ...]:
@@ -95,28 +125,53 @@ class Audit:
             places_of(uncleared(request.map, request.belief.world, request.coverage, kinds_of(needs))) if needs else []
         )
 
+    def _worth_a_look(self, places: Sequence[str]) -> list[str]:
+        situation = self.request.situation
+        if situation.round >= situation.rounds + OWN_ROUNDS:
+            return []
+        return [place for place in places if len(self._tries(place)) < LOOKS_AT_A_PLACE]
+
     def _tries(self, place: str) -> list[Attempt]:
         """The looks at a place that fell short of clearing it."""
         history = self.request.situation.evidence.history
         looks = [past for past in history if past.subgoal == f"inspected({place})" and past.status != Status.REFUSED]
         return [look for look in looks if look.cause or look.status is Status.FAILED]
 
+    def _is_absent(self, need: Need) -> bool:
+        """Whether there are surely too few, even if all that may be one is counted."""
+        found = len(labels_of(need.name, self.bindings)) + len(self._doubles(need))
+        return need.understood and found < need.count and not self._places([need])
+
+    def _lacking(self, needs: Sequence[Need]) -> str:
+        """For after `no`: `carrot or other mug than mug_2`."""
+        found = {need.name: labels_of(need.name, self.bindings) for need in needs}
+        return listed((f"other {name} than {listed(some)}" if some else name for name, some in found.items()), "or")
+
     def _doubles(self, need: Need) -> list[str]:
-        """The seen objects that might meet a need, though nothing has bound them to it. They forbid a halt."""
-        taken = {binding.label for binding in self.bindings}
-        items = self.request.belief.world.items.values()
-        return [item.name for item in items if item.name not in taken and could_meet(need, item)]
+        return [item.name for item in self._grounding.doubles(need, self.bindings)]
+
+    def _unsettled(self) -> tuple[Cause, str] | None:
+        """Why it is not known that all of a kind were found, or that nothing unwanted is where it must not be."""
+        if places := self._unchecked:
+            return Cause.PLACE_UNSEEN, f"{self._unseen(places)}, and may hold some {self._watched}."
+        for need in (need for need in self.requirements.needs if need.every and not need.optional):
+            if others := [item.name for item in self._grounding.undecided(need, self.bindings)]:
+                return Cause.UNSURE_MATCH, f"Every {need.name} is wanted, and {listed(others)} may or may not be one."
+        return None
 
     def _doubts(self) -> str:
         doubts = self._out_of_sight(self._required)
         doubts += [f"{label} may or may not be one" for need in self._required for label in self._doubles(need)]
-        return f"No {listed((need.name for need in self._required), 'or')} was found, but {listed(doubts)}."
+        doubts += [f"the word {need.name} was not understood" for need in self._required if not need.understood]
+        return f"No {self._lacking(self._required)} was found, but {listed(doubts)}."
 
     def _out_of_sight(self, needs: Sequence[Need]) -> list[str]:
         """A clause on the places where these could still be, if there are any."""
-        places = self._places(needs)
+        return [self._unseen(places)] if (places := self._places(needs)) else []
+
+    def _unseen(self, places: Sequence[str]) -> str:
         why = "".join(f" ({hindrance})" for hindrance in map(self._hindrance, places) if hindrance)
-        return [f"{listed(places)} could not be seen in full{why}"] if places else []
+        return f"{listed(places)} could not be seen in full{why}"
 
     def _hindrance(self, place: str) -> str:
         """Why the last look at a place fell short, as far as is known."""

@@ -39,6 +39,13 @@ class NamedRegion:
 
 
 @dataclass(frozen=True)
+class NamedKind:
+    name: str
+    traits: tuple[str, ...] = ()
+    """Such as `shaker` and `lid`, and `container` if things go in it."""
+
+
+@dataclass(frozen=True)
 class Layout:
     """The names on the map. It holds no movable object."""
 
@@ -46,6 +53,8 @@ class Layout:
     joints: tuple[NamedJoint, ...] = ()
     regions: tuple[NamedRegion, ...] = ()
     stores: tuple[str, ...] = ()
+    kinds: tuple[NamedKind, ...] = ()
+    """Those whose shape the robot knows. This says nothing about what the scene holds."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,6 +111,18 @@ class Need:
     kinds: tuple[str, ...] = ()
     """The known kinds that would do: several only where the goal allows a stand-in, none if no known kind is it."""
     optional: bool = False
+    count: int = 1
+    """How many such objects. A literal about the need holds of each."""
+    every: bool = False
+    """Whether it is all such objects, and at least `count`. The search must then be complete."""
+    which: tuple[str, ...] = ()
+    """Words that say which one is meant, such as `red`, `left` or `2`. They are looked for in the object's names."""
+    at: tuple[str, ...] = ()
+    """Where the one that is meant is found, if the goal says: any of these places on the map, or a container."""
+    aliases: tuple[str, ...] = ()
+    """Other names by which it may be labelled."""
+    understood: bool = True
+    """False for a name whose meaning the reasoner does not know. To find nothing by that name is then no halt."""
 
 
 @dataclass(frozen=True)
@@ -111,11 +132,15 @@ class Requirements:
     """What must hold at the end, over the names of the needs and the map. One about an optional need is optional."""
     fixtures: tuple[str, ...] = ()
     """The fixtures that the goal calls for, by name or type, whether or not the map has them."""
+    forbidden: tuple[str, ...] = ()
+    """The literals that must not hold at the end, over the names of the needs, the unwanted things and the map."""
+    unwanted: tuple[Need, ...] = ()
+    """The things that only `forbidden` is about. Each stands for all such objects, and need not be there."""
 
 
 @dataclass(frozen=True)
 class Binding:
-    """A need, and the label of the seen object that meets it."""
+    """A need, and the label of a seen object that meets it. A need for several objects has a binding for each."""
 
     need: str
     label: str

@@ -3,3 +3,9 @@
 string name     # How literals and bindings refer to it.
 string[] kinds  # The kinds that would do. Empty if it is of no known kind.
 bool optional
+uint32 count 1        # How many such objects.
+bool every            # All such objects, and at least `count`.
+string[] which        # Words that say which one is meant, such as red or left.
+string[] at           # Where the one that is meant is found.
+string[] aliases      # Other names by which it may be labelled.
+bool understood true  # If not, to find nothing by its name is no halt.

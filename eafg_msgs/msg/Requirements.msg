@@ -3,3 +3,5 @@
 Need[] needs
 string[] literals  # What must hold at the end, over the names of the needs and the map.
 string[] fixtures  # By name or type, whether or not the map has them.
+string[] forbidden # What must not hold at the end.
+Need[] unwanted    # The things that only `forbidden` is about.

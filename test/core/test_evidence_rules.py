@@ -7,7 +7,7 @@ from toy_world import ToyWorld, toy_map
 
 from eafg_core.domain.bundled import PREDICATES
 from eafg_core.domain.predicate import Effects, Predicate
-from eafg_core.evidence.bindings import bind
+from eafg_core.evidence.bindings import Grounding
 from eafg_core.evidence.plan_validation import simulate
 from eafg_core.evidence.requirements import lacking_fixtures
 from eafg_core.evidence.vocabulary import Refusal, Vocabulary
@@ -56,7 +56,7 @@ def test_a_new_predicate_brings_its_own_types_and_evidence_flag():
 def test_a_suggestion_cannot_starve_a_need_that_has_no_other_object():
     world = ToyWorld({"carrot": "bench", "onion": "bench"}).truth.world
     needs = (Need("vegetable", ("carrot", "onion")), Need("root", ("carrot",)))
-    assert set(bind(needs, world, [Binding("vegetable", "carrot")])) == {
+    assert set(Grounding(toy_map(), Requirements(needs), world).bind([Binding("vegetable", "carrot")])) == {
         Binding("vegetable", "onion"),
         Binding("root", "carrot"),
     }
@@ -65,7 +65,7 @@ def test_a_suggestion_cannot_starve_a_need_that_has_no_other_object():
 def test_one_object_meets_one_need_and_a_required_need_comes_first():
     world = ToyWorld({"carrot": "bench"}).truth.world
     needs = (Need("carrot", ("carrot",), optional=True), Need("root", ("carrot",)))
-    assert bind(needs, world) == (Binding("root", "carrot"),)
+    assert Grounding(toy_map(), Requirements(needs), world).bind() == (Binding("root", "carrot"),)
 
 
 def test_water_needs_a_sink_whether_or_not_the_model_says_so():
