@@ -79,6 +79,7 @@ class Result:
     reason: str
     missing: tuple[str, ...]
     uninspected: tuple[str, ...]
+    assumptions: tuple[str, ...] = ()
     left_on: tuple[str, ...]
     verdicts: tuple[Verdict, ...]
     subgoals: tuple[Attempt, ...]

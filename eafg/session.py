@@ -57,6 +57,8 @@ def conduct(
         result = tally.result(goal, conclusion, truth(), record, folder.path)
         for loss in _keep(result, folder, bag):
             display.note(f"the record is not whole: {loss}")
+        for assumption in result.assumptions:
+            display.note(f"assumes: {assumption}")
         display.note(f"{result.outcome}: {result.reason}")
         display.note(f"record: {folder.path}")
     return result

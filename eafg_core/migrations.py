@@ -88,7 +88,7 @@ def conclusion_from_1(conclusion: Mapping[str, Any], *, gated: bool = True) -> D
 def _from_1(result: Document) -> Document:
     attempts = {name: [attempt_from_1(each) for each in result.get(name, ())] for name in ("subgoals", "tidying")}
     gated = result.get("options", {}).get("gate") != "off"
-    return conclusion_from_1(result, gated=gated) | attempts | {"format": 2}
+    return conclusion_from_1(result, gated=gated) | attempts | {"format": 2, "assumptions": []}
 
 
 def _first(patterns: Mapping[str, Cause], sentence: str) -> Cause | None:

@@ -13,7 +13,7 @@ from eafg_core.executive.audited_task import carry_out_audited
 from eafg_core.executive.options import Options
 from eafg_core.executive.outcome import Conclusion, Outcome
 from eafg_core.executive.port_calls import PortCalls, Ports
-from eafg_core.executive.requirements import settle_requirements, unsearched
+from eafg_core.executive.requirements import assumed, settle_requirements, unsearched
 from eafg_core.executive.task import carry_out
 from eafg_core.gate.port import Decision, Gate, GateRequest
 from eafg_core.reasoning.port import Status, Verdict
@@ -51,6 +51,8 @@ def run_episode(
         raise
     conclusion = conclusion.warned(tidying.left_on(agent, completed=conclusion.outcome is Outcome.COMPLETED))
     conclusion = replace(conclusion, uninspected=unsearched(agent, conclusion.missing))
+    if conclusion.outcome is Outcome.HALTED:
+        conclusion = replace(conclusion, assumptions=assumed(agent, conclusion.cause, conclusion.missing))
     emit(events.Ended(conclusion))
     return conclusion
 

@@ -28,6 +28,8 @@ class Conclusion:
     """The regions in which what is missing could still rest unseen."""
     left_on: tuple[str, ...] = ()
     """The faucets and knobs that a person must turn off."""
+    assumptions: tuple[str, ...] = ()
+    """Sentences: what a halt rests on without having seen it."""
 
     @staticmethod
     def of_failure(error: RunError) -> "Conclusion":

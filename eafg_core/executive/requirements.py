@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 
 from eafg_core import events
+from eafg_core.causes import Cause
 from eafg_core.errors import InvalidRequirements
+from eafg_core.evidence import assumptions
 from eafg_core.evidence.layout import layout_of
 from eafg_core.evidence.places import uncleared
 from eafg_core.evidence.requirements import kinds_missing, lacking_fixtures, review
@@ -61,3 +63,11 @@ def unsearched(agent: Agent, missing: Sequence[str]) -> tuple[str, ...]:
         if kinds
         else ()
     )
+
+
+def assumed(agent: Agent, cause: Cause, missing: Sequence[str]) -> tuple[str, ...]:
+    """What a halt for want of these rests on."""
+    if cause is Cause.FIXTURE_ABSENT:
+        return assumptions.of_absent_fixtures(missing)
+    kinds = kinds_missing(agent.map, agent.requirements, missing)
+    return assumptions.of_absent_objects(agent.map, agent.estimator.world, missing, kinds, unsearched(agent, missing))

@@ -20,7 +20,7 @@ from eafg_core.world.transforms import apply, invert
 
 __all__ = ["Coverage", "VoxelGrid"]
 
-_UNKNOWN_KIND = Kind("", (box((-0.015, -0.015, 0.0), (0.015, 0.015, 0.03)),), symmetry=4)
+UNKNOWN_KIND = Kind("", (box((-0.015, -0.015, 0.0), (0.015, 0.015, 0.03)),), symmetry=4)
 _FAIR_SHARE = 0.2
 _PLAY = 0.015
 """The largest gap between a region's top and its ceiling or lid, in metres."""
@@ -48,7 +48,7 @@ class Coverage:
             raise unknown("region", region_name, now)
         region = now[region_name]
         grid = self.grids.get(region_name) or VoxelGrid.blank(region)
-        sought = [world_map.kinds.get(name, _UNKNOWN_KIND) for name in kinds or world_map.kinds]
+        sought = kinds_named(world_map, kinds)
         headroom, pile = _room(world_map, world, region)
         fitting = frozenset(kind for kind in sought if _fits(kind, region, headroom))
         pile = math.ceil(pile / grid.step[2]) * grid.step[2]
@@ -77,6 +77,11 @@ class Coverage:
     def glimpsed(self, region_name: str) -> bool:
         """Whether the camera has shown a fair part of the region's inside."""
         return self.share_seen(region_name) >= _FAIR_SHARE
+
+
+def kinds_named(world_map: Map, kinds: Sequence[str]) -> list[Kind]:
+    """The shapes that are looked for, as `Coverage` reads a list of names."""
+    return list(dict.fromkeys(world_map.kinds.get(name, UNKNOWN_KIND) for name in kinds or world_map.kinds))
 
 
 def _unseen(world_map: Map, region: Region) -> VoxelGrid:

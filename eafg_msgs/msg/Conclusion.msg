@@ -12,3 +12,4 @@ string[] missing      # What the goal requires and was not found.
 string[] uninspected  # The regions in which what is missing could still rest unseen.
 string cause          # One word for why it ended so: see docs/usage.md.
 string[] left_on      # The faucets and knobs that a person must turn off.
+string[] assumptions  # Sentences: what a halt rests on without having seen it.

@@ -20,3 +20,4 @@ rcl_interfaces/Parameter[] options  # Nested names are joined by a dot.
 string folder                       # The run's folder, on the machine that ran the loop. Empty in an Event.
 string cause                        # One word for why it ended so: see docs/usage.md.
 string[] left_on                    # The faucets and knobs that a person must turn off.
+string[] assumptions                # Sentences: what a halt rests on without having seen it.
