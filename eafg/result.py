@@ -39,6 +39,8 @@ class Truth:
 
     facts: tuple[str, ...]
     collisions: int
+    contacts: tuple[str, ...] = ()
+    """What collided, each pair once, such as `milk with drawer`."""
 
 
 @dataclass(frozen=True)
@@ -80,7 +82,10 @@ class Result:
     missing: tuple[str, ...]
     uninspected: tuple[str, ...]
     assumptions: tuple[str, ...] = ()
-    left_on: tuple[str, ...]
+    achieved: tuple[str, ...]
+    """The goal's literals that the robot believes to hold."""
+    side_effects: tuple[str, ...]
+    """The literals that the robot made true and the goal did not ask for."""
     verdicts: tuple[Verdict, ...]
     subgoals: tuple[Attempt, ...]
     """The evidence and task subgoals in order, refused ones too."""
@@ -116,6 +121,8 @@ class Tally:
         self._seconds: defaultdict[str, float] = defaultdict(float)
         self._tokens = Tokens()
         self._sent_back = 0
+        self.on_the_map: set[str] = set()
+        """The names of the fixtures, the regions and the joints."""
 
     def __call__(self, event: events.Event) -> None:
         if isinstance(event, events.Answer):
@@ -126,6 +133,8 @@ class Tally:
                 so_far.input + exchange.input_tokens, so_far.output + exchange.output_tokens, so_far.requests + 1
             )
         match event:
+            case events.Started(map=known):
+                self.on_the_map = {*known.fixtures, *known.regions, *known.joints}
             case events.ExecutionAnswered(execution=execution):
                 self._seconds["robot_motion"] += execution.seconds
             case events.SubgoalBegun():

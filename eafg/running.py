@@ -77,7 +77,7 @@ def run(given: _Arguments) -> Result:
 
         def truth() -> Truth:
             judged = simulation.truth()
-            return Truth(tuple(sorted(map(str, judged.facts))), judged.collisions)
+            return Truth(tuple(sorted(map(str, judged.facts))), judged.collisions, judged.colliding_pairs)
 
         result = conduct(
             goal,

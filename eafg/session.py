@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TextIO
 
+from eafg.disagreement import with_disagreement
 from eafg.progress import Progress
 from eafg.result import Result, Tally, Truth
 from eafg.run_folder import RunFolder
@@ -15,9 +16,8 @@ from eafg.terminal import say
 from eafg_core import events
 from eafg_core.causes import Cause
 from eafg_core.errors import DeviceError
-from eafg_core.execution.switches import LeftOn
 from eafg_core.executive.loop import CANCELLED
-from eafg_core.executive.outcome import Conclusion, Outcome
+from eafg_core.executive.outcome import Conclusion, Outcome, SideEffects
 from eafg_core.world.robot import RobotDescription
 from eafg_ros.bags import Recorder
 
@@ -54,7 +54,11 @@ def conduct(
 
         say(folder.log, heading(goal, record))
         conclusion = _come_what_may(lambda: episode(emit), emit, folder, cancelled)
-        result = tally.result(goal, conclusion, truth(), record, folder.path)
+        if judged := truth():
+            # Only the simulator's own labels call objects as the truth does.
+            labelled = record.get("detector") == "labels"
+            conclusion = with_disagreement(conclusion, judged, lambda name: labelled or name in tally.on_the_map)
+        result = tally.result(goal, conclusion, judged, record, folder.path)
         for loss in _keep(result, folder, bag):
             display.note(f"the record is not whole: {loss}")
         for assumption in result.assumptions:
@@ -84,8 +88,7 @@ def _come_what_may(
             conclusion = Conclusion(Outcome.FAILED, Cause.INTERNAL_ERROR, reason)
             with contextlib.suppress(OSError):
                 folder.write("error.txt", traceback.format_exc())
-        notes = getattr(error, "__notes__", ())
-        conclusion = conclusion.warned(next((note for note in notes if isinstance(note, LeftOn)), None))
+        conclusion = conclusion.owning_up(SideEffects.noted_on(error))
     # It may be a listener that broke, and the result must be written all the same.
     with contextlib.suppress(Exception):
         emit(events.Ended(conclusion))

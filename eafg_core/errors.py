@@ -14,6 +14,8 @@ class RunError(EafgError):
     """It ends a run, and gives the result its cause."""
 
     cause: Cause
+    steps_done: int | None = None
+    """When it cuts a plan short: how many steps had succeeded, if the executor can tell."""
 
 
 class InputError(EafgError):

@@ -69,7 +69,7 @@ def attempt_from_1(attempt: Mapping[str, Any]) -> Document:
 
 
 def conclusion_from_1(conclusion: Mapping[str, Any], *, gated: bool = True) -> Document:
-    """The `outcome` and `reason` of format 1, with their `cause` and `left_on`."""
+    """The `outcome` and `reason` of format 1, with their `cause` and the side effects that the reason names."""
     outcome, reason = conclusion["outcome"], conclusion["reason"]
     if outcome == "completed":
         cause = Cause.ACHIEVED
@@ -82,13 +82,26 @@ def conclusion_from_1(conclusion: Mapping[str, Any], *, gated: bool = True) -> D
         cause = _first(_OF_A_RUN, reason) or by_word
     warning = re.search(r"LEFT ON: (.*)\. Turn \w+ off by hand\.$", reason)
     left_on = [name.removeprefix("perhaps ") for name in warning[1].split(", ")] if warning else []
-    return {**conclusion, "cause": cause.value, "left_on": left_on}
+    effects = sorted(f"turned_on({name})" for name in left_on)
+    return {**conclusion, "cause": cause.value, "achieved": [], "side_effects": effects}
 
 
 def _from_1(result: Document) -> Document:
     attempts = {name: [attempt_from_1(each) for each in result.get(name, ())] for name in ("subgoals", "tidying")}
     gated = result.get("options", {}).get("gate") != "off"
-    return conclusion_from_1(result, gated=gated) | attempts | {"format": 2, "assumptions": []}
+    concluded = conclusion_from_1(result, gated=gated)
+    effects = sorted({*concluded["side_effects"], *_left_open(result)})
+    return concluded | attempts | {"side_effects": effects, "format": 2, "assumptions": []}
+
+
+def _left_open(result: Document) -> set[str]:
+    """The doors that a run of format 1 opened unasked. All are shut when a simulation starts."""
+    last = {each["subgoal"]: each["status"] for each in result.get("tidying", ())}
+    unshut = {re.sub(r"^closed", "opened", subgoal) for subgoal, status in last.items() if status == "failed"}
+    found = set(result["truth"]["facts"]) if result.get("truth") else unshut
+    tasks = [each["subgoal"] for each in result.get("subgoals", ()) if each.get("phase") == "task"]
+    asked = result["requirements"]["literals"] if result.get("requirements") else tasks[-1:]
+    return {fact for fact in found if fact.startswith("opened(") and fact not in asked}
 
 
 def _first(patterns: Mapping[str, Cause], sentence: str) -> Cause | None:

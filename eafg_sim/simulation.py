@@ -54,6 +54,11 @@ class Truth:
     def collisions(self) -> int:
         return len(self.contacts)
 
+    @property
+    def colliding_pairs(self) -> tuple[str, ...]:
+        """What collided, each pair once, in words."""
+        return tuple(dict.fromkeys(f"{contact.first} with {contact.second}" for contact in self.contacts))
+
 
 class Simulation:
     """A robot in a scene under PyBullet or Gazebo. Use it as a context manager."""

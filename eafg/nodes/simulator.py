@@ -35,11 +35,11 @@ def wired(host: Host, values: Mapping[str, Any]) -> Iterator[None]:
         simulation = assembly.simulation(reference_markers=values["locate"], on_sample=body.sampled)
         return opened.enter_context(simulation).robot
 
-    def truth() -> tuple[list[str], int]:
+    def truth() -> tuple[list[str], int, list[str]]:
         judged = simulation.truth()
         for contact in judged.contacts:
             host.log(f"collision at {contact.time:.1f} s: {contact.first} and {contact.second}")
-        return sorted(map(str, judged.facts)), judged.collisions
+        return sorted(map(str, judged.facts)), judged.collisions, list(judged.colliding_pairs)
 
     # A window belongs to the thread that opened it.
     with ThreadPoolExecutor(1) as thread:

@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from eafg_core.causes import Cause
-from eafg_core.errors import Cancelled, InputError
+from eafg_core.errors import Cancelled, InputError, RunError
 from eafg_core.perception.frame import Frame
 from eafg_core.ports import Arm, Execution, Known, Robot
 from eafg_core.world.plans import Capture, Drive, Follow, Grip, Plan, Setback, Step
@@ -50,13 +50,17 @@ class StepExecutor:
         seconds, state = 0.0, self._robot.state()
         with self._stoppable():
             for done, command in enumerate(commands):
-                self._check_cancelled()
                 step = plan.steps[done]
-                state, spent, fault = (
-                    self._grip(command, state) if isinstance(command, Grip) else self._move(step, state, known)
-                )
-                # A motion that was stopped on purpose is no setback.
-                self._check_cancelled()
+                try:
+                    self._check_cancelled()
+                    state, spent, fault = (
+                        self._grip(command, state) if isinstance(command, Grip) else self._move(step, state, known)
+                    )
+                    # A motion that was stopped on purpose is no setback.
+                    self._check_cancelled()
+                except RunError as error:
+                    error.steps_done = done
+                    raise
                 seconds += spent
                 if fault:
                     return Execution(done, state, Setback(step.action, fault), seconds)

@@ -5,6 +5,8 @@ from collections.abc import Collection, Iterator, Sequence
 from eafg_core.world.map import Joint, Map
 from eafg_core.world.plans import Step
 
+LEFT_ON = "LEFT ON:"
+
 
 class Switches:
     def __init__(self, world_map: Map) -> None:
@@ -34,18 +36,8 @@ class Switches:
         return ((self._joints[name], position) for name, position in turns if name in self._joints)
 
 
-class LeftOn(str):
-    """The warning for a person, with the `switches` that it names. As text, it can be an exception's note."""
-
-    switches: tuple[str, ...]
-
-
-def warning(on: Collection[str], unsure: Collection[str]) -> LeftOn | None:
-    """None if all is off."""
+def warning(on: Collection[str], unsure: Collection[str]) -> str:
+    """For a person, who must turn these off. It is empty if all is off."""
     switches = (*sorted(on), *sorted(set(unsure) - set(on)))
-    if not switches:
-        return None
     names = ", ".join(name if name in on else f"perhaps {name}" for name in switches)
-    text = LeftOn(f"LEFT ON: {names}. Turn {'them' if switches[1:] else 'it'} off by hand.")
-    text.switches = switches
-    return text
+    return f"{LEFT_ON} {names}. Turn {'them' if switches[1:] else 'it'} off by hand." if switches else ""

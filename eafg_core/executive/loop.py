@@ -14,6 +14,7 @@ from eafg_core.executive.options import Options
 from eafg_core.executive.outcome import Conclusion, Outcome
 from eafg_core.executive.port_calls import PortCalls, Ports
 from eafg_core.executive.requirements import assumed, settle_requirements, unsearched
+from eafg_core.executive.side_effects import achieved, asked, side_effects
 from eafg_core.executive.task import carry_out
 from eafg_core.gate.port import Decision, Gate, GateRequest
 from eafg_core.reasoning.port import Status, Verdict
@@ -46,11 +47,11 @@ def run_episode(
     except (ModelError, DeviceError) as error:
         conclusion = CANCELLED if cancelled() else Conclusion.of_failure(error)
     except BaseException as error:
-        if warning := tidying.left_on(agent, completed=False):
-            error.add_note(warning)
+        if effects := side_effects(agent, completed=False):
+            error.add_note(effects)
         raise
-    conclusion = conclusion.warned(tidying.left_on(agent, completed=conclusion.outcome is Outcome.COMPLETED))
-    conclusion = replace(conclusion, uninspected=unsearched(agent, conclusion.missing))
+    conclusion = conclusion.owning_up(side_effects(agent, completed=conclusion.outcome is Outcome.COMPLETED))
+    conclusion = replace(conclusion, uninspected=unsearched(agent, conclusion.missing), achieved=achieved(agent))
     if conclusion.outcome is Outcome.HALTED:
         conclusion = replace(conclusion, assumptions=assumed(agent, conclusion.cause, conclusion.missing))
     emit(events.Ended(conclusion))
@@ -69,6 +70,8 @@ def _safely(agent: Agent, gate: Gate | None) -> Conclusion:
         conclusion = _method(agent, gate)
     except ModelError:
         shut_off()
+        with suppress(ModelError, DeviceError):
+            tidying.before_leaving(agent, kept=asked(agent))
         raise
     if conclusion.outcome is Outcome.FAILED:
         shut_off()
@@ -107,10 +110,9 @@ def _look(agent: Agent, subgoals: Sequence[str], *, in_full: bool) -> None:
     for text in subgoals:
         if agent.sought() is None and not in_full:
             return
-        before = agent.estimator.facts()
         attempt = agent.attempt("evidence", text, in_full=in_full)
         tidying.clear_way(agent, attempt)
-        tidying.after_look(agent, before)
+        tidying.after_look(agent)
         if attempt.status is Status.FAILED and not agent.options.audit:
             return
 

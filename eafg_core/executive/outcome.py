@@ -5,7 +5,6 @@ from enum import StrEnum
 
 from eafg_core.causes import Cause
 from eafg_core.errors import ModelError, RunError
-from eafg_core.execution.switches import LeftOn
 
 
 class Outcome(StrEnum):
@@ -14,6 +13,27 @@ class Outcome(StrEnum):
     HALTED = "halted"
     INCONCLUSIVE = "inconclusive"
     CANCELLED = "cancelled"
+
+
+class SideEffects(str):
+    """What the robot left changed. As text, it can be an exception's note."""
+
+    literals: tuple[str, ...]
+    clause: str
+    """For a person: all but the water and the heat."""
+    warning: str
+    """For a person: the faucets and knobs to turn off."""
+
+    @staticmethod
+    def of(literals: tuple[str, ...] = (), clause: str = "", warning: str = "") -> "SideEffects":
+        effects = SideEffects(". ".join(filter(None, (clause, warning))))
+        effects.literals, effects.clause, effects.warning = literals, clause, warning
+        return effects
+
+    @staticmethod
+    def noted_on(error: BaseException) -> "SideEffects":
+        notes = getattr(error, "__notes__", ())
+        return next((note for note in notes if isinstance(note, SideEffects)), SideEffects.of())
 
 
 @dataclass(frozen=True)
@@ -26,10 +46,12 @@ class Conclusion:
     """What the goal requires and was not found."""
     uninspected: tuple[str, ...] = ()
     """The regions in which what is missing could still rest unseen."""
-    left_on: tuple[str, ...] = ()
-    """The faucets and knobs that a person must turn off."""
     assumptions: tuple[str, ...] = ()
     """Sentences: what a halt rests on without having seen it."""
+    achieved: tuple[str, ...] = ()
+    """The goal's literals that the robot believes to hold."""
+    side_effects: tuple[str, ...] = ()
+    """The literals that the robot made true and the goal did not ask for."""
 
     @staticmethod
     def of_failure(error: RunError) -> "Conclusion":
@@ -37,8 +59,11 @@ class Conclusion:
         culprit = "The model" if isinstance(error, ModelError) else "A device"
         return Conclusion(Outcome.FAILED, error.cause, f"{culprit} failed: {error}")
 
-    def warned(self, warning: LeftOn | None) -> "Conclusion":
-        """With a warning, if there is one, after the reason."""
-        if warning is None:
-            return self
-        return replace(self, reason=f"{self.reason.rstrip('.')}. {warning}", left_on=warning.switches)
+    def owning_up(self, effects: SideEffects) -> "Conclusion":
+        """With the side effects in their field and in the reason."""
+        reason = self.reason
+        if effects.clause:
+            reason = f"{reason.rstrip('.')}; {effects.clause}."
+        if effects.warning:
+            reason = f"{reason.rstrip('.')}. {effects.warning}"
+        return replace(self, reason=reason, side_effects=effects.literals)

@@ -54,8 +54,12 @@ class PortCalls:
         return self._call(self.ports.planner.plan, request, events.PlanAnswered)
 
     def execute(self, plan: Plan, known: Known) -> Execution:
+        """The caller checks for a cancel, once it has taken in what the robot did."""
         self._announce(events.ExecutionAsked(plan))
-        return self._call(lambda plan: self.ports.executor.execute(plan, known), plan, events.ExecutionAnswered)
+        start = time.perf_counter()
+        execution = self.ports.executor.execute(plan, known)
+        self.emit(events.ExecutionAnswered(time.perf_counter() - start, execution))
+        return execution
 
     def look(self, index: int, believed: WorldState) -> tuple[Frame, Detections]:
         self._announce(events.FrameAsked(index))
@@ -66,7 +70,7 @@ class PortCalls:
         return frame, self._call(detect, frame, lambda seconds, found: events.Detected(seconds, index, found))
 
     def _announce(self, request: events.Event) -> None:
-        self._check_cancel()
+        self.check_cancel()
         self.emit(request)
 
     def _call(
@@ -80,9 +84,9 @@ class PortCalls:
             raise
         self.emit(answer(time.perf_counter() - start, reply))
         # A reply that a cancel cut short must not be taken for a failure or a verdict.
-        self._check_cancel()
+        self.check_cancel()
         return reply
 
-    def _check_cancel(self) -> None:
+    def check_cancel(self) -> None:
         if self.cancelled():
             raise Cancelled("the run was cancelled")

@@ -9,7 +9,9 @@ import numpy as np
 
 from eafg_core import events
 from eafg_core.causes import Cause
+from eafg_core.errors import RunError, Withheld
 from eafg_core.execution.switches import Switches
+from eafg_core.executive.changes import Changes
 from eafg_core.executive.keyframes import Keyframes
 from eafg_core.executive.port_calls import PortCalls
 from eafg_core.perception.coverage import Coverage
@@ -38,7 +40,7 @@ class StateEstimator:
         self.coverage = Coverage.empty(world_map)
         self.noisy = False
         """Whether the last frame's depth was."""
-        self.switches = Switches(world_map)
+        self.switches, self.changes = Switches(world_map), Changes(world_map)
 
     @property
     def world(self) -> WorldState:
@@ -66,13 +68,31 @@ class StateEstimator:
         """Run steps, none of them a capture, and believe the effects of those that succeed."""
         if not steps:
             return None
+        self._calls.check_cancel()
         self.switches.begin(steps)
-        execution = self._calls.execute(Plan(tuple(steps)), Known(self._map, self.belief, self.coverage))
+        self.changes.begin(self.world, steps)
+        try:
+            execution = self._calls.execute(Plan(tuple(steps)), Known(self._map, self.belief, self.coverage))
+        except Withheld:
+            self.switches.end((), 0)
+            raise
+        except BaseException as error:
+            self._cut_short(steps, error.steps_done if isinstance(error, RunError) else None)
+            raise
         self.switches.end(steps, execution.done)
         self.belief = believed_after(self._map, self._robot, self.belief, steps, execution)
+        self._calls.check_cancel()
         if execution.setback is None and execution.done < len(steps):
             return Setback(steps[execution.done].action, Cause.STALLED)
         return execution.setback
+
+    def _cut_short(self, steps: Sequence[Step], done: int | None) -> None:
+        """Believe the steps that are known to have succeeded, and doubt the one under way, or else all."""
+        if done is not None:
+            self.switches.end(steps, done)
+            for step in steps[:done]:
+                self.belief = self.belief.after(self._map, step.effect)
+        self.changes.cut_short(self.belief, steps if done is None else steps[done : done + 1])
 
 
 def believed_after(

@@ -4,6 +4,7 @@ from eafg_core.causes import Cause
 from eafg_core.executive import tidying
 from eafg_core.executive.agent import Agent
 from eafg_core.executive.outcome import Conclusion, Outcome
+from eafg_core.executive.side_effects import asked
 from eafg_core.reasoning.port import Attempt, Proposal, Status
 from eafg_core.world.literals import Literal
 
@@ -16,8 +17,7 @@ ACHIEVED = Conclusion(Outcome.COMPLETED, Cause.ACHIEVED, "Every task subgoal was
 
 def carry_out(agent: Agent) -> Conclusion:
     conclusion = _run_lists(agent)
-    done = (past.subgoal for past in agent.evidence.history if past.phase == "task" and past.status is Status.DONE)
-    tidying.before_leaving(agent, kept=[Literal.parse(text) for text in done])
+    tidying.before_leaving(agent, kept=asked(agent))
     return conclusion
 
 

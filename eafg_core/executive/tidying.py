@@ -6,8 +6,9 @@ A failure here never fails the task.
 from collections.abc import Collection
 
 from eafg_core.evidence.places import uncleared
-from eafg_core.execution.switches import LeftOn, warning
+from eafg_core.evidence.vocabulary import Refusal
 from eafg_core.executive.agent import Agent
+from eafg_core.executive.side_effects import asked
 from eafg_core.reasoning.port import Attempt, Status
 from eafg_core.world.literals import Literal, literal
 from eafg_core.world.state import regions_named
@@ -15,15 +16,13 @@ from eafg_core.world.state import regions_named
 _TRIES = 2
 
 
-def after_look(agent: Agent, before: Collection[Literal]) -> None:
+def after_look(agent: Agent) -> None:
     """Put back what was lifted, and close the stores that hold nothing needed and have no more to show."""
     if not agent.options.tidying:
         return
     estimator, sought = agent.estimator, agent.sought()
     if held := estimator.world.held:
-        places = sorted(fact for fact in before if fact.predicate in ("on", "in") and fact.args[0] == held.name)
-        if places:
-            _attempt(agent, places[-1])
+        _put_back(agent, held.name, in_use=())
     unsearched = (
         {r.store for r in uncleared(agent.map, estimator.world, estimator.coverage, sought)} if sought else set()
     )
@@ -31,15 +30,18 @@ def after_look(agent: Agent, before: Collection[Literal]) -> None:
 
 
 def close_stores(agent: Agent, needed: Collection[str]) -> None:
-    """Close each store unless it, or one of its doors, shelves or contents, is named in `needed`."""
+    """Refill and close each store unless it, or one of its doors, shelves or contents, is named in `needed`."""
     if not agent.options.tidying:
         return
-    now = agent.estimator.facts()
+    now, in_use = agent.estimator.facts(), {*needed, *(name for goal in asked(agent) for name in goal.args)}
     for store in agent.map.stores:
         shelves = regions_named(agent.map, agent.estimator.world, store)
         doors = dict.fromkeys(door for shelf in shelves for door in shelf.doors)
         inside = [fact.args[0] for fact in now if fact.predicate == "in" and fact.args[1] == store]
         if not any(name in needed for name in (store, *doors, *inside, *(shelf.name for shelf in shelves))):
+            for name in _displaced(agent, in_use):
+                if literal("in", name, store) in agent.estimator.changes.origins[name]:
+                    _put_back(agent, name, in_use)
             for door in doors:
                 _attempt(agent, literal("closed", door))
 
@@ -54,16 +56,30 @@ def clear_way(agent: Agent, failure: Attempt) -> bool:
 
 
 def before_leaving(agent: Agent, kept: Collection[Literal]) -> None:
-    """Turn off the water and close every door, as far as that leaves the literals in `kept` true."""
-    if not agent.options.tidying or any(
-        goal.predicate == "holding" and goal in agent.estimator.facts() for goal in kept
-    ):
+    """Turn off the water, put things back and close every door, as far as that leaves the literals in `kept` true."""
+    if not agent.options.tidying:
         return
-    for name, joint in sorted(agent.map.joints.items(), key=lambda entry: entry[1].role != "faucet"):
-        if joint.role == "faucet" and literal("turned_on", name) not in kept:
+    standing = [goal for goal in kept if goal in agent.estimator.facts()]
+    in_use = {name for goal in standing for name in goal.args}
+    in_hand = [goal for goal in standing if goal.predicate == "holding"]
+    # What the goal wants in the hand is put down for a while to put things back, but not just to close a door.
+    if in_hand and not _displaced(agent, in_use):
+        return
+    joints = agent.map.joints
+    for name in _running(agent):
+        if joints[name].role == "faucet" and literal("turned_on", name) not in kept:
             _attempt(agent, literal("turned_off", name))
-        elif not joint.is_switch and literal("opened", name) not in kept:
-            _attempt(agent, literal("closed", name))
+    # To make room for one thing the planner may take out another.
+    for _ in range(_TRIES):
+        for name in _displaced(agent, in_use):
+            _put_back(agent, name, in_use)
+    for goal in standing:
+        if goal.predicate != "holding":
+            _attempt(agent, goal)
+    doors = [name for name, joint in joints.items() if not joint.is_switch and literal("opened", name) not in kept]
+    # One door may be in the way of another.
+    for goal in [literal("closed", name) for name in doors] * _TRIES + in_hand * _TRIES:
+        _attempt(agent, goal)
 
 
 def shut_off(agent: Agent) -> None:
@@ -72,11 +88,35 @@ def shut_off(agent: Agent) -> None:
         _attempt(agent, literal("turned_off", name))
 
 
-def left_on(agent: Agent, *, completed: bool) -> LeftOn | None:
-    """The warning about water and heat, if one is due. After a success it is only of what was to be turned off."""
-    tried = {past.subgoal for past in agent.evidence.history if past.status is Status.FAILED}
-    on = [name for name in _running(agent) if not completed or str(literal("turned_off", name)) in tried]
-    return warning(on, agent.estimator.switches.unsure)
+def _displaced(agent: Agent, in_use: Collection[str]) -> list[str]:
+    """The objects that the robot moved and should put back: the one in its hand, and then the last moved first."""
+    world, now = agent.estimator.world, agent.estimator.facts()
+    moved = [name for name in reversed(agent.estimator.changes.origins) if name in world.items and name not in in_use]
+    away = [name for name in moved if (homes := _homes(agent, name, in_use)) and not now.intersection(homes)]
+    return sorted(away, key=lambda name: not world.is_held(name))
+
+
+def _put_back(agent: Agent, name: str, in_use: Collection[str]) -> None:
+    for home in _homes(agent, name, in_use):
+        if home in agent.estimator.facts() or _attempt(agent, home):
+            return
+
+
+def _homes(agent: Agent, name: str, in_use: Collection[str]) -> list[Literal]:
+    """Where an object may go back to, the best first: its container or its region, and then its store."""
+    world, now, words = agent.estimator.world, agent.estimator.facts(), agent.vocabulary()
+    was = sorted(agent.estimator.changes.origins.get(name, ()), reverse=True)
+    was = [fact for fact in was if fact.predicate != "holding" and not isinstance(words.read(str(fact)), Refusal)]
+    if vessels := [fact for fact in was if fact.args[1] in words.of_type("container")]:
+        # Nothing goes back into what the task uses, and a pot on the flame is not covered unasked.
+        home, vessel = vessels[0], vessels[0].args[1]
+        barred = vessel in in_use if home.predicate == "in" else literal("heated", vessel) in now
+        return [] if barred else [home]
+    regions = [fact for fact in was if fact.args[1] in agent.map.regions][:1]
+    if any(literal("turned_on", agent.map.regions[fact.args[1]].control) in now for fact in regions):
+        return []
+    stores = [fact for fact in was if fact.args[1] in agent.map.stores]
+    return regions + [fact for fact in stores if len(regions_named(agent.map, world, fact.args[1])) > len(regions)]
 
 
 def _running(agent: Agent) -> list[str]:

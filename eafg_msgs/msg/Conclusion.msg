@@ -11,5 +11,6 @@ string reason         # One sentence for a person.
 string[] missing      # What the goal requires and was not found.
 string[] uninspected  # The regions in which what is missing could still rest unseen.
 string cause          # One word for why it ended so: see docs/usage.md.
-string[] left_on      # The faucets and knobs that a person must turn off.
 string[] assumptions  # Sentences: what a halt rests on without having seen it.
+string[] achieved     # The goal's literals that the robot believes to hold.
+string[] side_effects # The literals that the robot made true and the goal did not ask for.

@@ -19,5 +19,6 @@ Tokens tokens
 rcl_interfaces/Parameter[] options  # Nested names are joined by a dot.
 string folder                       # The run's folder, on the machine that ran the loop. Empty in an Event.
 string cause                        # One word for why it ended so: see docs/usage.md.
-string[] left_on                    # The faucets and knobs that a person must turn off.
 string[] assumptions                # Sentences: what a halt rests on without having seen it.
+string[] achieved                   # The goal's literals that the robot believes to hold.
+string[] side_effects               # The literals that the robot made true and the goal did not ask for.

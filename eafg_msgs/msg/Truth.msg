@@ -2,3 +2,4 @@
 
 string[] facts     # The true state, as sorted literals.
 uint32 collisions  # How many there have been.
+string[] contacts  # What collided, each pair once, such as "milk with drawer".

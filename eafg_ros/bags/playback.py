@@ -23,6 +23,14 @@ from eafg_ros.bags.record import Record
 
 _Event = TypeVar("_Event", bound=events.Event)
 _MODEL_ANSWERS = (events.RequirementsAnswered, events.SubgoalsAnswered, events.GateAnswered, events.ModelFailed)
+_INTERRUPTIONS = (
+    Cause.CANCELLED,
+    Cause.WITHHELD,
+    Cause.DEVICE_FAILED,
+    Cause.NODE_FAILED,
+    Cause.DISK_FULL,
+    Cause.INTERNAL_ERROR,
+)
 
 
 class EndOfRecord(EafgError):
@@ -78,6 +86,8 @@ class Playback:
         """The looks that the loop has asked for in vain."""
         self._record, self._at = record, 0
         self._tape: list[events.Event | _Planned] = []
+        self._ran_its_course = False
+        """Whether the recorded loop ended by itself, so that what it never asked for is no sign of a gap."""
         self._load()
 
     def reasoner(self) -> RecordedModel:
@@ -110,7 +120,7 @@ class Playback:
             if isinstance(event, _MODEL_ANSWERS):
                 break
         else:
-            if not any(isinstance(event, _Planned) for event in self._tape[self._at :]):
+            if not (self._ran_its_course or any(isinstance(event, _Planned) for event in self._tape[self._at :])):
                 raise EndOfRecord
         if request.evidence and str(request.subgoal) not in self.unrecorded:
             self.unrecorded.append(str(request.subgoal))
@@ -172,3 +182,5 @@ class Playback:
                         done = []
                 case events.SubgoalEnded():
                     done = []
+                case events.Ended(conclusion=ending):
+                    self._ran_its_course = ending.cause not in _INTERRUPTIONS

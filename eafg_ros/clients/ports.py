@@ -99,8 +99,8 @@ class SimulatorClient:
         if self._reset and not (response := self._reset.call(Trigger.Request(), check_cancel)).success:
             raise DeviceError(f"{self._reset.peer} reports: {response.message}")
 
-    def truth(self, given_up: Callable[[], bool]) -> tuple[tuple[str, ...], int] | None:
-        """The facts and the count of collisions, unless the simulator is gone."""
+    def truth(self, given_up: Callable[[], bool]) -> tuple[tuple[str, ...], int, tuple[str, ...]] | None:
+        """The facts, the count of collisions and what collided, unless the simulator is gone."""
 
         def check_cancel() -> None:
             if given_up() or not self._service.peer.is_alive():
@@ -111,7 +111,7 @@ class SimulatorClient:
             truth = _sound(self._service.call(GetTruth.Request(), check_cancel), self._service.peer).truth
         except DeviceError:
             return None
-        return tuple(truth.facts), truth.collisions
+        return tuple(truth.facts), truth.collisions, tuple(truth.contacts)
 
 
 def _sound(reply: Any, peer: Peer) -> Any:

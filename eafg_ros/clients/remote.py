@@ -32,7 +32,7 @@ class Remote:
         if self._simulator:
             self._simulator.prepare(self._check_run)
 
-    def truth(self) -> tuple[tuple[str, ...], int] | None:
+    def truth(self) -> tuple[tuple[str, ...], int, tuple[str, ...]] | None:
         deadline = time.monotonic() + _LAST_WORD
         if self._simulator is None:
             return None

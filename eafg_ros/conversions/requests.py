@@ -36,7 +36,14 @@ class Code(IntEnum):
 
 CAUSES: dict[int, Cause] = {
     Code[cause.value.upper()]: cause
-    for cause in (Cause.PRECONDITION, Cause.OUT_OF_REACH, Cause.BLOCKED, Cause.OUT_OF_BUDGET, Cause.NOTHING_TO_REVEAL, Cause.DOES_NOT_FIT)
+    for cause in (
+        Cause.PRECONDITION,
+        Cause.OUT_OF_REACH,
+        Cause.BLOCKED,
+        Cause.OUT_OF_BUDGET,
+        Cause.NOTHING_TO_REVEAL,
+        Cause.DOES_NOT_FIT,
+    )
 }
 """The codes of `PlanSubgoal` that are answers, and no failure of the server."""
 

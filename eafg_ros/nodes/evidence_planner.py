@@ -67,7 +67,7 @@ class EvidencePlannerNode:
         except Exception as error:
             result = failure(self._host, _Result, error)
         self._pursued = None
-        if alarming := bool(result.run.left_on):
+        if alarming := any(effect.startswith("turned_on(") for effect in result.run.side_effects):
             self._host.log(result.run.reason, fault=True)
         state = result.run.reason if alarming else result.error_msg or "idle"
         self._watchdog.report(state, fault=alarming or result.run.outcome == Outcome.FAILED)

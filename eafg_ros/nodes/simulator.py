@@ -41,7 +41,7 @@ _Result = FollowJointTrajectory.Result
 
 
 class SimulatorNode:
-    """`restart` makes a fresh simulation, and `truth` gives its facts and its count of collisions.
+    """`restart` makes a fresh simulation, and `truth` gives its facts, its count of collisions and what collided.
 
     Only `thread` may touch the simulation.
     """
@@ -51,7 +51,7 @@ class SimulatorNode:
         host: Host,
         description: RobotDescription,
         restart: Callable[[], Robot],
-        truth: Callable[[], tuple[list[str], int]],
+        truth: Callable[[], tuple[list[str], int, list[str]]],
         body: Body,
         navigation: LoopbackNav,
         thread: Executor,
@@ -215,5 +215,6 @@ class SimulatorNode:
         return response
 
     async def _judge(self, request: Any, response: Any) -> Any:
-        response.truth.facts, response.truth.collisions = await self._host.in_thread(self._truth, self._thread)
+        truth = response.truth
+        truth.facts, truth.collisions, truth.contacts = await self._host.in_thread(self._truth, self._thread)
         return response

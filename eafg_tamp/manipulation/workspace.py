@@ -120,8 +120,8 @@ class Workspace:
             parts += [self._part(name, value, False, name in hard, name in load_ignores) for name, value in present]
             for name, region in self.regions.items():
                 # A container's cells go with the container, and a drawer's with the drawer.
-                carrier = {"container": name, "drawer": "".join(region.doors)}.get(region.role)
-                where = layout.get(carrier) if carrier else 0.0
+                mover = {"container": name, "drawer": "".join(region.doors)}.get(region.role)
+                where = layout.get(mover) if mover else 0.0
                 if where is not None and name in self.request.coverage.grids:
                     parts.append(self._part(name, where, True, False, name in load_ignores))
             self._obstacles[key] = self._packed(*joined(parts))

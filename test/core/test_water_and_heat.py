@@ -51,8 +51,8 @@ def test_a_model_that_fails_leaves_the_burner_off():
     steps += ("sprinkled(salt_shaker, pot)", "sprinkled(pepper_shaker, pot)")
     world = ToyWorld(unreachable=["chicken_leg"])
     conclusion = world.run(S2, reasoner=Scripted(plan_task=[Proposal(steps), ModelError("no reply")]))
-    assert conclusion.reason == "The model failed: no reply" and not running(world)
-    assert world.attempts("tidy")[-1].subgoal == "turned_off(range_left_knob)"
+    assert conclusion.reason.startswith("The model failed: no reply") and not running(world) and not world.open_doors
+    assert "turned_off(range_left_knob)" in [attempt.subgoal for attempt in world.attempts("tidy")]
 
 
 @pytest.mark.parametrize(
