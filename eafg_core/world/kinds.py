@@ -76,7 +76,9 @@ class Kind:
     def aligned(self, pose: Transform, reference: Transform) -> Transform:
         """Of the poses that look the same as `pose`, the one turned most like `reference`."""
         if pose[:3, 2] @ reference[:3, 2] < 0 and self.flips:
-            return min((self._spun(pose @ flip, reference) for flip in self.flips), key=lambda p: np.abs(p - reference).sum())
+            return min(
+                (self._spun(pose @ flip, reference) for flip in self.flips), key=lambda p: np.abs(p - reference).sum()
+            )
         return self._spun(pose, reference)
 
     def _spun(self, pose: Transform, reference: Transform) -> Transform:

@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 from scipy.spatial import ConvexHull, QhullError
 
 from eafg_core.world.kinds import Kind
-from eafg_core.world.state import SPILLING
 from eafg_core.world.resting import toppled
+from eafg_core.world.state import SPILLING
 from eafg_core.world.transforms import Array, Transform, apply, shift, tilt_of, upright, yaw_of
 from eafg_sim.bodies import Bodies, Body
 from eafg_sim.bullet.engine import Hit, NarrowPhase

@@ -12,6 +12,7 @@ from eafg_core.world.transforms import Array, apply, invert, upright
 from eafg_tamp.geometry.collision import free_rows
 from eafg_tamp.geometry.kinematics import ARM, FINGERS, TORSO, solve
 from eafg_tamp.geometry.model import NO_OBSTACLES, STRICT, Margins, RobotModel
+from eafg_tamp.manipulation.reorientation import carried_rest
 from eafg_tamp.manipulation.values import Carry, Grasp, Hand, Stance
 from eafg_tamp.manipulation.workspace import Workspace, hulls_of
 
@@ -19,8 +20,8 @@ _ITSELF = Margins(-1.0, -1.0, -1.0, -1.0)
 _TRIES = 250
 
 
-def holding(kind: Kind, grasp: Grasp) -> Hand:
-    up = grasp.matrix[:3, 2].copy() if kind.traits & {"upright", "lid"} else None
+def holding(model: RobotModel, kind: Kind, grasp: Grasp) -> Hand:
+    up = grasp.matrix[:3, :3] @ carried_rest(model, kind, grasp).up if kind.traits & {"upright", "lid"} else None
     return Hand(grasp.width, hulls_of(kind).at(grasp.matrix), up)
 
 
@@ -35,7 +36,7 @@ def carrying(model: RobotModel, kind: Kind, grasp: Grasp) -> Carry | None:
         return None
     q = model.rest.copy()
     q[ARM], q[FINGERS] = arm, grasp.width
-    return Carry(holding(kind, grasp), q, tuple(solid.at(grasp.matrix) for solid in kind.body))
+    return Carry(holding(model, kind, grasp), q, tuple(solid.at(grasp.matrix) for solid in kind.body))
 
 
 def present_carry(workspace: Workspace) -> Carry:
@@ -44,7 +45,7 @@ def present_carry(workspace: Workspace) -> Carry:
     if held is None or grasp is None:
         return empty_handed(model)
     kind = workspace.load(held.name)
-    return carrying(model, kind, grasp) or Carry(holding(kind, grasp), workspace.q)
+    return carrying(model, kind, grasp) or Carry(holding(model, kind, grasp), workspace.q)
 
 
 def carried_solids(model: RobotModel, carry: Carry) -> list[Solid]:
@@ -68,17 +69,18 @@ def random_arm(model: RobotModel, rng: np.random.Generator, count: int) -> Array
 @lru_cache(maxsize=256)
 def _arm(model: RobotModel, kind: Kind, grasp: bytes) -> Array | None:
     held = np.frombuffer(grasp).reshape(4, 4)
-    hand = holding(kind, Grasp(held, 0.0))
+    hand = holding(model, kind, Grasp(held, 0.0))
     body = model.body(_ITSELF, hand.load)
     # Room to spare, so that a path can leave this pose in any direction.
     body = body._replace(pair_margin=body.pair_margin * np.where(body.pairs[:, 1] >= body.first_load, 2.5, 1.0))
     if hand.up is None and free_rows(model.chain, body, NO_OBSTACLES, model.rest[None], STRICT):
         return model.rest[ARM]
     rng, best, least = keyed(0, "carry"), None, math.inf
+    level = carried_rest(model, kind, Grasp(held, 0.0)).offset @ invert(held)
     shoulder = model.shoulder + np.array([0.0, 0.0, model.rest[TORSO]])
     places = shoulder + rng.uniform((0.25, -0.25, -0.15), (0.6, 0.15, 0.15), (_TRIES, 3))
     for place, yaw, seed in zip(places, rng.uniform(0, math.tau, _TRIES), random_arm(model, rng, _TRIES), strict=True):
-        tool = upright(0.0, 0.0, 0.0, yaw) @ invert(held)
+        tool = upright(0.0, 0.0, 0.0, yaw) @ level
         tool[:3, 3] = place
         for start in (model.rest[ARM], seed):
             q = model.rest.copy()

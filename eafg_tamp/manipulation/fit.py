@@ -7,10 +7,12 @@ import numpy as np
 from eafg_core.evidence.words import listed
 from eafg_core.world.kinds import Cavity, Kind
 from eafg_core.world.map import Region
+from eafg_core.world.resting import Rest
 from eafg_core.world.transforms import Transform, apply, invert, shift, upright
 from eafg_tamp.geometry.collision import free_poses
 from eafg_tamp.geometry.hulls import Hulls, alone
 from eafg_tamp.geometry.model import STRICT, rigid
+from eafg_tamp.manipulation.reorientation import ways_to_rest
 from eafg_tamp.manipulation.workspace import Workspace, hulls_of
 
 EDGE = 0.015
@@ -36,15 +38,18 @@ def headroom(workspace: Workspace, region: Region) -> float:
     return float(undersides[over & (undersides > 0.0)].min(initial=math.inf))
 
 
-def misfit(workspace: Workspace, name: str, region: Region) -> str:
-    """Why an object, with its contents, cannot rest in a region, or nothing if it may."""
-    load, room, place = workspace.load(name), headroom(workspace, region) - _CLEARANCE, region.store or region.name
+def misfit(workspace: Workspace, name: str, region: Region, rest: Rest | None = None) -> str:
+    """Why an object, with its contents, cannot rest in a region so, or by default in any way. Nothing if it may."""
+    if rest is None:
+        reasons = [misfit(workspace, name, region, each) for each in ways_to_rest(workspace, name)]
+        return reasons[0] if all(reasons) else ""
+    load, room, place = rest.kind, headroom(workspace, region) - _CLEARANCE, region.store or region.name
     if (height := float(load.size[2])) > room:
         what = f"{name} with {listed(inside)} in it" if (inside := workspace.sticking_out(name)) else name
         return f"{what} is too tall for {place}, at {_centimetres(height)} where there is room for {_centimetres(room)}"
     if _is_too_wide(load, region):
         return f"{name} is too wide for {place}"
-    if region.role == "container" and landing(workspace, name, region.name, workspace.rng("room")) is None:
+    if region.role == "container" and landing(workspace, name, load, region.name, workspace.rng("room")) is None:
         return f"{place} is too full for {name}"
     return ""
 
@@ -68,12 +73,12 @@ def too_tall_in(workspace: Workspace, region: Region) -> list[str]:
     return [name for name, pose in inside.items() if apply(pose, workspace.kind(name).vertices)[:, 2].max() > ceiling]
 
 
-def landing(workspace: Workspace, name: str, container: str, rng: np.random.Generator) -> Transform | None:
-    """Where to drop an object, in its container's frame: on the floor if there is room, else low on what is there.
+def landing(workspace: Workspace, name: str, load: Kind, container: str, rng: np.random.Generator) -> Transform | None:
+    """Where to drop a shape, in its container's frame: on the floor if there is room, else low on what is there.
 
     None when it would stand on the pile with its middle over the rim, and so might fall out.
     """
-    load, cavity = workspace.load(name), workspace.kind(container).cavity
+    cavity = workspace.kind(container).cavity
     if cavity is None:
         return None
     inward = invert(workspace.world.items[container].pose)

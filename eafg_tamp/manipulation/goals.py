@@ -9,10 +9,11 @@ from eafg_core.domain import filled, heated
 from eafg_core.domain.predicate import PROVIDERS
 from eafg_core.world.map import Joint, Region
 from eafg_core.world.plans import Unsolved
-from eafg_core.world.state import cover_of, regions_named
+from eafg_core.world.state import SPILLING, cover_of, regions_named, stacked_on
+from eafg_core.world.transforms import tilt_of
 from eafg_tamp.manipulation.fit import headroom, lid_misfit, misfit
-from eafg_tamp.manipulation.grasps import grasps_of
 from eafg_tamp.manipulation.inspection import opening, revealing
+from eafg_tamp.manipulation.reorientation import grasps_now
 from eafg_tamp.manipulation.tasks import Fact, Goal, Task, enclosures, ends_of, is_jammed
 from eafg_tamp.manipulation.workspace import Workspace
 from eafg_tamp.solver import And, Exists, Or
@@ -187,12 +188,17 @@ def _seen(workspace: Workspace, name: str) -> None:
 
 def _portable(workspace: Workspace, name: str) -> None:
     _seen(workspace, name)
-    if not grasps_of(workspace.model, workspace.kind(name)):
+    if not workspace.world.is_held(name) and not grasps_now(workspace, name):
         raise Impossible(f"the gripper has no grasp of {name}")
+    for upper in stacked_on(workspace.map, workspace.world, name):
+        if not grasps_now(workspace, upper):
+            raise Impossible(f"{upper} lies on {name}, and the gripper has no grasp of it", Cause.BLOCKED, (upper,))
 
 
 def _container(workspace: Workspace, name: str) -> str:
     _seen(workspace, name)
     if workspace.kind(name).cavity is None:
         raise Impossible(f"{name} is not a container")
+    if name in workspace.poses and tilt_of(workspace.poses[name].matrix) > SPILLING:
+        raise Impossible(f"{name} does not stand upright, so it would hold nothing")
     return name

@@ -16,32 +16,52 @@ from eafg_tamp.geometry.model import STRICT, RobotModel, rigid
 from eafg_tamp.manipulation.values import Grasp
 from eafg_tamp.manipulation.workspace import hulls_of
 
-_PITCHES = np.radians([0, 12, 25, 40, 60, 90])
+PITCHES = np.radians([0, 12, 25, 40, 60, 90])
+"""Of the hand at a grasp, from level to straight down."""
 _LEAST_ROOM = 0.0082
 """On each side, between an object and the open fingers."""
 _WANTED_ROOM = 0.012
 _BITE = 0.012
 """How far into a solid the middle of the fingertips must reach."""
-_ABOVE_SUPPORT = 0.006
+_PINCH = 0.003
+"""As `_BITE`, for the very ends of the closed fingers, on what is too flat for more."""
+_ABOVE_SUPPORT, _CLOSED_ABOVE_SUPPORT = 0.006, 0.0025
+"""Of the open hand, and of the closed one, whose fingers may reach farther out."""
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=128)
 def grasps_of(model: RobotModel, kind: Kind) -> tuple[Grasp, ...]:
-    """The grasps of an object that stands on a level floor, alone. Empty when it is too wide."""
+    """The grasps of an object that stands on a level floor, alone. Empty when it is too wide or too flat."""
+    return _grasps(model, kind, pinching=False) or _grasps(model, kind, pinching=True)
+
+
+def _grasps(model: RobotModel, kind: Kind, *, pinching: bool) -> tuple[Grasp, ...]:
     opening = model.description.spec.gripper.width
     shape, hand = alone(hulls_of(kind)), model.hand(opening)
     found = []
     for solid in kind.body:
         for heading, width in _closings(solid) if solid.grip else ():
             room = min(_WANTED_ROOM, (opening - width) / 2 - 0.0005)
-            for tool in _aims(solid, heading) if room >= _LEAST_ROOM else ():
-                backed = _backed_off(tool, solid, hand, shape, room)
-                if backed is not None and hand.at(backed).points[:, 2].min() >= _ABOVE_SUPPORT:
+            if room < _LEAST_ROOM:
+                continue
+            shut = model.hand(round(width, 3))
+            bite = _PINCH - float(shut.points[:, 0].max()) if pinching else _BITE
+            for tool in _aims(solid, heading):
+                if pinching:
+                    tool[2, 3] += max(0.0, 1e-4 - _headway(hand, shut, tool))
+                backed = _backed_off(tool, solid, hand, shape, room, bite)
+                if backed is not None and _headway(hand, shut, backed) >= 0:
                     closed = _closed_width(model, backed, shape)
                     # A wider opening means that the pads have met some other part first.
                     if 0.004 < closed <= width + 0.014:
                         found.append(Grasp(invert(backed), closed))
     return tuple(found)
+
+
+def _headway(hand: Hulls, shut: Hulls, tool: Transform) -> float:
+    """How much lower the tool could be, before the hand is too near the support as it comes or as it closes."""
+    lowest = [float((each.points @ tool[2, :3]).min() + tool[2, 3]) for each in (hand, shut)]
+    return min(lowest[0] - _ABOVE_SUPPORT, lowest[1] - _CLOSED_ABOVE_SUPPORT)
 
 
 def _closings(solid: Solid) -> Iterator[tuple[float, float]]:
@@ -50,7 +70,12 @@ def _closings(solid: Solid) -> Iterator[tuple[float, float]]:
         headings = [math.tau * i / 16 for i in range(16)]
     else:
         axes = [math.atan2(axis[1], axis[0]) for axis in solid.pose[:3, :3].T if abs(axis[2]) < 0.1]
-        askew = (0.0,) if solid.shape in ("box", "hull") else (0.0, -0.3, 0.3)
+        flat_sided = solid.shape in ("box", "hull")
+        if len(axes) < 2 and solid.shape != "box":
+            # It has rolled, so its own axes are not level. The longest still says which way it lies.
+            x, y, _ = solid.pose[:3, 2 if solid.shape == "cylinder" else int(np.argmax(solid.size))]
+            axes = [math.atan2(y, x), math.atan2(y, x) + math.pi / 2]
+        askew = (0.0,) if flat_sided else (0.0, -0.3, 0.3)
         headings = [axis + side + turn for axis in axes for side in (-math.pi / 2, math.pi / 2) for turn in askew]
     for heading in headings:
         # Measured through the middle: a long solid that lies askew is wider as a whole than where it is held.
@@ -68,18 +93,20 @@ def _aims(solid: Solid, heading: float) -> Iterator[Transform]:
         heights.append(middle + min(0.01, (top - middle) / 2))
     ahead = np.array([math.cos(heading), math.sin(heading), 0.0])
     to_end = float(((solid.pose[:3, 3] - solid.vertices) @ ahead).max())
-    for back, height, pitch in product((0.0, to_end - 0.024) if to_end > 0.05 else (0.0,), heights, _PITCHES):
+    for back, height, pitch in product((0.0, to_end - 0.024) if to_end > 0.05 else (0.0,), heights, PITCHES):
         x, y, _ = solid.pose[:3, 3] - back * ahead
         yield transform((x, y, height), (0.0, pitch, heading))
 
 
-def _backed_off(tool: Transform, solid: Solid, hand: Hulls, shape: Obstacles, room: float) -> Transform | None:
+def _backed_off(
+    tool: Transform, solid: Solid, hand: Hulls, shape: Obstacles, room: float, bite: float
+) -> Transform | None:
     """The tool drawn back until the open hand has room, if the fingertips are then still on the solid."""
     body = rigid(hand, room)
     for back in np.arange(0.0, 0.15, 0.003):
         pose = tool @ shift(x=-back)
-        entry: Array = pose[:3, 3] - _BITE * pose[:3, 0]
-        if solid.outside(entry) > 0.001:
+        entry: Array = pose[:3, 3] - bite * pose[:3, 0]
+        if solid.outside(entry) > (0.001 if bite == _BITE else 0.0):
             return None
         if free_poses(body, shape, pose[None], STRICT):
             return pose

@@ -127,7 +127,8 @@ def recover(workspace: Workspace, carry: Carry) -> Steps | None:
         check = _widest(workspace, FREE, carry.hand, obstacles, np.array([backing[-1], goal]))
         if check is None:
             return None
-        path = _arm_path(workspace, check, carry.hand, backing[-1], goal, 4 * _ARM_SAMPLES, Tally(FOLDING))
+        hand = carry.hand.from_or_to(model.tool(backing[-1]))
+        path = _arm_path(workspace, check, hand, backing[-1], goal, 4 * _ARM_SAMPLES, Tally(FOLDING))
         if path is None:
             return None
         steps += [RawStep(Motion(backing, True)), RawStep(Motion(path))]
@@ -150,7 +151,8 @@ def _backing_out(workspace: Workspace, hand: Hand, obstacles: Obstacles, q: Arra
 def _to_carry(workspace: Workspace, end: EndCheckers, q: Array, tally: Tally) -> Array | None:
     goal = workspace.model.near(end.carry.at(Stance(q[:4])), q)
     goal[FINGERS] = q[FINGERS]
-    return _arm_path(workspace, end.outer, end.segment.hand, q, goal, _ARM_SAMPLES, tally)
+    hand = end.segment.hand.from_or_to(workspace.model.tool(q))
+    return _arm_path(workspace, end.outer, hand, q, goal, _ARM_SAMPLES, tally)
 
 
 def _base_path(workspace: Workspace, space: Space, tally: Tally, ends: Array) -> Array | None:

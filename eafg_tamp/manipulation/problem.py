@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import permutations
 
 from eafg_core.world.map import Joint
-from eafg_core.world.state import cover_of
+from eafg_core.world.state import cover_of, stacked_on
 from eafg_tamp.manipulation.tasks import (
     Fact,
     Task,
@@ -51,7 +51,7 @@ def problem_of(workspace: Workspace, task: Task, skills: Sequence[Skill]) -> PDD
 
 
 def _closers(workspace: Workspace, names: Sequence[str]) -> Iterator[tuple[str, str]]:
-    """The shut doors and the lids that keep the robot from these objects and regions, each with what it closes off."""
+    """The shut doors, lids and stacked objects that keep the robot from these things, each with what it closes off."""
     for name in names:
         if name in workspace.map.joints:
             continue
@@ -61,6 +61,10 @@ def _closers(workspace: Workspace, names: Sequence[str]) -> Iterator[tuple[str, 
             if container in workspace.poses and (lid := cover_of(workspace.map, workspace.world, container)):
                 yield lid, name
                 yield from _closers(workspace, [lid])
+        # A stack is taken down from the top.
+        for upper in stacked_on(workspace.map, workspace.world, name) if name in workspace.poses else ():
+            yield upper, name
+            yield from _closers(workspace, [upper])
 
 
 def _joint_facts(workspace: Workspace, joint: Joint) -> Iterator[Fact]:

@@ -1,12 +1,14 @@
 """The values that streams produce and that plans are made of. They compare by identity."""
 
+import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TypeAlias
 
 from eafg_core.world.plans import Capture, Effect, Grip
 from eafg_core.world.solids import Solid
 from eafg_core.world.transforms import Array, Transform
+from eafg_tamp.geometry.configuration_space import MOST_TILT
 from eafg_tamp.geometry.hulls import NO_HULLS, Hulls
 
 
@@ -43,6 +45,10 @@ class Hand:
     """In the tool's frame."""
     up: Array | None = None
     """The direction in the tool's frame that must stay vertical, when the load may not be tipped."""
+
+    def from_or_to(self, tool: Transform) -> "Hand":
+        """The hand on a path that has an end at `tool`. A load that is tipped there has to be turned on the way."""
+        return self if self.up is None or tool[2, :3] @ self.up >= math.cos(MOST_TILT) else replace(self, up=None)
 
 
 @dataclass(frozen=True, eq=False)

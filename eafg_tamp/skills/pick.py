@@ -8,7 +8,8 @@ import numpy as np
 from eafg_core.world.literals import literal
 from eafg_core.world.map import Region
 from eafg_core.world.plans import Effect, Grip
-from eafg_core.world.state import Hold, Item
+from eafg_core.world.resting import rest_of
+from eafg_core.world.state import Hold, Item, is_on_floor
 from eafg_core.world.transforms import Array, Transform, apply, invert
 from eafg_tamp.geometry.collision import free_poses
 from eafg_tamp.geometry.kinematics import TORSO, Indices
@@ -16,7 +17,7 @@ from eafg_tamp.geometry.model import rigid
 from eafg_tamp.manipulation.base_placement import sample_ik
 from eafg_tamp.manipulation.carry_pose import carrying, empty_handed
 from eafg_tamp.manipulation.cartesian import CLOSE, IkPath, Primitive, Segment, backwards, line, upwards
-from eafg_tamp.manipulation.grasps import grasps_of
+from eafg_tamp.manipulation.reorientation import grasps_now, present_rest
 from eafg_tamp.manipulation.values import Carry, Grasp, Pose, RawStep, Stance
 from eafg_tamp.manipulation.workspace import Workspace
 from eafg_tamp.skills.skill import Streams
@@ -47,8 +48,9 @@ def loaded_path(
     if region and region.lip:
         moves = [upwards(region.lip + 0.04)]
     elif region:
-        behind_edge = apply(invert(region.pose), pose.matrix[:3, 3])[1] + region.size[1] / 2
-        out = -region.pose[:3, 1] * (behind_edge + workspace.kind(name).radius + 0.04)
+        rest = rest_of(workspace.kind(name), pose.matrix)
+        behind_edge = apply(invert(region.pose), rest.footing(pose.matrix)[:3, 3])[1] + region.size[1] / 2
+        out = -region.pose[:3, 1] * (behind_edge + rest.kind.radius + 0.04)
         moves = [upwards(0.03), out] if region.role == "shelf" else [*moves, out / 2]
     poses = line(tool, *moves)
     return Segment(carry.hand, poses, max(3, _on_the_shelf(region, poses)), {name: None}, lifts_off=lifts_off)
@@ -108,7 +110,7 @@ def streams(workspace: Workspace) -> Streams:
 
 def promising_grasps(workspace: Workspace, name: str) -> list[Grasp]:
     """In a random order that favours coming from the front, and from above the more the lower the object is."""
-    grasps, rng = grasps_of(workspace.model, workspace.kind(name)), workspace.rng("grasps")
+    grasps, rng = grasps_now(workspace, name), workspace.rng("grasps")
     costs = rng.gumbel(scale=0.2, size=len(grasps))
     matrices = np.reshape([grasp.matrix for grasp in grasps], (-1, 4, 4))
     if (pose := workspace.poses.get(name)) and (region := workspace.regions.get(pose.region)):
@@ -117,9 +119,11 @@ def promising_grasps(workspace: Workspace, name: str) -> list[Grasp]:
         pitch = np.arcsin(np.clip(-tools[:, 2, 0], -1.0, 1.0))
         wanted = math.pi / 2 if region.lip else np.clip((shoulder + 0.05 - tools[:, 2, 3]) / 0.45, 0.0, 1.0)
         costs += np.abs(pitch - wanted) + (np.cos(pitch) - tools[:, :3, 0] @ inward)
-        costs += 4.0 * (tools[:, :3, 3] - pose.matrix[:3, 3]) @ inward
+        costs += 4.0 * (tools[:, :3, 3] - present_rest(workspace, name).footing(pose.matrix)[:3, 3]) @ inward
+    elif pose and is_on_floor(workspace.map, workspace.world, name):
+        costs += 3.0 * (pose.matrix @ np.linalg.inv(matrices))[:, 2, 0]
     # What follows the pick may need another pitch, so each grasp makes the next of its pitch less urgent.
-    pitches = matrices[:, 0, 2].round(2)
+    pitches = (matrices[:, 0, :3] @ present_rest(workspace, name).up).round(2)
     for pitch in np.unique(pitches):
         alike = np.flatnonzero(pitches == pitch)
         costs[alike[np.argsort(costs[alike])]] += 0.25 * np.arange(len(alike))

@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import cycle, islice
 
 import numpy as np
 
@@ -17,6 +19,7 @@ from eafg_tamp.manipulation.base_placement import sample_ik
 from eafg_tamp.manipulation.carry_pose import carrying, empty_handed
 from eafg_tamp.manipulation.cartesian import IkPath, Primitive
 from eafg_tamp.manipulation.fit import EDGE, misfit
+from eafg_tamp.manipulation.reorientation import ways_to_rest
 from eafg_tamp.manipulation.values import Grasp, Pose, RawStep, Stance
 from eafg_tamp.manipulation.workspace import Workspace, hulls_of
 from eafg_tamp.skills.pick import hand_fits, loaded_path, open_path
@@ -47,20 +50,18 @@ def placing(workspace: Workspace, action: Literal, name: str, pose: Pose, grasp:
 
 def streams(workspace: Workspace) -> Streams:
     def placements(name: str, place: str, grasp: Grasp) -> Iterator[tuple[Pose]]:
-        kind, region, rng = workspace.load(name), workspace.regions[place], workspace.rng("placement")
-        if misfit(workspace, name, region):
-            return
+        region, rng = workspace.regions[place], workspace.rng("placement")
+        rests = [rest for rest in ways_to_rest(workspace, name, grasp) if not misfit(workspace, name, region, rest)]
         tally = workspace.ledger.tally("reach", literal("place", name, place))
         obstacles = workspace.obstacles(workspace.staying, {name: None}, (region.owner, *region.doors))
-        for _ in range(_PLACEMENTS):
+        for rest in islice(cycle(rests), _PLACEMENTS):
+            kind, hold = rest.kind, replace(grasp, matrix=rest.footing(grasp.matrix))
             for draw in range(_DRAWS):
                 # Room for a hand around the object is wanted, and given up only when there is none.
                 room = 0.012 + 0.06 * (1 - draw / _DRAWS)
-                pose, touched = Pose(_draw(kind, region, grasp, rng, draw), place), workspace.untouched()
-                body = rigid(hulls_of(kind), room, load=True)
-                if not _within(kind, region, pose.matrix) or not free_poses(
-                    body, obstacles, pose.matrix[None], touched
-                ):
+                spot, touched = _draw(kind, region, hold, rng, draw), workspace.untouched()
+                pose, body = Pose(spot @ rest.offset, place), rigid(hulls_of(kind), room, load=True)
+                if not _within(kind, region, spot) or not free_poses(body, obstacles, spot[None], touched):
                     continue
                 if hand_fits(workspace, name, pose, grasp, touched):
                     if not touched.any():

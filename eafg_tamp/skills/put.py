@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import cycle
 
 import numpy as np
 
@@ -13,7 +14,8 @@ from eafg_core.world.transforms import invert, shift, upright
 from eafg_tamp.manipulation.base_placement import sample_ik
 from eafg_tamp.manipulation.carry_pose import carrying, empty_handed
 from eafg_tamp.manipulation.cartesian import FREE, IkPath, Primitive, Segment, backwards, line, upwards
-from eafg_tamp.manipulation.fit import landing
+from eafg_tamp.manipulation.fit import landing, misfit
+from eafg_tamp.manipulation.reorientation import ways_to_rest
 from eafg_tamp.manipulation.values import Grasp, Pose, RawStep, Stance
 from eafg_tamp.manipulation.workspace import Workspace
 from eafg_tamp.skills.place import placing
@@ -39,15 +41,19 @@ def streams(workspace: Workspace) -> Streams:
                 return replace(primitive, approach=approach, retreat=retreat, watched=watched)
             return None
 
+        rests, inside = ways_to_rest(workspace, name, grasp), workspace.regions[container]
+        ways = cycle(rest for rest in rests if len(rests) == 1 or not misfit(workspace, name, inside, rest))
+
         def drop(rng: np.random.Generator) -> Primitive | None:
-            if (spot := landing(workspace, name, container, rng)) is None:
+            way = next(ways, None)
+            if way is None or (spot := landing(workspace, name, way.kind, container, rng)) is None:
                 return None
-            rest, fall = pose.matrix @ spot, max(cavity.rim - spot[2, 3], 0.0) + rng.uniform(0.02, 0.05)
+            rest, fall = pose.matrix @ spot @ way.offset, max(cavity.rim - spot[2, 3], 0.0) + rng.uniform(0.02, 0.05)
             tool = shift(z=fall) @ rest @ invert(grasp.matrix)
             release = RawStep(Grip(empty.hand.width), Effect(puts=Item(name, kind.name, rest)))
             approach = Segment(carry.hand, layout=there, margins=FREE)
             retreat = Segment(empty.hand, line(tool, upwards(0.03)), layout=there, margins=FREE)
-            if spot[2, 3] + kind.size[2] > cavity.rim:
+            if spot[2, 3] + way.kind.size[2] > cavity.rim:
                 # It sticks out when it has landed, and may still stand between the fingers.
                 retreat = Segment(empty.hand, backwards(tool, 0.12), layout={**there, name: Pose(rest, container)})
             return Primitive(action, tool, carry, empty, approach, retreat, first=(release,), watched=watched)

@@ -15,6 +15,7 @@ from eafg_tamp.geometry.model import STRICT, rigid
 from eafg_tamp.manipulation.base_placement import sample_ik
 from eafg_tamp.manipulation.carry_pose import empty_handed
 from eafg_tamp.manipulation.cartesian import IkPath, Primitive, Segment, backwards, line
+from eafg_tamp.manipulation.reorientation import present_rest
 from eafg_tamp.manipulation.values import Hand, Pose, Stance
 from eafg_tamp.manipulation.workspace import Workspace, hulls_of
 from eafg_tamp.skills.skill import Streams
@@ -66,9 +67,10 @@ def _push(workspace: Workspace, name: str, pose: Pose, move: Array, rng: np.rand
     # The hand is turned toward the object, with one finger over the other, so that only the fingertips touch.
     ahead = inward + direction * rng.uniform(0.25, 0.6)
     tool = transform(rpy=(math.pi / 2, rng.uniform(0.0, 0.35), math.atan2(ahead[1], ahead[0])))
-    tool[:3, 3] = pose.matrix[:3, 3] - direction * (kind.radius + 0.08) - inward * 0.01
-    tool[2, 3] += rng.uniform(0.065, max(0.075, workspace.kind(name).size[2] / 2))
-    shape, closing_in = hulls_of(kind).at(pose.matrix), np.arange(0.0, kind.radius + 0.08, 0.001)
+    rest = present_rest(workspace, name)
+    tool[:3, 3] = rest.footing(pose.matrix)[:3, 3] - direction * (rest.kind.radius + 0.08) - inward * 0.01
+    tool[2, 3] += min(rng.uniform(0.065, max(0.075, rest.kind.size[2] / 2)), rest.kind.size[2] - 0.005)
+    shape, closing_in = hulls_of(kind).at(pose.matrix), np.arange(0.0, rest.kind.radius + 0.08, 0.001)
     path = np.array([shift(*direction * distance) @ tool for distance in closing_in])
     contact = path[free_poses(rigid(workspace.model.hand(0.0), 0.0), alone(shape), path, STRICT) - 1]
     anchor, aside = shift(*-direction * _RUN_UP) @ contact, Pose(shift(*move) @ pose.matrix, pose.region)

@@ -98,7 +98,11 @@ def supports_at(world_map: Map, point: Array, found: Sequence[Item]) -> list[flo
         elif math.dist(point[:2], item.pose[:2, 3]) <= kind.reach + _OVERHANG:
             corners = apply(item.pose, kind.vertices)
             low, high = corners.min(axis=0), corners.max(axis=0)
-            if (low[:2] - _OVERHANG <= point[:2]).all() and (point <= high + _OVERHANG)[:2].all() and point[2] > high[2]:
+            if (
+                (low[:2] - _OVERHANG <= point[:2]).all()
+                and (point <= high + _OVERHANG)[:2].all()
+                and point[2] > high[2]
+            ):
                 heights.append(high[2])
     return heights
 
@@ -150,7 +154,8 @@ def _levelled(kind: Kind, patch: Patch, loose: list[_Fit]) -> list[_Fit]:
         return loose
     rest = rest_of(kind, settled)
     footing = rest.footing(loose[0].pose)
-    level = _fits(rest, patch, [upright(*footing[:3, 3], yaw_of(footing))], LEVEL)
+    x, y, z = footing[:3, 3]
+    level = _fits(rest, patch, [upright(x, y, z, yaw_of(footing))], LEVEL)
     return [level[0], *loose[1:]] if level[0].residual <= 1.5 * loose[0].residual + 0.02 else loose
 
 
@@ -218,7 +223,7 @@ def _fits(rest: Rest, patch: Patch, starts: list[Transform], free: Array) -> lis
 
 
 def _yaw_sweep(kind: Kind, shape: Shape, patch: Patch, pose: Transform, free: Array) -> list[tuple[float, Transform]]:
-    """Pairs of a residual and a pose, by a yaw sweep for a nearly round shape, whose yaw only its outermost points tell."""
+    """Residuals and poses from a yaw sweep of a nearly round shape, whose yaw only its outermost points tell."""
     reach = np.linalg.norm(patch.cloud[:, :2] - pose[:2, 3], axis=1)
     outer = patch.cloud[np.argsort(np.where(reach < kind.radius + 0.005, -reach, 0.0))[:_OUTER]]
     turn = math.tau / kind.symmetry
