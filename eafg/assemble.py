@@ -49,7 +49,7 @@ class Assembly:
             getattr(self, name)
 
     def check_goal(self, goal: str) -> None:
-        check_understood(self.reasoner, goal, self.map, self.actions.predicates)
+        check_understood(self.reasoner, goal, self.map, self.actions.predicates, self.scene.world.items)
 
     @cached_property
     def actions(self) -> ActionPlugins:

@@ -1,10 +1,10 @@
 """What can be found wrong with a goal before anything moves."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from eafg_core.domain.predicate import Predicate
 from eafg_core.errors import InputError
-from eafg_core.evidence.layout import layout_of
+from eafg_core.evidence.layout import layout_of, traits_of
 from eafg_core.evidence.requirements import review
 from eafg_core.reasoning.offline import OfflineReasoner
 from eafg_core.reasoning.port import Reasoner, RequirementsRequest
@@ -23,14 +23,20 @@ def checked_goal(goal: str) -> str:
     return " ".join(goal.split())
 
 
-def check_understood(reasoner: Reasoner, goal: str, world_map: Map, predicates: Sequence[Predicate]) -> None:
-    """Only the offline reasoner can be asked at no cost, and only a user's recipe can be faulty."""
+def check_understood(
+    reasoner: Reasoner, goal: str, world_map: Map, predicates: Sequence[Predicate], names: Collection[str] | None
+) -> None:
+    """Only the offline reasoner can be asked at no cost.
+
+    `names` are those that the scene's file gives its objects. They only tell a name from a misspelling here: nothing
+    of them reaches the run. With None, any word passes for a name.
+    """
     if not isinstance(reasoner, OfflineReasoner):
         return
-    reasoner.check_goal(goal, layout_of(world_map))
-    if reasoner.cookbook is None:
-        return
-    request = RequirementsRequest(goal, layout_of(world_map), tuple(predicates), tuple(world_map.kinds))
-    if faults := review(world_map, predicates, reasoner.requirements(request).requirements)[1]:
+    layout, traits = layout_of(world_map), traits_of(world_map)
+    reasoner.check_goal(goal, layout, traits, names)
+    request = RequirementsRequest(goal, layout, tuple(predicates), tuple(world_map.kinds), traits=traits)
+    if faults := review(world_map, predicates, OfflineReasoner.requirements(reasoner, request).requirements)[1]:
         hint = ". A predicate of your own comes with --action" if "there is no predicate" in faults[0] else ""
-        raise InputError(f"{reasoner.cookbook}: the recipe for {goal!r} cannot be followed: {faults[0]}{hint}")
+        what = f"{reasoner.cookbook}: the recipe for {goal!r}" if reasoner.cookbook else f"the goal {goal!r}"
+        raise InputError(f"{what} cannot be followed: {faults[0]}{hint}")

@@ -37,7 +37,7 @@ def check_suite(suite: Suite) -> None:
         _check_success(suite, name, scenario, Vocabulary.of(world_map, scenes[name].world, predicates))
         with _blamed_on(suite, "scenarios", name, "goal"):
             for reasoner in reasoners:
-                check_understood(reasoner, checked_goal(scenario.goal), world_map, predicates)
+                check_understood(reasoner, checked_goal(scenario.goal), world_map, predicates, scenes[name].world.items)
     for reasoner in reasoners:
         for detector in detectors:
             detector_for(detector, world_map, robot, reasoner)

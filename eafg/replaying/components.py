@@ -41,7 +41,7 @@ def components_for(
         raise InputError("--gate off gives no verdicts to compare: use audited or paper")
     asked = reasoner_for(model, cancelled) if model else None
     if asked:
-        check_understood(asked, record.goal, record.map, record.options.predicates)
+        check_understood(asked, record.goal, record.map, record.options.predicates, None)
     judging = recorded_gate(record, playback) if gate is None else gate
     judge, audited = gate_for(judging, asked or playback.reasoner()), audits(judging)
     if audited and playback.decisions and not (asked or playback.frozen):

@@ -12,7 +12,7 @@ from eafg_core.evidence.words import words_of
 from eafg_core.reasoning.port import Binding, Need, Requirements
 from eafg_core.world.literals import Literal
 from eafg_core.world.map import Map
-from eafg_core.world.state import Item, WorldState, region_of
+from eafg_core.world.state import Item, WorldState, cover_of, region_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +43,9 @@ class Grounding:
         owners = {items[column].name: slots[row].name for row, column in pairs if merits[slots[row]][column]}
         for need in (need for need in needs if need.every):
             owners = {item.name: need.name for item, merit in zip(items, merits[need], strict=True) if merit} | owners
-        return tuple(Binding(need.name, label) for need in needs for label in sorted(owners) if owners[label] == need.name)
+        return tuple(
+            Binding(need.name, label) for need in needs for label in sorted(owners) if owners[label] == need.name
+        )
 
     def doubles(self, need: Need, bindings: Sequence[Binding]) -> list[Item]:
         """The seen objects that might meet a need, though they are bound to none. They forbid a halt."""
@@ -101,7 +103,8 @@ class Grounding:
         home = region_of(self.map, self.world, item.name)
         if home is None:
             return False
-        if vessel := self.world.items.get(home.owner):
+        covered = (each for each in self._items if cover_of(self.map, self.world, each.name) == item.name)
+        if vessel := self.world.items.get(home.owner) or next(covered, None):
             inside = any(match(Need(place), vessel.name, vessel.kind) is Match.YES for place in need.at)
             return inside or self._is_at(need, vessel)
         return not {home.name, home.store if home.owner in self.map.stores else home.owner}.isdisjoint(need.at)

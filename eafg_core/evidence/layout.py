@@ -14,8 +14,11 @@ def layout_of(world_map: Map) -> Layout:
         tuple(NamedJoint(name, joint.role, serves.get(name, "")) for name, joint in world_map.joints.items()),
         tuple(NamedRegion(region.name, region.role, region.store) for region in regions),
         world_map.stores,
-        tuple(
-            NamedKind(name, tuple(sorted(kind.traits | ({"container"} if kind.cavity else set()))))
-            for name, kind in sorted(world_map.kinds.items())
-        ),
+    )
+
+
+def traits_of(world_map: Map) -> tuple[NamedKind, ...]:
+    return tuple(
+        NamedKind(name, tuple(sorted(kind.traits | ({"container"} if kind.cavity else set()))))
+        for name, kind in sorted(world_map.kinds.items())
     )

@@ -27,6 +27,8 @@ def match(need: Need, label: str, kind: str) -> Match:
 def sort_match(need: Need, label: str, kind: str) -> Match:
     """Whether it is such a thing, whichever one is meant."""
     by_label, by_kind = (max(_compare(name, text) for name in _names(need)) for text in (label, kind))
+    if Match.YES in (by_label, by_kind) and _only_a_synonym(need, label, kind):
+        return Match.UNSURE
     if by_label is Match.YES:
         return Match.YES
     if kind in need.kinds or by_kind is Match.YES:
@@ -75,6 +77,17 @@ def _names(need: Need) -> list[str]:
 
 def _things(need: Need) -> set[str]:
     return {sense.thing for sense in map(sense_of, _names(need)) if sense.plain}
+
+
+def _only_a_synonym(need: Need, label: str, kind: str) -> bool:
+    """Whether an object lacks the need's words where another may well have them: `mug`, for `coffee_mug`."""
+    has = {*words_of(label), *words_of(kind)}
+    if any({word for word in words_of(name) if not word.isdigit()} <= has for name in _names(need)):
+        return False
+    if need.kinds and kind not in need.kinds:
+        return True
+    thing = lexicon().thing(spelling_of(need.name))
+    return bool(thing) and {*words_of(thing)} < {*words_of(need.name)}
 
 
 def _called_otherwise(need: Need, label: str, kind: str) -> bool:

@@ -20,7 +20,9 @@ def forbidden_of(grounding: Grounding, bindings: Sequence[Binding]) -> list[Lite
     labels = {need.name: labels_of(need.name, bindings) for need in requirements.needs}
     for need in requirements.unwanted:
         fits = {name: grounding.match(need, item) for name, item in sorted(grounding.world.items.items())}
-        labels[need.name] = [name for name, fit in fits.items() if fit >= (Match.YES if name in taken else Match.UNSURE)]
+        labels[need.name] = [
+            name for name, fit in fits.items() if fit >= (Match.YES if name in taken else Match.UNSURE)
+        ]
     return [
         Literal(goal.predicate, args)
         for goal in map(Literal.parse, requirements.forbidden)

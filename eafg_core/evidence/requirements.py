@@ -7,6 +7,7 @@ from dataclasses import replace
 from eafg_core.domain.predicate import PROVIDERS, Predicate
 from eafg_core.errors import InputError
 from eafg_core.evidence.bindings import kinds_of, labels_of
+from eafg_core.evidence.lexicon import lexicon, sense_of
 from eafg_core.evidence.plan_validation import route_to
 from eafg_core.evidence.vocabulary import Refusal, Vocabulary
 from eafg_core.evidence.words import spelt_as, words_of
@@ -55,14 +56,14 @@ def lacking_fixtures(world_map: Map, predicates: Sequence[Predicate], requiremen
     return [name for name in dict.fromkeys([*requirements.fixtures, *implied]) if name and words_of(name) not in there]
 
 
-def goals_of(requirements: Requirements, bindings: Sequence[Binding], *, optional: bool) -> list[Literal]:
-    """The required literals, or the optional ones, over labels: one for each object that meets its need."""
+def goals_of(requirements: Requirements, bindings: Sequence[Binding], *, optional: bool | None) -> list[Literal]:
+    """The required literals, the optional ones, or with None both, over labels: one for each object of a need."""
     labels = {need.name: labels_of(need.name, bindings) for need in requirements.needs}
     extras = {need.name for need in requirements.needs if need.optional}
     return [
         Literal(goal.predicate, args)
         for goal in map(Literal.parse, requirements.literals)
-        if bool(extras.intersection(goal.args)) == optional
+        if optional in (None, bool(extras.intersection(goal.args)))
         for args in itertools.product(*(labels.get(name, [name]) for name in goal.args))
     ]
 
@@ -77,8 +78,11 @@ def kinds_missing(world_map: Map, requirements: Requirements | None, missing: Se
 
 def _faults_of(world_map: Map, need: Need) -> list[str]:
     places = {*world_map.regions, *world_map.fixtures, *(name for name, kind in world_map.kinds.items() if kind.cavity)}
+    places |= {name for name in need.at if lexicon().is_a(sense_of(name).thing, "container")}
     faults = [f"the count of {need.name} must be at least 1"] if need.count < 1 else []
-    return faults + [f"{need.name} is at {name}, which is no place or container" for name in need.at if name not in places]
+    return faults + [
+        f"{need.name} is at {name}, which is no place or container" for name in need.at if name not in places
+    ]
 
 
 def _with_prohibitions_read(words: Vocabulary, given: Requirements) -> tuple[Requirements, list[str]]:

@@ -44,7 +44,9 @@ def carry_out_audited(agent: Agent, requirements: Requirements) -> Conclusion:
         stated = f"{listed(map(str, untrue))} did not hold at the end."
         return failure_of(failure) if failure else Conclusion(Outcome.FAILED, Cause.NO_PROGRESS, stated)
     if broken := prohibitions.broken(agent):
-        return Conclusion(Outcome.FAILED, Cause.NO_PROGRESS, f"{listed(map(str, broken))} held, which the goal forbids.")
+        return Conclusion(
+            Outcome.FAILED, Cause.NO_PROGRESS, f"{listed(map(str, broken))} held, which the goal forbids."
+        )
     skipped = _untrue(agent, optional)
     note = f"; {listed(map(str, skipped))} (optional) could not be done" if skipped else ""
     if unfound := [need.name for need in unmet(requirements.needs, bindings)]:

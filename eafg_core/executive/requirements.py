@@ -6,7 +6,7 @@ from eafg_core import events
 from eafg_core.causes import Cause
 from eafg_core.errors import InvalidRequirements
 from eafg_core.evidence import assumptions
-from eafg_core.evidence.layout import layout_of
+from eafg_core.evidence.layout import layout_of, traits_of
 from eafg_core.evidence.places import uncleared
 from eafg_core.evidence.requirements import kinds_missing, lacking_fixtures, review
 from eafg_core.evidence.words import words_of
@@ -23,7 +23,12 @@ def settle_requirements(agent: Agent) -> Requirements:
     faults: list[str] = []
     for tries in range(SEND_BACKS + 1):
         request = RequirementsRequest(
-            agent.goal, layout_of(world_map), predicates, tuple(sorted(world_map.kinds)), tuple(faults)
+            agent.goal,
+            layout_of(world_map),
+            predicates,
+            tuple(sorted(world_map.kinds)),
+            tuple(faults),
+            traits_of(world_map),
         )
         given = agent.calls.requirements(request)
         requirements, faults = review(world_map, predicates, given)

@@ -103,7 +103,9 @@ class Audit:
         for need in (need for need in self.requirements.needs if need.every):
             spots = need.at if need.at and {*need.at} <= {*request.map.regions, *request.map.fixtures} else [""]
             for spot in spots:
-                places += places_of(uncleared(request.map, request.belief.world, request.coverage, kinds_of([need]), spot))
+                places += places_of(
+                    uncleared(request.map, request.belief.world, request.coverage, kinds_of([need]), spot)
+                )
         return list(dict.fromkeys([*places, *unchecked(self._grounding, self.bindings, request.coverage)]))
 
     @property

@@ -53,8 +53,6 @@ class Layout:
     joints: tuple[NamedJoint, ...] = ()
     regions: tuple[NamedRegion, ...] = ()
     stores: tuple[str, ...] = ()
-    kinds: tuple[NamedKind, ...] = ()
-    """Those whose shape the robot knows. This says nothing about what the scene holds."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -169,6 +167,8 @@ class RequirementsRequest:
     """Every kind whose shape the robot knows. This says nothing about what the scene holds."""
     feedback: tuple[str, ...] = ()
     """Why the last reply was sent back."""
+    traits: tuple[NamedKind, ...] = ()
+    """Of those kinds."""
 
 
 @dataclass(frozen=True, eq=False)

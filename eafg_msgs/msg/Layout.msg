@@ -4,4 +4,3 @@ Named[] fixtures
 Named[] joints
 Named[] regions
 string[] stores  # The closed storage. A store's name stands for all its shelves.
-NamedKind[] kinds  # Those whose shape the robot knows.

@@ -5,3 +5,4 @@ Layout layout
 Predicate[] predicates
 string[] kinds     # Every kind whose shape the robot knows.
 string[] feedback  # Why the last reply was sent back.
+NamedKind[] traits  # Of those kinds.

@@ -59,9 +59,9 @@ def test_a_goal_is_read_by_the_added_entries_and_still_by_the_bundled_ones(book,
     assert " ".join(requirements_of(book(), goal).literals) == literals
 
 
-def test_a_second_thing_of_a_kind_has_that_kind_and_an_unlisted_kind_is_the_thing_s_name(book):
+def test_a_second_thing_of_a_kind_has_that_kind_and_a_thing_that_the_scene_lacks_has_none(book):
     kinds = [need.kinds for need in requirements_of(book(), "pot-au-feu").needs]
-    assert kinds == [("carrot",), ("carrot",), ("crème_fraîche",), ("pot",)]
+    assert kinds == [("carrot",), ("carrot",), (), ("pot",)]
 
 
 def test_a_place_that_the_map_lacks_is_a_missing_fixture(book):

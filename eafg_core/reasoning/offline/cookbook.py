@@ -1,33 +1,43 @@
 """The cookbook file: things, dishes, recipes and the words for them."""
 
 import re
-import unicodedata
+from collections.abc import Collection
 from functools import cache
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 import pydantic
 
 from eafg_core.errors import unknown
-from eafg_core.evidence.words import words_of
+from eafg_core.evidence.lexicon import lexicon, sense_of
+from eafg_core.evidence.words import nearest, singular, spelling_of, words_of
 from eafg_core.files import DATA, Spec, checked_name, error_at, find_file, one_or_many, read_yaml, validate
-from eafg_core.files.fields import Facts, Word, Words
+from eafg_core.files.fields import Facts, Word
 from eafg_core.world.literals import Literal
 
 BLANK = re.compile(r"(\$\w*)")
 """In a recipe, what the goal's own words fill in."""
 
+
+def _at_commas(values: list[Any]) -> list[Any]:
+    """`bird, hen` is two words, though YAML reads it as one when it has no brackets."""
+    pieces = ([each.strip() for each in value.split(",")] if isinstance(value, str) else [value] for value in values)
+    return [piece for each in pieces for piece in each if piece != ""]
+
+
+_COMMAS = pydantic.BeforeValidator(_at_commas)
 _Name = Annotated[Word, pydantic.AfterValidator(checked_name)]
-_Names = Annotated[tuple[_Name, ...], one_or_many(str)]
-_Phrases = Annotated[tuple[Annotated[str, pydantic.AfterValidator(str.lower)], ...], one_or_many(str)]
+_Names = Annotated[tuple[_Name, ...], _COMMAS, one_or_many(str)]
+_Phrase = Annotated[str, pydantic.AfterValidator(str.lower)]
+_Words = Annotated[tuple[_Phrase, ...], _COMMAS, one_or_many(str)]
 
 
 class Thing(Spec):
     """Something that a goal may call for."""
 
     kinds: _Names = ()
-    """The object kinds that it may be. By default, the kind of its own name."""
-    words: _Phrases = ()
+    """The object kinds that it may be. By default, those that its name stands for."""
+    words: _Words = ()
     """Other words for it."""
     seasoning: bool = False
     """Whether it is sprinkled, and not put in."""
@@ -47,20 +57,20 @@ class Dish(Spec):
 
     vessel: _Name
     """The thing that they go in."""
-    words: _Phrases = ()
+    words: _Words = ()
     """Other words for it."""
     seasoning: _Names = ()
     """Things that are used when they are found, unless the goal says otherwise."""
-    steps: Words = ()
+    steps: _Names = ()
     """Predicates about the vessel."""
-    implied: Words = ()
+    implied: _Names = ()
     """Words for what the steps bring anyway."""
 
 
 class WrittenRecipe(Spec):
     """A goal, spelt out."""
 
-    say: _Phrases = ()
+    say: Annotated[tuple[_Phrase, ...], one_or_many(str)] = ()
     """The goals that ask for it; by default its name. `$place` and `$thing` stand for the goal's own words."""
     needs: _Names = ()
     """The things without which the robot halts."""
@@ -94,41 +104,31 @@ class Cookbook(Spec):
     """By name. They are tried before any other form of goal."""
     places: dict[Word, Word] = pydantic.Field(default_factory=dict)
     """Other words for what a map may hold."""
-    containers: Words = ()
+    containers: _Names = ()
     """Words for what is no fixture, though things go in it."""
-    filler: Words = ()
+    filler: _Words = ()
     """Words that change nothing."""
-    measures: Words = ()
+    measures: _Words = ()
     """Amounts, which are passed over when `of` follows."""
-    beyond: Words = ()
+    beyond: _Words = ()
     """Words that the rules would get wrong. A goal that has one is refused, unless a recipe spells it out."""
 
-    def telling(self, text: str) -> tuple[str, ...]:
-        """The words of a text that tell something."""
-        return tuple(word for word in words_of(text) if word not in self.filler)
-
-    def unmeasured(self, words: tuple[str, ...]) -> tuple[str, ...]:
-        """The words without their amounts, such as `big pinch of`."""
-        kept: list[str] = []
-        for word in words:
-            if word != "of" or not (kept and kept[-1] in self.measures):
-                kept.append(word)
-                continue
-            while kept and kept[-1] in self.measures:
-                kept.pop()
-        return tuple(kept)
+    @property
+    def filler_phrases(self) -> list[tuple[str, ...]]:
+        return [spelling_of(phrase) for phrase in self.filler]
 
     def thing_called(self, words: tuple[str, ...]) -> str | None:
-        return next((name for name, thing in self.things.items() if words in map(words_of, (name, *thing.words))), None)
+        """The entry for these words. A plural with a meaning of its own, such as `peppers`, is not the singular's."""
+        single, known = tuple(map(singular, words)), lexicon().thing
+        for name, thing in reversed(self.things.items()):
+            for phrase in (name, *thing.words):
+                if words_of(phrase) == single and known(spelling_of(phrase)) == known(words):
+                    return name
+        return None
 
     def dish_called(self, word: str) -> Dish | None:
-        return next((dish for name, dish in self.dishes.items() if (word,) in map(words_of, (name, *dish.words))), None)
-
-
-def plain(text: str) -> str:
-    """A goal or a phrase in lower case, with no punctuation."""
-    spelt = re.sub(r"[,;&+]", " and ", unicodedata.normalize("NFKC", text).casefold())
-    return " ".join(re.findall(r"[^\W_]+", spelt))
+        said = words_of(word)
+        return next((dish for name, dish in self.dishes.items() if said in map(words_of, (name, *dish.words))), None)
 
 
 def load_cookbook(own: str | Path | None = None) -> Cookbook:
@@ -137,7 +137,11 @@ def load_cookbook(own: str | Path | None = None) -> Cookbook:
         return _bundled()
     path = find_file("cookbook", own, {})
     added = validate(Cookbook, read_yaml(path), path)
-    things = {name: each.model_copy(update={"kinds": each.kinds or (name,)}) for name, each in added.things.items()}
+    # A name with no value only makes it a word, and takes nothing from the bundled entry.
+    things = {
+        name: each if each.model_fields_set else _bundled().things.get(name, each)
+        for name, each in added.things.items()
+    }
     merged = {
         key: {**ours, **theirs} if isinstance(ours, dict) else ours + theirs
         for (key, ours), (_, theirs) in zip(_bundled(), added.model_copy(update={"things": things}), strict=True)
@@ -147,9 +151,35 @@ def load_cookbook(own: str | Path | None = None) -> Cookbook:
         if len(words_of(name)) > 1:
             raise error_at(["dishes", name], "a dish's name is one word; spell a longer one out under `recipes`", path)
         for key, thing in (("vessel", dish.vessel), *(("seasoning", each) for each in dish.seasoning)):
-            if thing not in book.things:
+            if thing not in book.things and not lexicon().thing(spelling_of(thing)):
                 raise error_at(["dishes", name, key], unknown("thing", thing, book.things), path)
     return book
+
+
+def check_kinds(own: str | Path, kinds: Collection[str], used: Collection[str]) -> None:
+    """Raise for a kind in a user's file that is misspelt, and for a `used` thing with none of its kinds in the scene.
+
+    A file may serve several scenes, so any other kind that this one lacks is passed over.
+    """
+    path = find_file("cookbook", own, {})
+    added = validate(Cookbook, read_yaml(path), path)
+    named = {word for name in used for word in words_of(name)}
+    for name, thing in added.things.items():
+        lacking = [kind for kind in thing.kinds if kind not in kinds and kind != name]
+        needed = {*words_of(name)} <= named and len(lacking) == len(thing.kinds)
+        for kind in lacking:
+            if needed or (nearest(kind, kinds) and not sense_of(kind).plain):
+                raise error_at(["things", name, "kinds"], unknown("kind", kind, kinds), path)
+    things = [*kinds, *added.things, *lexicon().thing.names]
+    for title, recipe in added.recipes.items():
+        for key, name in (
+            *(("needs", each) for each in recipe.needs),
+            *(("optional", each) for each in recipe.optional),
+        ):
+            strange = name in used and name.rstrip("_0123456789") not in things and not sense_of(name).thing
+            if strange and (meant := nearest(name, things)):
+                fault = f"unknown thing {name!r}. Did you mean {meant!r}? If not, list it under `things`"
+                raise error_at(["recipes", title, key], fault, path)
 
 
 @cache

@@ -1,12 +1,11 @@
 """The offline reasoner's memory, which is only the text of the evidence state, and what it makes of the labels."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
 
-from eafg_core.evidence.words import words_of
-from eafg_core.reasoning.offline.cookbook import Cookbook
-from eafg_core.reasoning.offline.recipe import Part
-from eafg_core.reasoning.port import Situation
+from eafg_core.evidence.matching import Match, match, stands_in, unshown
+from eafg_core.reasoning.offline.search import look_at
+from eafg_core.reasoning.port import Binding, Need, Situation
 
 _FINDING = re.compile(r"(.+?) was first seen in the image '(.*)'")
 
@@ -26,22 +25,19 @@ def findings(seen: dict[str, str]) -> tuple[str, ...]:
     return tuple(f"{label} was first seen in the image '{caption}'" for label, caption in seen.items() if caption)
 
 
-def matches(situation: Situation, parts: Sequence[Part], labels: Iterable[str], cookbook: Cookbook) -> dict[str, str]:
-    """The label that stands for each part that has been seen. What the audit has bound comes first."""
-    names = {part.name for part in parts}
-    found = {binding.need: binding.label for binding in situation.bindings if binding.need in names}
-    for part in sorted(parts, key=lambda part: len(part.thing.kinds)):
-        fitting = [label for label in labels if label not in found.values() and _stands_for(label, part, cookbook)]
-        if fitting:
-            found.setdefault(part.name, min(fitting, key=lambda label: (len(label), label)))
-    return found
+def matches(needs: Sequence[Need], seen: Mapping[str, str], shunned: Sequence[Need] = ()) -> tuple[Binding, ...]:
+    """The labels that meet the needs by their words alone, where no audit knows the objects' kinds and places."""
+    free = [label for label in seen if not any(is_one(need, label) for need in shunned)]
+    found: list[Binding] = []
+    for need in sorted(needs, key=lambda need: (not need.which, len(need.kinds) or 1)):
+        fitting = [label for label in free if is_one(need, label)]
+        fitting.sort(
+            key=lambda label: (seen[label] not in map(look_at, need.at), -match(need, label, label), len(label), label)
+        )
+        found += [Binding(need.name, label) for label in fitting[: None if need.every else need.count]]
+        free = [label for label in free if Binding(need.name, label) not in found]
+    return tuple(found)
 
 
-def _stands_for(label: str, part: Part, cookbook: Cookbook) -> bool:
-    """Whether a label is the part's name or another word for it, perhaps with a number or an adjective."""
-    words, wanted = (tuple(w for w in words_of(text) if not w.isdigit()) for text in (label, part.name))
-    if cookbook.thing_called(wanted) is None:
-        return set(wanted) <= set(words)
-    endings = (cookbook.thing_called(words[start:]) for start in range(len(words)))
-    thing = next((cookbook.things[name] for name in endings if name), None)
-    return thing is not None and set(thing.kinds) <= set(part.thing.kinds)
+def is_one(need: Need, label: str) -> bool:
+    return match(need, label, label) is Match.YES or (stands_in(need, label, label) and not unshown(need, label, label))

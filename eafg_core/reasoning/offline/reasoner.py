@@ -1,20 +1,25 @@
 """The offline reasoner. It gets the same requests as a VLM, and reads the labels where a VLM reads the images."""
 
 import math
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from eafg_core.errors import InputError, ModelError
-from eafg_core.evidence.words import listed, words_of
+from eafg_core.evidence.bindings import labels_of, unmet
+from eafg_core.evidence.matching import match
+from eafg_core.evidence.requirements import goals_of
+from eafg_core.evidence.words import listed, spelling_of
 from eafg_core.reasoning.offline import notes
-from eafg_core.reasoning.offline.cookbook import load_cookbook
+from eafg_core.reasoning.offline.cookbook import check_kinds, load_cookbook
 from eafg_core.reasoning.offline.goals import understand
-from eafg_core.reasoning.offline.recipe import Part, Recipe
-from eafg_core.reasoning.offline.search import TRIES, failures, look_at, places_left
+from eafg_core.reasoning.offline.search import TRIES, failures, is_done, look_at, places_left
+from eafg_core.reasoning.offline.things import Things
 from eafg_core.reasoning.port import (
     Assessment,
     Binding,
     Layout,
+    NamedKind,
     Need,
     Proposal,
     Requirements,
@@ -31,19 +36,41 @@ from eafg_core.world.literals import Literal, literal
 class _Reading:
     """What a request says about a goal."""
 
-    recipe: Recipe
+    wanted: Requirements
+    absent: tuple[str, ...]
+    """The places that the goal names and the map does not have."""
     seen: dict[str, str]
-    labels: dict[str, str]
-    """For each part that has been seen."""
+    bindings: tuple[Binding, ...]
     vessels: tuple[str, ...]
 
     @property
-    def unseen(self) -> list[Part]:
-        return [part for part in self.recipe.parts if part.name not in self.labels]
+    def unseen(self) -> tuple[Need, ...]:
+        return unmet(self.wanted.needs, self.bindings)
+
+    @property
+    def sought(self) -> list[Need]:
+        return [need for need in self.wanted.needs if need.every or need in self.unseen]
 
     @property
     def missing(self) -> tuple[str, ...]:
-        return self.recipe.absent or tuple(part.name for part in self.unseen if not part.optional)
+        return self.absent or tuple(need.name for need in self.unseen if not need.optional)
+
+    @property
+    def doubts(self) -> list[str]:
+        """The labels and the words that forbid a halt."""
+        needs = [] if self.absent else [need for need in self.unseen if not need.optional]
+        free = [label for label in self.seen if label not in {binding.label for binding in self.bindings}]
+        doubts = [
+            [label for label in free if match(need, label, label)] or [need.name] * (not need.understood)
+            for need in needs
+        ]
+        return [doubt for each in doubts for doubt in each] if all(doubts) else []
+
+    @property
+    def watched(self) -> list[str]:
+        """The containers that must not hold something."""
+        places = (goal.args[1] for goal in map(Literal.parse, self.wanted.forbidden) if goal.predicate == "in")
+        return list(dict.fromkeys(label for place in places for label in labels_of(place, self.bindings)))
 
 
 class OfflineReasoner:
@@ -51,14 +78,19 @@ class OfflineReasoner:
         """`cookbook` is a file whose things, dishes and recipes are added to the bundled ones."""
         self.cookbook, self._book = cookbook, load_cookbook(cookbook)
 
-    def check_goal(self, goal: str, layout: Layout) -> None:
-        """Raise an `InputError` for a goal that it does not understand."""
-        understand(goal, layout, self._book)
+    def check_goal(
+        self, goal: str, layout: Layout, kinds: Sequence[NamedKind] = (), names: Collection[str] | None = ()
+    ) -> None:
+        """Raise an `InputError` for a goal that it does not understand. `names` count as words, and None as any."""
+        things = Things(self._book, {kind.name: kind.traits for kind in kinds})
+        recipe = understand(goal, layout, things, names)
+        if self.cookbook is not None and kinds:
+            check_kinds(self.cookbook, things.kinds, [part.name for part in recipe.parts + recipe.unwanted])
 
     def requirements(self, request: RequirementsRequest) -> RequirementsReply:
-        recipe = self._recipe(request.goal, request.layout)
-        needs = tuple(Need(part.name, _kinds(part, request.kinds), part.optional) for part in recipe.parts)
-        return RequirementsReply(Requirements(needs, tuple(map(str, recipe.steps)), recipe.absent))
+        traits = {kind.name: kind.traits for kind in request.traits}
+        things = Things(self._book, {kind: traits.get(kind) for kind in request.kinds})
+        return RequirementsReply(self._understood(request.goal, request.layout, things))
 
     def propose(self, situation: Situation) -> Proposal:
         return Proposal(self._looks(situation, self._read(situation)))
@@ -66,10 +98,16 @@ class OfflineReasoner:
     def assess(self, situation: Situation) -> Assessment:
         reading = self._read(situation)
         looks, missing = self._looks(situation, reading), reading.missing
+        unseen = listed(need.name for need in reading.unseen)
         # An optional thing is not worth the last round, nor a place that keeps failing.
         worthwhile = situation.round < situation.rounds and any(failures(situation)[look] < TRIES for look in looks)
         if looks and (missing or worthwhile):
-            verdict, reason = Verdict.MORE, f"Not yet seen: {listed(part.name for part in reading.unseen)}."
+            verdict, reason = (
+                Verdict.MORE,
+                f"Not yet seen: {unseen}." if reading.unseen else "Places are left to check.",
+            )
+        elif missing and reading.doubts:
+            verdict, reason = Verdict.MORE, _unsure(reading)
         elif missing:
             verdict, reason = Verdict.HALT, f"No {listed(missing, 'or')} was found anywhere."
         else:
@@ -77,61 +115,68 @@ class OfflineReasoner:
         return Assessment(
             verdict,
             reason,
-            summary=f"Seen: {listed(reading.seen)}. Not seen: {listed(part.name for part in reading.unseen)}.",
+            summary=f"Seen: {listed(reading.seen)}. Not seen: {unseen}.",
             findings=notes.findings(reading.seen),
             subgoals=looks if verdict is Verdict.MORE else (),
-            bindings=tuple(Binding(*pair) for pair in reading.labels.items()),
+            bindings=reading.bindings,
             missing=missing,
         )
 
     def plan_task(self, situation: Situation) -> Proposal:
         reading = self._read(situation)
-        if not reading.missing:
-            return Proposal(_steps(situation, reading))
-        named = [part for part in reading.unseen if not part.optional]
-        places = [] if situation.rounds or reading.recipe.absent else places_left(situation, named, reading.vessels)
+        required = [need for need in reading.sought if not need.optional]
+        places = [] if situation.rounds else self._places(situation, reading, required)
         if places and failures(situation)[look_at(places[0])] < TRIES:
             return Proposal((look_at(places[0]),))
+        if not reading.missing:
+            return Proposal(_steps(situation, reading))
+        if reading.doubts:
+            return Proposal(reason=_unsure(reading), missing=reading.missing)
         return Proposal(give_up=True, reason=f"No {listed(reading.missing, 'or')} was found.", missing=reading.missing)
 
-    def _recipe(self, goal: str, layout: Layout) -> Recipe:
+    def _understood(self, goal: str, layout: Layout, things: Things) -> Requirements:
         try:
-            return understand(goal, layout, self._book)
+            return understand(goal, layout, things).requirements
         except InputError as error:
             raise ModelError(str(error)) from error
 
     def _read(self, situation: Situation) -> _Reading:
-        recipe, seen, book = self._recipe(situation.goal, situation.layout), notes.sightings(situation), self._book
-        vessels = [Part(dish.vessel, book.things[dish.vessel]) for dish in book.dishes.values()]
-        hollow = tuple(
-            label for label in seen if notes.matches(replace(situation, bindings=()), vessels, [label], book)
-        )
-        return _Reading(recipe, seen, notes.matches(situation, recipe.parts, seen, book), hollow)
+        """Under audit it goes by the frozen requirements and the audit's bindings, and otherwise by the words."""
+        things, seen, layout = Things(self._book, {}), notes.sightings(situation), situation.layout
+        wanted = situation.requirements or self._understood(situation.goal, layout, things)
+        bindings = situation.bindings if situation.requirements else notes.matches(wanted.needs, seen, wanted.unwanted)
+        there = {name for each in layout.fixtures for name in (each.name, each.type)}
+        vessels = [Need(dish.vessel) for dish in self._book.dishes.values()]
+        hollow = tuple(label for label in seen if any(notes.is_one(vessel, label) for vessel in vessels))
+        return _Reading(wanted, tuple(name for name in wanted.fixtures if name not in there), seen, bindings, hollow)
+
+    def _places(self, situation: Situation, reading: _Reading, sought: list[Need]) -> list[str]:
+        """Where to look for those needs, and for what is unwanted."""
+        if reading.absent:
+            return []
+        entries = [self._book.thing_called(spelling_of(need.name)) for need in sought]
+        out = all(name and self._book.things[name].out for name in entries)
+        places = places_left(situation, reading.vessels, in_the_open=out) if sought else []
+        places.sort(key=lambda place: not any(place in need.at for need in sought))
+        watched = [place for place in reading.watched if not is_done(situation, look_at(place))]
+        return list(dict.fromkeys(places + watched))
 
     def _looks(self, situation: Situation, reading: _Reading) -> tuple[str, ...]:
         """The next round's share of the places that are left. A round is kept spare for what comes to light."""
-        if not reading.unseen or reading.recipe.absent:
-            return ()
-        places = places_left(situation, reading.unseen, reading.vessels)
+        places = self._places(situation, reading, reading.sought)
         share = math.ceil(len(places) / max(1, situation.rounds - situation.round - 1))
         return tuple(look_at(place) for place in places[: max(2, share)])
 
 
-def _kinds(part: Part, known: tuple[str, ...]) -> tuple[str, ...]:
-    """The part's kinds in the cookbook, or for a thing that it lacks, those whose names end like the part's."""
-    words = tuple(word for word in words_of(part.name) if not word.isdigit())
-    return part.thing.kinds or tuple(kind for kind in known if words and words_of(kind)[-len(words) :] == words)
+def _unsure(reading: _Reading) -> str:
+    return f"No {listed(reading.missing, 'or')} was found, but {listed(reading.doubts)} leaves a doubt."
 
 
 def _steps(situation: Situation, reading: _Reading) -> tuple[str, ...]:
     """The recipe's steps that remain, over labels."""
-    unseen, failed = {part.name for part in reading.unseen}, failures(situation)
-    extras = {reading.labels.get(part.name) for part in reading.recipe.parts if part.optional}
-    steps = [
-        Literal(step.predicate, tuple(reading.labels.get(name, name) for name in step.args))
-        for step in reading.recipe.steps
-        if not unseen.intersection(step.args)
-    ]
+    wanted, failed = reading.wanted, failures(situation)
+    extras = {label for need in wanted.needs if need.optional for label in labels_of(need.name, reading.bindings)}
+    steps = goals_of(wanted, reading.bindings, optional=None)
     # A shaker that turned up inside the vessel comes out before anything goes in on top of it.
     surface = next((region.name for region in situation.layout.regions if region.role == "surface"), "")
     inside = [
@@ -139,6 +184,11 @@ def _steps(situation: Situation, reading: _Reading) -> tuple[str, ...]:
     ]
     first = [str(step) for shaker in inside for step in steps if step.args[0] == shaker]
     first += [text for shaker in inside if surface and not failed[text := str(literal("on", shaker, surface))]]
+    if situation.requirements is None:
+        strays = (label for label, caption in reading.seen.items() if caption in map(look_at, reading.watched))
+        first += [
+            str(literal("on", each, surface)) for each in strays if any(match(n, each, each) for n in wanted.unwanted)
+        ]
     done = {
         past.subgoal for past in situation.evidence.history if past.status is Status.DONE and not situation.feedback
     }

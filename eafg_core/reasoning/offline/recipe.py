@@ -1,26 +1,29 @@
-"""What a goal calls for, and how the things in it are read."""
+"""What a goal calls for."""
 
-import itertools
-import re
 from dataclasses import dataclass
 
-from eafg_core.evidence.words import words_of
-from eafg_core.reasoning.offline.cookbook import Cookbook, Thing
+from eafg_core.reasoning.offline.sentence import NotUnderstood
+from eafg_core.reasoning.port import Need, Requirements
 from eafg_core.world.literals import Literal
-
-LONGEST_NAME = 3
-"""In words."""
-_JOINS = {"and", "plus", "but", "of"}
-_COUNTS = {"one": 1, "two": 2, "three": 3, "1": 1, "2": 2, "3": 3}
 
 
 @dataclass(frozen=True)
 class Part:
-    """An object that a recipe calls for."""
+    """A thing that a goal names."""
 
-    name: str
-    thing: Thing
-    optional: bool = False
+    need: Need
+    thing: str = ""
+    """What it is in the lexicon, if anything."""
+    seasoning: bool = False
+    """Whether it is sprinkled, and not put in."""
+    hollow: bool = False
+    lid: bool = False
+    doubt: NotUnderstood | None = None
+    """Why its words are refused, unless they are the name of an object."""
+
+    @property
+    def name(self) -> str:
+        return self.need.name
 
 
 @dataclass(frozen=True)
@@ -30,28 +33,15 @@ class Recipe:
     """In order, over the names of the parts and of the map."""
     absent: tuple[str, ...] = ()
     """The places that the goal names and the map does not have."""
+    unwanted: tuple[Part, ...] = ()
+    forbidden: tuple[Literal, ...] = ()
 
-
-def parts_in(words: tuple[str, ...], cookbook: Cookbook, *, qualified: bool = False) -> list[Part] | None:
-    """The things in a list such as `onion and two carrot`. Words that the cookbook lacks name a thing of their own."""
-    text = f" {' '.join(words)} "
-    for name, thing in cookbook.things.items():
-        for phrase in thing.words:
-            text = text.replace(f" {' '.join(words_of(phrase))} ", f" {name} ")
-    parts: dict[str, Part] = {}
-    for phrase in re.split(rf"\b(?:{'|'.join(sorted(_JOINS))})\b", text):
-        item = tuple(phrase.split())
-        count, item = (_COUNTS[item[0]], item[1:]) if item and item[0] in _COUNTS else (1, item)
-        known = [cookbook.thing_called((word,)) for word in item]
-        heads = list(itertools.takewhile(bool, known)) if all(known) or not qualified else []
-        named, rest = [(name, cookbook.things[name]) for name in heads if name], item[len(heads) :]
-        if len(rest) > LONGEST_NAME or any(word.isdigit() for word in rest[:1]):
-            return None
-        if rest:
-            # A "red mug" is a mug, but a "sweet potato" is no potato: only a fetch takes the last word for the kind.
-            named.append(("_".join(rest), cookbook.things[known[-1]] if qualified and known[-1] else Thing()))
-        for name, thing in named:
-            for number in range(1, count + 1):
-                label = name if number == 1 else f"{name}_{number}"
-                parts[label] = Part(label, thing)
-    return list(parts.values())
+    @property
+    def requirements(self) -> Requirements:
+        return Requirements(
+            tuple(part.need for part in self.parts),
+            tuple(dict.fromkeys(map(str, self.steps))),
+            tuple(dict.fromkeys(self.absent)),
+            tuple(map(str, self.forbidden)),
+            tuple(part.need for part in self.unwanted),
+        )

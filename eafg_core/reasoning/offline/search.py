@@ -3,24 +3,26 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from eafg_core.reasoning.offline.recipe import Part
 from eafg_core.reasoning.port import Situation, Status
 
 TRIES = 2
 
 
-def places_left(situation: Situation, missing: Sequence[Part], vessels: Sequence[str]) -> list[str]:
+def places_left(situation: Situation, vessels: Sequence[str], *, in_the_open: bool) -> list[str]:
     """The places not yet inspected, likeliest first, and last of all those where a look has failed."""
-    layout, history = situation.layout, situation.evidence.history
+    layout = situation.layout
     surfaces = [region.name for region in layout.regions if region.role == "surface"]
     others = [region.name for region in layout.regions if not region.store and region.role != "surface"]
-    if all(part.thing.out for part in missing):
+    if in_the_open:
         places = [*surfaces, *others, *layout.stores, *vessels]
     else:
         places = [*layout.stores, *surfaces, *vessels, *others]
-    done = {attempt.subgoal for attempt in history if attempt.status is Status.DONE}
-    left = [place for place in places if look_at(place) not in done]
+    left = [place for place in places if not is_done(situation, look_at(place))]
     return sorted(left, key=lambda place: failures(situation)[look_at(place)])
+
+
+def is_done(situation: Situation, subgoal: str) -> bool:
+    return any(past.subgoal == subgoal and past.status is Status.DONE for past in situation.evidence.history)
 
 
 def failures(situation: Situation) -> Counter[str]:

@@ -1,0 +1,215 @@
+"""Goals that move things or pick one up: `take both mugs from the cabinet and put them in the sink`."""
+
+from dataclasses import dataclass, field, replace
+
+from eafg_core.errors import InputError
+from eafg_core.evidence.lexicon import lexicon
+from eafg_core.evidence.words import listed, spelling_of
+from eafg_core.reasoning.offline.destinations import Place, Places
+from eafg_core.reasoning.offline.noun_phrases import Amount, counted, is_plural, read_amount, read_name, read_run
+from eafg_core.reasoning.offline.recipe import Part, Recipe
+from eafg_core.reasoning.offline.sentence import NotUnderstood, Sentence, Tokens
+from eafg_core.reasoning.offline.things import Things
+from eafg_core.world.literals import Literal, literal
+
+VERBS = ("put", "take", "find")
+_RELATIONS = ("source", "upon", "into", "to")
+
+
+@dataclass(frozen=True)
+class Phrase:
+    """A place, with the preposition before it."""
+
+    relation: str
+    words: Tokens
+
+
+@dataclass
+class Fetching:
+    sentence: Sentence
+    things: Things
+    places: Places
+    _parts: dict[str, Part] = field(default_factory=dict)
+    _steps: list[Literal] = field(default_factory=list)
+    _absent: list[str] = field(default_factory=list)
+
+    def read(self) -> Recipe:
+        sentence, verb = self.sentence, ""
+        while sentence.rest:
+            said = sentence.rest[:1]
+            verb = sentence.take(*VERBS) or verb
+            self._clause(verb, said)
+            if not sentence.take_all("join", "opening") and sentence.rest:
+                raise sentence.stuck()
+        if len(self._steps) > 1 and any(step.predicate == "holding" for step in self._steps[:-1]):
+            raise InputError("the robot cannot pick up several things, or go on with one in its hand: it has one hand")
+        return Recipe(tuple(self._parts.values()), tuple(self._steps), tuple(self._absent))
+
+    def _clause(self, verb: str, said: Tokens) -> None:
+        sentence = self.sentence
+        if not sentence.ahead("side"):
+            sentence.take("particle", "out")
+        named = self._list()
+        phrases = self._phrases()
+        if verb != "put" and (pronoun := self._and_put_it()):
+            source, phrases, verb = phrases, self._phrases(), pronoun
+        elif verb == "put" or any(phrase.relation == "to" for phrase in phrases):
+            source, phrases, verb = phrases[:-1], phrases[-1:], "put"
+        else:
+            source, phrases = phrases, []
+            if source and source[-1].relation != "source" and (len(source) > 1 or said[0] in ("get", "take", "fetch")):
+                raise NotUnderstood(said, 'Say "put" for where it goes, and "from" for where it is.')
+        if sentence.rest and sentence.rest[0] != "," and not sentence.ahead("join"):
+            raise sentence.stuck()
+        if (
+            verb == "find"
+            or len(source) > 1
+            or len(phrases) != (verb == "put")
+            or "source" in (p.relation for p in phrases)
+        ):
+            raise NotUnderstood(said, "Say one place where it goes, or that it is to be picked up.")
+        at = self._source(source[0]) if source else ()
+        if at and verb == "put" and source[0].relation != "source" and not self.places.find(source[0].words, ""):
+            raise NotUnderstood(phrases[0].words, 'Say "from" for where it is, and one place where it goes.')
+        parts = []
+        for part, amount in named:
+            # A name that is itself a plural, as `scissors` is, may be one object.
+            one = verb != "put" and is_plural((part.name,)) and not amount.every
+            need = replace(part.need, at=at, every=part.need.every and not one)
+            parts.append(self._add(replace(part, need=need), same=not amount.stated))
+        if verb == "put":
+            self._put(parts, phrases[0])
+        else:
+            self._hold(parts)
+
+    def _and_put_it(self) -> str:
+        """Read `and put it`, or `and pick it up`, and give that verb."""
+        ahead = Sentence(self.sentence.rest)
+        if not (ahead.take_all("join") and (verb := ahead.take("put", "take")) and ahead.take("it")):
+            return ""
+        ahead.take("out")
+        self.sentence.rest = ahead.rest
+        return "put" if ahead.ahead("to") else verb
+
+    def _list(self) -> list[tuple[Part, Amount]]:
+        sentence, named = self.sentence, []
+        while True:
+            amount = read_amount(sentence)
+            part, run = read_name(sentence, self.things)
+            if self.places.knows(run) and not part.need.kinds:
+                raise InputError(f"the robot cannot move {part.name}, which is on the map")
+            part = self.things.which(part, self._side())
+            part = counted(part, amount, run, plural_is_all=True)
+            named.append((part, amount))
+            ahead = Sentence(sentence.rest)
+            if (
+                not ahead.take_all("join")
+                or not ahead.rest
+                or (ahead.ahead(*VERBS) and not self.things.knows(ahead.rest[:1]))
+            ):
+                if amount.both and len(named) == 1 and part.need.count == 1:
+                    raise NotUnderstood(["both"])
+                return named
+            sentence.rest = ahead.rest
+
+    def _side(self) -> Tokens:
+        """Read `on the left`, where no noun follows."""
+        ahead = Sentence(self.sentence.rest)
+        ahead.take("being")
+        if ahead.take("upon", "to") and ahead.take("definite") and ahead.ahead("side"):
+            side = ahead.read(1)
+            if ahead.rest[:1] != ("of",) and not read_run(Sentence(ahead.rest), self.things):
+                self.sentence.rest = ahead.rest
+                return side
+        return ()
+
+    def _phrases(self) -> list[Phrase]:
+        """The places that follow. Two that describe one, as `in the fridge on the top shelf` does, are joined."""
+        sentence, found = self.sentence, list[Phrase]()
+        while True:
+            being = sentence.take("being")
+            if not (relation := sentence.take(*_RELATIONS)):
+                if being:
+                    raise sentence.stuck()
+                sentence.take("out")
+                return found
+            words = self.place_words()
+            joined = (*found[-1].words, *words) if found and relation in ("upon", "into") else ()
+            if any(place.role in ("shelf", "burner") for place in self.places.find(joined, "")):
+                found[-1] = Phrase("source" if found[-1].relation == "source" else "upon", joined)
+            else:
+                found.append(Phrase("source" if being else relation, words))
+
+    def place_words(self) -> Tokens:
+        """Read the words for a place, as in `the top shelf of the fridge`."""
+        sentence = self.sentence
+        if not (exact := sentence.longest(self.places.knows)):
+            sentence.take("definite", "indefinite")
+            exact = sentence.longest(self.places.knows)
+        words = sentence.read(exact) + read_run(sentence, self.things)
+        if not words:
+            raise sentence.stuck("A place should be named there.")
+        if sentence.rest[:1] == ("of",) and all(lexicon().quality([word]) for word in words):
+            raise NotUnderstood([*words, "of"], "Name the place itself.")
+        if sentence.take_word("of"):
+            return (*self.place_words(), *words)
+        return (*self._side(), *words)
+
+    def _source(self, phrase: Phrase) -> tuple[str, ...]:
+        if found := self.places.find(phrase.words, "") + self._tops(phrase):
+            return tuple(dict.fromkeys(place.name for place in found))
+        if not (vessel := self._vessel(phrase)):
+            return ()
+        if vessel.doubt or not vessel.hollow or vessel.need.which:
+            raise vessel.doubt or NotUnderstood(phrase.words, "Name a place on the map, or a kind of container.")
+        return (vessel.name,)
+
+    def _tops(self, phrase: Phrase) -> list[Place]:
+        return self.places.find((*phrase.words, "top"), "") if phrase.relation != "into" else []
+
+    def _put(self, parts: list[Part], phrase: Phrase) -> None:
+        if found := self.places.find(phrase.words, phrase.relation):
+            self._steps += [literal(found[0].predicate, part.name, found[0].name) for part in parts]
+            return
+        predicate = "on" if phrase.relation == "upon" else "in"
+        if not (vessel := self._vessel(phrase)):
+            self._steps += [literal(predicate, part.name, self._absent[-1]) for part in parts]
+            return
+        fits = vessel.hollow and all(part.name != vessel.name and (part.lid or predicate == "in") for part in parts)
+        if is_plural(phrase.words) and not vessel.doubt:
+            raise NotUnderstood(phrase.words, "Name one place.")
+        if not fits:
+            where = f"{'on top of' if predicate == 'on' else 'in'} {vessel.name}"
+            doubts = [part.doubt for part in (*parts, vessel) if part.doubt]
+            raise doubts[0] if doubts else InputError(f"the robot cannot put {listed(p.name for p in parts)} {where}")
+        vessel = self._add(self.things.with_trait(vessel, "container"), same=True)
+        self._steps += [literal(predicate, part.name, vessel.name) for part in parts]
+
+    def _vessel(self, phrase: Phrase) -> Part | None:
+        """The object that is named where a place could be, or None for a place that the map lacks."""
+        part = self.things.named(phrase.words)
+        a_thing = not part.doubt and (
+            part.need.kinds or not part.need.understood or lexicon().is_a(part.thing, "container")
+        )
+        whole_place = lexicon().place(spelling_of(" ".join(phrase.words))) and not self.things.knows(phrase.words)
+        if (whole_place or not a_thing) and (name := self.places.absent(phrase.words)):
+            self._absent.append(name)
+            return None
+        return part
+
+    def _hold(self, parts: list[Part]) -> None:
+        if len(parts) > 1 or parts[0].need.count > 1 or parts[0].need.every:
+            doubts = [part.doubt for part in parts if part.doubt]
+            raise doubts[0] if doubts else InputError("the robot cannot pick up several things: it has one hand")
+        self._steps.append(literal("holding", parts[0].name))
+
+    def _add(self, part: Part, *, same: bool) -> Part:
+        """The part under a name of its own, or the earlier one that it is the `same` as."""
+        earlier = self._parts.get(part.name)
+        alike = earlier and replace(earlier.need, at=part.need.at, kinds=part.need.kinds) == part.need
+        if earlier and same and alike and part.need.at in ((), earlier.need.at):
+            return earlier
+        names = (part.name, *(f"{part.name}_{number}" for number in range(2, len(self._parts) + 3)))
+        name = next(name for name in names if name not in self._parts)
+        self._parts[name] = replace(part, need=replace(part.need, name=name))
+        return self._parts[name]
