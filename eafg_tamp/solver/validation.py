@@ -48,12 +48,29 @@ def validate(problem: PDDLProblem, solution: Sequence[Any], *, unit_costs: bool 
     return None
 
 
+class _Hashed:
+    """Compares as a dict's key does, hash first, since a user's `==` may expect its own class."""
+
+    def __init__(self, value: Hashable) -> None:
+        self._value, self._hash = value, hash(value)
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, _Hashed) or self._hash != other._hash:
+            return False
+        try:
+            return self._value is other._value or bool(self._value == other._value)
+        except (AttributeError, TypeError):
+            return False
+
+
 def _key(value: Any) -> Hashable:
     try:
-        hash(value)
+        return _Hashed(value)
     except TypeError:
         return ("identity", id(value))
-    return ("value", value)
 
 
 def _atom(fact: Sequence[Any]) -> _Atom:

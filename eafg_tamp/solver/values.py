@@ -14,6 +14,7 @@ class Values:
     def __init__(self, constants: Collection[str], constant_map: Mapping[str, Any]) -> None:
         self._values: list[Any] = []
         self._by_value: dict[Any, int] = {}
+        self._by_class: dict[tuple[type, Any], int] = {}
         self._by_identity: dict[int, int] = {}
         given = {name.lower(): value for name, value in constant_map.items()}
         for index, name in enumerate(constants):
@@ -30,11 +31,18 @@ class Values:
         fresh = len(self._values)
         try:
             number = self._by_value.setdefault(value, fresh)
-        except TypeError:
-            number = self._by_identity.setdefault(id(value), fresh)
+        except (AttributeError, TypeError):
+            number = self._number_apart(value, fresh)
         if number == fresh:
             self._values.append(value)
         return number
+
+    def _number_apart(self, value: Any, fresh: int) -> int:
+        """For a value with no hash, or with the hash of one of another class, on which `==` has raised."""
+        try:
+            return self._by_class.setdefault((type(value), value), fresh)
+        except (AttributeError, TypeError):
+            return self._by_identity.setdefault(id(value), fresh)
 
     def of(self, row: Row) -> tuple[Any, ...]:
         """The values of objects, with "?" for a placeholder."""

@@ -98,3 +98,33 @@ UNLOCK, ENTER, KEY = ("unlock", ("k",)), ("enter", ()), ("key", "k")
 )
 def test_the_validator_catches_a_bad_plan(solution: tuple[Any, ...], complaint: str) -> None:
     assert complaint in (validate(PROBLEM, solution) or "")
+
+
+class Chance:
+    """Its `==` expects its own class, and it hashes like its number."""
+
+    def __init__(self, p):
+        self.p = p
+
+    def __hash__(self):
+        return hash(self.p)
+
+    def __eq__(self, other):
+        return self.p == other.p
+
+
+LINKS = """(define (domain links) (:predicates (Link ?a ?b) (At ?a) (Done))
+  (:action go :parameters (?a) :effect (Done)
+    :precondition (and (At ?a) (exists (?x ?y) (and (Link ?a ?x) (Link ?x ?y) (not (= ?a ?x)))))))"""
+
+
+@pytest.mark.parametrize("start", ["shelf", 0.5, (0.5,), None])
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_value_whose_equality_expects_its_own_class_is_solved_for_and_validated(start, order):
+    init = [("At", start), ("Link", start, Chance(0.5)), ("Link", Chance(0.5), Chance(0.9))]
+    problem = PDDLProblem(LINKS, {}, None, {}, init[::order], ("Done",))
+    solution = solve(problem)
+    assert [(name, *arguments) for name, arguments in solution[0]] == [("go", start)]
+    assert validate(problem, solution) is None
+    broken = problem._replace(init=[*init[:2], ("Link", Chance(0.7), Chance(0.9))])
+    assert validate(broken, solution) == "step 1: the precondition of go does not hold"
