@@ -44,7 +44,7 @@ def situation(**changes: Any) -> Situation:
 @dataclass(frozen=True)
 class Answer:
     body: Any = None
-    """JSON, or a string that is sent as HTML."""
+    """JSON, a string that is sent as HTML, or a tuple of bytes that are sent as they are."""
     status: int = 200
     headers: dict[str, str] = field(default_factory=dict)
     hangs: bool = False
@@ -136,6 +136,9 @@ def serving(*answers: Answer) -> Iterator[Server]:
                 }.items():
                     self.send_header(name, value)
                 self.end_headers()
+                if isinstance(answer.body, tuple):
+                    self.wfile.writelines(answer.body)
+                    return
                 self.wfile.write((answer.body if html else json.dumps(answer.body)).encode())
 
         def log_message(self, *_: Any) -> None:

@@ -4,12 +4,13 @@ import os
 from dataclasses import replace
 from typing import Any
 
+import httpx2
 from google import genai
 from google.genai import errors, types
 
 from eafg_core.errors import InputError, unknown
 from eafg_core.reasoning.model_settings import ModelSettings
-from eafg_core.reasoning.vlm import faults
+from eafg_core.reasoning.vlm import faults, reply_limit
 from eafg_core.reasoning.vlm.endpoint import Endpoint
 from eafg_core.reasoning.vlm.provider import Chat, Completion, Turn
 
@@ -32,12 +33,15 @@ class GeminiProvider:
                 headers=dict(endpoint.headers),
                 timeout=max(1, round(settings.timeout * 1000)),
                 extra_body=dict(settings.extra) or None,
-                # A redirect would carry the key's header to another host.
-                client_args={
-                    "follow_redirects": False,
-                    "trust_env": not endpoint.is_local,
-                    "params": dict(endpoint.query),
-                },
+                # The SDK's other choice, httpx, decompresses without bounds.
+                httpx_client=httpx2.Client(
+                    # A redirect would carry the key's header to another host.
+                    follow_redirects=False,
+                    trust_env=not endpoint.is_local,
+                    verify=httpx2.create_ssl_context(),
+                    params=dict(endpoint.query),
+                    event_hooks={"response": [reply_limit.read_within_limit]},
+                ),
             ),
         )
 
@@ -56,14 +60,12 @@ class GeminiProvider:
             response = self._client.models.generate_content(model=self._model, contents=contents, config=config)
         except errors.APIError as error:
             return self._rejected(error)
-        except Exception as error:
-            # The SDK lets through the errors of whichever HTTP library it found, httpx or httpx2.
-            kinds = {kind.__name__ for kind in type(error).__mro__}
-            if "TimeoutException" in kinds:
-                return faults.timed_out(self._settings.timeout)
-            if "TransportError" in kinds:
-                return faults.unreachable(self._endpoint, error)
-            raise
+        except reply_limit.ReplyTooLarge:
+            return Completion(fault=reply_limit.TOO_LARGE)
+        except httpx2.TimeoutException:
+            return faults.timed_out(self._settings.timeout)
+        except httpx2.TransportError as error:
+            return faults.unreachable(self._endpoint, error)
         return self._read(response)
 
     def _rejected(self, error: errors.APIError) -> Completion:

@@ -8,7 +8,7 @@ import openai
 from openai.types.chat import ChatCompletion
 
 from eafg_core.reasoning.model_settings import ModelSettings
-from eafg_core.reasoning.vlm import faults
+from eafg_core.reasoning.vlm import faults, reply_limit
 from eafg_core.reasoning.vlm.endpoint import Endpoint
 from eafg_core.reasoning.vlm.provider import Chat, Completion, Turn
 
@@ -27,7 +27,11 @@ class OpenAiProvider:
             timeout=settings.timeout,
             max_retries=0,
             default_query=endpoint.query,
-            http_client=openai.DefaultHttpxClient(follow_redirects=False, trust_env=not endpoint.is_local),
+            http_client=openai.DefaultHttpxClient(
+                follow_redirects=False,
+                trust_env=not endpoint.is_local,
+                event_hooks={"response": [reply_limit.read_within_limit]},
+            ),
         )
         self._headers: dict[str, str | openai.Omit] = {}
         if not endpoint.key:
@@ -54,6 +58,8 @@ class OpenAiProvider:
                 extra_body=dict(self._settings.extra) or None,
                 **{name: value for name, value in given.items() if value is not None},
             )
+        except reply_limit.ReplyTooLarge:
+            return Completion(fault=reply_limit.TOO_LARGE)
         except openai.APITimeoutError:
             return faults.timed_out(self._settings.timeout)
         except openai.APIConnectionError as error:
