@@ -1,7 +1,8 @@
 """EAFG: a robot that looks before it plans. `eafg.run("make chicken soup")` runs one episode."""
 
-from importlib import import_module
 from typing import TYPE_CHECKING
+
+from eafg_core.lazy_import import imported
 
 if TYPE_CHECKING:
     from eafg.replaying import Replay, replay
@@ -28,4 +29,4 @@ def __getattr__(name: str) -> object:
     # The command line must set its signals and thread counts before NumPy loads.
     if name not in _HOMES:
         raise AttributeError(f"module 'eafg' has no attribute {name!r}")
-    return getattr(import_module(_HOMES[name]), name)
+    return imported(_HOMES[name], name)

@@ -2,6 +2,8 @@
 
 from typing import TYPE_CHECKING
 
+from eafg_core.lazy_import import imported
+
 if TYPE_CHECKING:
     from eafg_tamp.manipulation.planner import TampPlanner
 
@@ -11,7 +13,5 @@ __all__ = ["TampPlanner"]
 def __getattr__(name: str) -> object:
     # Imported on demand, so that users of the solver alone do not wait for numba.
     if name == "TampPlanner":
-        from eafg_tamp.manipulation.planner import TampPlanner
-
-        return TampPlanner
+        return imported("eafg_tamp.manipulation.planner", name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -55,7 +55,8 @@ class FreeSpace:
         ends = np.where(self.contains(ends, _FINE)[:, None], ends, self._cells[[first, last]])
         if self.contains(_cut(ends)).all():
             return ends
-        a, b = tree.query_pairs(1.5 * _CELL, output_type="ndarray").T
+        # SciPy 1.11's graph searches take only 32-bit indices.
+        a, b = tree.query_pairs(1.5 * _CELL, output_type="ndarray").astype(np.int32).T
         steps = coo_array((np.linalg.norm(self._cells[a] - self._cells[b], axis=1), (a, b)), (tree.n, tree.n))
         lengths, following = dijkstra(steps.tocsr(), directed=False, indices=last, return_predecessors=True)
         if math.isinf(lengths[first]):
