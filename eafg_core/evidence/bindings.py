@@ -9,7 +9,7 @@ from eafg_core.evidence.appearance import colour_of, outermost
 from eafg_core.evidence.lexicon import lexicon, sense_of
 from eafg_core.evidence.matching import Match, match, sort_match, stands_in, told_apart, unshown
 from eafg_core.evidence.words import words_of
-from eafg_core.reasoning.port import Binding, Need, Requirements
+from eafg_core.reasoning.port import Binding, Need, Rejection, Requirements
 from eafg_core.world.literals import Literal
 from eafg_core.world.map import Map
 from eafg_core.world.state import Item, WorldState, cover_of, region_of
@@ -22,6 +22,7 @@ class Grounding:
     map: Map
     requirements: Requirements
     world: WorldState
+    rejections: Sequence[Rejection] = ()
 
     def match(self, need: Need, item: Item) -> Match:
         if any(match(other, item.name, item.kind) is Match.YES for other in self._shunned(need)):
@@ -84,6 +85,8 @@ class Grounding:
         return sorted(self.world.items.values(), key=lambda item: item.name)
 
     def _merit(self, need: Need, item: Item, suggested: Collection[Binding]) -> int:
+        if any((each.need, each.label) == (need.name, item.name) for each in self.rejections):
+            return 0
         chosen = Binding(need.name, item.name) in suggested
         if (fit := self.match(need, item)) < (Match.UNSURE if chosen else Match.YES):
             return 0

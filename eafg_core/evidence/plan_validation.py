@@ -31,7 +31,7 @@ def faults_in(
     """Why the subgoals would not end with all that is wanted and nothing amiss, a sentence for each fault."""
     end = simulate(words, start, subgoals)
     faults = [
-        f"{goal} is undone by a later subgoal" if goal in subgoals or goal in start else f"{goal} is left out"
+        f"{goal} is undone by a later subgoal" if goal in subgoals or goal in start else left_out(goal)
         for goal in wanted
         if goal not in end
     ]
@@ -49,6 +49,10 @@ def faults_in(
         if adds and subgoal not in (*start, *wanted, *allowed):
             faults.append(f"{subgoal} adds something that the requirements do not call for")
     return faults
+
+
+def left_out(goal: Literal) -> str:
+    return f"{goal} is left out"
 
 
 def route_to(words: Vocabulary, start: Facts, wanted: Collection[Literal]) -> list[Literal] | None:

@@ -6,6 +6,7 @@ from eafg_core import events
 from eafg_core.causes import Cause
 from eafg_core.evidence.bindings import Grounding, kinds_of, unmet
 from eafg_core.evidence.layout import layout_of
+from eafg_core.evidence.places import places_of, uncleared
 from eafg_core.evidence.prohibitions import unchecked
 from eafg_core.evidence.requirements import lacking_fixtures
 from eafg_core.evidence.vocabulary import Refusal, Vocabulary
@@ -14,7 +15,7 @@ from eafg_core.executive.options import Options
 from eafg_core.executive.port_calls import PortCalls
 from eafg_core.executive.state_estimator import StateEstimator
 from eafg_core.executive.subgoal_execution import Ending, SubgoalExecutive
-from eafg_core.reasoning.port import Attempt, Binding, EvidenceState, Requirements, Situation, Status
+from eafg_core.reasoning.port import Attempt, Binding, EvidenceState, Rejection, Requirements, Situation, Status
 from eafg_core.world.literals import Literal
 from eafg_core.world.map import Map
 from eafg_core.world.robot import RobotDescription
@@ -36,6 +37,7 @@ class Agent:
         self.requirements: Requirements | None = None
         self.accepted: tuple[Binding, ...] = ()
         """The bindings of the gate's last decision."""
+        self.rejections: tuple[Rejection, ...] = ()
 
     def look_first(self) -> None:
         self.estimator.look()
@@ -45,7 +47,7 @@ class Agent:
         return Vocabulary.of(self.map, self.estimator.world, self.options.predicates)
 
     def grounding(self) -> Grounding:
-        return Grounding(self.map, self.requirements or Requirements(), self.estimator.world)
+        return Grounding(self.map, self.requirements or Requirements(), self.estimator.world, self.rejections)
 
     def bindings(self) -> tuple[Binding, ...]:
         """The gate's bindings, and those that what has been seen since then bears out."""
@@ -101,6 +103,7 @@ class Agent:
     def situation(self, phase: str, number: int = 0, feedback: tuple[str, ...] = ()) -> Situation:
         """What the model is shown now. It uses up the pictures kept since the last time."""
         world, options = self.estimator.world, self.options
+        sought = self.sought() if phase == "evidence" else None
         return Situation(
             self.goal,
             layout_of(self.map),
@@ -114,6 +117,8 @@ class Agent:
             requirements=self.requirements,
             bindings=self.bindings(),
             feedback=feedback,
+            rejections=self.rejections,
+            unsearched=tuple(places_of(uncleared(self.map, world, self.estimator.coverage, sought))) if sought else (),
         )
 
     def _news_of_doors(self) -> str:

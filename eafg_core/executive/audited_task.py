@@ -6,7 +6,8 @@ from dataclasses import replace
 from eafg_core import events
 from eafg_core.causes import Cause
 from eafg_core.evidence.bindings import unmet
-from eafg_core.evidence.plan_validation import faults_in, route_to
+from eafg_core.evidence.places import uncleared
+from eafg_core.evidence.plan_validation import faults_in, left_out, route_to
 from eafg_core.evidence.prohibitions import forbidden_of
 from eafg_core.evidence.requirements import goals_of
 from eafg_core.evidence.vocabulary import Refusal
@@ -74,12 +75,23 @@ def _checked_list(
         faults += faults_in(words, now, subgoals, wanted, optional, forbidden_of(agent.grounding(), agent.bindings()))
         if not faults:
             return subgoals
+        faults = [_reconciled(agent, fault, wanted) for fault in faults]
         own = () if tries_left else route_to(words, now, wanted) or required
         agent.calls.emit(events.SentBack(tuple(faults), tuple(map(str, own))))
         sent = "You gave up" if proposal.give_up else f"Your list was: {', '.join(proposal.subgoals) or 'empty'}"
         situation = replace(situation, evidence=replace(situation.evidence, history=agent.told))
         situation = replace(situation, feedback=(f"{sent}. None of it was run.", *faults))
     return own
+
+
+def _reconciled(agent: Agent, fault: str, wanted: Sequence[Literal]) -> str:
+    """The fault, with a word on why a literal is wanted again that the model's history lists as done."""
+    done = {past.subgoal for past in agent.evidence.history if past.status is Status.DONE}
+    for goal in wanted:
+        if fault == left_out(goal) and str(goal) in done:
+            why = "was done only as far as the search needed" if goal.predicate == "inspected" else "no longer holds"
+            return f"{goal} {why}, so list it again"
+    return fault
 
 
 def _run(
@@ -103,9 +115,14 @@ def _runs_water(agent: Agent, fact: Literal) -> bool:
 
 
 def _believed(agent: Agent) -> frozenset[Literal]:
-    """The facts, with `inspected` for the places that the task has looked at: no state of the world shows those."""
-    done = (past.subgoal for past in agent.evidence.history if past.phase == "task" and past.status is Status.DONE)
-    return agent.estimator.facts() | {goal for goal in map(Literal.parse, done) if goal.predicate == "inspected"}
+    """The facts, with `inspected` for the places that were looked at in full: no state of the world shows those."""
+    estimator, looks = agent.estimator, set()
+    for past in (past for past in agent.evidence.history if past.status is Status.DONE):
+        if (goal := Literal.parse(past.subgoal)).predicate == "inspected" and (
+            past.phase == "task" or not uncleared(agent.map, estimator.world, estimator.coverage, (), goal.args[0])
+        ):
+            looks.add(goal)
+    return estimator.facts() | looks
 
 
 def _untrue(agent: Agent, goals: Sequence[Literal]) -> list[Literal]:

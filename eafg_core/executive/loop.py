@@ -100,6 +100,7 @@ def _gather_evidence(agent: Agent, gate: Gate) -> Decision:
         decision = agent.calls.check(gate, request)
         agent.evidence = replace(decision.evidence, history=agent.evidence.history)
         agent.accepted, subgoals, feedback = decision.bindings, decision.subgoals, decision.feedback
+        agent.rejections = decision.rejections
         if decision.verdict is not Verdict.MORE:
             break
     return decision

@@ -1,15 +1,15 @@
 """What a goal needs: settled with the model before anything moves, and accounted for at the end."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from eafg_core import events
 from eafg_core.causes import Cause
 from eafg_core.errors import InvalidRequirements
 from eafg_core.evidence import assumptions
 from eafg_core.evidence.layout import layout_of, traits_of
+from eafg_core.evidence import slips
 from eafg_core.evidence.places import uncleared
 from eafg_core.evidence.requirements import kinds_missing, lacking_fixtures, review
-from eafg_core.evidence.words import words_of
 from eafg_core.executive.agent import Agent
 from eafg_core.reasoning.port import Requirements, RequirementsRequest
 
@@ -21,7 +21,8 @@ def settle_requirements(agent: Agent) -> Requirements:
     """Ask for the goal's requirements until they are sound. They never change after this."""
     world_map, predicates = agent.map, agent.options.predicates
     faults: list[str] = []
-    for tries in range(SEND_BACKS + 1):
+    queried: set[slips.Slip] = set()
+    for _ in range(SEND_BACKS + 1):
         request = RequirementsRequest(
             agent.goal,
             layout_of(world_map),
@@ -32,8 +33,9 @@ def settle_requirements(agent: Agent) -> Requirements:
         )
         given = agent.calls.requirements(request)
         requirements, faults = review(world_map, predicates, given)
-        if not tries:
-            faults += _doubts(agent, requirements)
+        found = list(_slips(agent, given, requirements, well_formed=not faults))
+        faults += [slip.sentence for slip in found if slip.certain or slip not in queried]
+        queried = set(found)
         if not faults:
             agent.calls.emit(events.RequirementsFrozen(requirements))
             return requirements
@@ -41,23 +43,17 @@ def settle_requirements(agent: Agent) -> Requirements:
     raise InvalidRequirements(f"its requirements were still faulty after {SEND_BACKS + 1} tries: {'; '.join(faults)}")
 
 
-def _doubts(agent: Agent, requirements: Requirements) -> list[str]:
-    """What would end in a halt though it may be only a slip of the model's. It is asked once whether it means it."""
-    lacking = [
-        name
-        for name in lacking_fixtures(agent.map, agent.options.predicates, requirements)
-        if name in requirements.fixtures
-    ]
-    strange = [need.name for need in requirements.needs if not need.optional and not need.kinds]
-    said = set(words_of(agent.goal))
-    return [
-        *(f"the map has no {name}: use the map's name for it, or keep it if there is none" for name in lacking),
-        *(
-            f"{name} is of no known kind: keep it only if it is a movable object that the goal itself asks for"
-            for name in strange
-            if not said.intersection(words_of(name))
-        ),
-    ]
+def _slips(agent: Agent, given: Requirements, requirements: Requirements, *, well_formed: bool) -> Iterator[slips.Slip]:
+    lacking = lacking_fixtures(agent.map, agent.options.predicates, requirements)
+    yield from slips.unknown_kinds(agent.map, given)
+    yield from slips.unknown_fixtures(agent.map, [name for name in lacking if name in requirements.fixtures])
+    yield from slips.strange_needs(agent.goal, requirements)
+    yield from slips.left_running(agent.map, agent.goal, requirements)
+    if not lacking:
+        yield from slips.forgotten_things(agent.map, agent.goal, requirements)
+    # The review drops a literal that is faulty or is about a lacking fixture, so its need only seems idle.
+    if well_formed and not lacking:
+        yield from slips.idle_needs(requirements)
 
 
 def unsearched(agent: Agent, missing: Sequence[str]) -> tuple[str, ...]:

@@ -32,7 +32,7 @@ class Audit:
     @staticmethod
     def of(request: GateRequest, requirements: Requirements, suggested: Sequence[Binding]) -> "Audit":
         """The audit, with those of the suggested bindings, and of the earlier ones, that the belief bears out."""
-        grounding, earlier = Grounding(request.map, requirements, request.belief.world), request.situation.bindings
+        grounding, earlier = Audit(request, requirements, ())._grounding, request.situation.bindings
         sound = [binding for binding in grounding.bind(suggested) if binding in suggested]
         kept = {need.name for need in requirements.needs if need.every or unmet([need], sound)}
         sound += [binding for binding in earlier if binding.need in kept]
@@ -94,7 +94,9 @@ class Audit:
 
     @cached_property
     def _grounding(self) -> Grounding:
-        return Grounding(self.request.map, self.requirements, self.request.belief.world)
+        return Grounding(
+            self.request.map, self.requirements, self.request.belief.world, self.request.situation.rejections
+        )
 
     @cached_property
     def _unchecked(self) -> list[str]:
@@ -163,9 +165,15 @@ class Audit:
 
     def _doubts(self) -> str:
         doubts = self._out_of_sight(self._required)
-        doubts += [f"{label} may or may not be one" for need in self._required for label in self._doubles(need)]
+        doubts += [self._doubt(need, label) for need in self._required for label in self._doubles(need)]
         doubts += [f"the word {need.name} was not understood" for need in self._required if not need.understood]
         return f"No {self._lacking(self._required)} was found, but {listed(doubts)}."
+
+    def _doubt(self, need: Need, label: str) -> str:
+        for rejection in self.request.situation.rejections:
+            if (rejection.need, rejection.label) == (need.name, label):
+                return f"the model rejected {label}" + f" with {rejection.reason!r}" * bool(rejection.reason)
+        return f"{label} may or may not be one"
 
     def _out_of_sight(self, needs: Sequence[Need]) -> list[str]:
         """A clause on the places where these could still be, if there are any."""

@@ -40,4 +40,5 @@ def models_word(reasoner: Reasoner, situation: Situation) -> Decision:
         missing=() if verdict is Verdict.READY else reply.missing,
         bindings=reply.bindings,
         exchanges=reply.exchanges,
+        rejections=reply.rejections,
     )

@@ -6,7 +6,7 @@ from typing import Protocol
 from eafg_core.causes import Cause
 from eafg_core.domain.predicate import Predicate
 from eafg_core.perception.coverage import Coverage
-from eafg_core.reasoning.port import Binding, EvidenceState, Exchange, Situation, Verdict
+from eafg_core.reasoning.port import Binding, EvidenceState, Exchange, Rejection, Situation, Verdict
 from eafg_core.world.belief import Belief
 from eafg_core.world.map import Map
 
@@ -62,6 +62,8 @@ class Decision:
     exchanges: tuple[Exchange, ...] = ()
     cause: Cause | None = None
     """Of a `halt` or an `inconclusive`."""
+    rejections: tuple[Rejection, ...] = ()
+    """All that stand, from this round and earlier ones."""
 
 
 class Gate(Protocol):

@@ -144,6 +144,15 @@ class Binding:
     label: str
 
 
+@dataclass(frozen=True)
+class Rejection:
+    """A model's word that a seen object will not do for a need, whatever its kind. It never makes for a halt."""
+
+    need: str
+    label: str
+    reason: str = ""
+
+
 @dataclass(frozen=True, eq=False)
 class Exchange:
     """One call of a model, for the record."""
@@ -194,6 +203,10 @@ class Situation:
     """Those that the audit has accepted."""
     feedback: tuple[str, ...] = ()
     """Why the last verdict was overruled or the last list sent back. What failed or was refused is in the history."""
+    rejections: tuple[Rejection, ...] = ()
+    """Those that the model has made, and not taken back."""
+    unsearched: tuple[str, ...] = ()
+    """Only in the audited loop: the places where something that is still sought could rest unseen."""
 
 
 class Verdict(StrEnum):
@@ -234,6 +247,7 @@ class Assessment:
     missing: tuple[str, ...] = ()
     """What the goal requires and has not been found."""
     exchanges: tuple[Exchange, ...] = ()
+    rejections: tuple[Rejection, ...] = ()
 
 
 class Reasoner(Protocol):

@@ -15,3 +15,4 @@ EvidenceState evidence  # This and the next two go into the next round's situati
 Binding[] bindings
 string[] feedback
 string cause            # Of a halt or an inconclusive, if the gate names one.
+Rejection[] rejections  # All that stand, from this round and earlier ones.

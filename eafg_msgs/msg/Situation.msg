@@ -12,3 +12,5 @@ string holding                  # The name of the object in the hand, if any.
 Requirements[<=1] requirements  # The audited gate needs them.
 Binding[] bindings              # Those that the gate has accepted so far.
 string[] feedback               # Why the last reply was overruled or sent back.
+Rejection[] rejections          # Those that the model has made, and not taken back.
+string[] unsearched             # Under audit: the places where something that is still sought could rest unseen.

@@ -204,7 +204,7 @@ def test_a_door_that_the_goal_wants_open_stays_open():
     world = ToyWorld()
     task = Proposal(("opened(press_door)",))
     model = Scripted(requirements=[requiring(literals=task.subgoals)], plan_task=[task])
-    assert world.run(S1, "audited", model).outcome is Outcome.COMPLETED
+    assert world.run("open the press", "audited", model).outcome is Outcome.COMPLETED
     assert world.open_doors == {"opened(press_door)"}
 
 
@@ -246,7 +246,7 @@ def test_a_need_in_another_language_is_met_by_its_kind():
         plan_task=[Proposal(("in(root, pot)",))],
     )
     world = ToyWorld({"pot": "bench", "root": "bin"}, kinds={"root": "carrot"})
-    assert world.run(S1, "audited", model).outcome is Outcome.COMPLETED
+    assert world.run("pon la zanahoria en la olla", "audited", model).outcome is Outcome.COMPLETED
     assert literal("in", "root", "pot") in {event.request.subgoal for event in world.of(events.PlanAsked)}
 
 
@@ -284,7 +284,9 @@ def test_a_need_that_is_no_known_object_and_not_in_the_goal_is_queried_once():
     model = Scripted(requirements=[watery, None])
     assert ToyWorld().run(S1, "audited", model).outcome is Outcome.COMPLETED
     assert "water" in model.asked["requirements"][1].feedback[0]
-    assert ToyWorld().run(S1, "audited", Scripted(requirements=[watery])).missing == ("water",)
+    meant = Scripted(requirements=[requiring(Need("pot"), Need("herb"), literals=("in(herb, pot)",))])
+    assert ToyWorld().run("season the pot", "audited", meant).missing == ("herb",)
+    assert len(meant.asked["requirements"]) == 2
 
 
 def test_a_look_that_was_refused_does_not_count_as_a_try():

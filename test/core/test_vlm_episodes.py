@@ -61,7 +61,7 @@ def episode(name, vendor, goal, folder, **options):
     assert sorted(path.name for path in (folder / "model").iterdir()) == [path.stem for path in files]
     for path, reply, request in zip(files, replies, server.received, strict=True):
         text, images, schema = on_the_wire(vendor, request.body)
-        assert set(schema["properties"]) == set(reply), path.name
+        assert set(schema["properties"]) >= set(reply), path.name
         assert goal in text
         assert named_in(reply) and not named_in(reply) - set(re.findall(r"\w+", text)), path.name
         assert bool(images) == path.stem.endswith(WITH_IMAGES), path.name

@@ -144,7 +144,7 @@ def test_a_user_s_prompts_replace_ours_file_by_file(tmp_path):
 def test_every_placeholder_that_is_allowed_gets_a_value(tmp_path):
     for name, placeholders in PLACEHOLDERS.items():
         (tmp_path / f"{name}.md").write_text(" ".join([name, *(f"${p}" for p in placeholders)]))
-    full = situation(objects=("jar",), requirements=REQUIREMENTS, feedback=("no",))
+    full = situation(objects=("jar",), requirements=REQUIREMENTS, feedback=("no",), unsearched=("bench",))
     calls = [
         ("requirements", RequirementsRequest("g", LAYOUT, PREDICATES, ()), "bad", REQUIRED),
         ("propose", full, SUBGOALS | {"reason": ""}),

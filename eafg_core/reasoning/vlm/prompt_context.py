@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Sequence
 
 from eafg_core.domain.predicate import Predicate
-from eafg_core.reasoning.port import Attempt, Layout, Situation
+from eafg_core.reasoning.port import Attempt, Layout, Need, Situation
 from eafg_core.reasoning.vlm.prompts import Prompts
 
 
@@ -75,15 +75,32 @@ def _attempt(attempt: Attempt) -> str:
 
 
 def _requirements(prompts: Prompts, situation: Situation) -> str:
-    if situation.requirements is None:
+    if (wanted := situation.requirements) is None:
         return ""
-    needs = (
-        f"{quote(need.name)}: {'optional' if need.optional else 'required'}, kinds {quote(list(need.kinds))}"
-        for need in situation.requirements.needs
-    )
-    return prompts.fill(
+    needs = [
+        *(_need(need, "optional" if need.optional else "required") for need in wanted.needs),
+        *(_need(need, "unwanted") for need in wanted.unwanted),
+    ]
+    pairs = [f"{quote(binding.need)} is {quote(binding.label)}" for binding in situation.bindings]
+    pairs += [
+        f"{quote(each.need)} is not {quote(each.label)}, as you said: {quote(each.reason)}"
+        for each in situation.rejections
+    ]
+    text = prompts.fill(
         "part_requirements",
         needs=bullets(needs),
-        literals=bullets(map(quote, situation.requirements.literals)),
-        bindings=bullets(f"{quote(binding.need)} is {quote(binding.label)}" for binding in situation.bindings),
+        literals=bullets([*map(quote, wanted.literals), *(f"not {quote(text)}" for text in wanted.forbidden)]),
+        bindings=bullets(pairs),
+    )
+    places = prompts.fill("part_places", places=", ".join(situation.unsearched)) if situation.unsearched else ""
+    return f"{text}\n\n{places}"
+
+
+def _need(need: Need, role: str) -> str:
+    number = "all that there are" if need.every else f"{need.count} of them" * (need.count > 1)
+    which, at = (
+        f"{title} {quote(list(names))}" * bool(names) for title, names in (("which", need.which), ("at", need.at))
+    )
+    return f"{quote(need.name)}: " + ", ".join(
+        filter(None, (role, f"kinds {quote(list(need.kinds))}", number, which, at))
     )

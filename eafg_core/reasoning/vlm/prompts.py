@@ -23,6 +23,7 @@ PLACEHOLDERS = {
     "part_evidence": ("summary", "findings"),
     "part_no_evidence": (),
     "part_requirements": ("needs", "literals", "bindings"),
+    "part_places": ("places",),
     "part_binding": (),
     "part_feedback": ("reasons",),
 }

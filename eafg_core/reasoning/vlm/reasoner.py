@@ -14,6 +14,7 @@ from eafg_core.reasoning.port import (
     Need,
     Picture,
     Proposal,
+    Rejection,
     Requirements,
     RequirementsReply,
     RequirementsRequest,
@@ -72,9 +73,18 @@ class VlmReasoner:
             # A pattern cannot refer to the names that the reply gives its needs, so kinds stand for them.
             "literals": literal_pattern(request.predicates, request.layout, one_of(request.kinds)),
         }
+        patterns["forbidden"] = patterns["literals"]
+        patterns["at"] = one_of(
+            (*request.layout.stores, *(region.name for region in request.layout.regions), *request.kinds)
+        )
         reply = self._ask("requirements", request.layout, values, (), replies.RequirementsAnswer, patterns, record)
-        needs = _once(Need(need.name.strip(), _once(_tidy(need.kinds)), not need.required) for need in reply.needs)
-        requirements = Requirements(needs, _once(_tidy(reply.literals)), _once(_tidy(reply.fixtures)))
+        requirements = Requirements(
+            _once(map(_need, reply.needs)),
+            _once(_tidy(reply.literals)),
+            _once(_tidy(reply.fixtures)),
+            forbidden=_once(_tidy(reply.forbidden)),
+            unwanted=_once(Need(each.name.strip(), _once(_tidy(each.kinds))) for each in reply.unwanted),
+        )
         return RequirementsReply(requirements, tuple(record))
 
     def propose(self, situation: Situation) -> Proposal:
@@ -91,7 +101,7 @@ class VlmReasoner:
         }
         shape = replies.AuditedAnswer if audited else replies.AssessmentAnswer
         reply = self._ask_about("assess", situation, values, shape, record)
-        bound = reply.bindings if isinstance(reply, replies.AuditedAnswer) else []
+        bound, rejected = (reply.bindings, reply.rejections) if isinstance(reply, replies.AuditedAnswer) else ([], [])
         return Assessment(
             Verdict(reply.verdict),
             reason=reply.reason,
@@ -101,6 +111,7 @@ class VlmReasoner:
             bindings=tuple(Binding(pair.need.strip(), pair.label.strip()) for pair in bound if pair.label.strip()),
             missing=_tidy(reply.missing),
             exchanges=tuple(record),
+            rejections=tuple(Rejection(each.need.strip(), each.label.strip(), each.reason) for each in rejected),
         )
 
     def plan_task(self, situation: Situation) -> Proposal:
@@ -139,6 +150,11 @@ class VlmReasoner:
         images = sheets(pictures, self._settings.max_images, self._settings.image_size)
         schema = constrained(schema_of(shape), patterns) if self._settings.constrain else schema_of(shape)
         return self._model.ask(prompt, system, self._prompts.fill(prompt, **values), images, shape, schema, record)
+
+
+def _need(entry: replies.NeedEntry) -> Need:
+    kinds, which, at = (_once(_tidy(names)) for names in (entry.kinds, entry.which, entry.at))
+    return Need(entry.name.strip(), kinds, not entry.required, count=entry.count, every=entry.every, which=which, at=at)
 
 
 def _patterns(situation: Situation) -> dict[str, str]:

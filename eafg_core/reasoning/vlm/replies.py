@@ -20,6 +20,15 @@ class NeedEntry(Reply):
     kinds: list[str]
     required: bool
     """Not `optional`: a model that says yes to everything should demand too much, rather than drop a need."""
+    count: int = 1
+    every: bool = False
+    which: list[str] = []
+    at: list[str] = []
+
+
+class UnwantedEntry(Reply):
+    name: str
+    kinds: list[str]
 
 
 class BindingEntry(Reply):
@@ -27,10 +36,16 @@ class BindingEntry(Reply):
     label: str
 
 
+class RejectionEntry(BindingEntry):
+    reason: str
+
+
 class RequirementsAnswer(Reply):
     needs: list[NeedEntry]
     fixtures: list[str]
     literals: list[str]
+    unwanted: list[UnwantedEntry] = []
+    forbidden: list[str] = []
 
 
 class ProposalAnswer(Reply):
@@ -49,6 +64,7 @@ class AssessmentAnswer(Reply):
 
 class AuditedAnswer(AssessmentAnswer):
     bindings: list[BindingEntry]
+    rejections: list[RejectionEntry] = []
 
 
 class StepsAnswer(Reply):

@@ -13,7 +13,16 @@ Schema = dict[str, Any]
 ANY_NAME = "[a-z][a-z0-9_]{0,23}"
 _LONGEST_TEXT = {"summary": 200, "reason": 120, "findings": 80, "steps": 60}
 _LONGEST_NAME = 32
-_LONGEST_LIST = {"findings": 3, "missing": 3, "fixtures": 3, "kinds": 2}
+_LONGEST_LIST = {
+    "findings": 3,
+    "missing": 3,
+    "fixtures": 3,
+    "kinds": 2,
+    "which": 2,
+    "at": 2,
+    "unwanted": 3,
+    "forbidden": 3,
+}
 _LONGEST_OTHER_LIST = 8
 
 
