@@ -5,9 +5,8 @@ from collections.abc import Iterator, Sequence
 from eafg_core import events
 from eafg_core.causes import Cause
 from eafg_core.errors import InvalidRequirements
-from eafg_core.evidence import assumptions
+from eafg_core.evidence import assumptions, slips
 from eafg_core.evidence.layout import layout_of, traits_of
-from eafg_core.evidence import slips
 from eafg_core.evidence.places import uncleared
 from eafg_core.evidence.requirements import kinds_missing, lacking_fixtures, review
 from eafg_core.executive.agent import Agent
@@ -33,7 +32,7 @@ def settle_requirements(agent: Agent) -> Requirements:
         )
         given = agent.calls.requirements(request)
         requirements, faults = review(world_map, predicates, given)
-        found = list(_slips(agent, given, requirements, well_formed=not faults))
+        found = [] if given.verbatim else list(_slips(agent, given, requirements, well_formed=not faults))
         faults += [slip.sentence for slip in found if slip.certain or slip not in queried]
         queried = set(found)
         if not faults:

@@ -134,6 +134,8 @@ class Requirements:
     """The literals that must not hold at the end, over the names of the needs, the unwanted things and the map."""
     unwanted: tuple[Need, ...] = ()
     """The things that only `forbidden` is about. Each stands for all such objects, and need not be there."""
+    verbatim: bool = False
+    """Whether rules or a user's recipe gave them, word for word. If so they are not searched for a model's slips."""
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from eafg_core.errors import InputError, ModelError
@@ -90,7 +90,7 @@ class OfflineReasoner:
     def requirements(self, request: RequirementsRequest) -> RequirementsReply:
         traits = {kind.name: kind.traits for kind in request.traits}
         things = Things(self._book, {kind: traits.get(kind) for kind in request.kinds})
-        return RequirementsReply(self._understood(request.goal, request.layout, things))
+        return RequirementsReply(replace(self._understood(request.goal, request.layout, things), verbatim=True))
 
     def propose(self, situation: Situation) -> Proposal:
         return Proposal(self._looks(situation, self._read(situation)))
