@@ -1,13 +1,18 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint schemas
+.PHONY: demo hunt test lint schemas
 
 demo: .venv/.demo
 	$(BIN)/eafg run "make chicken soup"
 
 test: .venv/.test
 	$(BIN)/pytest -n 2 --ignore=test/ros --ignore=test/moveit --ignore=test/upstream --ignore=test/gazebo
+
+FIRST ?= 1000
+COUNT ?= 200
+hunt: .venv/.test
+	$(BIN)/python test/hunt/hunt.py $(FIRST) $(COUNT) --out runs/hunt-$(FIRST)
 
 lint: .venv/.test
 	$(BIN)/ruff check .
