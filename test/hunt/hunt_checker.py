@@ -41,6 +41,8 @@ def faults_of(episode, result, world_map, start, end, in_view):
             faults.append("a halt with no assumptions")
     if result.outcome == "completed":
         faults += [f"false completion: {why}" for why in _undone(episode, result, world_map, end)]
+    stated = [str(literal) for literal in result.side_effects if not str(literal).startswith("dropped")]
+    faults += [f"{literal} is reported, and false" for literal in stated if literal not in result.truth.facts]
     reported = {word for literal in result.side_effects for word in re.findall(r"\w+", str(literal))}
     changes = _changes(episode, result, world_map, start, end)
     return faults + [f"unreported: {name} {how}" for name, how in changes if name not in reported]

@@ -112,6 +112,12 @@ class _Draw:
             return {"in": self.rng.choice(self.stores)}
         return self.rng.choice([{"on": "left_counter"}, {"on": "right_counter"}, {"in": "sink"}])
 
+    def anywhere(self):
+        """Any spot of any shelf or surface, whether or not an arm can reach it."""
+        region = self.rng.choice([each for each in self.regions.values() if each.role in ("shelf", "surface")])
+        spot = self.rng.uniform(-0.35, 0.35) * region.size[0], self.rng.uniform(0.15, 0.85) * region.size[1]
+        return {"in" if region.doors else "on": region.name, "at": [round(each, 2) for each in spot]}
+
     def turn(self):
         return self.rng.choice([{}, {}, {"lying": True}])
 
@@ -157,17 +163,44 @@ class _Draw:
 
     def thin(self):
         kind = self.rng.choice(sorted(THIN))
-        deep = [name for name, region in self.regions.items() if region.role in ("shelf", "surface")]
-        region = self.regions[self.rng.choice(deep)]
-        spot = [
-            round(self.rng.uniform(-0.35, 0.35) * region.size[0], 2),
-            round(self.rng.uniform(0.15, 0.85) * region.size[1], 2),
-        ]
-        where = self.rng.choice(
-            [{"in" if region.doors else "on": region.name, "at": spot}] * 2 + [self.place(), {"in": "pot"}]
-        )
+        where = self.rng.choice([self.anywhere(), self.anywhere(), self.place(), {"in": "pot"}])
         self.it.within_means = False
         self.ask_for(kind, [self.add(kind, kind, where)])
+
+    def tumbled(self):
+        kind = self.rng.choice(sorted(GRASPABLE))
+        turn = {"rpy": [self.rng.randrange(-180, 180) for _ in range(3)]}
+        self.ask_for(_said(kind), [self.add(kind, kind, self.anywhere() | turn)])
+
+    def covered(self):
+        """A thin thing under or on another."""
+        thin, other = self.rng.choice(["card", "coin", "key"]), self.rng.choice(FLAT_TOPPED)
+        lower, upper = self.rng.choice([(thin, other), (thin, other), (other, thin)])
+        self.add(lower, lower, self.place())
+        self.add(upper, upper, {"on": lower})
+        self.it.within_means = False
+        self.ask_for(thin, [thin])
+
+    def contained(self):
+        kind = self.rng.choice(["tomato", "lemon", "onion", "jar", "dice", "ring"])
+        size = {"diameter": self.rng.choice([0.18, 0.2, 0.24]), "height": self.rng.choice([0.06, 0.1])}
+        self.add("bowl", "bowl", self.place(), {"vessel": size})
+        self.know(kind)
+        self.it.within_means = kind in GRASPABLE
+        self.ask_for(kind, [self.add(kind, kind, {"in": "bowl"})] if self.rng.random() < 0.8 else [])
+
+    def singled_out(self):
+        kind, side = self.rng.choice(["mug", "can", "jar", "tomato"]), self.rng.choice(["left", "right"])
+        names = dict(zip(("left", "right"), self.rng.sample([kind, f"{kind}_2"], 2), strict=True))
+        if self.rng.random() < 0.5:
+            words, places = f"{side} {kind}", {each: {"on": "left_counter", "side": each} for each in names}
+        else:
+            store = self.rng.choice(self.stores)
+            words, places = f"{kind} from the {_said(store)}", {each: {"on": "left_counter"} for each in names}
+            places[side] = {"in": store}
+        for each, name in names.items():
+            self.add(name, kind, places[each])
+        self.ask_for(words, [names[side]])
 
     def look_alike(self):
         if self.rng.random() < 0.5:
@@ -239,6 +272,9 @@ FAMILIES = (
     _Draw.counted,
     _Draw.hidden,
     _Draw.excluded,
-    _Draw.any_pose,
+    _Draw.tumbled,
     _Draw.misspelt,
+    _Draw.covered,
+    _Draw.contained,
+    _Draw.singled_out,
 )
