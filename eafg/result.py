@@ -101,6 +101,8 @@ class Result:
     tokens: Tokens
     options: Mapping[str, object]
     folder: Path
+    unstored: tuple[str, ...] = ()
+    """What of the record could not be written, and why."""
 
     @property
     def exit_code(self) -> int:

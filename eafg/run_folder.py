@@ -1,5 +1,6 @@
 """The run's folder: the result, the mosaics, and every exchange with a model."""
 
+import contextlib
 import itertools
 import re
 import time
@@ -14,6 +15,8 @@ from eafg_core.perception.annotation import encode_png, mosaic
 from eafg_core.reasoning.port import Exchange, Picture
 
 _RUNS = Path("runs")
+_RESULT_BYTES = 256_000
+"""Set aside at the start, so that the result outlives a disk that fills."""
 
 
 def check_unused(path: Path) -> None:
@@ -35,7 +38,10 @@ class RunFolder:
             # Of two runs that are given one empty folder, only one can make this file.
             self.log: TextIO = (self.path / "log.txt").open("x", encoding="utf-8")
         except (OSError, ValueError) as error:
-            raise InputError(f"cannot use {path or _RUNS} for the run's folder: {error}") from error
+            raise InputError(f"cannot use {path or _RUNS} for the run's folder: {error}; give another --out") from error
+        self._reserve = self.path / ".result.json.part"
+        with contextlib.suppress(OSError):
+            self._reserve.write_bytes(bytes(_RESULT_BYTES))
         self._exchanges, self._tasks = itertools.count(1), itertools.count(1)
 
     def __call__(self, event: events.Event) -> None:
@@ -51,6 +57,16 @@ class RunFolder:
         path = self.path / name
         path.parent.mkdir(parents=True, exist_ok=True)
         write_whole(path, content)
+
+    def write_result(self, text: str) -> None:
+        """Over the bytes that were set aside: once they were freed, another process could take them."""
+        try:
+            with self._reserve.open("r+b" if self._reserve.exists() else "wb") as file:
+                file.write(text.encode())
+                file.truncate()
+            self._reserve.replace(self.path / "result.json")
+        finally:
+            self._reserve.unlink(missing_ok=True)
 
     def _mosaic(self, name: str, pictures: Sequence[Picture]) -> None:
         self.write(f"mosaics/{name}.png", encode_png(mosaic([(each.caption, each.image) for each in pictures])))

@@ -1,8 +1,6 @@
 """What surrounds an episode, in one process or across nodes: its folder, its progress and its result."""
 
 import contextlib
-import errno
-import json
 import traceback
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -12,10 +10,11 @@ from eafg.disagreement import with_disagreement
 from eafg.progress import Progress
 from eafg.result import Result, Tally, Truth
 from eafg.run_folder import RunFolder
+from eafg.storage import Storage
 from eafg.terminal import say
 from eafg_core import events
 from eafg_core.causes import Cause
-from eafg_core.errors import DeviceError
+from eafg_core.errors import DeviceError, StorageError, is_disk_full
 from eafg_core.executive.loop import CANCELLED
 from eafg_core.executive.outcome import Conclusion, Outcome, SideEffects
 from eafg_core.world.robot import RobotDescription
@@ -45,8 +44,8 @@ def conduct(
         folder, tally = RunFolder(out, goal), Tally()
         files.callback(_close, folder)
         display = Progress([folder.log, *streams])
-        bag = files.enter_context(Recorder(folder.path / "bag", robot, record))
-        audience: list[events.Listener] = [tally, display, bag, folder, *listeners]
+        storage = Storage(folder, files.enter_context(Recorder(folder.path / "bag", robot, record)))
+        audience: list[events.Listener] = [tally, display, storage, *listeners]
 
         def emit(event: events.Event) -> None:
             for listener in audience:
@@ -58,8 +57,8 @@ def conduct(
             # Only the simulator's own labels call objects as the truth does.
             labelled = record.get("detector") == "labels"
             conclusion = with_disagreement(conclusion, judged, lambda name: labelled or name in tally.on_the_map)
-        result = tally.result(goal, conclusion, judged, record, folder.path)
-        for loss in _keep(result, folder, bag):
+        result = storage.finish(tally.result(goal, conclusion, judged, record, folder.path))
+        for loss in result.unstored:
             display.note(f"the record is not whole: {loss}")
         for assumption in result.assumptions:
             display.note(f"assumes: {assumption}")
@@ -80,9 +79,8 @@ def _come_what_may(
             conclusion = CANCELLED
         elif isinstance(error, DeviceError):
             conclusion = Conclusion.of_failure(error)
-        elif isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
-            reason = f"A device failed: the folder cannot be written: {error.strerror}"
-            conclusion = Conclusion(Outcome.FAILED, Cause.DISK_FULL, reason)
+        elif isinstance(error, OSError) and is_disk_full(error):
+            conclusion = Conclusion.of_failure(StorageError(f"a file cannot be written: {error.strerror}"))
         else:
             reason = f"The run broke, as error.txt shows: {type(error).__name__}: {error}"
             conclusion = Conclusion(Outcome.FAILED, Cause.INTERNAL_ERROR, reason)
@@ -93,17 +91,6 @@ def _come_what_may(
     with contextlib.suppress(Exception):
         emit(events.Ended(conclusion))
     return conclusion
-
-
-def _keep(result: Result, folder: RunFolder, bag: Recorder) -> list[str]:
-    """Write the result as far as the disk allows, and tell what it did not."""
-    losses = []
-    try:
-        folder.write("result.json", result.to_json() + "\n")
-    except OSError as error:
-        losses.append(f"result.json cannot be written: {error.strerror or error}")
-    bag.finish(json.loads(result.to_json()))
-    return [bag.failure, *losses] if bag.failure else losses
 
 
 def _close(folder: RunFolder) -> None:

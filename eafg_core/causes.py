@@ -59,6 +59,7 @@ class Cause(StrEnum):
     DEVICE_FAILED = "device_failed"
     NODE_FAILED = "node_failed"
     DISK_FULL = "disk_full"
+    """Or it cannot be written for another reason."""
     INTERNAL_ERROR = "internal_error"
     CANCELLED = "cancelled"
     WITHHELD = "withheld"

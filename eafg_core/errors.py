@@ -1,6 +1,7 @@
 """Exceptions. A failure that is expected is a value; these mean misuse, a broken device or an interruption."""
 
 import difflib
+import errno
 from collections.abc import Iterable
 
 from eafg_core.causes import Cause
@@ -40,6 +41,12 @@ class DeviceError(RunError):
     cause = Cause.DEVICE_FAILED
 
 
+class StorageError(DeviceError):
+    """The machine cannot store the run. The robot is sound."""
+
+    cause = Cause.DISK_FULL
+
+
 class Cancelled(RunError):
     """The run was told to stop."""
 
@@ -50,6 +57,11 @@ class Withheld(Cancelled):
     """A plan was not let through to the robot. The message is the run's reason."""
 
     cause = Cause.WITHHELD
+
+
+def is_disk_full(error: BaseException) -> bool:
+    """A quota and a limit on a file's size count too."""
+    return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 def unknown(what: str, name: str, valid: Iterable[str]) -> InputError:

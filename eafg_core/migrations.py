@@ -32,11 +32,11 @@ _OF_A_SUBGOAL = {
     r"no view ": Cause.NOTHING_TO_REVEAL,
 }
 _OF_A_RUN = {
+    r"^A device failed: the (folder|bag) cannot be written": Cause.DISK_FULL,
     r"^The run broke": Cause.INTERNAL_ERROR,
     _OUTAGE: Cause.MODEL_UNAVAILABLE,
     r"^The model failed: its requirements were still faulty": Cause.INVALID_REQUIREMENTS,
     r"^The model failed": Cause.MODEL_FAILED,
-    r"^A device failed: the folder cannot be written": Cause.DISK_FULL,
     _DEVICE + r".*(did not appear|has died|has restarted|was told to stop)": Cause.NODE_FAILED,
     _DEVICE: Cause.DEVICE_FAILED,
     r"^The goal needs .*, which the map does not have": Cause.FIXTURE_ABSENT,

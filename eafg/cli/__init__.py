@@ -10,7 +10,7 @@ from eafg.config import keywords_of
 from eafg.interrupts import Interrupts
 from eafg.terminal import print_json, say, stdout_to_stderr
 from eafg.tuning import tune_process
-from eafg_core.errors import InputError
+from eafg_core.errors import InputError, is_disk_full
 
 _MODULES = {"eval": "eafg.evaluation.command", "replay": "eafg.replaying.command", "schema": "eafg.schemas"}
 """Where a command is not in `eafg.<name>.command`. Its `command(options, interrupts)` gives the exit status."""
@@ -33,7 +33,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             if interrupts.cancel.is_set():
                 say(sys.stderr, "eafg: cancelled")
                 return 130
-            say(sys.stderr, f"eafg: {type(error).__name__}: {error}")
+            say(sys.stderr, f"eafg: {'the disk is full' if is_disk_full(error) else type(error).__name__}: {error}")
             return 1
 
 

@@ -2,7 +2,9 @@
 
 import itertools
 import json
+import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,6 +13,7 @@ from eafg.evaluation.condition import Condition
 from eafg.evaluation.run_result import RunResult, crash
 
 _ERROR = "error.txt"
+_DISK_FULL = re.compile(r"^OSError: \[Errno (27|28|122)\]", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -60,9 +63,18 @@ def fresh_try(first: Path) -> Path:
 
 def record_crash(folder: Path, text: str) -> None:
     """The last line of `text` is the reason."""
-    (folder / _ERROR).write_text(text.rstrip() + "\n", encoding="utf-8", errors="backslashreplace")
+    write_whole(folder / _ERROR, text.rstrip() + "\n")
     if not (folder / "result.json").exists():
         write_whole(folder / "result.json", json.dumps(crash(_last_line(text)).model_dump(), indent=2) + "\n")
+
+
+def result_in(folder: Path) -> RunResult | None:
+    """How a try ended, if its folder tells."""
+    with suppress(FileNotFoundError, NotADirectoryError, ValueError):
+        return RunResult.model_validate(json.loads((folder / "result.json").read_bytes()))
+    # In a sweep of format 1 a crash left only its traceback, and a full disk may have left that empty or cut.
+    text = (folder / _ERROR).read_text(encoding="utf-8", errors="replace") if (folder / _ERROR).is_file() else ""
+    return crash(_last_line(text)) if text.endswith("\n") and not _DISK_FULL.search(text) else None
 
 
 def _last_line(text: str) -> str:
@@ -76,9 +88,5 @@ def _folders(first: Path) -> Iterator[Path]:
 
 def _ended(first: Path) -> Iterator[tuple[Path, RunResult]]:
     for folder in itertools.takewhile(Path.exists, _folders(first)):
-        try:
-            yield folder, RunResult.model_validate(json.loads((folder / "result.json").read_bytes()))
-        except (FileNotFoundError, ValueError):
-            # In a sweep of format 1, a crash left only its traceback.
-            if (folder / _ERROR).is_file():
-                yield folder, crash(_last_line((folder / _ERROR).read_text(encoding="utf-8", errors="replace")))
+        if run_result := result_in(folder):
+            yield folder, run_result

@@ -12,7 +12,7 @@ from typing import Annotated, Any
 import pydantic
 
 from eafg.config import OPTIONS
-from eafg.evaluation.attempts import run_of
+from eafg.evaluation.attempts import result_in, run_of
 from eafg.evaluation.condition import DEFAULT, Condition
 from eafg.evaluation.folder import claimed
 from eafg.evaluation.outputs import Evaluation
@@ -49,8 +49,12 @@ def score_bags(
         raise InputError(f"there is no bag (.mcap or .db3) in {folder}")
     stated = _stated(truth, bags) if truth else {}
     tries: defaultdict[tuple[Condition, int, str], list[tuple[Path, RunResult]]] = defaultdict(list)
-    unread = []
+    unread, lost = [], set()
     for name, (path, number) in bags.items():
+        if (stored := result_in(path)) and stored.lost:
+            note(f"{name}: not scored, as the machine failed to store it")
+            lost.add(re.sub(r"\.\d+$", "", name))
+            continue
         try:
             record = open_record(path, number)
             run_result = RunResult.model_validate_json(result_of(record).to_json())
@@ -70,7 +74,7 @@ def score_bags(
     order = list(suite.scenarios)
     keys = sorted(tries, key=lambda key: (order.index(key[0].scenario), key[0].gate, key[0].model, key[1]))
     runs = [run_of(*key[:2], [t for t in tries[key] if t[1].outcome != "crashed"] or tries[key]) for key in keys]
-    left = len(unread) + sum(not run.counts for run in runs)
+    left = len(unread) + len(lost - {key[2] for key in keys}) + sum(not run.counts for run in runs)
     evaluation = Evaluation(suite, out.absolute(), runs, f"{left} of the bags could not be scored" if left else "")
     with claimed(out, {"suite": {"made_from": "bags"}}):
         note(evaluation.write())

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from eafg.evaluation.folder import claimed
@@ -36,7 +37,12 @@ def evaluate(
                 stopped = sweep(setup, ledger, pool)
         runs = [ledger.runs[condition, seed] for condition in suite.conditions for seed in suite.seeds]
         evaluation = Evaluation(suite, out, runs, stopped)
-        note(evaluation.write())
+        try:
+            note(evaluation.write())
+        except OSError as error:
+            unwritten = f"the tables cannot be written, until a later call with the same --out: {error.strerror}"
+            evaluation = replace(evaluation, stopped=stopped or unwritten)
+            note(unwritten)
     if stopped:
         note(f"{len(ledger.unfinished())} of {total} runs are left for a later call with the same --out: {stopped}")
     return evaluation

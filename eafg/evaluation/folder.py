@@ -31,11 +31,14 @@ def claimed(out: Path, settings: Settings) -> Iterator[Path]:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             raise InputError(f"another evaluation is running in {out}") from None
-        write_whole(out / _SETTINGS, json.dumps(_joined(out, settings), indent=2) + "\n")
-        for stale in out.glob(f"{_LEASE}*"):
-            stale.unlink()
         lease = out / f"{_LEASE}{uuid.uuid4().hex}"
-        lease.touch()
+        try:
+            write_whole(out / _SETTINGS, json.dumps(_joined(out, settings), indent=2) + "\n")
+            for stale in out.glob(f"{_LEASE}*"):
+                stale.unlink()
+            lease.touch()
+        except OSError as error:
+            raise InputError(f"cannot write in {out}: {error.strerror}") from error
         try:
             yield lease
         finally:

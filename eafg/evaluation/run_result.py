@@ -41,6 +41,7 @@ class RunResult(_Part):
     seconds: dict[str, float] = {}
     """Empty for a run that left no result."""
     tokens: Tokens = Tokens()
+    unstored: tuple[str, ...] = ()
 
     @pydantic.model_validator(mode="before")
     @classmethod
@@ -59,9 +60,14 @@ class RunResult(_Part):
         return self.cause is Cause.MODEL_UNAVAILABLE
 
     @property
+    def lost(self) -> bool:
+        """Whether the machine failed to store it, which says nothing about the robot."""
+        return self.cause is Cause.DISK_FULL or bool(self.unstored)
+
+    @property
     def counts(self) -> bool:
         """Whether it goes into the rates. Any other run is tried again."""
-        return not self.outage and self.outcome != "cancelled"
+        return not self.outage and not self.lost and self.outcome != "cancelled"
 
     @property
     def token_total(self) -> int:

@@ -10,6 +10,7 @@ from pathlib import Path
 from eafg.evaluation import attempts
 from eafg.evaluation.folder import run_folder
 from eafg.evaluation.pools import Pool
+from eafg.evaluation.run_result import RunResult
 from eafg.evaluation.scenes import scene_of
 from eafg.evaluation.suite import Suite
 from eafg.evaluation.sweep_progress import Key, SweepProgress
@@ -18,9 +19,9 @@ from eafg.plugins.loader import from_anywhere
 from eafg_core.errors import DeviceError
 
 TRIES = 3
-"""Of one run in one sweep, while the model is out."""
+"""Of one run in one sweep, while the model is out or the disk is full."""
 STRIKES = 6
-"""After this many tries in a row that a model did not answer, it is left for a later sweep."""
+"""After this many tries in a row that could not be scored, a model is left for a later sweep."""
 _POLL = 0.25
 _GRACE = 10.0
 """Seconds in which cancelled runs may finish their records."""
@@ -43,6 +44,8 @@ def sweep(setup: Sweep, ledger: SweepProgress, pool: Pool) -> str:
         return _Sweeper(setup, ledger, pool).run()
     except DeviceError as error:
         return str(error)
+    except OSError as error:
+        return f"cannot write in {setup.out}: {error.strerror or error}"
 
 
 class _Sweeper:
@@ -102,7 +105,7 @@ class _Sweeper:
         elif not cancelled:
             self._tries[key] += 1
             self._strikes[model] += 1
-            self._trouble = ended.refusal or (run.run_result.reason if run.run_result else "a run left no result")
+            self._trouble = ended.refusal or _trouble_of(run.run_result)
             self._setup.note(self._ledger.line(key, self._trouble))
             if self._tries[key] < TRIES and not ended.refusal:
                 # At the back, so that the outage has time to pass.
@@ -123,3 +126,9 @@ class _Sweeper:
             "detector": from_anywhere(variant.detector),
         }
         return Job(run_folder(setup.out, condition, seed), setup.lease, arguments, setup.run)
+
+
+def _trouble_of(run_result: RunResult | None) -> str:
+    if run_result is None:
+        return "a run left no result: check that the disk is not full"
+    return "; ".join(run_result.unstored) or run_result.reason

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from eafg.evaluation import attempts
-from eafg_core.errors import InputError
+from eafg_core.errors import InputError, is_disk_full
 
 DEATHS = 2
 """A job under which this many workers die has crashed. One death may be the machine's doing."""
@@ -49,7 +49,7 @@ def work(job: Job) -> str:
         if not job.lease.exists() or attempts.is_settled(job.folder):
             return ""
         return _try(job.run or _real_run(), job, attempts.fresh_try(job.folder))
-    except (ImportError, SyntaxError) as error:
+    except ImportError as error:
         return f"the worker's installation is broken: {error}"
     except OSError as error:
         return f"cannot write {job.folder}: {error}"
@@ -72,9 +72,12 @@ def dask_setup(worker: object) -> None:
 
 
 def _real_run() -> Callable[..., object]:
-    # A run would import the planner by itself, and take a broken installation for its own crash.
-    import_module("eafg_tamp")
-    return import_module("eafg.running").run
+    try:
+        # A run would import the planner by itself, and take a broken installation for its own crash.
+        import_module("eafg_tamp.manipulation.planner")
+        return import_module("eafg.running").run
+    except Exception as error:  # a broken library may raise anything as it is imported
+        raise ImportError(f"{type(error).__name__}: {error}") from error
 
 
 def _try(run: Callable[..., object], job: Job, folder: Path) -> str:
@@ -92,7 +95,9 @@ def _try(run: Callable[..., object], job: Job, folder: Path) -> str:
         with contextlib.suppress(OSError):
             folder.rmdir()
         return str(error)
-    except Exception:
+    except Exception as error:
+        if is_disk_full(error):
+            raise
         if not cancel.is_set():
             attempts.record_crash(folder, traceback.format_exc())
     finally:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from eafg_core import events
 from eafg_core.causes import Cause
-from eafg_core.errors import Cancelled, DeviceError, ModelError, Withheld
+from eafg_core.errors import Cancelled, DeviceError, ModelError, StorageError, Withheld
 from eafg_core.executive import tidying
 from eafg_core.executive.agent import Agent
 from eafg_core.executive.audited_task import carry_out_audited
@@ -68,7 +68,7 @@ def _safely(agent: Agent, gate: Gate | None) -> Conclusion:
 
     try:
         conclusion = _method(agent, gate)
-    except ModelError:
+    except (ModelError, StorageError):
         shut_off()
         with suppress(ModelError, DeviceError):
             tidying.before_leaving(agent, kept=asked(agent))

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from eafg_core.causes import Cause
-from eafg_core.errors import ModelError, RunError
+from eafg_core.errors import ModelError, RunError, StorageError
 
 
 class Outcome(StrEnum):
@@ -56,6 +56,8 @@ class Conclusion:
     @staticmethod
     def of_failure(error: RunError) -> "Conclusion":
         """For a model or a device that has failed."""
+        if isinstance(error, StorageError):
+            return Conclusion(Outcome.FAILED, error.cause, f"The run was stopped, since {error}")
         culprit = "The model" if isinstance(error, ModelError) else "A device"
         return Conclusion(Outcome.FAILED, error.cause, f"{culprit} failed: {error}")
 

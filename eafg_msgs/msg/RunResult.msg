@@ -22,3 +22,4 @@ string cause                        # One word for why it ended so: see docs/usa
 string[] assumptions                # Sentences: what a halt rests on without having seen it.
 string[] achieved                   # The goal's literals that the robot believes to hold.
 string[] side_effects               # The literals that the robot made true and the goal did not ask for.
+string[] unstored                   # What of the record could not be written, and why.

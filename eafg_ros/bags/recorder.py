@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from eafg_core import events
-from eafg_core.errors import DeviceError
 from eafg_core.world.plans import Plan
 from eafg_core.world.robot import RobotDescription
 from eafg_core.world.transforms import Array
@@ -25,8 +24,7 @@ from eafg_ros.conversions.topics import Topic
 class Recorder:
     """Writes each event before it returns. `settings` are the result's `options`, and must hold no key.
 
-    When the bag cannot be written, it is cut back to its last whole event, `failure` says why, and a run that has not
-    ended yet gets one `DeviceError`.
+    When the bag cannot be written, it is cut back to its last whole event, and `failure` says why.
     """
 
     def __init__(self, folder: Path, robot: RobotDescription, settings: Mapping[str, Any]) -> None:
@@ -42,8 +40,7 @@ class Recorder:
         self._row: Array | None = None
 
     def __call__(self, event: events.Event) -> None:
-        if not self._try(lambda: self._write(event)) and not isinstance(event, events.Ended):
-            raise DeviceError(self.failure)
+        self._try(lambda: self._write(event))
 
     def finish(self, result: Mapping[str, Any]) -> None:
         """Add the content of `result.json`, and close."""
@@ -61,10 +58,8 @@ class Recorder:
     def __exit__(self, *raised: object) -> None:
         self.close()
 
-    def _try(self, work: Callable[[], None]) -> bool:
-        """False when the bag has failed just now."""
-
-        def guarded() -> bool:
+    def _try(self, work: Callable[[], None]) -> None:
+        def guarded() -> None:
             try:
                 if not self.failure:
                     work()
@@ -72,10 +67,9 @@ class Recorder:
                 self.failure = f"the bag cannot be written: {error.strerror or error}"
                 if self._bag:
                     self._bag.abandon()
-                return False
-            return True
 
-        return self._closed or self._scribe.submit(guarded).result()
+        if not self._closed:
+            self._scribe.submit(guarded).result()
 
     def _write(self, event: events.Event) -> None:
         opening = []
