@@ -1,5 +1,6 @@
 """A run that goes wrong turns the water and the heat off, or says that it has not."""
 
+from eafg_core.errors import StorageError
 import pytest
 from toy_models import Scripted
 from toy_world import S2, ToyWorld
@@ -46,12 +47,14 @@ def test_a_task_that_fails_turns_off_the_burner_that_its_goal_asked_for():
     assert conclusion.outcome is Outcome.FAILED and not running(world) and "LEFT ON" not in conclusion.reason
 
 
-def test_a_model_that_fails_leaves_the_burner_off():
+@pytest.mark.parametrize("error", [ModelError("no reply"), StorageError("the disk is full")])
+def test_a_model_or_a_disk_that_fails_leaves_the_burner_off(error):
     steps = ("filled(pot)", "heated(pot)", "in(chicken_leg, pot)")
     steps += ("sprinkled(salt_shaker, pot)", "sprinkled(pepper_shaker, pot)")
     world = ToyWorld(unreachable=["chicken_leg"])
-    conclusion = world.run(S2, reasoner=Scripted(plan_task=[Proposal(steps), ModelError("no reply")]))
-    assert conclusion.reason.startswith("The model failed: no reply") and not running(world) and not world.open_doors
+    conclusion = world.run(S2, reasoner=Scripted(plan_task=[Proposal(steps), error]))
+    assert conclusion.cause is error.cause and str(error) in conclusion.reason
+    assert not running(world) and not world.open_doors
     assert "turned_off(range_left_knob)" in [attempt.subgoal for attempt in world.attempts("tidy")]
 
 

@@ -51,17 +51,17 @@ def test_a_sweep_on_a_full_disk_scores_nothing_and_is_resumed(tmp_path, capfd):
         assert (row["runs"], row["crashed"], row["measures"]["success"]["value"]) == (1, 0, 1)
 
 
-def test_a_disk_that_fills_while_the_water_runs_leaves_it_off(tmp_path, monkeypatch):
+def test_a_disk_that_fills_midway_leaves_the_kitchen_tidy_and_the_result_whole(tmp_path, monkeypatch):
     def fill_the_disk(event):
-        if isinstance(event, events.SubgoalEnded) and event.attempt.subgoal.startswith("turned_on"):
+        if isinstance(event, events.SubgoalEnded) and event.attempt.subgoal == "inspected(fridge)":
             monkeypatch.setattr(BagWriter, "checkpoint", failing())
             monkeypatch.setattr(run_folder, "write_whole", failing())
 
-    result = eafg.run("make chicken soup", out=tmp_path, listeners=[fill_the_disk])
+    result = eafg.run("put the chicken in the sink", out=tmp_path, listeners=[fill_the_disk])
     assert (result.outcome, result.cause) == ("failed", Cause.DISK_FULL)
     assert result.reason.startswith(f"The run was stopped, since the bag cannot be written: {FULL}")
-    assert any(each.subgoal.startswith("turned_off") for each in result.tidying)
-    assert not [fact for fact in result.truth.facts if fact.startswith("turned_on")] and not result.truth.collisions
+    assert "closed(fridge_door)" in {each.subgoal for each in result.tidying} & set(result.truth.facts)
+    assert "in(chicken_leg, fridge)" in result.truth.facts and not result.truth.collisions
     assert json.loads((tmp_path / "result.json").read_text()) == json.loads(result.to_json())
 
 
