@@ -59,6 +59,8 @@ class Document:
         # Text pasted from a web page has no-break spaces, and ruamel.yaml refuses even a tab that indents nothing.
         text = read_text(path).replace("\xa0", " ")
         text = re.sub(r"(?m)^[ \t]*(#.*)?$|\S.*", lambda part: part[0].replace("\t", " "), text)
+        # It also refuses a line of spaces at the start of a block of text.
+        text = re.sub(r"(?m)^ +$", "", text)
         self._rows = text.split("\n")
         try:
             found = [self._value(node, ()) for node in _parse(text)]
@@ -75,7 +77,7 @@ class Document:
 
     def _malformed(self, error: MarkedYAMLError) -> InputError:
         line = error.problem_mark.line if error.problem_mark else 0
-        text, problem = "".join(self._rows[line : line + 1]), f"not valid YAML: {error.problem:.200}"
+        text, problem = "".join(self._rows[line : line + 1]), f"not valid YAML: {error.problem or error.context:.200}"
         keys: Keys = ()
         if isinstance(error, MaxDepthExceededError) or error.problem == _TOO_MANY:
             problem = _TOO_MANY if error.problem == _TOO_MANY else _TOO_DEEP

@@ -40,6 +40,7 @@ def test_another_encoding_is_refused_and_never_guessed(path, name, encoding):
         ("a:\t1\t# one\n\t\n\t# two\n", 1),
         ('{\n\t"a": [\n\t\t1,\n\t\t"\\ud83c\\udf4b"\n\t]\n}', [1, "\N{LEMON}"]),
         ("a: [2024-05-01, 1_2, 0x10, !!str 5, \N{MINUS SIGN}.5e1]", ["2024-05-01", "1_2", "0x10", "5", -5.0]),
+        ("a: >\n \n  two\n  lines\n", "\ntwo lines\n"),
         ("%YAML 1.1\n---\na: {on: no, 7: }", {"on": "no", "7": None}),
     ],
 )
