@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING, Any
 from eafg.config import RunConfig
 from eafg.goals import check_understood
 from eafg.plugins.actions import ActionPlugins
-from eafg.plugins.components import audits, detector_for, gate_for, seen_by
+from eafg.plugins.components import audits, detector_for, gate_for, reasoner_for, seen_by
 from eafg.plugins.loader import name_of
-from eafg.plugins.models import reasoner_for
 from eafg_core.execution.executor import StepExecutor
 from eafg_core.executive.options import Options
 from eafg_core.executive.port_calls import Ports

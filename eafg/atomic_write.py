@@ -1,5 +1,8 @@
-"""Writing a file so that it appears whole or not at all."""
+"""Writing a file so that it appears whole or not at all, and making a folder that no other process gets."""
 
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import count
 from pathlib import Path
 
 from eafg_core.errors import InputError
@@ -22,3 +25,16 @@ def write_output(out: Path, content: str | bytes) -> Path:
     except OSError as error:
         raise InputError(f"cannot write {out}: {error.strerror}; name another file with --out") from error
     return out.absolute()
+
+
+def numbered(first: Path, mark: str) -> Iterator[Path]:
+    """The path, and then the same with the mark and 2, 3 and so on."""
+    return (first if number == 1 else first.with_name(f"{first.name}{mark}{number}") for number in count(1))
+
+
+def new_folder(candidates: Iterator[Path]) -> Path:
+    """Make the first of them that does not exist."""
+    while True:
+        with suppress(FileExistsError):
+            (folder := next(candidates)).mkdir(parents=True)
+            return folder

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TextIO
 
-from eafg.atomic_write import write_whole
+from eafg.atomic_write import new_folder, numbered, write_whole
 from eafg_core import events
 from eafg_core.errors import InputError
 from eafg_core.perception.annotation import encode_png, mosaic
@@ -30,7 +30,10 @@ class RunFolder:
 
     def __init__(self, path: Path | None, goal: str) -> None:
         try:
-            self.path = (path or _fresh_folder(goal)).absolute()
+            if path is None:
+                _RUNS.mkdir(exist_ok=True)
+            stem = _RUNS / f"{time.strftime('%Y%m%d-%H%M%S')}-{_slug(goal)}"
+            self.path = (path or new_folder(numbered(stem, "-"))).absolute()
             self.path.mkdir(parents=True, exist_ok=True)
             # Of two runs that are given one empty folder, only one can make this file.
             self.log: TextIO = (self.path / "log.txt").open("x", encoding="utf-8")
@@ -61,20 +64,6 @@ class RunFolder:
         self.write(f"{folder}/reply.txt", exchange.reply)
         for number, image in enumerate(exchange.images, start=1):
             self.write(f"{folder}/image-{number}.png", encode_png(image))
-
-
-def _fresh_folder(goal: str) -> Path:
-    stem = f"{time.strftime('%Y%m%d-%H%M%S')}-{_slug(goal)}"
-    _RUNS.mkdir(exist_ok=True)
-    path, number = _RUNS / stem, 1
-    while True:
-        try:
-            path.mkdir()
-        except FileExistsError:
-            number += 1
-            path = _RUNS / f"{stem}-{number}"
-        else:
-            return path
 
 
 def _slug(text: str) -> str:

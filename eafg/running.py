@@ -1,13 +1,12 @@
 """`run`: one episode in one process, with the simulator behind the ports."""
 
-import functools
 import inspect
 import sys
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import ParamSpec, TypeVar
+from typing import Any, ParamSpec
 
 from eafg.assemble import Assembly
 from eafg.config import RunConfig
@@ -22,7 +21,6 @@ from eafg_core.executive.outcome import Conclusion, Outcome
 from eafg_sim.simulation import check_engine
 
 _P = ParamSpec("_P")
-_T = TypeVar("_T")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,24 +31,18 @@ class _Arguments(RunConfig):
     cancel: threading.Event | None = None
 
 
-def _taking_fields_of(cls: Callable[_P, _T]) -> Callable[[Callable[[_T], Result]], Callable[_P, Result]]:
-    """Give a function of one dataclass that class's signature, for callers, `help()` and type checkers."""
-    signature = inspect.signature(cls).replace(return_annotation=Result)
+def _with_signature_of(cls: Callable[_P, object]) -> Callable[[Callable[..., Result]], Callable[_P, Result]]:
+    """Give a function a dataclass's fields as its parameters, for `help()` and type checkers."""
 
-    def decorate(function: Callable[[_T], Result]) -> Callable[_P, Result]:
-        @functools.wraps(function)
-        def call(*args: _P.args, **keywords: _P.kwargs) -> Result:
-            signature.bind(*args, **keywords)
-            return function(cls(*args, **keywords))
-
-        vars(call)["__signature__"] = signature
-        return call
+    def decorate(function: Callable[..., Result]) -> Callable[_P, Result]:
+        vars(function)["__signature__"] = inspect.signature(cls).replace(return_annotation=Result)
+        return function
 
     return decorate
 
 
-@_taking_fields_of(_Arguments)
-def run(given: _Arguments) -> Result:
+@_with_signature_of(_Arguments)
+def run(*args: Any, **keywords: Any) -> Result:
     """Pursue a goal in a simulated scene, and return the result, which the run's folder holds too.
 
     The options are those of `eafg run`. With `progress`, it reports on standard error. Each of `listeners` is called
@@ -59,6 +51,7 @@ def run(given: _Arguments) -> Result:
     Bad input raises `InputError` before anything moves or a folder is made. A `KeyboardInterrupt` is raised again
     once the robot has stopped and the folder is whole.
     """
+    given = _Arguments(**inspect.signature(run).bind(*args, **keywords).arguments)
     goal, cancelled = checked_goal(given.goal), (given.cancel or threading.Event()).is_set
     assembly, out = Assembly(given, cancelled), None if given.out is None else Path(given.out)
     assembly.prepare("solver", "options", "simulated_scene", "gate", "detector")

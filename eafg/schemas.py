@@ -1,11 +1,7 @@
 """The command `eafg schema`: JSON Schemas of the files that users write, made from the models that read them."""
 
-import ast
-import inspect
 import json
 import sys
-import textwrap
-from itertools import pairwise
 from typing import Any
 
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
@@ -77,12 +73,7 @@ class _ForEditors(GenerateJsonSchema):
         return False
 
     def model_schema(self, schema: core_schema.ModelSchema) -> JsonSchemaValue:
-        found, model = super().model_schema(schema), schema["cls"]
-        found.pop("title", None)
-        for name, text in _field_docstrings(model).items():
-            if name in model.model_fields:
-                found["properties"][model.model_fields[name].alias or name]["description"] = text
-        return found
+        return {key: value for key, value in super().model_schema(schema).items() if key != "title"}
 
     def tuple_schema(self, schema: core_schema.TupleSchema) -> JsonSchemaValue:
         found = super().tuple_schema(schema)
@@ -93,20 +84,3 @@ class _ForEditors(GenerateJsonSchema):
     def tagged_union_schema(self, schema: core_schema.TaggedUnionSchema) -> JsonSchemaValue:
         # An entry that changes an inherited one has no `type`, and so fits several members.
         return {"anyOf": super().tagged_union_schema(schema)["oneOf"]}
-
-
-def _field_docstrings(model: type) -> dict[str, str]:
-    """pydantic can read these itself, but only as each model is defined, which every run would pay for."""
-    found = {}
-    for base in (base for base in reversed(model.__mro__) if issubclass(base, Spec) and _has_source(base)):
-        (definition,) = ast.parse(textwrap.dedent(inspect.getsource(base))).body
-        for pair in pairwise(getattr(definition, "body", ())):
-            match pair:
-                case ast.AnnAssign(target=ast.Name(id=name)), ast.Expr(value=ast.Constant(value=str(text))):
-                    found[name] = inspect.cleandoc(text)
-    return found
-
-
-def _has_source(model: type) -> bool:
-    """One that is derived from `RunConfig` has none, and its fields carry their descriptions."""
-    return getattr(sys.modules[model.__module__], model.__name__, None) is model

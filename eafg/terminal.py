@@ -1,11 +1,11 @@
 """Terminal output: lines with control characters escaped, and standard output kept for the result."""
 
 import contextlib
-import ctypes
 import os
 import sys
-from collections.abc import Iterator
 from typing import TextIO
+
+from eafg_core.redirection import redirected
 
 _LONGEST = 1000
 
@@ -24,16 +24,6 @@ def print_json(text: str) -> None:
         stdout.write(text + "\n")
 
 
-@contextlib.contextmanager
-def stdout_to_stderr() -> Iterator[None]:
+def stdout_to_stderr() -> contextlib.AbstractContextManager[None]:
     """Keep standard output for the result: the simulator's C code and a user's own parts write there too."""
-    sys.stdout.flush()
-    saved = os.dup(1)
-    os.dup2(2, 1)
-    try:
-        yield
-    finally:
-        sys.stdout.flush()
-        ctypes.CDLL(None).fflush(None)
-        os.dup2(saved, 1)
-        os.close(saved)
+    return redirected(1, to=2)

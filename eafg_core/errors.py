@@ -1,7 +1,7 @@
 """Exceptions. A failure that is expected is a value; these mean misuse, a broken device or an interruption."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from eafg_core.causes import Cause
 
@@ -48,6 +48,16 @@ class Withheld(Cancelled):
     """A plan was not let through to the robot. The message is the run's reason."""
 
     cause = Cause.WITHHELD
+
+
+def cancel_check(cancelled: Callable[[], bool]) -> Callable[[], None]:
+    """A function for a wait to poll, which raises `Cancelled` once the test says so."""
+
+    def check() -> None:
+        if cancelled():
+            raise Cancelled("the run was cancelled")
+
+    return check
 
 
 def unknown(what: str, name: str, valid: Iterable[str]) -> InputError:

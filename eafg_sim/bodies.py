@@ -47,7 +47,10 @@ class Bodies:
         }
         self.tool = self.links[robot.spec.gripper.tool]
         self.hand = [self.links[name] for name in robot.hand]
-        self.fingers = [self.links[name] for name in _finger_links(robot)]
+        closing = [j for j in robot.joints.values() if robot.spec.gripper.joint in (j.name, j.mimic and j.mimic[0])]
+        self.fingers = [
+            link for name, link in self.links.items() if any(name in robot.beyond(j.child) for j in closing)
+        ]
         self.parts = [(body, solid) for body in self.all for solid in body.solids if not solid.paint]
         """The convex collision shapes, each with its body."""
         self.owners: NDArray[np.int64] = np.array([body.index for body, _ in self.parts], dtype=np.int64)
@@ -87,14 +90,6 @@ def link_colour(robot: RobotDescription, link: str) -> tuple[float, float, float
 def _painted(robot: RobotDescription, link: str) -> tuple[Solid, ...]:
     colour = link_colour(robot, link)
     return tuple(replace(solid, colour=colour) for solid in robot.solids.get(link, ()))
-
-
-def _finger_links(robot: RobotDescription) -> list[str]:
-    driver, links = robot.spec.gripper.joint, []
-    for joint in robot.joints.values():
-        if joint.name == driver or (joint.mimic and joint.mimic[0] == driver) or joint.parent in links:
-            links.append(joint.child)
-    return links
 
 
 def _floor(left: float, near: float, right: float, far: float) -> tuple[Solid, ...]:

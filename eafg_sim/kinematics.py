@@ -1,6 +1,7 @@
 """The robot's configuration as one vector, its links' poses, and paths cut finely enough that nothing tunnels."""
 
 import math
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +16,9 @@ STEP = 0.018
 """The farthest that a point of the robot, or of its load, travels between two samples."""
 _BEND = 0.25
 """Over so many radians a point's arc is as good as straight."""
+
+
+_Chain: TypeAlias = tuple[NDArray[np.int64], Array, Array, NDArray[np.bool_], NDArray[np.int64], Array]
 
 
 class Kinematics:
@@ -59,7 +63,7 @@ class Kinematics:
 
     def place(self, configuration: Array, poses: Array) -> None:
         """Write the links' poses into the first rows of `poses`."""
-        _place(configuration, poses, *self._chain)
+        _place(configuration, poses, self._chain)
 
     def samples(self, waypoints: Array, times: Array, load: float) -> tuple[Array, Array]:
         """The configurations after the first waypoint, within the limits, and the seconds that each takes.
@@ -74,7 +78,7 @@ class Kinematics:
         rows = _cut(rows, moves[:, 2:].max(axis=1) / _BEND)
         radii = self._radii.copy()
         radii[self._tool] = max(radii[self._tool], load)
-        rows = _cut(rows, _travels(np.ascontiguousarray(rows[:, :-1]), radii, *self._chain) / STEP)
+        rows = _cut(rows, _travels(np.ascontiguousarray(rows[:, :-1]), radii, self._chain) / STEP)
         return np.ascontiguousarray(rows[1:, :-1]), np.diff(rows[:, -1])
 
     def _positions(self, configuration: Array) -> Array:
@@ -91,16 +95,8 @@ def _cut(rows: Array, pieces: Array) -> Array:
 
 
 @compiled
-def _place(
-    q: Array,
-    poses: Array,
-    parents: NDArray[np.int64],
-    origins: Array,
-    axes: Array,
-    slides: NDArray[np.bool_],
-    columns: NDArray[np.int64],
-    affine: Array,
-) -> None:
+def _place(q: Array, poses: Array, chain: _Chain) -> None:
+    parents, origins, axes, slides, columns, affine = chain
     poses[0, 0, 0] = poses[0, 1, 1] = math.cos(q[2])
     poses[0, 1, 0], poses[0, 0, 1] = math.sin(q[2]), -math.sin(q[2])
     poses[0, 0, 3], poses[0, 1, 3], poses[0, 2, 2] = q[0], q[1], 1.0
@@ -122,22 +118,13 @@ def _place(
 
 
 @compiled
-def _travels(
-    rows: Array,
-    radii: Array,
-    parents: NDArray[np.int64],
-    origins: Array,
-    axes: Array,
-    slides: NDArray[np.bool_],
-    columns: NDArray[np.int64],
-    affine: Array,
-) -> Array:
+def _travels(rows: Array, radii: Array, chain: _Chain) -> Array:
     """For each two rows, a bound on how far any point moves."""
     travels = np.zeros(len(rows))
     before, after = np.zeros((len(radii), 4, 4)), np.zeros((len(radii), 4, 4))
     for index in range(len(rows)):
         before, after = after, before
-        _place(rows[index], after, parents, origins, axes, slides, columns, affine)
+        _place(rows[index], after, chain)
         for link in range(len(radii)):
             shift = turn = 0.0
             for row in range(3):

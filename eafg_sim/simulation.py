@@ -20,10 +20,10 @@ from eafg_core.world.state import RobotState, WorldState
 from eafg_core.world.transforms import Array
 from eafg_sim.bullet.driver import BulletDriver
 from eafg_sim.bullet.ground_truth import BulletGroundTruth
-from eafg_sim.bullet.viewer import Viewer, require_display
+from eafg_sim.bullet.viewer import Viewer, picture_of, require_display
 from eafg_sim.camera.head import HeadCamera
 from eafg_sim.driver import Driver
-from eafg_sim.gazebo import find_gazebo
+from eafg_sim.gazebo.install import find_gazebo
 from eafg_sim.ground_truth import GroundTruth
 from eafg_sim.judge.collisions import Contact
 from eafg_sim.judge.inspection import inspected
@@ -92,8 +92,9 @@ class Simulation:
                 if gui:
                     self._window = stack.enter_context(closing(Viewer(self._truth.bodies, robot, window=True)))
             self._camera = HeadCamera(self._truth.bodies, robot, scene.faults, seed, render)
-            self._port = _Port(driver, self._truth.state, self._capture, self._redraw)
-            stack.callback(self._port._end)
+            port = _Port(driver, self._truth.state, self._capture, self._redraw)
+            self.robot: Robot = port
+            stack.callback(port._end)
             self._redraw()
             self._resources = stack.pop_all()
 
@@ -103,19 +104,13 @@ class Simulation:
     def __exit__(self, *_: object) -> None:
         self._resources.close()
 
-    @property
-    def robot(self) -> Robot:
-        return self._port
-
     def truth(self) -> Truth:
         world = self._truth.world
         return Truth(facts(self._scene.map, world) | self._inspected, tuple(self._truth.counter.contacts), world)
 
     def overview(self, size: tuple[int, int] = (1280, 720)) -> NDArray[np.uint8]:
         """A picture of the scene and the robot from outside, of this width and height: rows, columns, RGB."""
-        with closing(Viewer(self._truth.bodies, self._description, window=False)) as viewer:
-            viewer.show(self._truth.state(), self._truth.poses)
-            return viewer.picture(*size)
+        return picture_of(self._truth.bodies, self._description, self._truth.state(), self._truth.poses, size)
 
     def _capture(self) -> Frame:
         truth = self._truth
@@ -141,10 +136,7 @@ class _Port:
         self, driver: Driver, state: Callable[[], RobotState], capture: Callable[[], Frame], done: Callable[[], None]
     ) -> None:
         self._driver: Driver | None = driver
-        self._state, self._capture, self._done = state, capture, done
-
-    def state(self) -> RobotState:
-        return self._state()
+        self.state, self.capture, self.stop, self._done = state, capture, driver.stop, done
 
     def follow(self, trajectory: Trajectory) -> None:
         self._running().follow(trajectory)
@@ -157,13 +149,6 @@ class _Port:
     def grip(self, width: float) -> None:
         self._running().grip(width)
         self._done()
-
-    def capture(self) -> Frame:
-        return self._capture()
-
-    def stop(self) -> None:
-        if driver := self._driver:
-            driver.stop()
 
     def _running(self) -> Driver:
         if self._driver is None:

@@ -7,7 +7,7 @@ import os
 import sys
 import tempfile
 import threading
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -47,11 +47,14 @@ def example(name: str) -> tuple[PDDLProblem, dict[str, Any]]:
     def catch(problem: PDDLProblem, **options: Any) -> None:
         raise _Caught(PDDLProblem(*problem), options)
 
-    with _isolated(), _replaced(sys, "argv", [name]):
+    with _isolated(), contextlib.ExitStack() as undo:
+        undo.callback(setattr, sys, "argv", sys.argv)
+        sys.argv = [name]
         try:
             module = import_module(f"examples.{name}.run")
-            with _replaced(module, "solve", catch):
-                module.main()
+            undo.callback(setattr, module, "solve", module.solve)
+            vars(module)["solve"] = catch
+            module.main()
         except ImportError as error:
             raise InputError(f"upstream's example {name} cannot be imported: {error}") from error
         except _Caught as caught:
@@ -61,16 +64,6 @@ def example(name: str) -> tuple[PDDLProblem, dict[str, Any]]:
 
 class _Caught(Exception):
     """Ends an example where it would solve its problem."""
-
-
-@contextlib.contextmanager
-def _replaced(module: object, name: str, value: object) -> Iterator[None]:
-    original = getattr(module, name)
-    setattr(module, name, value)
-    try:
-        yield
-    finally:
-        setattr(module, name, original)
 
 
 @contextlib.contextmanager
@@ -106,19 +99,26 @@ class Upstream:
         cancelled: Callable[[], bool] | None = None,
     ) -> Solution:
         """Upstream has no bound on stream calls and no way to cancel, so the streams themselves see to both."""
-        meter = _Meter(Budget(max_evaluations, math.inf, math.inf, math.inf, math.inf, math.inf, cancelled))
+        budget = Budget(max_evaluations, math.inf, math.inf, math.inf, math.inf, math.inf, cancelled)
+        counts = Statistics({}, {}, 0, 0, 0)
         if not isinstance(problem.stream_map, str):
-            problem = problem._replace(stream_map=meter.around(problem.stream_map))
+            metered = {name: _metered(name, each, budget, counts) for name, each in problem.stream_map.items()}
+            problem = problem._replace(stream_map=metered)
         if _negates(problem.goal):
             # Fast Downward refuses a negated fact in a plain goal, but takes it under a quantifier.
             problem = problem._replace(goal=Exists([], problem.goal))
         try:
             plan, cost, certificate = self.solve(problem, max_time=max_time)
+            limit = "max_time" if budget.elapsed >= max_time else None
         except LimitError as error:
-            return meter.solution(None, math.inf, [], error.limit)
+            plan, limit = None, str(error)
         if plan is None:
-            return meter.solution(None, math.inf, [], "max_time" if meter.budget.elapsed >= max_time else None)
-        return meter.solution([Action(name, tuple(args)) for name, args in plan], cost, certificate.all_facts, None)
+            solution = Solution(None, math.inf, [])
+            solution.failure = Failure("budget" if limit else "exhausted", counts.calls, counts.failures, limit=limit)
+        else:
+            solution = Solution([Action(name, tuple(args)) for name, args in plan], cost, certificate.all_facts)
+        solution.statistics = counts
+        return solution
 
     def solve(self, problem: PDDLProblem, **options: Any) -> Any:
         """Its own answer, with no bounds but those in `options`."""
@@ -126,43 +126,26 @@ class Upstream:
             return self._solve(self._problem(*problem), **(self._options | options | {"verbose": False}))
 
 
-class _Meter:
-    """Counts the calls to streams, and ends the run at the budget's limits."""
+def _metered(name: str, procedure: Callable[..., Any], budget: Budget, counts: Statistics) -> Callable[..., Any]:
+    """Counts the calls to a stream, and ends the run at the budget's limits."""
+    counts.calls[name] = counts.failures[name] = 0
 
-    def __init__(self, budget: Budget) -> None:
-        self.budget = budget
-        self._calls: dict[str, int] = {}
-        self._failures: dict[str, int] = {}
+    def batches(source: Iterator[Any]) -> Iterator[Any]:
+        while True:
+            budget.evaluate()
+            batch = next(source, None)
+            counts.calls[name] += 1
+            counts.failures[name] += not batch
+            if batch is None:
+                return
+            yield batch
 
-    def around(self, procedures: Mapping[str, Callable[..., Any]]) -> dict[str, Callable[..., Any]]:
-        return {name: self._metered(name, procedure) for name, procedure in procedures.items()}
+    def call(*inputs: Any, **state: Any) -> Any:
+        # A function or a predicate gives its value at once.
+        answer = procedure(*inputs, **state)
+        return batches(answer) if isinstance(answer, Iterator) else answer
 
-    def _metered(self, name: str, procedure: Callable[..., Any]) -> Callable[..., Any]:
-        self._calls[name] = self._failures[name] = 0
-
-        def batches(source: Iterator[Any]) -> Iterator[Any]:
-            while True:
-                self.budget.evaluate()
-                batch = next(source, None)
-                self._calls[name] += 1
-                self._failures[name] += not batch
-                if batch is None:
-                    return
-                yield batch
-
-        def call(*inputs: Any, **state: Any) -> Any:
-            # A function or a predicate gives its value at once.
-            answer = procedure(*inputs, **state)
-            return batches(answer) if isinstance(answer, Iterator) else answer
-
-        return call
-
-    def solution(self, plan: list[Action] | None, cost: float, facts: list[Any], limit: str | None) -> Solution:
-        solution = Solution(plan, cost, facts)
-        solution.statistics = Statistics(self._calls, self._failures, 0, 0, 0)
-        failure = Failure("budget" if limit else "exhausted", self._calls, self._failures, limit=limit)
-        solution.failure = failure if plan is None else None
-        return solution
+    return call
 
 
 def _negates(goal: Expression) -> bool:

@@ -6,7 +6,7 @@ would, it filters with NumPy, keeps its shapes, checks a line coarsely first, an
 
 import math
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 from pybullet_utils.transformations import quaternion_from_matrix
@@ -15,8 +15,7 @@ from eafg_core.perception.voxel_grid import Mask
 from eafg_core.world.kinematics import Chain, blank_poses, forward
 from eafg_core.world.transforms import Array
 from eafg_sim.bullet.client import pybullet, quiet
-from eafg_tamp.geometry.configuration_space import MOST_TILT, STEP, Space
-from eafg_tamp.geometry.external import ExternalObstacles
+from eafg_tamp.geometry.configuration_space import MOST_TILT, STEP, ExternalObstacles, Space
 from eafg_tamp.geometry.hulls import MOST_PADDING, Body, Obstacles
 from eafg_tamp.geometry.kinematics import Indices, level
 from eafg_tamp.geometry.model import STRICT
@@ -71,7 +70,7 @@ class _Check:
         self._highs = (obstacles.boxes[:, :3] + obstacles.boxes[:, 3:]).T.copy()
         self._middles, self._halves = body.boxes[:, :3, None].copy(), body.boxes[:, 3:, None].copy()
         self._placings: dict[int, _Placing] = {}
-        self._own_shapes, self._other_shapes = _Shapes(body), _Shapes(obstacles)
+        self._own_shapes, self._other_shapes = cache(partial(_shape, body)), cache(partial(_shape, obstacles))
 
     def collides(self, poses: Array, touched: Indices) -> bool:
         body, obstacles, frames = self._body, self._obstacles, poses[self._body.frame]
@@ -82,7 +81,7 @@ class _Check:
         for i, j, gap in self._near_obstacles(lows[:, self._hulls], highs[:, self._hulls]):
             owner = obstacles.owner[j] if len(touched) else -1
             if (owner < 0 or not touched[owner]) and _within(
-                self._own(i, poses), (self._other_shapes[j], _UNMOVED), gap
+                self._own(i, poses), (self._other_shapes(j), _UNMOVED), gap
             ):
                 if owner < 0:
                     return True
@@ -109,7 +108,7 @@ class _Check:
         frame = int(self._body.frame[hull])
         if frame not in self._placings:
             self._placings[frame] = poses[frame, :3, 3].tolist(), quaternion_from_matrix(poses[frame]).tolist()
-        return self._own_shapes[hull], self._placings[frame]
+        return self._own_shapes(hull), self._placings[frame]
 
 
 class _Lines:
@@ -174,14 +173,9 @@ def _client() -> int:
         return int(pybullet.connect(pybullet.DIRECT))
 
 
-class _Shapes(dict[int, int]):
-    """Bullet's shape for each of some hulls."""
-
-    def __init__(self, hulls: Body | Obstacles) -> None:
-        self._points, self._starts = hulls.points, hulls.starts
-
-    def __missing__(self, hull: int) -> int:
-        return self.setdefault(hull, _shape_of(self._points[self._starts[hull] : self._starts[hull + 1]].tobytes()))
+def _shape(hulls: Body | Obstacles, hull: int) -> int:
+    """Bullet's shape for one of some hulls."""
+    return _shape_of(hulls.points[hulls.starts[hull] : hulls.starts[hull + 1]].tobytes())
 
 
 @cache

@@ -7,6 +7,7 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cache, partial
+from itertools import product
 from typing import Any
 
 from eafg.bench.baseline import BulletObstacles
@@ -34,10 +35,6 @@ class _Part:
     contenders: Sequence[str] = ()
     """The first and the last are compared."""
 
-    @property
-    def needs_upstream(self) -> bool:
-        return not {UPSTREAM, USUAL}.isdisjoint(self.contenders)
-
 
 _PARTS = {
     "stack": _Part("Our stack and the usual one", list(PROBLEMS), (OURS, USUAL)),
@@ -56,11 +53,11 @@ def command(options: dict[str, Any], interrupts: Interrupts) -> int:
     parts, left_out = _chosen(options)
     report: dict[str, Any] = {"format": 1, "machine": _machine(), "first_seed": first, "seeds": count}
     report |= {"parts": {}, "left_out": left_out}
-    bench, seeds = _Bench(max_time), range(first, first + count)
+    contender, seeds = cache(partial(_warmed_up, max_time=max_time)), range(first, first + count)
     for name, part in parts.items():
         say(sys.stderr, f"measuring {name}")
         if part.contenders:
-            trials = list(bench.trials(name, part, seeds))
+            trials = list(_trials(name, part, seeds, contender, max_time))
             figures = compared(trials, part.contenders[0], part.contenders[-1]) | {"trials": list(map(asdict, trials))}
         else:
             whole_run(0)  # so that no measured run has to compile
@@ -88,7 +85,7 @@ def _chosen(options: dict[str, Any]) -> tuple[dict[str, _Part], dict[str, str]]:
             raise unknown("problem", name, known)
     parts = {name: replace(part, problems=[p for p in part.problems if p in wanted]) for name, part in parts.items()}
     parts = {name: part for name, part in parts.items() if part.problems}
-    needing = [name for name, part in parts.items() if part.needs_upstream]
+    needing = [name for name, part in parts.items() if {UPSTREAM, USUAL} & {*part.contenders}]
     try:
         if needing:
             checkout()
@@ -99,40 +96,30 @@ def _chosen(options: dict[str, Any]) -> tuple[dict[str, _Part], dict[str, str]]:
     return parts, {}
 
 
-class _Bench:
-    """Times each contender only after a trial that is not timed."""
-
-    def __init__(self, max_time: float) -> None:
-        self._max_time = max_time
-        self._contender = cache(self._warmed_up)
-
-    def trials(self, name: str, part: _Part, seeds: Sequence[int]) -> Iterator[Trial]:
-        """The contenders take turns, so that a change in the machine's load meets them all."""
-        run: Callable[[str, str, int], Trial] = self._plan
+def _trials(
+    name: str, part: _Part, seeds: Sequence[int], contender: Callable[[str], Contender], max_time: float
+) -> Iterator[Trial]:
+    """The contenders take turns, so that a change in the machine's load meets them all."""
+    for who in part.contenders if name == "examples" else ():
+        example_trial(EXAMPLES[0], who, 0, max_time)
+    for problem, seed, who in product(part.problems, seeds, part.contenders):
         if name == "examples":
-            run = partial(example_trial, max_time=self._max_time)
-            for contender in part.contenders:
-                run(EXAMPLES[0], contender, 0)
-        for problem in part.problems:
-            for seed in seeds:
-                for contender in part.contenders:
-                    trial = run(problem, contender, seed)
-                    ending = "" if trial.solved else ", not solved"
-                    say(sys.stderr, f"  {problem}, seed {seed}, {contender}: {trial.cpu:.2f} s{ending}")
-                    yield trial
+            trial = example_trial(problem, who, seed, max_time)
+        elif name == "growth":
+            trial = contender(OURS).trial(problem, crowded(PROBLEMS[problem], int(who.split()[0])), seed, max_time)
+        else:
+            trial = contender(who).trial(problem, PROBLEMS[problem], seed, max_time)
+        say(sys.stderr, f"  {problem}, seed {seed}, {who}: {trial.cpu:.2f} s{'' if trial.solved else ', not solved'}")
+        yield replace(trial, contender=who)
 
-    def _plan(self, name: str, contender: str, seed: int) -> Trial:
-        if contender in (OURS, UPSTREAM, USUAL):
-            return self._contender(contender).trial(name, PROBLEMS[name], seed, self._max_time)
-        problem = crowded(PROBLEMS[name], int(contender.split()[0]))
-        return replace(self._contender(OURS).trial(name, problem, seed, self._max_time), contender=contender)
 
-    def _warmed_up(self, name: str) -> Contender:
-        # Upstream's own limit is on the wall clock, and a busy machine must not cut it short.
-        solver = builtin if name == OURS else upstream(max_time=10 * self._max_time)
-        contender = Contender(name, solver, BulletObstacles) if name == USUAL else Contender(name, solver)
-        contender.trial(_WARM_UP, PROBLEMS[_WARM_UP], 0, max_time=600.0)
-        return contender
+def _warmed_up(name: str, max_time: float) -> Contender:
+    """A contender is timed only after a trial that is not."""
+    # Upstream's own limit is on the wall clock, and a busy machine must not cut it short.
+    solver = builtin if name == OURS else upstream(max_time=10 * max_time)
+    contender = Contender(name, solver, BulletObstacles) if name == USUAL else Contender(name, solver)
+    contender.trial(_WARM_UP, PROBLEMS[_WARM_UP], 0, max_time=600.0)
+    return contender
 
 
 def _machine() -> dict[str, object]:

@@ -18,7 +18,6 @@ from eafg_core.world.literals import Literal
 from eafg_core.world.plans import Capture, Drive, Follow, Plan, Unsolved
 from eafg_core.world.robot import load_robot
 from eafg_sim import Simulation
-from eafg_sim.scenes.scene import Scene
 from eafg_tamp import TampPlanner
 from eafg_tamp.geometry.hulls import NO_HULLS, Obstacles
 from eafg_tamp.geometry.model import RobotModel
@@ -37,14 +36,16 @@ class Contender:
     def trial(self, name: str, problem: Problem, seed: int, max_time: float) -> Trial:
         scene, trial = problem.scene(seed), Trial(name, self.name, seed)
         subgoals = [Literal.parse(subgoal) for subgoal in problem.subgoals]
+        grids = Coverage.empty(scene.map).grids
+        all_seen = Coverage({name: replace(grid, free=~grid.taken) for name, grid in grids.items()})
         with Simulation(scene, self._robot, seed) as simulation, suppress(Cancelled):
             executor = StepExecutor(simulation.robot, self._robot)
-            belief, coverage = Belief(scene.world, self._robot.at_rest(scene.start)), _all_seen(scene)
+            belief = Belief(scene.world, self._robot.at_rest(scene.start))
             for attempt in range(_PLANS * len(subgoals)):
                 believed = facts(scene.map, belief.world)
                 if not (left := [subgoal for subgoal in subgoals if subgoal not in believed]):
                     break
-                request = PlanRequest(scene.map, belief, coverage, left[0], seed, attempt)
+                request = PlanRequest(scene.map, belief, all_seen, left[0], seed, attempt)
                 self._deadline = cpu_seconds() + max_time - trial.cpu
                 with trial.timed():
                     plan = self._planner.plan(request)
@@ -77,7 +78,3 @@ class Contender:
                 continue
             total += float(np.linalg.norm(np.diff(rows, axis=0), axis=1).sum())
         return total
-
-
-def _all_seen(scene: Scene) -> Coverage:
-    return Coverage({name: replace(grid, free=~grid.taken) for name, grid in Coverage.empty(scene.map).grids.items()})

@@ -16,7 +16,7 @@ _TABLES = {f"table_{number}": [2.1 * number, -2.8] for number in range(3)}
 _WORKPLACES = {"in": "fridge"}, {"on": "left_counter"}, {"in": "cabinet"}, {"on": "right_counter"}
 _ASIDE = tuple({"on": table} for table in _TABLES)
 _PLACES = (*_WORKPLACES, *_ASIDE, *_WORKPLACES[:2], *_ASIDE, *_ASIDE)
-_BLOCKS = 5
+_BLOCKS = [f"block_{number}" for number in range(1, 6)]
 
 
 @dataclass(frozen=True)
@@ -31,21 +31,16 @@ class Problem:
             return load_scene(path, seed)
 
 
-def _packing() -> Problem:
-    blocks = [f"block_{number}" for number in range(1, _BLOCKS + 1)]
-    layout = {
-        "floor": [-2.5, -2.5, 2.5, 2.5],
-        "start": {"x": [-1.8, -1.2], "y": [-1.8, -1.2], "heading": [0, 90]},
-        "fixtures": {
-            "table": {"type": "table", "at": [0.0, 0.0], "size": [1.2, 0.6, 0.73]},
-            "plate": {"type": "table", "at": [0.9, 0.0], "size": [0.4, 0.4, 0.73]},
-        },
-        "kinds": {"block": {"box": [0.07, 0.07, 0.1], "symmetry": 4}},
-        "objects": {name: {"kind": "block", "on": "table"} for name in blocks},
-    }
-    return Problem(tuple(f"on({name}, plate)" for name in blocks), layout)
-
-
+_PACKING = {
+    "floor": [-2.5, -2.5, 2.5, 2.5],
+    "start": {"x": [-1.8, -1.2], "y": [-1.8, -1.2], "heading": [0, 90]},
+    "fixtures": {
+        "table": {"type": "table", "at": [0.0, 0.0], "size": [1.2, 0.6, 0.73]},
+        "plate": {"type": "table", "at": [0.9, 0.0], "size": [0.4, 0.4, 0.73]},
+    },
+    "kinds": {"block": {"box": [0.07, 0.07, 0.1], "symmetry": 4}},
+    "objects": {name: {"kind": "block", "on": "table"} for name in _BLOCKS},
+}
 KITCHEN = {
     "open": Problem(("opened(fridge_door)",)),
     "fetch": Problem(("in(chicken_leg, pot)",)),
@@ -53,7 +48,7 @@ KITCHEN = {
     "fill": Problem(("filled(pot)",)),
     "heat": Problem(("heated(pot)",)),
 }
-PROBLEMS = {**KITCHEN, "packing": _packing()}
+PROBLEMS = {**KITCHEN, "packing": Problem(tuple(f"on({name}, plate)" for name in _BLOCKS), _PACKING)}
 
 
 def crowded(problem: Problem, objects: int) -> Problem:

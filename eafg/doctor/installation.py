@@ -42,7 +42,10 @@ def findings(options: dict[str, Any]) -> Iterator[Finding]:
         else:
             yield Finding(subject, State.MISSING, f"needed for {use}", f"set {' or '.join(variables)}")
     yield _ros()
-    yield _moveit()
+    if moveit.is_installed():
+        yield Finding("MoveIt", State.OK, "moveit_py is there, so arm:=auto uses it")
+    else:
+        yield Finding("MoveIt", State.MISSING, "needed for arm:=moveit", moveit.MISSING)
     if core.state is State.OK:
         yield from _programs()
 
@@ -78,12 +81,6 @@ def _ros() -> Finding:
     return Finding("ROS 2", State.OK, f"rclpy and eafg_msgs ({os.environ.get('ROS_DISTRO', 'ROS_DISTRO is not set')})")
 
 
-def _moveit() -> Finding:
-    if moveit.is_installed():
-        return Finding("MoveIt", State.OK, "moveit_py is there, so arm:=auto uses it")
-    return Finding("MoveIt", State.MISSING, "needed for arm:=moveit", moveit.MISSING)
-
-
 def _has(module: str) -> bool:
     """In the clone, an unbuilt folder of definitions imports too, as a package with no file."""
     try:
@@ -94,7 +91,7 @@ def _has(module: str) -> bool:
 
 def _programs() -> Iterator[Finding]:
     from eafg_sim.bullet.viewer import require_display
-    from eafg_sim.gazebo import find_gazebo
+    from eafg_sim.gazebo.install import find_gazebo
     from eafg_tamp.upstream import checkout
 
     yield _found("Gazebo", "--sim gazebo", find_gazebo)

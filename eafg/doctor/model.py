@@ -1,7 +1,7 @@
 """Trying a model: whether it keeps to a schema, sees images, and takes a full-sized request uncut."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from eafg.doctor.finding import Finding, State
 from eafg_core.perception.annotation import Image
 from eafg_core.reasoning.port import Exchange
 from eafg_core.reasoning.vlm import ModelSettings, NoUsableReply
-from eafg_core.reasoning.vlm.model import Model
+from eafg_core.reasoning.vlm.model import Model, R
 from eafg_core.reasoning.vlm.prompts import Prompts
 from eafg_core.reasoning.vlm.replies import Reply
 from eafg_core.reasoning.vlm.schemas import constrained, schema_of
@@ -22,8 +22,6 @@ _WORDS = ("walnut", "harbour", "violin")
 _LINES = 240
 """About 13,000 characters, which is more than the text of a late round in a large kitchen."""
 _SMALL = 256
-
-_Reply = TypeVar("_Reply", bound=Reply)
 
 
 class _Stock(Reply):
@@ -107,7 +105,7 @@ class _Probe:
             return State.FAILED, f"it lost the {' and the '.join(lost)} of {sent}", remedy
         return State.OK, f"it recalled the start, the middle and the end of {sent}", ""
 
-    def _ask(self, text: str, images: Sequence[Image], shape: type[_Reply]) -> _Reply:
+    def _ask(self, text: str, images: Sequence[Image], shape: type[R]) -> R:
         schema = constrained(schema_of(shape), {}) if self._settings.constrain else schema_of(shape)
         self._record = []
         return self._model.ask("doctor", _SYSTEM, text, images, shape, schema, self._record)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from eafg.atomic_write import write_whole
+from eafg.atomic_write import new_folder, numbered, write_whole
 from eafg.evaluation.condition import Condition
 from eafg.evaluation.run_result import RunResult, crash
 
@@ -49,36 +49,21 @@ def is_settled(first: Path) -> bool:
 
 def fresh_try(first: Path) -> Path:
     """Make the next try's folder. No two processes get the same one."""
-    for folder in _folders(first):
-        try:
-            folder.mkdir(parents=True)
-        except FileExistsError:
-            continue
-        break
-    return folder
+    return new_folder(numbered(first, "."))
 
 
 def record_crash(folder: Path, text: str) -> None:
     """The last line of `text` is the reason."""
     (folder / _ERROR).write_text(text.rstrip() + "\n", encoding="utf-8", errors="backslashreplace")
     if not (folder / "result.json").exists():
-        write_whole(folder / "result.json", json.dumps(crash(_last_line(text)).model_dump(), indent=2) + "\n")
-
-
-def _last_line(text: str) -> str:
-    return text.strip().rpartition("\n")[2]
-
-
-def _folders(first: Path) -> Iterator[Path]:
-    yield first
-    yield from (first.with_name(f"{first.name}.{number}") for number in itertools.count(2))
+        write_whole(folder / "result.json", json.dumps(crash(text).model_dump(), indent=2) + "\n")
 
 
 def _ended(first: Path) -> Iterator[tuple[Path, RunResult]]:
-    for folder in itertools.takewhile(Path.exists, _folders(first)):
+    for folder in itertools.takewhile(Path.exists, numbered(first, ".")):
         try:
             yield folder, RunResult.model_validate(json.loads((folder / "result.json").read_bytes()))
         except (FileNotFoundError, ValueError):
             # In a sweep of format 1, a crash left only its traceback.
             if (folder / _ERROR).is_file():
-                yield folder, crash(_last_line((folder / _ERROR).read_text(encoding="utf-8", errors="replace")))
+                yield folder, crash((folder / _ERROR).read_text(encoding="utf-8", errors="replace"))

@@ -3,7 +3,7 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -59,7 +59,7 @@ def score_bags(
             unread.append(name)
             continue
         condition, seed = _condition(suite, name, record, stated.get(name)), record.options.seed
-        if condition is None or not _chosen(condition, choices):
+        if condition is None or not (_among(condition.gate, choices.gates) and _among(condition.model, choices.models)):
             note(f"{name}: left out, as it is of no scenario, gate and model that is asked for")
             continue
         # A sweep keeps the tries of one run in folders named 1000, 1000.2 and so on.
@@ -151,10 +151,8 @@ def _options(suite: Suite, record: Record) -> str:
     return " ".join(f"{key}={value}".lower() for key, value in own.items() if value != defaults[key]) or DEFAULT
 
 
-def _chosen(condition: Condition, choices: Choices) -> bool:
-    gates, models = choices.gates or [condition.gate], choices.models or [condition.model]
-    gate, model = from_anywhere(condition.gate), from_anywhere(condition.model)
-    return gate in map(from_anywhere, gates) and model in map(from_anywhere, models)
+def _among(name: str, chosen: Sequence[str]) -> bool:
+    return not chosen or from_anywhere(name) in map(from_anywhere, chosen)
 
 
 def _stem(name: object) -> str:

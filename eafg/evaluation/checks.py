@@ -1,7 +1,7 @@
 """All that can be found wrong with a suite before its first run."""
 
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -11,14 +11,13 @@ from eafg.evaluation.suite import Suite
 from eafg.evaluation.suite_spec import Scenario
 from eafg.goals import check_understood, checked_goal
 from eafg.plugins.actions import ActionPlugins
-from eafg.plugins.components import detector_for, gate_for, seen_by
-from eafg.plugins.models import reasoner_for
+from eafg.plugins.components import detector_for, gate_for, reasoner_for, seen_by
 from eafg_core.errors import InputError, unknown
 from eafg_core.evidence.vocabulary import Refusal, Vocabulary
 from eafg_core.files import Mistake, error_at
 from eafg_core.world.robot import load_robot
-from eafg_sim import Scene, load_scene
-from eafg_sim.gazebo import find_gazebo
+from eafg_sim import load_scene
+from eafg_sim.gazebo.install import find_gazebo
 
 
 def check_suite(suite: Suite) -> None:
@@ -29,7 +28,12 @@ def check_suite(suite: Suite) -> None:
     if any(variant.sim == "gazebo" for variant in suite.options.values()):
         find_gazebo()
     detectors = list(dict.fromkeys(variant.detector for variant in suite.options.values()))
-    scenes = {name: _checked_scene(suite, name, detectors) for name in suite.scenarios}
+    scenes = {}
+    for name in suite.scenarios:
+        with tempfile.TemporaryDirectory() as scratch, _blamed_on(suite, "scenarios", name, "scene", hide=scratch):
+            scenes[name] = load_scene(scene_of(suite, name, Path(scratch)), suite.seeds.start)
+            for detector in detectors:
+                seen_by(detector, scenes[name])
     reasoners = [reasoner_for(RunConfig(**model.keywords())) for model in suite.models.values()]
     for name, scenario in suite.scenarios.items():
         world_map = scenes[name].map
@@ -43,14 +47,6 @@ def check_suite(suite: Suite) -> None:
             detector_for(detector, world_map, robot, reasoner)
     for gate in suite.gates:
         gate_for(gate, reasoners[0])
-
-
-def _checked_scene(suite: Suite, name: str, detectors: Sequence[str]) -> Scene:
-    with tempfile.TemporaryDirectory() as scratch, _blamed_on(suite, "scenarios", name, "scene", hide=scratch):
-        scene = load_scene(scene_of(suite, name, Path(scratch)), suite.seeds.start)
-        for detector in detectors:
-            seen_by(detector, scene)
-    return scene
 
 
 def _check_success(suite: Suite, name: str, scenario: Scenario, words: Vocabulary) -> None:

@@ -1,8 +1,7 @@
 """Where jobs run. Even a single one has a process of its own, so that a crash in compiled code ends only that run."""
 
 import multiprocessing
-from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import AbstractContextManager, closing, suppress
 from importlib.util import find_spec
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
@@ -30,16 +29,12 @@ def check_pool(jobs: int | None, scheduler: str | None) -> None:
         raise InputError("--jobs and --scheduler need Dask: run pip install distributed")
 
 
-@contextmanager
-def open_pool(jobs: int | None, scheduler: str | None, lease: Path) -> Iterator[Pool]:
+def open_pool(jobs: int | None, scheduler: str | None, lease: Path) -> AbstractContextManager[Pool]:
     if scheduler is None and (jobs or 1) == 1:
-        with closing(OneProcess()) as single:
-            yield single
-        return
+        return closing(OneProcess())
     from eafg.evaluation import cluster
 
-    with cluster.local(jobs or 1) if scheduler is None else cluster.remote(scheduler, jobs, lease) as pool:
-        yield pool
+    return cluster.local(jobs or 1) if scheduler is None else cluster.remote(scheduler, jobs, lease)
 
 
 class OneProcess:

@@ -4,31 +4,18 @@ from typing import Any
 
 import pydantic
 
+from eafg.result import Tokens
 from eafg_core.causes import Cause
 from eafg_core.migrations import FORMAT, upgrade_result
+from eafg_core.reasoning.port import Attempt
 
 
-class _Part(pydantic.BaseModel):
-    model_config = pydantic.ConfigDict(frozen=True)
-
-
-class Subgoal(_Part):
-    phase: str
-    subgoal: str
-    status: str
-
-
-class Truth(_Part):
+class Truth(pydantic.BaseModel, frozen=True):
     facts: tuple[str, ...]
     collisions: int | None = None
 
 
-class Tokens(_Part):
-    input: int = 0
-    output: int = 0
-
-
-class RunResult(_Part):
+class RunResult(pydantic.BaseModel, frozen=True):
     format: int = pydantic.Field(FORMAT, le=FORMAT)
     outcome: str
     """One of a result's, or `crashed` for a run that left none."""
@@ -36,7 +23,7 @@ class RunResult(_Part):
     reason: str
     uninspected: tuple[str, ...] = ()
     verdicts: tuple[str, ...] = ()
-    subgoals: tuple[Subgoal, ...] = ()
+    subgoals: tuple[Attempt, ...] = ()
     truth: Truth | None = None
     seconds: dict[str, float] = {}
     """Empty for a run that left no result."""
@@ -68,5 +55,6 @@ class RunResult(_Part):
         return self.tokens.input + self.tokens.output
 
 
-def crash(reason: str) -> RunResult:
+def crash(text: str) -> RunResult:
+    reason = text.strip().rpartition("\n")[2]
     return RunResult(format=FORMAT, outcome="crashed", cause=Cause.INTERNAL_ERROR, reason=reason)

@@ -12,8 +12,8 @@ from eafg.evaluation.scenes import scene_of
 from eafg.evaluation.suite import Suite, slug
 from eafg.evaluation.suite_spec import Model, Variant
 from eafg.goals import checked_goal
+from eafg.plugins.components import is_vlm
 from eafg.plugins.loader import names_code, source_of
-from eafg.plugins.models import is_vlm
 from eafg.version import version
 from eafg_core.files import path_from, read_yaml
 from eafg_core.reasoning.vlm import ModelSettings, public_url

@@ -13,7 +13,7 @@ from eafg.config import NEEDS_A_VLM, RunConfig
 from eafg.evaluation.condition import DEFAULT, Condition
 from eafg.evaluation.metrics import METRICS
 from eafg.evaluation.suite_spec import MOST_RUNS, MOST_SEED, Model, Scenario, SuiteFile, Variant
-from eafg.plugins.models import is_vlm
+from eafg.plugins.components import is_vlm
 from eafg_core.errors import InputError, unknown
 from eafg_core.files import canonical, error_at, find_file, path_from, read_yaml, validate
 
@@ -67,7 +67,7 @@ def load_suite(source: str | Path, choices: Choices | None = None) -> Suite:
     for metric in spec.metrics:
         if metric not in METRICS:
             raise error_at(["metrics"], unknown("metric", metric, METRICS), path)
-    own = [_with_files_found(each, path) for each in spec.models]
+    own = [_found_beside(path, each, "prompts", "cookbook") for each in spec.models]
     for axis, names in ("scenarios", spec.scenarios), ("options", spec.options), ("models", [m.label for m in own]):
         if twice := _repeated(names):
             raise error_at([axis], f"two entries are called {twice!r}; give each a name of its own", path)
@@ -79,12 +79,15 @@ def load_suite(source: str | Path, choices: Choices | None = None) -> Suite:
     gates = tuple(dict.fromkeys(choices.gates or spec.gates or [str(RunConfig.gate)]))
     if twice := _repeated(gates):
         raise InputError(f"two gates would share the folder {twice!r}")
+    if wrong := [name for name in choices.scenarios if canonical(name) not in map(canonical, spec.scenarios)]:
+        raise unknown("scenario", wrong[0], spec.scenarios)
+    wanted = {*map(canonical, choices.scenarios or spec.scenarios)}
     return Suite(
         path,
-        {name: spec.scenarios[name] for name in _scenarios(spec.scenarios, choices.scenarios)},
+        {name: scenario for name, scenario in spec.scenarios.items() if canonical(name) in wanted},
         gates,
         _models(own or [Model(model=str(RunConfig.model))], choices),
-        {name: each.model_copy(update={"robot": beside(path, each.robot)}) for name, each in options.items()},
+        {name: _found_beside(path, each, "robot") for name, each in options.items()},
         range(first, first + runs),
         spec.token_cap if choices.token_cap is None else _within("--token-cap", choices.token_cap, 1, MOST_SEED),
         spec.metrics or tuple(METRICS),
@@ -103,10 +106,8 @@ def slug(name: str) -> str:
     return re.sub(r"[^\w.-]+", "-", name)[-80:].lstrip(".")
 
 
-def _with_files_found(model: Model, suite: Path) -> Model:
-    named = {"prompts": model.prompts, "cookbook": model.cookbook}
-    found: Model = model.model_copy(update={key: beside(suite, name) for key, name in named.items() if name})
-    return found
+def _found_beside(suite: Path, entry: Any, *keys: str) -> Any:
+    return entry.model_copy(update={key: beside(suite, name) for key in keys if (name := getattr(entry, key))})
 
 
 def _repeated(names: Iterable[str]) -> str:
@@ -118,13 +119,6 @@ def _within(flag: str, value: int, least: int, most: int) -> int:
     if not least <= value <= most:
         raise InputError(f"{flag} must be from {least} to {most}, not {value}")
     return value
-
-
-def _scenarios(known: Mapping[str, Scenario], wanted: Sequence[str]) -> list[str]:
-    for name in wanted:
-        if canonical(name) not in map(canonical, known):
-            raise unknown("scenario", name, known)
-    return [name for name in known if not wanted or canonical(name) in map(canonical, wanted)]
 
 
 def _models(own: Sequence[Model], choices: Choices) -> dict[str, Model]:

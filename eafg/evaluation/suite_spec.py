@@ -7,14 +7,13 @@ from typing import Annotated, Any, Literal, Self
 import pydantic
 
 from eafg.config import MODEL_SETTINGS, OPTIONS, VLM_OPTIONS, RunConfig, keywords_of
+from eafg.plugins.components import MODELS, is_vlm
 from eafg.plugins.loader import names_code
-from eafg.plugins.models import is_vlm
 from eafg_core.errors import InputError, unknown
 from eafg_core.files import Spec, checked_name, one_or_many
 from eafg_core.files.fields import Fact, Facts, Words
 from eafg_core.option import Option
 from eafg_core.reasoning.model_settings import ModelSettings
-from eafg_core.reasoning.vlm.vendors import VENDORS
 
 MOST_RUNS = 100_000
 MOST_SEED = 2**62
@@ -36,12 +35,8 @@ def _known_model(written: str) -> str:
     model = vendor.lower() + colon + name
     if model != "offline" and not is_vlm(model):
         _no_code("--model", written)
-        raise ValueError(str(unknown("model", written[:80], ["offline", *(f"{known}:ID" for known in VENDORS)])))
+        raise ValueError(str(unknown("model", written[:80], MODELS)))
     return model
-
-
-def _model(value: Any) -> Any:
-    return {"model": value} if isinstance(value, str) else value
 
 
 def _variant_key(each: Option) -> tuple[Any, Any]:
@@ -61,12 +56,9 @@ def _setting_key(each: Option) -> tuple[Any, Any]:
     return kind | None, pydantic.Field(None, description=each.help, repr=not each.secret)
 
 
-def _with_keys(keys: dict[str, Any]) -> Any:
-    return pydantic.create_model("DerivedKeys", __base__=Spec, **keys)
-
-
-_VlmKeys = _with_keys({name: _setting_key(OPTIONS[name]) for name in VLM_OPTIONS})
-_VariantKeys = _with_keys({name: _variant_key(each) for name, each in OPTIONS.items() if name not in _NO_VARIANT})
+_with_keys: Any = partial(pydantic.create_model, "DerivedKeys", __base__=Spec)
+_VlmKeys = _with_keys(**{name: _setting_key(OPTIONS[name]) for name in VLM_OPTIONS})
+_VariantKeys = _with_keys(**{name: _variant_key(each) for name, each in OPTIONS.items() if name not in _NO_VARIANT})
 Name = Annotated[str, pydantic.AfterValidator(checked_name)]
 Gate = Literal["off", "paper", "audited"]
 _BundledGate = Annotated[Gate, pydantic.BeforeValidator(partial(_no_code, "--gate"))]
@@ -129,7 +121,8 @@ class Variant(_VariantKeys):  # type: ignore[misc,valid-type]
     """One entry of the `options` axis."""
 
 
-AnyModel = Annotated[Model, pydantic.BeforeValidator(_model, json_schema_input_type=str | Model)]
+_by_name = pydantic.BeforeValidator(lambda own: {"model": own} if isinstance(own, str) else own, str | Model)
+AnyModel = Annotated[Model, _by_name]
 AnyVariant = Annotated[Variant, pydantic.BeforeValidator(lambda own: own or {}, json_schema_input_type=Variant | None)]
 
 

@@ -13,6 +13,7 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
 
+import eafg
 from eafg.evaluation import attempts
 from eafg_core.errors import InputError
 
@@ -48,7 +49,9 @@ def work(job: Job) -> str:
         # Dask gives a job out again when its worker dies, even if that was after the run's end.
         if not job.lease.exists() or attempts.is_settled(job.folder):
             return ""
-        return _try(job.run or _real_run(), job, attempts.fresh_try(job.folder))
+        # A run would import the planner by itself, and take a broken installation for its own crash.
+        import_module("eafg_tamp")
+        return _try(job.run or eafg.run, job, attempts.fresh_try(job.folder))
     except (ImportError, SyntaxError) as error:
         return f"the worker's installation is broken: {error}"
     except OSError as error:
@@ -69,12 +72,6 @@ def dask_setup(worker: object) -> None:
     """Dask calls this in each local worker. Ctrl-C is the sweep's to handle, and standard output is for the table."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     os.dup2(2, 1)
-
-
-def _real_run() -> Callable[..., object]:
-    # A run would import the planner by itself, and take a broken installation for its own crash.
-    import_module("eafg_tamp")
-    return import_module("eafg.running").run
 
 
 def _try(run: Callable[..., object], job: Job, folder: Path) -> str:

@@ -1,6 +1,5 @@
 """Wires the `evidence_planner` node: the loop, the reasoner and the detector here, the other ports in their nodes."""
 
-import itertools
 import json
 import sys
 from collections.abc import Callable, Iterator, Mapping
@@ -9,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from eafg.assemble import Assembly
+from eafg.atomic_write import numbered
 from eafg.goals import checked_goal
 from eafg.nodes.parameters import config_of
 from eafg.result import Truth
@@ -61,7 +61,7 @@ class _Runs:
         self._values, self._assembly = values, Assembly(config_of(values), lambda: self._remote.is_cancelled())
         self._assembly.prepare("options", "reasoner", "detector")
         world_map, robot = self._assembly.map, self._assembly.robot
-        self._numbers = itertools.count(1)
+        self._folders = numbered(Path(values["out"]).absolute(), "-") if values["out"] else None
         if values["out"]:
             check_unused(Path(values["out"]))
         gated, simulated = values["gate"] != "off", values["sim"] != "none"
@@ -97,18 +97,16 @@ class _Runs:
                 return conclusion
             return run_episode(goal, assembly.map, assembly.robot, ports, assembly.options, emit, cancelled)
 
-        def truth() -> Truth | None:
-            judged = remote.truth()
-            return Truth(*judged) if judged else None
-
         say(sys.stderr, heading(goal, assembly.record))
+        if out := next(self._folders) if self._folders else None:
+            check_unused(out)
         result = conduct(
             goal,
             assembly.robot,
             assembly.record,
-            self._out(),
+            out,
             episode=episode,
-            truth=truth,
+            truth=lambda: Truth(*judged) if (judged := remote.truth()) else None,
             streams=[sys.stderr],
             listeners=[self._records, self._views, self._supervisor, tell],
             cancelled=cancelled,
@@ -116,11 +114,3 @@ class _Runs:
         document = json.loads(result.to_json())
         self._records.finish(document)
         return document, _CODES.get(result.outcome, _FAILURES.get(result.cause, Code.TASK_FAILED))
-
-    def _out(self) -> Path | None:
-        if not self._values["out"]:
-            return None
-        out, number = Path(self._values["out"]).absolute(), next(self._numbers)
-        out = out if number == 1 else out.with_name(f"{out.name}-{number}")
-        check_unused(out)
-        return out

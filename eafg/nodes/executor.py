@@ -11,49 +11,18 @@ from eafg.nodes.parameters import config_of
 from eafg_core.errors import InputError
 from eafg_core.execution.localized_robot import LocalizedRobot
 from eafg_core.ports import Arm
-from eafg_core.world.robot import RobotDescription
 from eafg_ros.drivers.robot import RosRobot
 from eafg_ros.drivers.state_monitor import StateMonitor
 from eafg_ros.graph.host import Host
 from eafg_ros.graph.watchdog import Watchdog
 from eafg_ros.moveit import chosen_arm
 from eafg_ros.nodes.executor import ExecutorNode
-from eafg_sim.scenes.scene import Scene
 
 
 @contextmanager
 def wired(host: Host, values: Mapping[str, Any]) -> Iterator[None]:
     assembly, watchdog = Assembly(config_of(values)), Watchdog(host, values["silence_timeout"])
     description, scene = assembly.robot, assembly.scene
-    drivers = _drivers(values, watchdog, description, scene)
-    robot = LocalizedRobot(drivers, description, scene.map, np.array(scene.pose), fiducials=values["locate"])
-    drivers.when_idle(robot.update)
-    with _arm(values, watchdog, robot, description) as arm:
-        ExecutorNode(
-            watchdog,
-            lambda cancelled: assembly.executor(robot, cancelled, arm(cancelled)),
-            lambda check_cancel: robot.connect(values["start_timeout"], check_cancel),
-            robot.locate,
-            description,
-            scene.map,
-            dry_run=values["dry_run"],
-        )
-        yield
-
-
-def _arm(
-    values: Mapping[str, Any], watchdog: Watchdog, robot: LocalizedRobot, description: RobotDescription
-) -> AbstractContextManager[Callable[[Callable[[], bool]], Arm | None]]:
-    # A configuration that is named must not be passed over in silence.
-    asked = "moveit" if values["arm"] == "auto" and values["moveit_config"] else values["arm"]
-    if chosen_arm(asked) == "direct":
-        return nullcontext(lambda cancelled: None)
-    from eafg_ros.moveit.arm import moveit_arm
-
-    return moveit_arm(watchdog, robot, description, values["moveit_config"])
-
-
-def _drivers(values: Mapping[str, Any], watchdog: Watchdog, description: RobotDescription, scene: Scene) -> RosRobot:
     real, detector = values["sim"] == "none", values["detector"]
     if detector == "labels" and not description.spec.interfaces.camera.labels:
         raise InputError("the robot's file names no interfaces.camera.labels: use the detector markers or vlm")
@@ -61,4 +30,27 @@ def _drivers(values: Mapping[str, Any], watchdog: Watchdog, description: RobotDe
     # A simulator's readings pause whenever the machine is busy, and so does its robot.
     stale = values["stale_timeout"] if real else max(values["stale_timeout"], values["silence_timeout"])
     readings = StateMonitor(watchdog, description, stale, dated=real)
-    return RosRobot(watchdog, description, readings, values["speed"], labelled=labelled)
+    drivers = RosRobot(watchdog, description, readings, values["speed"], labelled=labelled)
+    robot = LocalizedRobot(drivers, description, scene.map, np.array(scene.pose), fiducials=values["locate"])
+    drivers.when_idle(robot.update)
+    with _arm(values, watchdog, robot) as arm:
+        ExecutorNode(
+            watchdog,
+            lambda cancelled: assembly.executor(robot, cancelled, arm(cancelled)),
+            robot,
+            start_timeout=values["start_timeout"],
+            dry_run=values["dry_run"],
+        )
+        yield
+
+
+def _arm(
+    values: Mapping[str, Any], watchdog: Watchdog, robot: LocalizedRobot
+) -> AbstractContextManager[Callable[[Callable[[], bool]], Arm | None]]:
+    # A configuration that is named must not be passed over in silence.
+    asked = "moveit" if values["arm"] == "auto" and values["moveit_config"] else values["arm"]
+    if chosen_arm(asked) == "direct":
+        return nullcontext(lambda cancelled: None)
+    from eafg_ros.moveit.arm import moveit_arm
+
+    return moveit_arm(watchdog, robot, values["moveit_config"])

@@ -11,21 +11,20 @@ from eafg.replaying.components import recorded_gate
 from eafg_core.errors import InputError
 from eafg_core.gate.port import Decision, GateRequest
 from eafg_ros.bags import open_record
-from eafg_ros.bags.playback import Playback
+from eafg_ros.bags.playback import Playback, RecordedModel
 from eafg_ros.graph.host import Host
 from eafg_ros.graph.watchdog import Watchdog
-from eafg_ros.nodes.feasibility_gate import FeasibilityGateNode
+from eafg_ros.nodes.feasibility_gate import serve_gate
 
 
 @contextmanager
 def wired(host: Host, values: Mapping[str, Any]) -> Iterator[None]:
     assembly, name, recorded = Assembly(config_of(values), host.closing.is_set), values["gate"], None
     if values["answers_from"]:
-        record = open_record(values["answers_from"], values["run"] or None)
-        playback = Playback(record)
-        recorded = playback.reasoner()
+        playback = Playback(open_record(values["answers_from"], values["run"] or None))
+        recorded = RecordedModel(playback.decisions)
         if name == "auto":
-            recorded_gate(record, playback)
+            recorded_gate(playback)
     reasoner = recorded or assembly.reasoner
     gates = {each: gate_for(each, reasoner) for each in (("audited", "paper") if name == "auto" else (name,))}
 
@@ -35,5 +34,5 @@ def wired(host: Host, values: Mapping[str, Any]) -> Iterator[None]:
             raise InputError("this gate's parameter `gate` is off")
         return gate.check(request)
 
-    FeasibilityGateNode(Watchdog(host), check, assembly.robot, assembly.map)
+    serve_gate(Watchdog(host), check, assembly.robot, assembly.map)
     yield

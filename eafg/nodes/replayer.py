@@ -7,31 +7,17 @@ import json
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
 from typing import Any
 
 from eafg.replaying import replay
-from eafg.replaying.result import summary_of
 from eafg.terminal import say
 from eafg_core.errors import Cancelled, EafgError, InputError
-from eafg_core.gate.port import Decision, Gate, GateRequest
 from eafg_ros.bags import open_record
 from eafg_ros.clients.ports import GateClient
 from eafg_ros.graph.host import Host
 from eafg_ros.graph.watchdog import Watch, Watchdog
 from eafg_ros.visualization.event_publisher import EventPublisher
 from eafg_ros.visualization.rviz_publisher import RvizPublisher
-
-
-@dataclass(frozen=True)
-class _Served:
-    """The node's gate, which gets requirements if the run had them."""
-
-    client: Gate
-    audit: bool
-
-    def check(self, request: GateRequest) -> Decision:
-        return self.client.check(request)
 
 
 @contextmanager
@@ -46,7 +32,7 @@ def wired(host: Host, values: Mapping[str, Any]) -> Iterator[None]:
             raise Cancelled("the replay was cancelled")
         watch.check()
 
-    gate = GateClient(Watchdog(host, values["silence_timeout"]), check_cancel)
+    gate = GateClient(Watchdog(host, values["silence_timeout"]), check_cancel, audit=record.options.audit)
     watch = Watch(gate.peers)
     records, views = EventPublisher(host, record.robot, record.settings), RvizPublisher(host, record.map, record.robot)
 
@@ -54,7 +40,7 @@ def wired(host: Host, values: Mapping[str, Any]) -> Iterator[None]:
         watch.gather(values["start_timeout"], check_cancel)
         result = replay(
             values["bag"],
-            gate=_Served(gate, record.options.audit),
+            gate=gate,
             detector=values["detector"] or None,
             run=run,
             progress=True,
@@ -62,7 +48,7 @@ def wired(host: Host, values: Mapping[str, Any]) -> Iterator[None]:
             cancel=host.closing,
         )
         records.finish(json.loads(result.to_json()))
-        for line in summary_of(result):
+        for line in result.summary():
             say(sys.stderr, line)
         return result.exit_code
 

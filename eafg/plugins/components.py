@@ -1,10 +1,10 @@
-"""Making the gate and the detector that a run's options name."""
+"""Making the gate, the detector and the reasoner that a run's options name."""
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from eafg.config import OPTIONS
+from eafg.config import NEEDS_A_VLM, OPTIONS, RunConfig
 from eafg.plugins.loader import Part, build, find, name_of, names_code
 from eafg.plugins.reply_validation import Checked
 from eafg_core.errors import InputError, unknown
@@ -15,7 +15,10 @@ from eafg_core.perception.box_detector import BoxDetector
 from eafg_core.perception.label_detector import LabelDetector
 from eafg_core.perception.markers.detector import MarkerDetector
 from eafg_core.ports import Detector, Tracker
+from eafg_core.reasoning.offline import OfflineReasoner
 from eafg_core.reasoning.port import Reasoner
+from eafg_core.reasoning.vlm import ModelSettings, VlmReasoner
+from eafg_core.reasoning.vlm.vendors import VENDORS
 from eafg_core.world.map import Map
 from eafg_core.world.robot import RobotDescription
 
@@ -24,13 +27,13 @@ if TYPE_CHECKING:
 
 GATES: Mapping[str, Callable[[Reasoner], Gate] | None] = {"audited": AuditedGate, "paper": PaperGate, "off": None}
 DETECTORS = OPTIONS["detector"].choices
+MODELS = ("offline", *(f"{vendor}:ID" for vendor in VENDORS))
 
 
 def gate_for(gate: Part[Gate], reasoner: Reasoner) -> Gate | None:
     if isinstance(gate, str) and gate in GATES:
         return make(reasoner) if (make := GATES[gate]) else None
-    check_name("gate", gate, GATES)
-    return own_part("gate", gate, Gate, reasoner=reasoner)
+    return _own("gate", gate, GATES, Gate, reasoner=reasoner)
 
 
 def audits(gate: Part[Gate]) -> bool:
@@ -49,8 +52,7 @@ def detector_for(
         return BoxDetector(world_map, robot, spotter(world_map.kinds).spot)
     if detector in ("labels", "markers"):
         return LabelDetector(world_map) if detector == "labels" else MarkerDetector(world_map)
-    check_name("detector", detector, DETECTORS)
-    return own_part("detector", detector, Detector, world_map=world_map)
+    return _own("detector", detector, DETECTORS, Detector, world_map=world_map)
 
 
 def seen_by(detector: Part[Detector], scene: "Scene") -> "Scene":
@@ -68,5 +70,34 @@ def check_name(what: str, part: object, bundled: Collection[str]) -> None:
         raise InputError(f"{unknown(what, part, bundled)} Your own goes by module:Class or file.py:Class.")
 
 
-def own_part(what: str, part: object, port: type, **offered: object) -> Any:
+def _own(what: str, part: object, bundled: Collection[str], port: type, **offered: object) -> Any:
+    check_name(what, part, bundled)
     return Checked(build(what, part, port, **offered), port, name_of(part))
+
+
+def is_vlm(model: object) -> bool:
+    """Whether this names a vendor's model. A module cannot go by a vendor's name."""
+    return isinstance(model, str) and model.partition(":")[0] in VENDORS
+
+
+def reasoner_for(config: RunConfig, cancelled: Callable[[], bool] = lambda: False) -> Reasoner:
+    """A missing key or a setting that does not suit the model shows now. Nothing is sent."""
+    model, url, prompts, settings = config.model, config.base_url, config.prompts, config.model_settings
+    if config.cookbook is not None and model != "offline":
+        raise InputError("a cookbook is for --model offline: tell another model the recipe in the goal")
+    if is_vlm(model):
+        return VlmReasoner(str(model), base_url=url, settings=settings, prompts=prompts, cancelled=cancelled)
+    reasoner = OfflineReasoner(config.cookbook) if model == "offline" else _own_model(model, cancelled)
+    if url is not None or prompts is not None or settings not in (None, ModelSettings()):
+        raise InputError(NEEDS_A_VLM)
+    return reasoner
+
+
+def _own_model(model: Part[Reasoner], cancelled: Callable[[], bool]) -> Reasoner:
+    check_name("model", model, MODELS)
+    try:
+        find("model", model)
+    except InputError as error:
+        # `vendor:ID` looks just like `module:Class`.
+        raise InputError(f"{error}; the bundled models are {', '.join(MODELS)}") from error
+    return _own("model", model, MODELS, Reasoner, cancelled=cancelled)

@@ -53,7 +53,8 @@ def find(what: str, part: object) -> Any:
         found: Any = _module(home)
         for attribute in path.split("."):
             if not hasattr(found, attribute):
-                own = [name for name, value in vars(found).items() if _is_defined_in(found, value)]
+                module = getattr(found, "__name__", "")
+                own = [name for name, value in vars(found).items() if getattr(value, "__module__", None) == module]
                 raise unknown("name", attribute, (name for name in own if not name.startswith("_")))
             found = getattr(found, attribute)
     return found
@@ -176,10 +177,6 @@ def _asked_for(maker: Any, offered: dict[str, object]) -> dict[str, object]:
             given = f"only {' and '.join(offered)}" if offered else "no argument"
             raise InputError(f"its parameter {name} needs a default, since it is given {given}")
     return {name: value for name, value in offered.items() if name in parameters}
-
-
-def _is_defined_in(module: object, value: object) -> bool:
-    return getattr(value, "__module__", None) == getattr(module, "__name__", "")
 
 
 def _is_theirs(filename: str) -> bool:

@@ -3,7 +3,6 @@
 import dataclasses
 import functools
 import typing
-from collections.abc import Callable
 from enum import EnumType
 from typing import Any
 
@@ -20,11 +19,8 @@ class Checked:
         member = getattr(object.__getattribute__(self, "_part"), name)
         if name.startswith("_") or name not in vars(self._port):
             return member
-        return self._checking(member, f"{self._name}.{name}", vars(self._port)[name])
-
-    @staticmethod
-    def _checking(method: Callable[..., Any], name: str, declared: Callable[..., Any]) -> Callable[..., Any]:
-        return lambda *request: _as(_hints(declared)["return"], method(*request), f"the reply of {name}")
+        wanted = _hints(vars(self._port)[name])["return"]
+        return lambda *request: _as(wanted, member(*request), f"the reply of {self._name}.{name}")
 
 
 def _as(wanted: Any, value: Any, where: str) -> Any:

@@ -2,13 +2,13 @@
 
 import sys
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from eafg.config import NEEDS_A_VLM, RunConfig
 from eafg.plugins.loader import Part, name_of
-from eafg.replaying.components import components_for, is_free_to_ask
+from eafg.replaying.components import Components
 from eafg.replaying.replay_gate import Diverged, ReplayGate
 from eafg.replaying.result import CUT_SHORT, Compared, Replay, result_of
 from eafg.result import Result, Tally
@@ -24,9 +24,9 @@ from eafg_core.executive.port_calls import PortCalls, Ports
 from eafg_core.executive.requirements import settle_requirements
 from eafg_core.gate.port import Decision, Gate
 from eafg_core.ports import Detector
-from eafg_core.reasoning.port import Reasoner, Requirements, Verdict
+from eafg_core.reasoning.port import Reasoner, Verdict
 from eafg_core.reasoning.vlm import ModelSettings
-from eafg_ros.bags import Record, open_record
+from eafg_ros.bags import open_record
 from eafg_ros.bags.playback import EndOfRecord, Playback
 
 
@@ -55,68 +55,68 @@ def replay(
     playback, before = Playback(record), result_of(record)
     if model is None and (base_url, prompts, model_settings) != (None, None, None):
         raise InputError(NEEDS_A_VLM)
-    if model is None and (cookbook is not None or (isinstance(gate, str) and is_free_to_ask(record))):
+    # What the offline reasoner said under one gate is not what it says under another, and it costs nothing to ask.
+    free_to_ask = record.settings.get("model") == "offline" and "cookbook" not in record.settings
+    if model is None and (cookbook is not None or (isinstance(gate, str) and free_to_ask)):
         model = "offline"
     of_the_model = RunConfig(base_url=base_url, prompts=prompts, model_settings=model_settings, cookbook=cookbook)
     choice = None if model is None else replace(of_the_model, model=model)
-    cast = components_for(record, playback, choice, gate, detector, cancelled)
+    components = Components(playback, choice, gate, detector, cancelled)
 
-    tally, ports = Tally(), Ports(playback, None, playback, playback, cast.detector)
-    hearing = ReplayGate(playback, cast.gate or playback, retain=record.options.findings)
+    tally, ports = Tally(), Ports(playback, None, playback, playback, components.detector)
+    judge = ReplayGate(playback, components.gate or playback, retain=record.options.findings)
 
     def emit(event: events.Event) -> None:
         if isinstance(event, events.GateAnswered):
-            recorded, event = event.decision, replace(event, decision=hearing.decisions[event.round])
+            recorded, event = event.decision, replace(event, decision=judge.decisions[event.round])
         tally(event)
         for listener in listeners:
             listener(event)
         if isinstance(event, events.GateAnswered):
-            for line in _lines(hearing.compared(event.round), event.decision) if progress else ():
+            for line in _lines(judge.compared(event.round), event.decision) if progress else ():
                 say(sys.stderr, line)
-            if recorded.verdict is not Verdict.MORE and _first_difference(hearing.comparison()):
+            if recorded.verdict is not Verdict.MORE and _first_difference(judge.comparison()):
                 raise Diverged
 
     try:
-        if cast.audited and cast.asked:
-            hearing.requirements = _requirements(record, replace(ports, reasoner=cast.asked), tally, cancelled)
-        elif cast.audited:
-            hearing.requirements = playback.frozen
-        ports = replace(ports, gate=hearing if cast.gate else None)
+        if components.audited and components.asked:
+            # The new model's, checked and sent back as in a run.
+            calls = PortCalls(replace(ports, reasoner=components.asked), tally, cancelled)
+            judge.requirements = settle_requirements(
+                Agent(record.goal, record.map, record.robot, record.options, calls)
+            )
+        elif components.audited:
+            judge.requirements = playback.frozen
+        ports = replace(ports, gate=judge if components.gate else None)
         conclusion = run_episode(record.goal, record.map, record.robot, ports, record.options, emit, cancelled)
     except (Diverged, EndOfRecord):
-        conclusion = _where_it_stopped(hearing, before)
+        conclusion = _where_it_stopped(judge, before)
     except (Cancelled, ModelError) as error:
         conclusion = CANCELLED if cancelled() else Conclusion.of_failure(error)
     given = {"model": model, "gate": gate, "detector": detector, "cookbook": cookbook}
     changed = {what: name_of(part) for what, part in given.items() if part is not None}
     result = tally.result(record.goal, conclusion, before.truth, record.settings | changed, record.folder)
-    comparison = hearing.comparison()
+    comparison = judge.comparison()
     return Replay(
-        **vars(replace(result, requirements=hearing.requirements)),
+        **vars(replace(result, requirements=judge.requirements)),
         agrees=_first_difference(comparison) is None,
         comparison=comparison,
         recorded_outcome=before.outcome if record.whole else None,
     )
 
 
-def _requirements(record: Record, ports: Ports, tally: Tally, cancelled: Callable[[], bool]) -> Requirements:
-    """The new model's, checked and sent back as in a run."""
-    wiring = PortCalls(ports, tally, cancelled)
-    return settle_requirements(Agent(record.goal, record.map, record.robot, record.options, wiring))
-
-
 def _first_difference(comparison: Sequence[Compared]) -> Compared | None:
     return next((each for each in comparison if each.replayed is not each.recorded), None)
 
 
-def _where_it_stopped(hearing: ReplayGate, before: Result) -> Conclusion:
-    parting = _first_difference(hearing.comparison())
+def _where_it_stopped(judge: ReplayGate, before: Result) -> Conclusion:
+    parting = _first_difference(judge.comparison())
     if parting is None or parting.replayed is None:
         if before.cause is Cause.INTERRUPTED:
             return CUT_SHORT
         reason = f"The record holds no more, as the run ended there: {before.reason}"
         return Conclusion(Outcome.FAILED, Cause.INTERRUPTED, reason)
-    decision = hearing.decisions[parting.round]
+    decision = judge.decisions[parting.round]
     reason = f"The verdicts part in round {parting.round}: {parting.replayed}, where {parting.recorded} was recorded."
     return Conclusion(
         Outcome.HALTED if decision.verdict is Verdict.HALT else Outcome.INCONCLUSIVE,
@@ -127,11 +127,8 @@ def _where_it_stopped(hearing: ReplayGate, before: Result) -> Conclusion:
 
 
 def _lines(compared: Compared, decision: Decision) -> list[str]:
-    same = compared.replayed is compared.recorded
-    verdict = (
-        f"{compared.replayed}, as recorded." if same else f"{compared.replayed}, but {compared.recorded} was recorded."
-    )
-    lines = [f"round {compared.round}: {verdict} {decision.reason}"]
+    against = "as recorded" if compared.replayed is compared.recorded else f"but {compared.recorded} was recorded"
+    lines = [f"round {compared.round}: {compared.replayed}, {against}. {decision.reason}"]
     if compared.unrecorded:
         lines.append(f"    it wants looks that were never recorded: {listed(compared.unrecorded)}")
     return lines

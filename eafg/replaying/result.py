@@ -42,14 +42,13 @@ class Replay(Result):
     def exit_code(self) -> int:
         return 130 if self.outcome is Outcome.CANCELLED else 0 if self.agrees else 1
 
-
-def summary_of(replay: Replay) -> list[str]:
-    same = sum(each.replayed is each.recorded for each in replay.comparison)
-    return [
-        f"{replay.outcome}: {replay.reason}",
-        f"recorded outcome: {replay.recorded_outcome or 'none, since the run was cut short'}",
-        f"verdicts that agree with the record: {same} of {len(replay.comparison)}",
-    ]
+    def summary(self) -> list[str]:
+        same = sum(each.replayed is each.recorded for each in self.comparison)
+        return [
+            f"{self.outcome}: {self.reason}",
+            f"recorded outcome: {self.recorded_outcome or 'none, since the run was cut short'}",
+            f"verdicts that agree with the record: {same} of {len(self.comparison)}",
+        ]
 
 
 def result_of(record: Record) -> Result:

@@ -40,14 +40,10 @@ def _can_start(scene: Scene, robot: RobotDescription, mistakes: Mistakes) -> boo
 def _try_out(scene: Scene, robot: RobotDescription, seed: int, mistakes: Mistakes) -> None:
     from eafg.scene.reachability import ReachabilityCheck  # the planner is the slowest import
 
-    for problem in ReachabilityCheck(scene, robot, seed, _progress).problems():
+    progress = (lambda name: say(sys.stderr, f"  trying {name}")) if sys.stderr.isatty() else lambda name: None
+    for problem in ReachabilityCheck(scene, robot, seed, progress).problems():
         error = scene.error_at(problem.keys, problem.message)
         if problem.tolerable:
             say(sys.stderr, f"note: {error}")
         else:
             mistakes.tell(error)
-
-
-def _progress(name: str) -> None:
-    if sys.stderr.isatty():
-        say(sys.stderr, f"  trying {name}")

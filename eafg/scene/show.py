@@ -17,7 +17,8 @@ from eafg_core.errors import InputError
 from eafg_core.world.robot import load_robot
 from eafg_core.world.state import with_joint
 from eafg_sim import Scene
-from eafg_sim.bullet.snapshot import render_scene
+from eafg_sim.bodies import Bodies
+from eafg_sim.bullet.viewer import picture_of
 
 _WIDTH, _HEIGHT = 1280, 560
 
@@ -29,7 +30,12 @@ def command(options: dict[str, Any], interrupts: Interrupts) -> int:
     scene = mistakes.scene(options["scene"], options["seed"])
     out, views = Path(options.get("out", f"{scene.name}.png")), []
     if scene.map.fixtures:
-        views.append(render_scene(_laid_open(scene), robot, (_WIDTH, _HEIGHT)))
+        # Nothing is simulated, so the scene may be one that a run would refuse.
+        opened, state = _laid_open(scene), robot.at_rest(scene.start)
+        bodies = Bodies(opened, robot)
+        poses = bodies.poses(opened.world)
+        poses[0] = robot.link_poses(state)[robot.root]
+        views.append(picture_of(bodies, robot, state, poses, (_WIDTH, _HEIGHT)))
     picture = cv2.cvtColor(np.vstack([*views, plan(scene, _WIDTH)]), cv2.COLOR_RGB2BGR)
     say(sys.stdout, str(write_output(out, cv2.imencode(out.suffix.lower(), picture)[1].tobytes())))
     if mistakes.count:

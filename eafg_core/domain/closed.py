@@ -1,11 +1,7 @@
 """`closed(door)`. A door that is ajar is neither open nor closed."""
 
-from collections.abc import Iterator
-
-from eafg_core.domain.predicate import Effects, Predicate, Rule
-from eafg_core.world.literals import Literal, literal
-from eafg_core.world.map import Map
-from eafg_core.world.state import WorldState
+from eafg_core.domain.predicate import Effects, Predicate, Rule, joint_rule
+from eafg_core.world.map import Joint
 
 predicate = Predicate(
     "closed",
@@ -17,10 +13,4 @@ predicate = Predicate(
 
 
 def rule() -> Rule:
-    return _closed
-
-
-def _closed(world_map: Map, state: WorldState) -> Iterator[Literal]:
-    for name, joint in world_map.joints.items():
-        if not joint.is_switch and joint.is_at_rest(state.joints[name]):
-            yield literal("closed", name)
+    return joint_rule(predicate, Joint.is_at_rest)

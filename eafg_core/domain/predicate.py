@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Protocol, TypeAlias
 
 from eafg_core.world.literals import Literal
-from eafg_core.world.map import Map
+from eafg_core.world.map import Joint, Map
 from eafg_core.world.state import WorldState
 
 Rule: TypeAlias = Callable[[Map, WorldState], Iterable[Literal]]
@@ -73,3 +73,13 @@ class Definition(Protocol):
 
     def rule(self) -> Rule:
         """It is asked for once in each simulation, so it may keep a history."""
+
+
+def joint_rule(predicate: Predicate, holds: Callable[[Joint, float], bool]) -> Rule:
+    """For a predicate of one `door` or one `switch`, which `holds` of a joint at a position."""
+    of_switches = predicate.parameters == ("switch",)
+    return lambda world_map, state: (
+        Literal(predicate.name, (name,))
+        for name, joint in world_map.joints.items()
+        if joint.is_switch == of_switches and holds(joint, state.joints[name])
+    )

@@ -1,11 +1,7 @@
 """`turned_on(switch)`: a knob heats its burner, or a faucet runs."""
 
-from collections.abc import Iterator
-
-from eafg_core.domain.predicate import Effects, Predicate, Rule
-from eafg_core.world.literals import Literal, literal
-from eafg_core.world.map import Map
-from eafg_core.world.state import WorldState
+from eafg_core.domain.predicate import Effects, Predicate, Rule, joint_rule
+from eafg_core.world.map import Joint
 
 predicate = Predicate(
     "turned_on", ("switch",), "the knob or faucet is on", effects=Effects(lasts=False, opposite="turned_off", stage=40)
@@ -13,10 +9,4 @@ predicate = Predicate(
 
 
 def rule() -> Rule:
-    return _turned_on
-
-
-def _turned_on(world_map: Map, state: WorldState) -> Iterator[Literal]:
-    for name, joint in world_map.joints.items():
-        if joint.is_switch and joint.is_active(state.joints[name]):
-            yield literal("turned_on", name)
+    return joint_rule(predicate, Joint.is_active)

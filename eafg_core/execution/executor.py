@@ -123,7 +123,8 @@ class StepExecutor:
             self._robot.drive(base)
         else:
             trajectory = replace(trajectory, positions=positions, base=None if trajectory.base is None else base)
-            if self._arm is None or not (command.constrained or self._moves_arm(names, positions)):
+            moving = {name for name, column in zip(names, positions.T, strict=True) if np.ptp(column) > 0}
+            if self._arm is None or not (command.constrained or moving & {*self._description.spec.arm.joints}):
                 self._robot.follow(trajectory)
             elif fault := self._arm.move(replace(step, command=replace(command, trajectory=trajectory)), known):
                 return self._robot.state(), 0.0, fault
@@ -135,10 +136,6 @@ class StepExecutor:
         if isinstance(command, Drive) and self._description.spec.interfaces.wheels and _EXACT < error <= _NEARLY:
             return state, seconds, Cause.DISPLACED
         return state, seconds, None if error <= 1.0 else Cause.STALLED
-
-    def _moves_arm(self, names: Sequence[str], positions: Array) -> bool:
-        arm = self._description.spec.arm.joints
-        return any(name in arm and np.ptp(column) > 0 for name, column in zip(names, positions.T, strict=True))
 
     def _turns(self, name: str, state: RobotState, position: float) -> float:
         """The whole turns by which a continuous joint stands beyond a position."""

@@ -83,9 +83,7 @@ class FreeSpace:
         return points[kept]
 
 
-@lru_cache(maxsize=4)
-def open_floor(world_map: Map, radius: float, slack: float) -> FreeSpace:
-    return FreeSpace(world_map, radius, slack)
+open_floor = lru_cache(maxsize=4)(FreeSpace)
 
 
 def _cut(rows: Array) -> Array:

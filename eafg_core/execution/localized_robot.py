@@ -58,7 +58,7 @@ class LocalizedRobot:
     def __init__(
         self, drivers: Drivers, description: RobotDescription, world_map: Map, pose: Array, *, fiducials: bool
     ) -> None:
-        self._drivers, self._description, self._map, self._fiducials = drivers, description, world_map, fiducials
+        self._drivers, self.description, self.map, self._fiducials = drivers, description, world_map, fiducials
         self._names, self._holonomic = description.spec.interfaces, description.spec.base.type == "holonomic"
         self._localizer = SceneLocalizer(pose)
         self._moved = True
@@ -74,7 +74,7 @@ class LocalizedRobot:
     def connect(self, timeout: float, check_cancel: Callable[[], None]) -> None:
         self._drivers.connect(timeout, check_cancel)
         self.update()
-        (x, y, _), (left, near, right, far) = self._pose(), self._map.bounds
+        (x, y, _), (left, near, right, far) = self._pose(), self.map.bounds
         if not (left <= x <= right and near <= y <= far):
             where = f"{x:.2f}, {y:.2f} in the scene, which is off its floor"
             raise DeviceError(f"the robot is at {where}: check its localisation and the scene's pose")
@@ -111,7 +111,7 @@ class LocalizedRobot:
         """Out to open floor, across it by Nav2, and in along the path, measuring the base's pose on the way."""
         self._drivers.release()
         navigation = self._names.navigation
-        if navigation and (parts := open_floor(self._map, navigation.radius, navigation.tolerance).split(path)):
+        if navigation and (parts := open_floor(self.map, navigation.radius, navigation.tolerance).split(path)):
             self._track(parts[0])
             self._navigate(parts[1][0])
             self._measure()
@@ -129,7 +129,7 @@ class LocalizedRobot:
     def capture(self) -> Frame:
         """The camera's images as they came, with the best estimate of its pose, which they may have refined."""
         frame = self._drivers.capture()
-        if self._fiducials and self._moved and (seen := locate_scene(self._map, self._posed(frame))) is not None:
+        if self._fiducials and self._moved and (seen := locate_scene(self.map, self._posed(frame))) is not None:
             if self._localizer.refine(se2.flat(seen), self._drivers.odometry()):
                 self._moved = False
                 self._drivers.broadcast(se2.inverse(self._localizer.origin))
@@ -159,15 +159,15 @@ class LocalizedRobot:
         # By way of the odometry, so that an error of the localization is in the goal too, and cancels.
         in_map = se2.compose(self._drivers.odometry_in_map(), self._in_odometry(line)[-1])
         if not self._drivers.stopped:
-            self._drivers.navigate(in_map, float(self._description.drive_times(line)[-1]))
+            self._drivers.navigate(in_map, float(self.description.drive_times(line)[-1]))
             self.update(driven=float(np.linalg.norm(line[1] - line[0])))
 
     def _measure(self) -> None:
         """Read a reference marker, if one shows. On open floor, where that is safe, the head turns to find one."""
         if not self._fiducials or self._drivers.stopped:
             return
-        robot, state = self._description, self.state()
-        if not self._are_open(np.array([state.base])) or not (aims := head_aims(self._map, robot, state)):
+        robot, state = self.description, self.state()
+        if not self._are_open(np.array([state.base])) or not (aims := head_aims(self.map, robot, state)):
             self.capture()
             return
         for aim in aims:
@@ -187,7 +187,7 @@ class LocalizedRobot:
 
     def _are_open(self, poses: Array) -> bool:
         radius = (self._names.navigation or NavigationInterface()).radius
-        return bool(open_floor(self._map, radius - _ON_PATH, 0.0).contains(poses).all())
+        return bool(open_floor(self.map, radius - _ON_PATH, 0.0).contains(poses).all())
 
     def _pose(self) -> Array:
         return se2.compose(self._localizer.origin, self._drivers.odometry())
@@ -198,7 +198,7 @@ class LocalizedRobot:
 
     def _posed(self, frame: Frame) -> Frame:
         state = self._in_scene(frame.robot)
-        return replace(frame, pose=self._description.camera_pose(state), robot=state)
+        return replace(frame, pose=self.description.camera_pose(state), robot=state)
 
     def _in_scene(self, state: RobotState) -> RobotState:
         return replace(state, base=tuple(se2.compose(self._localizer.origin, state.base).tolist()))

@@ -1,7 +1,7 @@
 """Reading and validating the YAML and text files that users write."""
 
-from eafg_core.files.document import read_yaml
-from eafg_core.files.errors import Keys, Mistake, error_at, setter_of
+from eafg_core.files.document import Keys, read_yaml
+from eafg_core.files.errors import Mistake, error_at, setter_of
 from eafg_core.files.inheritance import layers_of
 from eafg_core.files.names import canonical, checked_name
 from eafg_core.files.paths import DATA, find_file, path_from

@@ -5,8 +5,6 @@ from pathlib import Path
 from eafg_core.errors import InputError
 from eafg_core.files.document import Document, Keys, located, spelt
 
-__all__ = ["Keys", "Mistake", "error_at", "setter_of"]
-
 
 class Mistake(InputError):
     """A wrong value in a file. `keys` and `cause` are its message's parts, for a file that is quoted in another."""

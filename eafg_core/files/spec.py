@@ -1,7 +1,6 @@
 """The base of the models that describe a file's keys."""
 
 import typing
-from collections.abc import Iterator
 from typing import Any
 
 import pydantic
@@ -9,7 +8,7 @@ import pydantic
 from eafg_core.files.names import canonical
 
 
-class Spec(pydantic.BaseModel):
+class Spec(pydantic.BaseModel, use_attribute_docstrings=True):
     """The base of every part of a file: no unknown key, no NaN. Keys and keywords may be in any letter case."""
 
     model_config = pydantic.ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, coerce_numbers_to_str=True)
@@ -39,12 +38,8 @@ def one_or_many(item: Any) -> pydantic.BeforeValidator:
 
 def leaves_of(annotation: Any) -> tuple[Any, ...]:
     """The types and keywords that an annotation is made of."""
-
-    def walk(part: Any) -> Iterator[Any]:
-        inner = typing.get_args(part)[: 1 if typing.get_origin(part) is typing.Annotated else None]
-        yield from (leaf for each in inner for leaf in walk(each)) if inner else [part]
-
-    return tuple(walk(annotation))
+    inner = typing.get_args(annotation)[: 1 if typing.get_origin(annotation) is typing.Annotated else None]
+    return tuple(leaf for each in inner for leaf in leaves_of(each)) if inner else (annotation,)
 
 
 def _as_meant(value: Any, leaves: tuple[Any, ...]) -> Any:

@@ -1,12 +1,11 @@
 """The part of a robot file that names the robot's ROS topics, actions and types."""
 
 import re
-from collections.abc import Mapping, Sequence
-from typing import Annotated, Any, Literal, Self
+from collections.abc import Mapping
+from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from eafg_core.errors import InputError, unknown
 from eafg_core.files import Spec
 
 _NAME = re.compile(r"/?[A-Za-z_]\w*(/[A-Za-z_]\w*)*", re.ASCII)
@@ -21,11 +20,9 @@ def _ros_name(name: str) -> str:
 def _one_of(*types: str) -> BeforeValidator:
     """A type may be written as `ros2 topic info` prints it, with its package."""
     known = {name.lower(): name for name in types}
-
-    def short(value: Any) -> Any:
-        return known.get(value.rpartition("/")[2].lower(), value) if isinstance(value, str) else value
-
-    return BeforeValidator(short, json_schema_input_type=str)
+    return BeforeValidator(
+        lambda value: known.get(str(value).rpartition("/")[2].lower(), value), json_schema_input_type=str
+    )
 
 
 _Name = Annotated[str, AfterValidator(_ros_name)]
@@ -112,17 +109,3 @@ class Interfaces(Spec):
     def wheels(self) -> VelocityInterface | None:
         """How the base takes velocities, if it does."""
         return self.velocity or (VelocityInterface() if self.navigation else None)
-
-    def shares(self, driven: Sequence[str], movable: Sequence[str]) -> dict[str, tuple[str, ...]]:
-        """Each controller's joints. All that are `driven` must have one, and others that are `movable` may."""
-        needed = (*(() if self.wheels else self.base_joints), *driven)
-        named = [joint for joints in self.controllers.values() for joint in joints or ()]
-        if wrong := [joint for joint in named if joint not in (*needed, *movable)]:
-            raise unknown("joint", wrong[0], {*needed, *movable})
-        rest = tuple(joint for joint in needed if joint not in named)
-        shares = {name: joints or rest for name, joints in self.controllers.items() if joints or rest}
-        owned = [joint for joints in shares.values() for joint in joints]
-        if wrong := [joint for joint in (*needed, *named) if owned.count(joint) != 1]:
-            hint = ", or the base must take velocities" if wrong[0] in self.base_joints else ""
-            raise InputError(f"exactly one controller must have the joint {wrong[0]}{hint}")
-        return shares

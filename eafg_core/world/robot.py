@@ -21,12 +21,7 @@ __all__ = ["RobotDescription", "load_robot"]
 def load_robot(name: str | Path) -> RobotDescription:
     """A bundled robot by name, or the one in a file."""
     path = find_file("robot", name, bundled_robots())
-    return _bundled(path) if path in bundled_robots().values() else _read(path)
-
-
-@cache
-def _bundled(path: Path) -> RobotDescription:
-    return _read(path)
+    return _read_once(path) if path in bundled_robots().values() else _read(path)
 
 
 def _read(path: Path) -> RobotDescription:
@@ -67,3 +62,6 @@ def _always_close(robot: RobotDescription) -> frozenset[frozenset[str]]:
     movers = {link: robot.movers(link) for link in robot.solids}
     rigid = (frozenset((a, b)) for a, b in combinations(robot.solids, 2) if movers[a] == movers[b])
     return frozenset((*rigid, *urdf.joined_pairs(robot.joints.values(), robot.solids)))
+
+
+_read_once = cache(_read)

@@ -28,10 +28,9 @@ def _names(robot: RobotDescription) -> Iterator[Misfit]:
     joints += [(["head"], name) for name in spec.head or ()]
     joints += [(["arm", "joints", index], name) for index, name in enumerate(spec.arm.joints)]
     joints += [(["gripper", "joint"], spec.gripper.joint), *((["parked", name], name) for name in spec.parked)]
-    movable = [name for name, joint in robot.joints.items() if joint.type != "fixed"]
     for index, (keys, name) in enumerate(joints):
-        if name not in movable:
-            yield keys, unknown("joint", name, movable)
+        if name not in robot.movable:
+            yield keys, unknown("joint", name, robot.movable)
         if earlier := [other[0] for other, used in joints[:index] if used == name]:
             yield keys, f"{name} is already named under {earlier[0]}"
         if mimic := robot.joints[name].mimic:

@@ -9,7 +9,7 @@ from typing import Literal
 
 import numpy as np
 
-from eafg_core.errors import InputError
+from eafg_core.errors import InputError, unknown
 from eafg_core.world.kinematics import Chain, Mounts, blank_poses, chain_of, forward
 from eafg_core.world.robot_spec import RobotSpec
 from eafg_core.world.solids import Solid
@@ -49,6 +49,10 @@ class RobotDescription:
         """The joints of a `RobotState`: the torso if there is one, the arm, and the head if there is one."""
         spec = self.spec
         return (*([spec.torso] if spec.torso else []), *spec.arm.joints, *(spec.head or ()))
+
+    @cached_property
+    def movable(self) -> dict[str, RobotJoint]:
+        return {name: joint for name, joint in self.joints.items() if joint.type != "fixed"}
 
     @cached_property
     def hand(self) -> tuple[str, ...]:
@@ -122,15 +126,13 @@ class RobotDescription:
             name: known.get(joint.mimic[0], 0.0) * joint.mimic[1] + joint.mimic[2]
             if joint.mimic
             else known.get(name, 0.0)
-            for name, joint in self.joints.items()
-            if joint.type != "fixed"
+            for name, joint in self.movable.items()
         }
 
     @cached_property
     def _tree(self) -> tuple[Chain, Mounts]:
         """The chain of every link, for configurations of the base and then the `positions`."""
-        movable = [name for name, joint in self.joints.items() if joint.type != "fixed"]
-        drives = {name: (column, 1.0, 0.0) for column, name in enumerate(movable, start=3)}
+        drives = {name: (column, 1.0, 0.0) for column, name in enumerate(self.movable, start=3)}
         return chain_of(self.joints, drives, {}, np.zeros((2, 0)), *self.beyond(self.root))
 
     def link_poses(self, state: RobotState) -> dict[str, Transform]:
@@ -154,9 +156,19 @@ class RobotDescription:
         return np.concatenate([[0.0], np.cumsum(seconds)])
 
     def controllers(self) -> dict[str, tuple[str, ...]]:
-        """The joints of each of its trajectory actions under ROS."""
-        movable = [name for name, joint in self.joints.items() if joint.type != "fixed"]
-        return self.spec.interfaces.shares(self.driven, movable)
+        """The joints of each of its trajectory actions under ROS. A driven joint must have one, and any other may."""
+        names = self.spec.interfaces
+        needed = (*(() if names.wheels else names.base_joints), *self.driven)
+        named = [joint for joints in names.controllers.values() for joint in joints or ()]
+        if wrong := [joint for joint in named if joint not in (*needed, *self.movable)]:
+            raise unknown("joint", wrong[0], {*needed, *self.movable})
+        rest = tuple(joint for joint in needed if joint not in named)
+        shares = {name: joints or rest for name, joints in names.controllers.items() if joints or rest}
+        owned = [joint for joints in shares.values() for joint in joints]
+        if wrong := [joint for joint in (*needed, *named) if owned.count(joint) != 1]:
+            hint = ", or the base must take velocities" if wrong[0] in names.base_joints else ""
+            raise InputError(f"exactly one controller must have the joint {wrong[0]}{hint}")
+        return shares
 
     def can_drive(self, path: Array) -> bool:
         """Whether the base can follow rows (x, y, heading): a differential one only along its heading."""

@@ -109,17 +109,14 @@ def bundled_robots() -> dict[str, Path]:
 
 def read_spec(path: Path) -> tuple[RobotSpec, list[Path]]:
     """A robot file with all that it extends, and the files that it came from, the outermost first."""
-    layers, content = layers_of("robot", path, bundled_robots(), _layer), dict[str, Any]()
+    keys, content = {"extends", *RobotSpec.model_fields}, dict[str, Any]()
+    layers = layers_of("robot", path, bundled_robots(), lambda file: _respelt(read_yaml(file), keys))
     for file, layer in reversed(layers.items()):
         for key in ("urdf", "srdf") if file != path else ():
             if isinstance(address := layer.get(key), str) and "://" not in address:
                 layer[key] = str(path_from(file.parent.absolute(), address))
         content = _merged(content, layer)
     return validate(RobotSpec, content, *layers), list(layers)
-
-
-def _layer(path: Path) -> dict[str, Any]:
-    return _respelt(read_yaml(path), {"extends", *RobotSpec.model_fields})
 
 
 def _respelt(content: dict[str, Any], keys: set[str]) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from itertools import product
 from typing import TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.spatial import ConvexHull
 
 from eafg_core.world.transforms import Array, Transform, Vector, apply, shift
@@ -96,6 +97,19 @@ def coarse_hull(points: Array) -> Solid:
             return hull(centre + swelling.max() * (kept - centre))
         worst = np.argsort(swelling.max(axis=0))[-len(planes) // 8 :]
         kept = np.unique(np.vstack([kept, corners[swelling[:, worst].argmax(axis=0)]]), axis=0)
+
+
+def triangles_of(solid: Solid) -> Array:
+    """A solid's faces in its owner's frame, each with its corners anticlockwise as seen from outside."""
+    return solid.vertices[_faces(solid.own_vertices.tobytes())]
+
+
+@cache
+def _faces(vertices: bytes) -> NDArray[np.int64]:
+    hull = ConvexHull(np.frombuffer(vertices).reshape(-1, 3))
+    a, b, c = hull.points[hull.simplices].transpose(1, 0, 2)
+    outward = (np.cross(b - a, c - a) * hull.equations[:, :3]).sum(axis=1) > 0
+    return np.where(outward[:, None], hull.simplices, hull.simplices[:, ::-1])
 
 
 @cache

@@ -7,8 +7,8 @@ from typing import Any
 
 from rosbags.interfaces import Nodetype
 
+from eafg_core.migrations import FORMAT
 from eafg_ros.bags.migrations import MIGRATIONS
-from eafg_ros.conversions.event_encoder import FORMAT
 from eafg_ros.conversions.message_builder import Fields, Message, build
 from eafg_ros.conversions.topics import EVENTS
 from eafg_ros.conversions.typestore import DEFINITIONS, declared_defaults, definition_of, typestore, typestore_of
@@ -65,14 +65,12 @@ def _constructor(kind: str) -> Callable[[Fields], Message]:
             nested[name] = _constructor(detail)
             defaults[name] = nested[name]({})
         elif node != Nodetype.BASE and detail[0][0] == Nodetype.NAME:
-            nested[name] = _each(_constructor(detail[0][1]))
+            nested[name] = _constructor(detail[0][1])
 
-    def construct(data: Fields) -> Message:
+    def construct(data: Any) -> Message:
+        if isinstance(data, list):
+            return [construct(each) for each in data]
         given = {name: nested[name](data[name]) if name in nested else data[name] for name in data if name in defaults}
         return message_type(**(defaults | given))
 
     return construct
-
-
-def _each(construct: Callable[[Fields], Message]) -> Callable[[list[Fields]], list[Message]]:
-    return lambda values: [construct(value) for value in values]

@@ -9,10 +9,10 @@ import yaml
 import zstandard
 
 from eafg_core.errors import InputError
+from eafg_core.migrations import FORMAT
 from eafg_ros.bags.formats import format_of, read_event
 from eafg_ros.bags.reader import FAULTS, Stored, messages_in
 from eafg_ros.conversions import topics
-from eafg_ros.conversions.event_encoder import FORMAT
 from eafg_ros.conversions.message_builder import Message
 from eafg_ros.conversions.typestore import typestore
 
@@ -32,7 +32,14 @@ class BagIndex:
     """Reads an image's data, by `image_key`."""
     topics: set[str] = field(default_factory=set)
 
-    def add(self, stored: Stored) -> None:
+    def add_file(self, file: Path) -> int:
+        """Gives the count of its messages."""
+        try:
+            return len([*map(self._add, messages_in(file))])
+        except FAULTS as error:
+            raise damaged(file, error) from error
+
+    def _add(self, stored: Stored) -> None:
         topic = "/" + stored.topic.lstrip("/")
         self.topics.add(topic)
         if stored.type == topics.EVENTS.type:
@@ -68,7 +75,7 @@ def catalogue_of(given: Path) -> BagIndex:
         path = given / "bag" if (given / "bag").is_dir() else given
         files, (promised, compressed) = _files(path), _metadata(path)
         catalogue = BagIndex(path, compressed)
-        count = sum(_take_in(catalogue, file) for file in files)
+        count = sum(map(catalogue.add_file, files))
     except (OSError, ValueError) as error:
         raise InputError(f"cannot read {given}: {getattr(error, 'strerror', None) or error}") from error
     if count < promised:
@@ -79,7 +86,8 @@ def catalogue_of(given: Path) -> BagIndex:
 def _files(path: Path) -> list[Path]:
     if not path.exists():
         raise InputError(f"{path} does not exist")
-    found = sorted(path.iterdir(), key=_in_order) if path.is_dir() else [path]
+    found = [*path.iterdir()] if path.is_dir() else [path]
+    found.sort(key=lambda file: re.sub(r"\d+", lambda digits: digits[0].zfill(12), file.name))
     if files := [file for file in found if file.suffix in SUFFIXES and file.is_file()]:
         return files
     if any(file.suffix == ".zstd" for file in found):
@@ -87,10 +95,6 @@ def _files(path: Path) -> list[Path]:
     if bags := [*path.glob("*/bag"), *path.glob("runs/*/*/*/bag")]:
         raise InputError(f"{path} is a folder of runs: name one of them, such as {min(bags).parent}")
     raise InputError(f"{path} is no run and no bag: a bag is a .mcap or .db3 file, or a folder of them")
-
-
-def _in_order(file: Path) -> str:
-    return re.sub(r"\d+", lambda digits: digits[0].zfill(12), file.name)
 
 
 def _metadata(path: Path) -> tuple[int, bool]:
@@ -104,14 +108,3 @@ def _metadata(path: Path) -> tuple[int, bool]:
         return int(said["message_count"]), str(said.get("compression_mode")).lower() == "message"
     except (yaml.YAMLError, LookupError, TypeError, ValueError) as error:
         raise damaged(path, "its metadata.yaml is not that of a rosbag2") from error
-
-
-def _take_in(catalogue: BagIndex, file: Path) -> int:
-    count = 0
-    try:
-        for stored in messages_in(file):
-            catalogue.add(stored)
-            count += 1
-    except FAULTS as error:
-        raise damaged(file, error) from error
-    return count

@@ -1,7 +1,7 @@
 """The loop's ports, answered from a record. Nothing here moves a robot or calls a model."""
 
 from dataclasses import dataclass, field, replace
-from typing import TypeVar
+from typing import NoReturn, TypeVar
 
 from eafg_core import events
 from eafg_core.causes import Cause
@@ -53,13 +53,10 @@ class RecordedModel:
             said.model_verdict, said.reason, summary, findings, said.subgoals, said.bindings, said.missing
         )
 
-    def requirements(self, request: RequirementsRequest) -> RequirementsReply:
+    def propose(self, situation: object) -> NoReturn:
         raise ModelError("the recorded model answers only a gate")
 
-    def propose(self, situation: Situation) -> Proposal:
-        raise ModelError("the recorded model answers only a gate")
-
-    plan_task = propose
+    requirements = plan_task = propose
 
 
 class Playback:
@@ -76,13 +73,9 @@ class Playback:
         """The evidence subgoals that were pursued, each with its round."""
         self.unrecorded: list[str] = []
         """The looks that the loop has asked for in vain."""
-        self._record, self._at = record, 0
+        self.record, self._at = record, 0
         self._tape: list[events.Event | _Planned] = []
         self._load()
-
-    def reasoner(self) -> RecordedModel:
-        """For a gate that is to judge the rounds again."""
-        return RecordedModel(self.decisions)
 
     def requirements(self, request: RequirementsRequest) -> RequirementsReply:
         return self._next(events.RequirementsAnswered).reply
@@ -93,7 +86,7 @@ class Playback:
     plan_task = propose
 
     def assess(self, situation: Situation) -> Assessment:
-        return self.reasoner().assess(situation)
+        return RecordedModel(self.decisions).assess(situation)
 
     def check(self, request: GateRequest) -> Decision:
         return self._next(events.GateAnswered).decision
@@ -120,7 +113,7 @@ class Playback:
         return self._next(events.ExecutionAnswered).execution
 
     def observe(self) -> Frame:
-        return self._record.frame(self._next(events.FrameAnswered).index)
+        return self.record.frame(self._next(events.FrameAnswered).index)
 
     def detect(self, frame: Frame) -> Detections:
         return self._next(events.Detected).detections
@@ -138,7 +131,7 @@ class Playback:
         """Keep the answers, without the exchanges: a replay spends no tokens on them."""
         subgoal = literal("")
         done: list[Step] = []
-        for event in self._record.events(images=False):
+        for event in self.record.events(images=False):
             match event:
                 case events.RequirementsAnswered():
                     self._tape.append(replace(event, reply=replace(event.reply, exchanges=())))

@@ -60,10 +60,10 @@ class Record:
             self._started = decode_started(self._start)
             self.settings, self.versions = decode_settings(self._start.settings), decode_settings(self._start.versions)
             self._frames = [entry for entry in entries if entry.kind == "frame_answered"]
-            lacking = [(entry.sequence, self._lacking(entry)) for entry in self._frames]
+            wanted = [(entry.sequence, self._keys(entry).values()) for entry in self._frames]
         self.goal, self.map, self.options = self._started.goal, self._started.map, self._started.options
-        for index, (at, names) in enumerate(lacking):
-            self._do_without(names, index, at)
+        for index, (at, keys) in enumerate(wanted):
+            self._do_without([key[0] for key in keys if key not in catalogue.images], index, at)
 
     @cached_property
     def robot(self) -> RobotDescription:
@@ -110,9 +110,6 @@ class Record:
             for name, topic in topics.IMAGES.items()
             if getattr(entry.frame[0], name).width
         }
-
-    def _lacking(self, entry: Message) -> list[str]:
-        return [key[0] for key in self._keys(entry).values() if key not in self._catalogue.images]
 
     def _do_without(self, names: list[str], index: int, at: int) -> None:
         """A recorder that was killed may have got the last frame's event, and not yet its images."""

@@ -10,7 +10,7 @@ from typing import Any
 import yaml
 from mcap.writer import Writer
 
-from eafg_ros.conversions.event_encoder import FORMAT
+from eafg_core.migrations import FORMAT
 from eafg_ros.conversions.message_builder import Fields, build
 from eafg_ros.conversions.topics import Topic
 from eafg_ros.conversions.typestore import definition_of, typestore

@@ -1,11 +1,9 @@
 """The loop's gate, planner and executor, as clients of the nodes."""
 
-from collections.abc import Callable
 from typing import Any
 
 from eafg_msgs.action import ExecutePlan, PlanSubgoal
-from eafg_msgs.srv import CheckFeasibility, GetTruth, Observe
-from std_srvs.srv import Trigger
+from eafg_msgs.srv import CheckFeasibility, Observe
 
 from eafg_core.causes import Cause
 from eafg_core.errors import Cancelled, DeviceError
@@ -29,16 +27,14 @@ _FAULTS = (Code.BAD_INPUT, Code.BUSY, Code.DEVICE_FAILED, Code.INTERNAL_ERROR)
 
 
 class GateClient:
-    def __init__(self, watchdog: Watchdog, check_cancel: CancelCheck) -> None:
-        self._service, self._check_cancel = (
-            Service(watchdog, CheckFeasibility, "check_feasibility", "feasibility_gate"),
-            check_cancel,
-        )
-        self.peers = (self._service.peer,)
+    def __init__(self, watchdog: Watchdog, check_cancel: CancelCheck, *, audit: bool = True) -> None:
+        """`audit` is whether the gate is to get requirements in a replay."""
+        self._service = Service(watchdog, CheckFeasibility, "check_feasibility", "feasibility_gate")
+        self._check_cancel, self.audit, self.peers = check_cancel, audit, (self._service.peer,)
 
     def check(self, request: GateRequest) -> Decision:
         message = build(CheckFeasibility.Request, requests.encode_gate_request(request))
-        response = _sound(self._service.call(message, self._check_cancel), self._service.peer)
+        response = sound(self._service.call(message, self._check_cancel), self._service.peer)
         if response.error_code:
             cause = Cause.MODEL_UNAVAILABLE if response.cause == Cause.MODEL_UNAVAILABLE else Cause.MODEL_FAILED
             raise NoUsableReply(response.error_msg, decode(EXCHANGES, response.exchanges), cause)
@@ -52,7 +48,7 @@ class PlannerClient:
 
     def plan(self, request: PlanRequest) -> Plan | Unsolved:
         goal = self._action.send(build(PlanSubgoal.Goal, requests.encode_plan_goal(request)))
-        return requests.decode_plan_result(_sound(goal.result(self._check_cancel), self._action.peer))
+        return requests.decode_plan_result(sound(goal.result(self._check_cancel), self._action.peer))
 
 
 class ExecutorClient:
@@ -69,7 +65,7 @@ class ExecutorClient:
         self._executing = True
         goal = self._action.send(build(ExecutePlan.Goal, requests.encode_execution_goal(plan, known)))
         try:
-            result = _sound(goal.result(self._check_cancel), self._action.peer)
+            result = sound(goal.result(self._check_cancel), self._action.peer)
         except (Cancelled, DeviceError):
             if not (self._action.peer.is_alive() and goal.over.wait(_STOPPING)):
                 self._host.soon(self._brakes.apply)
@@ -79,7 +75,7 @@ class ExecutorClient:
         return decode(Execution, result.execution)
 
     def observe(self) -> Frame:
-        return decode_frame(_sound(self._service.call(Observe.Request(), self._check_cancel), self._service.peer).frame)
+        return decode_frame(sound(self._service.call(Observe.Request(), self._check_cancel), self._service.peer).frame)
 
     def brake(self) -> None:
         """Stop the drivers at once, if they are at work for us. For the spinning thread."""
@@ -87,34 +83,7 @@ class ExecutorClient:
             self._brakes.apply()
 
 
-class SimulatorClient:
-    """For setting a run up and for scoring it."""
-
-    def __init__(self, watchdog: Watchdog, *, resets: bool) -> None:
-        self._service = Service(watchdog, GetTruth, "get_truth", "simulator")
-        self._reset = Service(watchdog, Trigger, "reset_simulation", "simulator") if resets else None
-        self.peers = tuple(service.peer for service in (self._service, self._reset) if service)
-
-    def prepare(self, check_cancel: CancelCheck) -> None:
-        if self._reset and not (response := self._reset.call(Trigger.Request(), check_cancel)).success:
-            raise DeviceError(f"{self._reset.peer} reports: {response.message}")
-
-    def truth(self, given_up: Callable[[], bool]) -> tuple[tuple[str, ...], int] | None:
-        """The facts and the count of collisions, unless the simulator is gone."""
-
-        def check_cancel() -> None:
-            if given_up() or not self._service.peer.is_alive():
-                raise NodeLost("the simulator is gone")
-
-        try:
-            check_cancel()
-            truth = _sound(self._service.call(GetTruth.Request(), check_cancel), self._service.peer).truth
-        except DeviceError:
-            return None
-        return tuple(truth.facts), truth.collisions
-
-
-def _sound(reply: Any, peer: Peer) -> Any:
+def sound(reply: Any, peer: Peer) -> Any:
     """The reply, unless it reports that the node could not do its work. Our own cancels never wait for one."""
     if reply.error_code == Code.CANCELLED:
         raise NodeLost(f"{peer} was told to stop: {reply.error_msg}")

@@ -3,10 +3,14 @@
 import time
 from collections.abc import Callable
 
-from eafg_core.errors import Cancelled
+from eafg_msgs.srv import GetTruth
+from std_srvs.srv import Trigger
+
+from eafg_core.errors import DeviceError, cancel_check
 from eafg_core.world.robot import RobotDescription
-from eafg_ros.clients.ports import ExecutorClient, GateClient, PlannerClient, SimulatorClient
-from eafg_ros.graph.watchdog import Watch, Watchdog
+from eafg_ros.clients.ports import ExecutorClient, GateClient, PlannerClient, sound
+from eafg_ros.graph.calls import Service
+from eafg_ros.graph.watchdog import NodeLost, Watch, Watchdog
 
 _LAST_WORD = 1.0
 """Seconds that a closing node waits for the truth, from a simulator that is likely closing too."""
@@ -16,27 +20,39 @@ class Remote:
     def __init__(
         self, watchdog: Watchdog, robot: RobotDescription, *, gated: bool, simulated: bool, resets: bool
     ) -> None:
-        self._host = watchdog.host
+        self._host, self._check_run = watchdog.host, cancel_check(self.is_cancelled)
         self.gate = GateClient(watchdog, self._check_run) if gated else None
         self.planner = PlannerClient(watchdog, self._check_run)
         self.executor = ExecutorClient(watchdog, self._check_run, robot)
-        self._simulator = SimulatorClient(watchdog, resets=resets) if simulated else None
-        clients = (self.gate, self.planner, self.executor, self._simulator)
-        self._watch = Watch(peer for client in clients if client for peer in client.peers)
+        self._judge = Service(watchdog, GetTruth, "get_truth", "simulator") if simulated else None
+        self._reset = Service(watchdog, Trigger, "reset_simulation", "simulator") if simulated and resets else None
+        peers = [peer for client in (self.gate, self.planner, self.executor) if client for peer in client.peers]
+        self._watch = Watch([*peers, *(service.peer for service in (self._judge, self._reset) if service)])
         self._cancelled: Callable[[], bool] = lambda: False
 
     def gather(self, timeout: float, cancelled: Callable[[], bool]) -> None:
         """Begin a run, by waiting for its nodes and for a fresh scene."""
         self._cancelled = cancelled
-        self._watch.gather(timeout, self._check_cancel)
-        if self._simulator:
-            self._simulator.prepare(self._check_run)
+        self._watch.gather(timeout, cancel_check(cancelled))
+        if self._reset and not (response := self._reset.call(Trigger.Request(), self._check_run)).success:
+            raise DeviceError(f"{self._reset.peer} reports: {response.message}")
 
     def truth(self) -> tuple[tuple[str, ...], int] | None:
-        deadline = time.monotonic() + _LAST_WORD
-        if self._simulator is None:
+        """The simulator's facts and its count of collisions, unless it is gone."""
+        if (judge := self._judge) is None:
             return None
-        return self._simulator.truth(lambda: self._host.closing.is_set() and time.monotonic() > deadline)
+        deadline = time.monotonic() + _LAST_WORD
+
+        def check_cancel() -> None:
+            if (self._host.closing.is_set() and time.monotonic() > deadline) or not judge.peer.is_alive():
+                raise NodeLost("the simulator is gone")
+
+        try:
+            check_cancel()
+            truth = sound(judge.call(GetTruth.Request(), check_cancel), judge.peer).truth
+        except DeviceError:
+            return None
+        return tuple(truth.facts), truth.collisions
 
     def is_cancelled(self) -> bool:
         """For a wait of another kind, such as a model's. The loss of a node ends that too, by raising."""
@@ -44,11 +60,3 @@ class Remote:
             return True
         self._watch.check()
         return False
-
-    def _check_run(self) -> None:
-        self._check_cancel()
-        self._watch.check()
-
-    def _check_cancel(self) -> None:
-        if self._cancelled():
-            raise Cancelled("the run was cancelled")

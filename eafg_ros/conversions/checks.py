@@ -37,10 +37,6 @@ def _check_map(world_map: Map) -> None:
                 raise InputError(f"the region {region.name!r}: {unknown('joint', name, world_map.joints)}")
 
 
-def _check_grip(grip: Grip) -> None:
-    finite([grip.width, grip.expected or 0.0], "a grip")
-
-
 def _check_frame(frame: Frame) -> None:
     labels, size = frame.labels, frame.depth.shape
     if frame.colour.shape[:2] != size or (labels is not None and labels.shape != size):
@@ -49,11 +45,11 @@ def _check_frame(frame: Frame) -> None:
         raise InputError(f"a label image has the value {labels.max()}, and its legend only {len(frame.legend)} entries")
 
 
-CHECKS: dict[type, Callable[[Any], None]] = {
+CHECKS: dict[type, Callable[[Any], object]] = {
     Solid: _check_solid,
     Region: _check_region,
     Kind: _check_kind,
     Map: _check_map,
-    Grip: _check_grip,
+    Grip: lambda grip: finite([grip.width, grip.expected or 0.0], "a grip"),
     Frame: _check_frame,
 }

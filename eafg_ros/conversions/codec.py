@@ -33,7 +33,7 @@ class Codec:
         self,
         converters: Mapping[Any, Converter],
         names: Mapping[tuple[type, str], str | None],
-        checks: Mapping[type, Callable[[Any], None]],
+        checks: Mapping[type, Callable[[Any], object]],
     ) -> None:
         """`converters` are by type hint, or by dataclass and field. `names` are those that differ in the message."""
         self._converters, self._names, self._checks = converters, names, checks

@@ -9,6 +9,7 @@ from typing import Any
 
 from eafg_core import events
 from eafg_core.gate.port import GateRequest
+from eafg_core.migrations import FORMAT
 from eafg_core.perception.voxel_grid import VoxelGrid
 from eafg_core.ports import PlanRequest
 from eafg_core.reasoning.port import Picture, Situation
@@ -21,7 +22,6 @@ from eafg_ros.conversions.results import encode_result
 from eafg_ros.conversions.robot_model import encode_robot
 from eafg_ros.conversions.topics import Topic
 
-FORMAT = 2
 _PACKAGES = ("eafg", "numpy", "numba", "scipy", "opencv-python-headless", "pybullet", "rosbags")
 
 

@@ -2,36 +2,15 @@
 
 import hashlib
 import pickle
-from dataclasses import dataclass, field
+from collections.abc import Callable
 from functools import lru_cache
-from typing import Any, TypeVar
-
-_T = TypeVar("_T")
+from typing import Any
 
 
-@dataclass(frozen=True)
-class _Content:
-    digest: bytes
-    value: Any = field(compare=False)
+def _interning(size: int) -> Callable[[Any], Any]:
+    """A function that gives the first value that it met with the same content, of the last so many."""
+    holder: Callable[[bytes], dict[str, Any]] = lru_cache(size)(lambda digest: {})
+    return lambda fresh: holder(hashlib.sha256(pickle.dumps(fresh)).digest()).setdefault("first", fresh)
 
 
-def same_map(fresh: _T) -> _T:
-    return _first_map(_content(fresh))
-
-
-def same_grid(fresh: _T) -> _T:
-    return _first_grid(_content(fresh))
-
-
-def _content(fresh: object) -> _Content:
-    return _Content(hashlib.sha256(pickle.dumps(fresh)).digest(), fresh)
-
-
-@lru_cache(maxsize=8)
-def _first_map(content: _Content) -> Any:
-    return content.value
-
-
-@lru_cache(maxsize=128)
-def _first_grid(content: _Content) -> Any:
-    return content.value
+same_map, same_grid = _interning(8), _interning(128)

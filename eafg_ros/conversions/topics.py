@@ -29,5 +29,3 @@ IMAGES = {"color": COLOR, "depth": DEPTH, "labels": LABELS}
 """By their fields in a `Frame`."""
 STREAM = (EVENTS, COLOR, DEPTH, LABELS, CAMERA_INFO)
 """Those that the loop sends. A replay needs all but the last."""
-ROBOT = (JOINT_STATES, TF, TF_STATIC, DESCRIPTION)
-"""Those that a robot's drivers send. They are in a bag for viewers."""

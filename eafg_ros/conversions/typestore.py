@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import yaml
+from rosbags.typesys import Stores, TypesysError, get_types_from_msg, get_typestore
 
 DEFINITIONS = Path(__file__).parent.parent / "definitions"
 
@@ -13,7 +14,6 @@ DEFINITIONS = Path(__file__).parent.parent / "definitions"
 @cache
 def typestore() -> Any:
     """Jazzy's standard types, and today's `eafg_msgs`."""
-    from rosbags.typesys import Stores, get_typestore
 
     store = get_typestore(Stores.ROS2_JAZZY)
     store.register({name: fields for kind, text in _sources().items() for name, fields in _parsed(text, kind).items()})
@@ -29,7 +29,6 @@ def definition_of(kind: str) -> str:
 @lru_cache(maxsize=8)
 def typestore_of(kind: str, definition: str) -> Any:
     """The types in an embedded definition. Raises `ValueError` if it cannot be parsed."""
-    from rosbags.typesys import Stores, TypesysError, get_typestore
 
     if definition == definition_of(kind):
         return typestore()
@@ -56,7 +55,6 @@ def _sources() -> dict[str, str]:
 
 
 def _parsed(text: str, kind: str) -> Any:
-    from rosbags.typesys import get_types_from_msg
 
     # The parser is slow, and comments are most of the text.
     return get_types_from_msg(re.sub(r"#.*", "", text), kind)

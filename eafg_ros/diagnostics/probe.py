@@ -49,13 +49,6 @@ class Survey:
         node.create_subscription(TFMessage, "tf", self._transforms, anyone)
         node.create_subscription(TFMessage, "tf_static", self._transforms, latched(100))
 
-    def listen(self, patience: float) -> None:
-        """Until the joints report, and a while longer for the rest."""
-        deadline = time.monotonic() + patience
-        while not self.joints and time.monotonic() < deadline:
-            time.sleep(0.05)
-        time.sleep(_LISTENING)
-
     def pose(self, frame: str, child: str) -> Transform | None:
         """Of one frame in another, if tf joins them."""
         (root, pose), (other_root, other) = self._rooted(frame), self._rooted(child)
@@ -84,7 +77,11 @@ def surveyed(names: Interfaces, namespace: str, patience: float) -> Iterator[Sur
         spinner = threading.Thread(target=host.spin)
         spinner.start()
         try:
-            survey.listen(patience)
+            # Until the joints report, and a while longer for the rest.
+            deadline = time.monotonic() + patience
+            while not survey.joints and time.monotonic() < deadline:
+                time.sleep(0.05)
+            time.sleep(_LISTENING)
             yield survey
         finally:
             closing.set()

@@ -176,7 +176,9 @@ class Actuators:
             for send, goal in goals:
                 self._goals.append(send(goal))
             if tracker and self.wheels:
-                while not (self.stopped or all(goal.answered for goal in self._goals if isinstance(goal, Goal))):
+                while not (
+                    self.stopped or all(goal.handle is not None for goal in self._goals if isinstance(goal, Goal))
+                ):
                     check_cancel()
                     time.sleep(0.005)
                 if not self.wheels.track(tracker, self._readings, check_cancel, pacing) and not self.stopped:

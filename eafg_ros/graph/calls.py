@@ -6,6 +6,7 @@ Every request is sent by the spinning thread: rclpy drops a reply that arrives b
 import threading
 import time
 from collections.abc import Callable
+from concurrent.futures import Future, wait
 from typing import Any
 
 from action_msgs.msg import GoalStatus
@@ -27,7 +28,8 @@ class Goal:
 
     def __init__(self, action: "Action", message: Any) -> None:
         self._action, self._sent = action, time.monotonic()
-        self._handle: Any = None
+        self.handle: Any = None
+        """None until the server has accepted or rejected it."""
         self._result: Any = None
         self._unwanted = False
         self.over = threading.Event()
@@ -35,17 +37,12 @@ class Goal:
         """Whether it is over and did not succeed."""
         action.host.soon(lambda: action.client.send_goal_async(message).add_done_callback(self._answered))
 
-    @property
-    def answered(self) -> bool:
-        """Whether the server has accepted or rejected it."""
-        return self._handle is not None
-
     def result(self, check_cancel: CancelCheck) -> Any:
         """Wait for the end. If the wait is broken off, the goal is cancelled."""
         try:
             while not self.over.wait(_POLL):
                 check_cancel()
-                if self._handle is None and time.monotonic() - self._sent > _ACCEPTANCE:
+                if self.handle is None and time.monotonic() - self._sent > _ACCEPTANCE:
                     raise DeviceError(f"{self._action.peer} did not answer a goal")
         except BaseException:
             self.cancel()
@@ -58,19 +55,19 @@ class Goal:
         self._action.host.soon(self._cancel)
 
     def _cancel(self) -> None:
-        if self._handle and not self._unwanted and not self.over.is_set():
-            self._handle.cancel_goal_async()
+        if self.handle and not self._unwanted and not self.over.is_set():
+            self.handle.cancel_goal_async()
         self._unwanted = True
 
     def _answered(self, future: Any) -> None:
-        self._handle = future.result()
-        if not self._handle.accepted:
+        self.handle = future.result()
+        if not self.handle.accepted:
             self.failed = True
             self.over.set()
             return
-        self._handle.get_result_async().add_done_callback(self._ended)
+        self.handle.get_result_async().add_done_callback(self._ended)
         if self._unwanted:
-            self._handle.cancel_goal_async()
+            self.handle.cancel_goal_async()
 
     def _ended(self, future: Any) -> None:
         self._result = future.result().result
@@ -98,13 +95,8 @@ class Service:
 
     def call(self, request: Any, check_cancel: CancelCheck) -> Any:
         """The response. One that comes after the wait was broken off is dropped."""
-        over, responses = threading.Event(), []
-
-        def answered(future: Any) -> None:
-            responses.append(future.result())
-            over.set()
-
-        self._host.soon(lambda: self._client.call_async(request).add_done_callback(answered))
-        while not over.wait(_POLL):
+        answered = Future[Any]()
+        self._host.soon(lambda: self._client.call_async(request).add_done_callback(answered.set_result))
+        while not wait([answered], _POLL).done:
             check_cancel()
-        return responses[0]
+        return answered.result().result()

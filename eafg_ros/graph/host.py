@@ -8,7 +8,7 @@ import os
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Executor
+from concurrent import futures
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
@@ -37,8 +37,8 @@ class Host:
         """The full names of this node's actions and services."""
         self.jobs = 0
         """How many callbacks await other threads."""
-        self._executor = SingleThreadedExecutor()
-        self._executor.add_node(self.node)
+        self.executor = SingleThreadedExecutor()
+        self.executor.add_node(self.node)
         self._group = ReentrantCallbackGroup()
         # Watchdogs must run while simulated time stands still, and must not race when it races.
         self._wall = Clock(clock_type=ClockType.STEADY_TIME)
@@ -56,7 +56,7 @@ class Host:
 
     def soon(self, callback: Callable[[], object]) -> None:
         """Run something in the spinning thread. Any thread may call this."""
-        self._executor.create_task(callback)
+        self.executor.create_task(callback)
 
     def publisher(self, kind: Any, topic: str, delivery: Any) -> Any:
         # rclpy's default handlers only log a subscriber's mismatch, and each one slows every turn of the spin.
@@ -82,21 +82,21 @@ class Host:
         )
         self.offers.append(name)
 
-    async def in_thread(self, work: Callable[[], _T], pool: Executor | None = None) -> _T:
+    async def in_thread(self, work: Callable[[], _T], pool: futures.Executor | None = None) -> _T:
         """What `work` returns or raises, in a new thread or in one of the pool's."""
-        over, returned, raised = Future(), list[_T](), list[Exception]()
+        over, outcome = Future(), futures.Future[_T]()
 
         def run() -> None:
             try:
-                returned.append(work())
+                outcome.set_result(work())
             except Exception as error:
-                raised.append(error)
+                outcome.set_exception(error)
             finally:
                 self.soon(finish)
 
         def finish() -> None:
             over.set_result(None)
-            self._executor.wake()
+            self.executor.wake()
 
         self.jobs += 1
         if pool:
@@ -105,26 +105,20 @@ class Host:
             threading.Thread(target=run, daemon=True).start()
         await over
         self.jobs -= 1
-        if raised:
-            raise raised[0]
-        return returned[0]
+        return outcome.result(timeout=0)
 
     def spin(self) -> None:
         """Serve until told to close, and then until the work under way has ended and its results are sent."""
         # A signal's handler runs only when the spin wakes.
         self.every(0.5, lambda: None)
         while not self.closing.is_set():
-            self._executor.spin_once()
+            self.executor.spin_once()
         deadline = time.monotonic() + _GRACE
         while self.jobs and time.monotonic() < deadline:
-            self._executor.spin_once()
+            self.executor.spin_once()
         deadline = time.monotonic() + 0.1
         while time.monotonic() < deadline:
-            self._executor.spin_once(timeout_sec=0.02)
-
-    def close(self) -> None:
-        self._executor.remove_node(self.node)
-        self.node.destroy_node()
+            self.executor.spin_once(timeout_sec=0.02)
 
 
 @contextmanager
@@ -139,7 +133,8 @@ def hosted(name: str, closing: threading.Event, arguments: Sequence[str] | None 
     finally:
         # A thread that is still at work may be using the node.
         if not host.jobs:
-            host.close()
+            host.executor.remove_node(host.node)
+            host.node.destroy_node()
             rclpy.shutdown()
 
 

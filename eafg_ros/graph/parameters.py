@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from eafg_core.errors import InputError, unknown
@@ -26,9 +26,6 @@ class Parameter:
     most: float = math.inf
     hardware: bool | float | str | None = None
     """The default for a real robot, where that differs."""
-
-    def for_hardware(self) -> "Parameter":
-        return self if self.hardware is None else replace(self, default=self.hardware)
 
     def checked(self, value: object) -> Any:
         """The value in the type of the default. YAML reads 2 as a whole number, and a bare `off` as false."""
@@ -65,13 +62,13 @@ def declare(node: Any, parameters: Iterable[Parameter]) -> dict[str, Any]:
     from rcl_interfaces.msg import ParameterDescriptor
 
     values: dict[str, Any] = {}
-    for plain in sorted(parameters, key=lambda each: each.hardware is not None):
-        parameter = plain.for_hardware() if values.get("hardware") or values.get("sim") == "none" else plain
+    for parameter in sorted(parameters, key=lambda each: each.hardware is not None):
+        real = parameter.hardware is not None and (values.get("hardware") or values.get("sim") == "none")
         descriptor = ParameterDescriptor(description=parameter.description, read_only=True, dynamic_typing=True)
         if parameter.choices:
             descriptor.additional_constraints = "one of " + ", ".join(
                 parameter.choices + ("module:Class",) * parameter.own
             )
-        declared = node.declare_parameter(parameter.name, parameter.default, descriptor)
+        declared = node.declare_parameter(parameter.name, parameter.hardware if real else parameter.default, descriptor)
         values[parameter.name] = parameter.checked(declared.value)
     return values

@@ -18,7 +18,5 @@ def newest(*, reliable: bool, depth: int = 1) -> Any:
 
 def as_offered(node: Any, topic: str) -> Any:
     """Reliable if the topic's publishers are, since a large image seldom arrives whole otherwise."""
-    offers = [
-        each.qos_profile.reliability for each in node.get_publishers_info_by_topic(node.resolve_topic_name(topic))
-    ]
-    return newest(reliable=set(offers) == {ReliabilityPolicy.RELIABLE})
+    publishers = node.get_publishers_info_by_topic(node.resolve_topic_name(topic))
+    return newest(reliable={each.qos_profile.reliability for each in publishers} == {ReliabilityPolicy.RELIABLE})

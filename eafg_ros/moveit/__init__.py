@@ -13,7 +13,9 @@ MISSING = (
 
 def is_installed() -> bool:
     # PyPI has an unrelated package named moveit, and a stray folder of that name would be found too.
-    return all(map(find_spec, ("moveit_msgs", "moveit"))) and _has_bindings()
+    spec = find_spec("moveit_msgs") and find_spec("moveit")
+    # Importing the bindings would load all of MoveIt.
+    return bool(spec and PathFinder.find_spec("planning", list(spec.submodule_search_locations or ())))
 
 
 def chosen_arm(asked: str) -> str:
@@ -21,9 +23,3 @@ def chosen_arm(asked: str) -> str:
     if asked == "moveit" and not is_installed():
         raise InputError(MISSING)
     return "moveit" if asked != "direct" and is_installed() else "direct"
-
-
-def _has_bindings() -> bool:
-    """Without importing them, which would load all of MoveIt."""
-    spec = find_spec("moveit")
-    return PathFinder.find_spec("planning", list((spec and spec.submodule_search_locations) or ())) is not None

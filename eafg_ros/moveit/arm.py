@@ -2,56 +2,64 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from moveit_msgs.srv import GetPlanningScene
 
 from eafg_core.causes import Cause
-from eafg_core.errors import Cancelled, DeviceError, InputError
+from eafg_core.errors import DeviceError, InputError, cancel_check
 from eafg_core.execution.localized_robot import LocalizedRobot
 from eafg_core.ports import Known
 from eafg_core.world.plans import Follow, Step, Trajectory
-from eafg_core.world.robot import RobotDescription
 from eafg_core.world.state import RobotState
 from eafg_core.world.transforms import tilt_of
+from eafg_ros.conversions.topics import SCENE_FRAME
+from eafg_ros.drivers.soft_stop import Brakes
+from eafg_ros.graph.calls import CancelCheck, Service
 from eafg_ros.graph.watchdog import Watchdog
 from eafg_ros.moveit.collision_objects import scene_of, unseen_of
 from eafg_ros.moveit.configuration import Controller, parameters_of
 from eafg_ros.moveit.failures import SUCCESS, Refusal, collision_in, refusal_of
-from eafg_ros.moveit.node import Graph
+from eafg_ros.moveit.move_group_scene import COMPONENTS, SERVICE, foreign_of
 from eafg_ros.moveit.paths import beyond_limits, densified, slowed, unwound
-from eafg_ros.moveit.process import Execution, Process
-from eafg_ros.moveit.protocol import Check, Query, Scene, Search, Start
+from eafg_ros.moveit.process import Execution, Process, within
+from eafg_ros.moveit.protocol import Check, Foreign, Query, Scene, Search, Start
 
 _STOPPING = 1.0
 """Seconds for MoveIt to end an execution that the executor has given up."""
+_ANSWERING = 10.0
+"""Seconds for a move_group to give its scene."""
 _TILT = 0.15
 """Radians by which a path of MoveIt's may tip a load that must stay upright."""
 
 
 class MoveItArm:
-    def __init__(self, drivers: LocalizedRobot, robot: RobotDescription, graph: Graph, start: Start) -> None:
-        self._drivers, self._robot, self._graph, self._start = drivers, robot, graph, start
+    def __init__(self, watchdog: Watchdog, drivers: LocalizedRobot, start: Start) -> None:
+        robot = drivers.description
+        self._host, self._drivers, self._robot, self._start = watchdog.host, drivers, robot, start
+        self._move_group, self._met = Service(watchdog, GetPlanningScene, SERVICE, "move_group"), False
+        self._brakes = Brakes(watchdog.host, robot)
         self._base_joints = robot.spec.interfaces.base_joints
-        self._cancelled: Callable[[], bool] = lambda: False
+        self._check_cancel: CancelCheck = lambda: None
         self._tally: Counter[str] = Counter()
         self._process = Process(start, self._check_cancel)
 
     def heeding(self, cancelled: Callable[[], bool]) -> "MoveItArm":
         """From now on, a wait for MoveIt ends once this test says so."""
-        self._cancelled = cancelled
+        self._check_cancel = cancel_check(cancelled)
         return self
 
     def move(self, step: Step, known: Known | None) -> Cause | None:
         if not self._process.is_alive:
-            self._graph.log("starting MoveIt again")
+            self._host.log("starting MoveIt again")
             dead, self._process = self._process, Process(self._start, self._check_cancel)
             dead.close()
         path = self._path(step, known)
         if isinstance(path, Refusal):
-            self._graph.log(f"MoveIt refused {step.action}: {path.why}")
+            self._host.log(f"MoveIt refused {step.action}: {path.why}")
             self._tally["refused"] += 1
             return path.reason
         self._check_cancel()
@@ -61,11 +69,22 @@ class MoveItArm:
     def close(self) -> None:
         self._process.close()
         counts = ", ".join(f"{self._tally[what]} {what}" for what in ("executed", "planned", "refused"))
-        self._graph.log(f"MoveIt's motions: {counts}")
+        self._host.log(f"MoveIt's motions: {counts}")
 
-    def _check_cancel(self) -> None:
-        if self._cancelled():
-            raise Cancelled("the run was cancelled")
+    def _foreign(self, state: RobotState) -> Foreign | None:
+        """The scene of a move_group, if one is running."""
+        peer = self._move_group.peer
+        met, self._met = self._met, peer.is_alive()
+        if met != self._met:
+            news = f"respecting the obstacles of {peer}" if self._met else f"{peer} is gone, with its obstacles"
+            self._host.log(news)
+        if not self._met:
+            return None
+        request = GetPlanningScene.Request()
+        request.components.components = COMPONENTS
+        wait = within(_ANSWERING, self._check_cancel, f"{peer} did not give its scene, so the arm stays still")
+        frames = self._robot.link_poses(state) | {SCENE_FRAME: np.eye(4)} | self._drivers.frames()
+        return foreign_of(self._move_group.call(request, wait).scene, frames, self._robot.root)
 
     def _path(self, step: Step, known: Known | None) -> Trajectory | Refusal:
         assert isinstance(step.command, Follow)
@@ -81,7 +100,7 @@ class MoveItArm:
             joints, rows = (*joints, *self._base_joints), np.hstack([rows, ours.base])
         query = Query(
             scene_of(known, step, robot, robot.tool_pose(state)) if known else Scene(),
-            self._graph.foreign(measured, self._check_cancel),
+            self._foreign(measured),
             robot.positions(state) | dict(zip(self._base_joints, state.base, strict=True)),
             joints,
             densified(rows),
@@ -95,7 +114,7 @@ class MoveItArm:
         detour = self._detour(query, state, state.with_joints(ours.joints, ours.positions[-1]), known)
         if isinstance(detour, Refusal):
             return Refusal(detour.reason, f"{collision}, and {detour.why}")
-        self._graph.log(f"MoveIt planned another path for {step.action}: on ours, {collision}")
+        self._host.log(f"MoveIt planned another path for {step.action}: on ours, {collision}")
         self._tally["planned"] += 1
         return detour
 
@@ -141,26 +160,23 @@ class MoveItArm:
                 execution.cancel()
                 if not execution.over.wait(_STOPPING) or execution.error:
                     # The controller would finish a trajectory whose sender is gone.
-                    self._graph.brake()
+                    self._host.soon(self._brakes.apply)
                     self._process.kill()
                     execution.over.wait(_STOPPING)
 
 
 @contextmanager
 def moveit_arm(
-    watchdog: Watchdog, drivers: LocalizedRobot, robot: RobotDescription, package: str
+    watchdog: Watchdog, drivers: LocalizedRobot, package: str
 ) -> Iterator[Callable[[Callable[[], bool]], MoveItArm]]:
     """Start MoveIt. What is yielded gives the port, from a test for a cancel."""
-    host = watchdog.host
+    host, robot = watchdog.host, drivers.description
     action, joints = next(share for share in robot.controllers().items() if robot.spec.arm.joints[0] in share[1])
     parameters = parameters_of(robot, package, Controller(host.node.resolve_topic_name(action), joints))
-    graph = Graph(watchdog, drivers, robot)
     try:
-        arm = MoveItArm(drivers, robot, graph, Start(parameters, host.node.get_namespace()))
+        arm = MoveItArm(watchdog, drivers, Start(parameters, host.node.get_namespace()))
     except DeviceError as error:
         raise InputError(f"MoveIt did not start with {package or 'the bundled configuration'}. {error}") from error
     host.log(f"MoveIt drives the arm, with {package or 'the bundled configuration'}")
-    try:
+    with closing(arm):
         yield arm.heeding
-    finally:
-        arm.close()

@@ -39,6 +39,9 @@ def parameters_of(robot: RobotDescription, package: str, controller: Controller)
     pipelines = _section(settings, "planning_pipelines", folder).get("pipeline_names")
     if not isinstance(pipelines, list) or not pipelines:
         raise InputError(f"{folder / 'moveit_cpp.yaml'}: planning_pipelines.pipeline_names must be a list of names")
+    planners = {str(name): _layered(folder, f"{name}_planning.yaml") for name in pipelines}
+    if lacking := [name for name, content in planners.items() if not content]:
+        raise InputError(f"{folder} has no {lacking[0]}_planning.yaml for the pipeline that its moveit_cpp.yaml names")
     parameters = {
         "robot_description": urdf_of(robot),
         "robot_description_semantic": srdf_of(robot, read_xml(srdf, robot.spec.arguments) if srdf else None),
@@ -46,7 +49,7 @@ def parameters_of(robot: RobotDescription, package: str, controller: Controller)
         "robot_description_planning": _limits(folder, robot),
         "planning_pipelines": settings["planning_pipelines"],
         "plan_request_params": _section(settings, "plan_request_params", folder),
-        **{str(name): _pipeline(folder, str(name)) for name in pipelines},
+        **planners,
         **_execution(folder, controller, strict=bool(package)),
     }
     return _settable(parameters)
@@ -70,12 +73,8 @@ def _one(folder: Path, *patterns: str) -> Path | None:
 
 def _layered(folder: Path, name: str) -> Fields:
     """A file's keys, over those of the default that every robot gets."""
-    return {
-        key: value
-        for path in (BUNDLED / name, folder / name)
-        if path.is_file()
-        for key, value in read_yaml(path).items()
-    }
+    default, own = (read_yaml(path) if path.is_file() else {} for path in (BUNDLED / name, folder / name))
+    return default | own
 
 
 def _section(content: Mapping[str, Any], key: str, source: Path) -> Fields:
@@ -83,12 +82,6 @@ def _section(content: Mapping[str, Any], key: str, source: Path) -> Fields:
     if not isinstance(section, dict):
         raise InputError(f"{source}: {key} must hold keys and values")
     return dict(section)
-
-
-def _pipeline(folder: Path, name: str) -> Fields:
-    if not (pipeline := _layered(folder, f"{name}_planning.yaml")):
-        raise InputError(f"{folder} has no {name}_planning.yaml for the pipeline that its moveit_cpp.yaml names")
-    return pipeline
 
 
 def _limits(folder: Path, robot: RobotDescription) -> Fields:

@@ -18,7 +18,7 @@ from typing import Any
 
 from eafg_core.errors import DeviceError
 from eafg_ros.moveit.failures import Result, complaint, is_unconnected, result_of
-from eafg_ros.moveit.protocol import Execute, Limit, Raised, Start, Stop
+from eafg_ros.moveit.protocol import Execute, Limit, Start, Stop
 
 _POLL = 0.02
 _PATIENCE = 300.0
@@ -31,6 +31,18 @@ _LOGGING = {
     "RCUTILS_COLORIZED_OUTPUT": "0",
     "RCUTILS_LOGGING_USE_STDOUT": "0",
 }
+
+
+def within(seconds: float, check_cancel: Callable[[], None], otherwise: str) -> Callable[[], None]:
+    """`check_cancel`, which after so many seconds also raises a `DeviceError`."""
+    deadline = time.monotonic() + seconds
+
+    def check() -> None:
+        check_cancel()
+        if time.monotonic() > deadline:
+            raise DeviceError(otherwise)
+
+    return check
 
 
 class Process:
@@ -61,16 +73,10 @@ class Process:
 
     def ask(self, request: object, check_cancel: Callable[[], None]) -> Any:
         """The reply. If none comes, or the wait is broken off, the process is killed."""
-        deadline = time.monotonic() + _PATIENCE
-
-        def wait() -> None:
-            check_cancel()
-            if time.monotonic() > deadline:
-                raise DeviceError(f"MoveIt gave no answer in {_PATIENCE:g} s")
 
         try:
             self.send(request)
-            return self.reply(wait)
+            return self.reply(within(_PATIENCE, check_cancel, f"MoveIt gave no answer in {_PATIENCE:g} s"))
         except BaseException:
             self.kill()
             raise
@@ -88,8 +94,8 @@ class Process:
         except (EOFError, OSError):
             raise DeviceError(f"MoveIt's process has died: {complaint(self._news())}") from None
         self.log = self._news()
-        if isinstance(reply, Raised):
-            raise DeviceError(f"MoveIt failed with {reply.message}: {complaint(self.log)}")
+        if isinstance(reply, DeviceError):
+            raise DeviceError(f"MoveIt failed with {reply}: {complaint(self.log)}")
         return reply
 
     def kill(self) -> None:

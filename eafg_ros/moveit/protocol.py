@@ -1,4 +1,4 @@
-"""What passes between the executor and MoveIt's process. Each request but `Stop` has one reply."""
+"""What passes between the executor and MoveIt's process. Each request but `Stop` gets a reply or a `DeviceError`."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -93,10 +93,3 @@ class Execute:
 
 class Stop:
     """Ends the execution under way."""
-
-
-@dataclass(frozen=True)
-class Raised:
-    """In place of any reply."""
-
-    message: str

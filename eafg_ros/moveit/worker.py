@@ -15,8 +15,9 @@ from typing import Any
 import yaml
 from moveit.planning import MoveItPy
 
+from eafg_core.errors import DeviceError
 from eafg_ros.moveit.planning_scene import PlanningSceneMirror
-from eafg_ros.moveit.protocol import DRIVEN_GROUP, NODE, Check, Execute, Limit, Raised, Search, Start, Stop
+from eafg_ros.moveit.protocol import DRIVEN_GROUP, NODE, Check, Execute, Limit, Search, Start, Stop
 
 _PRIVATE = ("monitored_planning_scene", "planning_scene", "planning_scene_world", "attached_collision_object")
 """Under their usual names, our scene would replace that of a move_group, and theirs ours."""
@@ -94,8 +95,8 @@ class _Worker:
             self._connection.send(reply)
 
 
-def _raised(error: Exception) -> Raised:
-    return Raised(f"{type(error).__name__} ({error})")
+def _raised(error: Exception) -> DeviceError:
+    return DeviceError(f"{type(error).__name__} ({error})")
 
 
 def _main(connection: Connection) -> None:

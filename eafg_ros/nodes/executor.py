@@ -10,17 +10,15 @@ from eafg_msgs.action import ExecutePlan
 from eafg_msgs.srv import Observe
 
 from eafg_core.causes import Cause
-from eafg_core.errors import Cancelled, InputError
+from eafg_core.errors import Cancelled, InputError, cancel_check
 from eafg_core.execution.limits import check_limits
+from eafg_core.execution.localized_robot import LocalizedRobot
 from eafg_core.execution.switches import Switches, warning
 from eafg_core.ports import Executor, Known
-from eafg_core.world.map import Map
 from eafg_core.world.plans import Capture, Drive, Follow, Plan, Setback
-from eafg_core.world.robot import RobotDescription
 from eafg_ros.conversions.message_builder import build
 from eafg_ros.conversions.messages import decode, encode
 from eafg_ros.conversions.requests import encode_execution_result
-from eafg_ros.graph.calls import CancelCheck
 from eafg_ros.graph.host import end_goal
 from eafg_ros.graph.watchdog import TICK, Heartbeat, Watchdog
 from eafg_ros.nodes.errors import failure
@@ -32,24 +30,21 @@ _BUSY = "another plan is running"
 
 
 class ExecutorNode:
-    """`executor` makes the port from a test for a cancel. `connect` waits for the robot's drivers.
-
-    `locate` says whether the robot has only now found where it is, which no plan made before can have known.
-    """
+    """`executor` makes the port from a test for a cancel. It waits `start_timeout` seconds for the drivers."""
 
     def __init__(
         self,
         watchdog: Watchdog,
         executor: Callable[[Callable[[], bool]], Executor],
-        connect: Callable[[CancelCheck], None],
-        locate: Callable[[CancelCheck], bool],
-        robot: RobotDescription,
-        world_map: Map,
+        drivers: LocalizedRobot,
         *,
+        start_timeout: float,
         dry_run: bool,
     ) -> None:
-        self._watchdog, self._host, self._connect, self._robot = watchdog, watchdog.host, connect, robot
-        self._locate, self._dry_run, self._switches = locate, dry_run, Switches(world_map)
+        self._watchdog, self._host, self._drivers, self._robot = watchdog, watchdog.host, drivers, drivers.description
+        self._dry_run, self._switches = dry_run, Switches(drivers.map)
+        self._check_cancel = cancel_check(self._cancelled)
+        self._connect = partial(drivers.connect, start_timeout, self._check_cancel)
         self._last_commander: Heartbeat | None = None
         self._host.every(TICK, self._outlive)
         self._fresh = partial(executor, self._cancelled)
@@ -80,11 +75,19 @@ class ExecutorNode:
         return result
 
     def _run(self, goal: Any) -> Any:
-        steps = self._checked(decode(Plan, goal.request.plan)).steps
+        steps = decode(Plan, goal.request.plan).steps
+        if self._dry_run and steps:
+            raise InputError("this is a dry run, so the robot gets no command")
+        for step in steps:
+            if isinstance(step.command, Follow | Drive):
+                check_limits(self._robot, step.command)
+            elif isinstance(step.command, Capture):
+                raise InputError("the executor takes no CAPTURE step: split the plan there, and call observe")
         sent = goal.request.knowledge
         known: Known | None = knowledge_of(sent[0], self._robot, None) if sent else None
-        self._connect(self._check_cancel)
-        displaced = bool(steps) and self._locate(self._check_cancel)
+        self._connect()
+        # No plan made before the robot found where it is can have known that.
+        displaced = bool(steps) and self._drivers.locate(self._check_cancel)
         execution = self._executor.execute(Plan(()))
         if displaced:
             execution, steps = replace(execution, setback=Setback(steps[0].action, Cause.DISPLACED)), ()
@@ -100,19 +103,9 @@ class ExecutorNode:
             known = known and known.after(step.effect)
         return build(_Result, encode_execution_result(execution))
 
-    def _checked(self, plan: Plan) -> Plan:
-        if self._dry_run and plan.steps:
-            raise InputError("this is a dry run, so the robot gets no command")
-        for step in plan.steps:
-            if isinstance(step.command, Follow | Drive):
-                check_limits(self._robot, step.command)
-            elif isinstance(step.command, Capture):
-                raise InputError("the executor takes no CAPTURE step: split the plan there, and call observe")
-        return plan
-
     async def _observe(self, request: Any, response: Any) -> Any:
         def observe() -> Any:
-            self._connect(self._check_cancel)
+            self._connect()
             frame = self._executor.observe()
             if frame.robot.width > self._width + _OPENED:
                 # Someone else has opened the hand, so the grasp that the executor remembers is over.
@@ -147,7 +140,3 @@ class ExecutorNode:
             if words := warning(self._switches.on, self._switches.unsure):
                 self._host.log(words, fault=True)
                 self._watchdog.report(words, fault=True)
-
-    def _check_cancel(self) -> None:
-        if self._cancelled():
-            raise Cancelled("the run was cancelled")

@@ -20,26 +20,22 @@ from eafg_ros.nodes.knowledge import gate_request
 _Response = CheckFeasibility.Response
 
 
-class FeasibilityGateNode:
+def serve_gate(
+    watchdog: Watchdog, check: Callable[[GateRequest], Decision], robot: RobotDescription, own_map: Map
+) -> None:
     """Requests run side by side, so one whose caller has given up does not hold up the next."""
 
-    def __init__(
-        self, watchdog: Watchdog, check: Callable[[GateRequest], Decision], robot: RobotDescription, own_map: Map
-    ) -> None:
-        self._watchdog, self._host, self._check, self._robot, self._map = watchdog, watchdog.host, check, robot, own_map
-        self._host.offer_service(CheckFeasibility, "check_feasibility", self._answer)
-
-    async def _answer(self, request: Any, response: Any) -> Any:
-        def check() -> Any:
-            decision = self._check(gate_request(request, self._robot, self._map))
-            return build(_Response, encode_gate_response(decision))
-
-        self._watchdog.report("checking")
+    async def answer(request: Any, response: Any) -> Any:
+        watchdog.report("checking")
         try:
-            response = await self._host.in_thread(check)
+            response = await watchdog.host.in_thread(
+                lambda: build(_Response, encode_gate_response(check(gate_request(request, robot, own_map))))
+            )
         except Exception as error:
-            response = failure(self._host, _Response, error)
+            response = failure(watchdog.host, _Response, error)
             response.cause = error.cause.value if isinstance(error, ModelError) else ""
             response.exchanges = [build(Exchange, encode(each)) for each in getattr(error, "exchanges", ())]
-        self._watchdog.report(response.error_msg or "idle", fault=response.error_code == _Response.MODEL_FAILED)
+        watchdog.report(response.error_msg or "idle", fault=response.error_code == _Response.MODEL_FAILED)
         return response
+
+    watchdog.host.offer_service(CheckFeasibility, "check_feasibility", answer)

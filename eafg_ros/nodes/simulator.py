@@ -64,7 +64,7 @@ class SimulatorNode:
         self._robot = thread.submit(restart).result()
         body.place(self._robot)
         self._sensors, self._watchdog = Sensors(host, description, navigation, millimetres=millimetres), Watchdog(host)
-        self._controllers = Controllers(description, lambda: self._robot, body, thread, self._stepped)
+        self._controllers = Controllers(description, lambda: self._robot, body, thread, self._sensors.motion)
         self._newest: dict[str, Any] = {}
         """The goal of each action, which ends the one before it."""
         self._speed, self._next_frame = 1.0, 0.0
@@ -179,9 +179,6 @@ class SimulatorNode:
         if np.isfinite(velocity).all() and not self._host.closing.is_set():
             self._used = True
             self._controllers.steer(velocity)
-
-    def _stepped(self) -> None:
-        self._sensors.motion(self._body.state())
 
     def _tick(self) -> None:
         self._sensors.everything(self._body.state(), stepping=self._body.clock.is_held)

@@ -37,18 +37,13 @@ class Motion:
     start: float = 0.0
     """On the simulated clock. 0 is at once."""
     over: Future[None] = field(default_factory=Future)
-
-
-@dataclass(eq=False)
-class _Running:
-    motion: Motion
-    trajectory: Trajectory
-    seconds: float
+    trajectory: Trajectory = field(init=False)
+    seconds: float = 0.0
     """How far it has got. It is negative before its start."""
 
 
 class Controllers:
-    """Any thread may command them. They work in the simulation's `thread`, and call `stepped` after each step."""
+    """Any thread may command them. They work in the simulation's `thread`, and `publish` the state after each step."""
 
     def __init__(
         self,
@@ -56,21 +51,17 @@ class Controllers:
         robot: Callable[[], Robot],
         body: Body,
         thread: Executor,
-        stepped: Callable[[], None],
+        publish: Callable[[RobotState], None],
     ) -> None:
         self._description, self._robot, self._body = description, robot, body
-        self._thread, self._stepped = thread, stepped
-        self._news, self._working = threading.Condition(), False
+        self._thread, self._publish = thread, publish
+        self._news, self.busy = threading.Condition(), False
         self._new: list[Motion] = []
-        self._running: list[_Running] = []
+        self._running: list[Motion] = []
         self._velocity: Array = np.zeros(3)
         self._fresh, self._lapses = False, 0.0
         self._expected = -math.inf
         """Until when, on the wall's clock, more velocities are."""
-
-    @property
-    def busy(self) -> bool:
-        return self._working
 
     def add(self, motion: Motion) -> None:
         with self._news:
@@ -83,8 +74,7 @@ class Controllers:
     def steer(self, velocity: Array) -> None:
         """Forward, leftward and turning."""
         with self._news:
-            early = [each.motion for each in self._running if each.seconds <= 0]
-            waiting = any(each.start for each in (*early, *self._new))
+            waiting = any(each.start and each.seconds <= 0 for each in (*self._running, *self._new))
             self._velocity, self._fresh, self._lapses = velocity, True, self._body.clock.now() + _VELOCITY_LIFE
             patience = _IN_STEP if self._running or self._new else _PATIENCE
             self._expected = time.monotonic() + (patience if velocity.any() or waiting else _PAUSE)
@@ -92,8 +82,8 @@ class Controllers:
 
     def _wake(self) -> None:
         self._news.notify_all()
-        if not self._working:
-            self._working = True
+        if not self.busy:
+            self.busy = True
             self._thread.submit(self._work)
 
     def _work(self) -> None:
@@ -103,9 +93,9 @@ class Controllers:
         except Exception as error:
             self._velocity = np.zeros(3)
             while self._running:
-                self._running.pop().motion.over.set_exception(error)
+                self._running.pop().over.set_exception(error)
         with self._news:
-            self._working = False
+            self.busy = False
             if self._running or self._new or self._velocity.any():
                 self._wake()
             else:
@@ -122,7 +112,7 @@ class Controllers:
             self._advance(_STEP)
             # A velocity that came meanwhile was meant for the step before.
             self._fresh = False
-            self._stepped()
+            self._publish(self._body.state())
         elif self._running:
             self._body.clock.release()
             self._run_on()
@@ -132,11 +122,12 @@ class Controllers:
             new, self._new = self._new, []
         for motion in new:
             try:
-                seconds = min(self._body.clock.now() - motion.start, 0.0) if motion.start else 0.0
-                self._running.append(_Running(motion, motion.plan(self._robot().state()), seconds))
+                motion.seconds = min(self._body.clock.now() - motion.start, 0.0) if motion.start else 0.0
+                motion.trajectory = motion.plan(self._robot().state())
+                self._running.append(motion)
             except Exception as error:
                 motion.over.set_exception(error)
-        self._end(lambda each: each.motion.stopped())
+        self._end(lambda each: each.stopped())
 
     def _next_velocity(self) -> Array | None:
         """That of the next step, or None if no more are coming."""
@@ -148,14 +139,14 @@ class Controllers:
         until = time.monotonic() + _STEP / factor if factor else math.inf
         again = time.monotonic() + _PAUSE
         with self._news:
-            while not any(each.motion.stopped() for each in self._running):
+            while not any(each.stopped() for each in self._running):
                 if time.monotonic() >= until if factor else self._fresh or time.monotonic() > self._expected:
                     break
                 self._news.wait(min(0.02, max(until - time.monotonic(), 0.0)))
                 if time.monotonic() > again:
                     # The reading that the next velocity answers may have been lost.
                     again += _PAUSE
-                    self._stepped()
+                    self._publish(self._body.state())
             if clock.now() >= self._lapses or not (factor or self._fresh):
                 self._velocity = np.zeros(3)
             self._fresh = False
@@ -169,7 +160,7 @@ class Controllers:
         trajectory, began = running[0].trajectory if alone else self._merged(span, np.zeros(3)), robot.state().stamp
 
         def interrupted() -> bool:
-            return bool(self._new or self._velocity.any()) or any(each.motion.stopped() for each in running)
+            return bool(self._new or self._velocity.any()) or any(each.stopped() for each in running)
 
         self._body.move(robot, lambda: robot.follow(trajectory), interrupted)
         self._advance(min(robot.state().stamp - began, span) if interrupted() else span)
@@ -188,7 +179,7 @@ class Controllers:
     def _advance(self, seconds: float) -> None:
         state = self._robot().state()
 
-        def is_over(each: _Running) -> bool:
+        def is_over(each: Motion) -> bool:
             each.seconds += seconds
             own = each.trajectory
             due = at(own.times, own.positions, each.seconds) if own.joints else ()
@@ -197,8 +188,8 @@ class Controllers:
 
         self._end(is_over)
 
-    def _end(self, is_over: Callable[[_Running], bool]) -> None:
+    def _end(self, is_over: Callable[[Motion], bool]) -> None:
         ended = [each for each in self._running if is_over(each)]
         self._running = [each for each in self._running if each not in ended]
         for each in ended:
-            each.motion.over.set_result(None)
+            each.over.set_result(None)

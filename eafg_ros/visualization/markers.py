@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from scipy.spatial import ConvexHull
 from std_msgs.msg import ColorRGBA
 from visualization_msgs.msg import Marker, MarkerArray
 
@@ -14,7 +13,7 @@ from eafg_core.world.belief import Belief
 from eafg_core.world.map import Map
 from eafg_core.world.plans import Drive, Follow, Plan
 from eafg_core.world.robot import RobotDescription
-from eafg_core.world.solids import Colour, Solid
+from eafg_core.world.solids import Colour, Solid, triangles_of
 from eafg_core.world.state import RobotState, regions
 from eafg_core.world.transforms import Array, shift
 from eafg_ros.graph.standard_messages import point, pose, vector
@@ -100,14 +99,10 @@ def _line(name: str, points: Array, colour: Colour) -> Any:
 def _solid(name: str, solid: Solid, opacity: float) -> Any:
     if solid.shape in _SHAPES and solid.taper == 1.0:
         marker = _marker(name, _SHAPES[solid.shape], solid.size, solid.colour, opacity)
+        marker.pose = pose(solid.pose)
     else:
         marker = _marker(name, Marker.TRIANGLE_LIST, (1.0, 1.0, 1.0), solid.colour, opacity)
-        hull = ConvexHull(solid.own_vertices)
-        faces = hull.points[hull.simplices]
-        inward = (np.cross(faces[:, 1] - faces[:, 0], faces[:, 2] - faces[:, 0]) * hull.equations[:, :3]).sum(1) < 0
-        faces[inward] = faces[inward, ::-1]
-        marker.points = [point(corner) for corner in faces.reshape(-1, 3).tolist()]
-    marker.pose = pose(solid.pose)
+        marker.points = [point(corner) for corner in triangles_of(solid).reshape(-1, 3).tolist()]
     return marker
 
 

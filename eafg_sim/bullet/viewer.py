@@ -7,6 +7,7 @@ import os
 import sys
 import tempfile
 import time
+from contextlib import closing
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -17,12 +18,11 @@ from scipy.spatial.transform import Rotation
 from eafg_core.errors import Cancelled, InputError
 from eafg_core.world import urdf
 from eafg_core.world.robot import RobotDescription
-from eafg_core.world.solids import Colour, Solid
+from eafg_core.world.solids import Colour, Solid, triangles_of
 from eafg_core.world.state import RobotState
 from eafg_core.world.transforms import Array, Transform
 from eafg_sim.bodies import Bodies, link_colour
 from eafg_sim.bullet.client import pybullet, quiet
-from eafg_sim.camera.rasterizer import triangles_of
 
 _PLAYBACK = 2.0
 """The robot's seconds that the window shows in one second."""
@@ -45,6 +45,15 @@ def require_display() -> None:
             x11.XCloseDisplay(ctypes.c_void_p(display))
             return
     raise InputError("the simulator's window needs a display, and none can be opened: set DISPLAY, or leave out --gui")
+
+
+def picture_of(
+    bodies: Bodies, robot: RobotDescription, state: RobotState, poses: Array, size: tuple[int, int]
+) -> NDArray[np.uint8]:
+    """An offscreen RGB image of `size` (width, height), as rows, columns and channels."""
+    with closing(Viewer(bodies, robot, window=False)) as viewer:
+        viewer.show(state, poses)
+        return viewer.picture(*size)
 
 
 class Viewer:

@@ -7,13 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eafg_core.perception.frame import Frame, Intrinsics, Label
+from eafg_core.perception.markers.layout import Card
 from eafg_core.randomness import keyed
 from eafg_core.world.robot import RobotDescription
 from eafg_core.world.state import RobotState, WorldState, centre, riders
 from eafg_core.world.transforms import Array, Transform
 from eafg_sim.bodies import Bodies, Body
 from eafg_sim.camera.depth_noise import sensed
-from eafg_sim.camera.marker_cards import Cards
+from eafg_sim.camera.marker_cards import draw_cards, stuck_cards
 from eafg_sim.camera.rasterizer import Images, Renderer
 from eafg_sim.scenes.scene_spec import Faults
 
@@ -35,16 +36,16 @@ class HeadCamera:
         housing = robot.camera_housing
         drawn = [() if body.role == "link" and body.name in housing else body.solids for body in bodies.all]
         self._render = render or Renderer(drawn).render
-        self._cards = Cards(bodies, faults.unmarked) if faults.markers else None
+        self._cards = stuck_cards(bodies, faults)
         self._count = 0
 
     def capture(self, world: WorldState, poses: Array, state: RobotState) -> Frame:
         self._count += 1
         pose = poses[self._bodies.links[self._spec.link].index] @ self._mount
-        view = self._perturbed(world, poses), self._shown(world), pose, self._lens
-        colour, depth, owners = images = self._render(*view, self._spec.size)
-        if self._cards:
-            self._cards.draw(*view, images)
+        poses, shown = self._perturbed(world, poses), self._shown(world)
+        colour, depth, owners = images = self._render(poses, shown, pose, self._lens, self._spec.size)
+        cards = ((Card(c.side, poses[body] @ c.pose), cells, body) for body, c, cells in self._cards if shown[body])
+        draw_cards(cards, pose, self._lens, images)
         depth[(depth < self._spec.range[0]) | (depth > self._spec.range[1])] = 0
         depth = sensed(depth, self._faults, keyed(self._seed, "depth", self._count))
         if not self._faults.labels:

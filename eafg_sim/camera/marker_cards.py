@@ -4,7 +4,7 @@ A far marker's cells are two pixels wide, so each pixel takes the mean of what i
 """
 
 import math
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +15,7 @@ from eafg_core.perception.markers.layout import CELLS, MARGIN, Card, bearers, ca
 from eafg_core.world.transforms import Array, Transform, invert
 from eafg_sim.bodies import Bodies, Body
 from eafg_sim.camera.rasterizer import Images
+from eafg_sim.scenes.scene_spec import Faults
 
 _INK, _PAPER = 30.0, 245.0
 _AMBIENT = 0.65
@@ -22,19 +23,14 @@ _SAMPLES = 4
 """Subsamples along each side of a pixel."""
 
 
-class Cards:
-    def __init__(self, bodies: Bodies, unmarked: Collection[str]) -> None:
-        self.cards = [
-            (body.index, card, cells_of(bodies.map, number))
-            for number, body in _numbered(bodies).items()
-            if body.name not in unmarked
-            for card in cards_of(bodies.map, bearers(bodies.map)[number])
-        ]
-        """Each with the index of its body, and its cells."""
-
-    def draw(self, poses: Array, shown: NDArray[np.bool_], camera: Transform, lens: Intrinsics, images: Images) -> None:
-        now = ((Card(c.side, poses[body] @ c.pose), cells, body) for body, c, cells in self.cards if shown[body])
-        draw_cards(now, camera, lens, images)
+def stuck_cards(bodies: Bodies, faults: Faults) -> list[tuple[int, Card, NDArray[np.bool_]]]:
+    """Each card in the scene, with the index of its body and its cells."""
+    return [
+        (body.index, card, cells_of(bodies.map, number))
+        for number, body in (_numbered(bodies) if faults.markers else {}).items()
+        if body.name not in faults.unmarked
+        for card in cards_of(bodies.map, bearers(bodies.map)[number])
+    ]
 
 
 def draw_cards(

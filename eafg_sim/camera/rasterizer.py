@@ -2,16 +2,14 @@
 
 import math
 from collections.abc import Sequence
-from functools import cache
 from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.spatial import ConvexHull
 
 from eafg_core.jit import compiled
 from eafg_core.perception.frame import Intrinsics
-from eafg_core.world.solids import Colour, Solid
+from eafg_core.world.solids import Colour, Solid, triangles_of
 from eafg_core.world.transforms import Array, Transform, invert
 
 Images: TypeAlias = tuple[NDArray[np.uint8], NDArray[np.float32], NDArray[np.int32]]
@@ -22,19 +20,6 @@ _SUN = np.array([-0.35, -0.5, 0.79])
 _AMBIENT, _SUNLIGHT, _HEADLIGHT = 0.55, 0.2, 0.36
 _OUTLINE = 0.7
 """How bright a pixel stays at a sharp edge, and where a body ends."""
-
-
-def triangles_of(solid: Solid) -> Array:
-    """A solid's faces in its owner's frame, each with its corners anticlockwise as seen from outside."""
-    return solid.vertices[_faces(solid.own_vertices.tobytes())]
-
-
-@cache
-def _faces(vertices: bytes) -> NDArray[np.int64]:
-    hull = ConvexHull(np.frombuffer(vertices).reshape(-1, 3))
-    a, b, c = hull.points[hull.simplices].transpose(1, 0, 2)
-    outward = (np.cross(b - a, c - a) * hull.equations[:, :3]).sum(axis=1) > 0
-    return np.where(outward[:, None], hull.simplices, hull.simplices[:, ::-1])
 
 
 class Renderer:

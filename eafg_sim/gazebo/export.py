@@ -9,7 +9,7 @@ from eafg_core.perception.markers.layout import CELLS, MARGIN, Card
 from eafg_core.world.robot import RobotDescription
 from eafg_core.world.solids import Solid, box
 from eafg_sim.bodies import Bodies
-from eafg_sim.camera.marker_cards import Cards
+from eafg_sim.camera.marker_cards import stuck_cards
 from eafg_sim.gazebo.window import window
 from eafg_sim.gazebo.world import SdfWorld
 from eafg_sim.scenes.scene import Scene
@@ -22,7 +22,7 @@ def export_world(scene: Scene, robot: RobotDescription, folder: Path) -> Path:
     """Write `world.sdf` and its meshes into a folder. The robot is left out."""
     bodies = Bodies(scene, robot)
     stickers: dict[int, list[Solid]] = {}
-    for body, card, cells in Cards(bodies, scene.faults.unmarked).cards if scene.faults.markers else ():
+    for body, card, cells in stuck_cards(bodies, scene.faults):
         stickers.setdefault(body, []).extend(_printed(card, cells))
     return SdfWorld(scene, bodies, folder, stickers).write(*window(scene.map, controls=True), exported=True)
 

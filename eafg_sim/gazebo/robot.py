@@ -11,11 +11,10 @@ import numpy as np
 from eafg_core.world import urdf
 from eafg_core.world.meshes import read_mesh
 from eafg_core.world.robot import RobotDescription
-from eafg_core.world.solids import Solid, box, hull
+from eafg_core.world.solids import Solid, box, hull, triangles_of
 from eafg_core.world.state import RobotState
 from eafg_core.world.transforms import Array, Transform, apply, invert, shift
 from eafg_sim.bodies import Bodies, link_colour
-from eafg_sim.camera.rasterizer import triangles_of
 from eafg_sim.gazebo import sdf
 from eafg_sim.gazebo.camera import UNSEEN, camera_sensors
 from eafg_sim.gazebo.sdf import Shapes, fields, tag
@@ -49,10 +48,10 @@ class RobotModel:
         shares = {
             name: joint.mimic[1] if joint.mimic else 1.0
             for name, joint in robot.joints.items()
-            if gripper.joint in (name, joint.mimic and joint.mimic[0]) and self._bears(joint.child, fingers)
+            if gripper.joint in (name, joint.mimic and joint.mimic[0]) and fingers & {*robot.beyond(joint.child)}
         }
         # The joint that leads must feel what the pads close on, and the one that the robot file names may not.
-        self._lead = next(name for name in shares if self._bears(robot.joints[name].child, set(gripper.pads)))
+        self._lead = next(name for name in shares if {*gripper.pads} & {*robot.beyond(robot.joints[name].child)})
         self.mimics = {name: share / shares[self._lead] for name, share in shares.items() if name != self._lead}
         self.servos = [*(name for name, _, _ in _BASE), *robot.driven, self._lead]
         """In the order of a configuration."""
@@ -85,10 +84,6 @@ class RobotModel:
         """As the URDF says, or else from the link's size."""
         stated = sum(float(mass.attrib["value"]) for mass in link.findall("inertial/mass"))
         return stated or _DENSITY * sum(math.prod(s.size) for s in self._robot.solids.get(link.attrib["name"], ()))
-
-    def _bears(self, link: str, wanted: set[str]) -> bool:
-        children = (joint.child for joint in self._robot.joints.values() if joint.parent == link)
-        return link in wanted or any(self._bears(child, wanted) for child in children)
 
     def _base(self) -> Iterator[Element]:
         """A planar joint for the base: two prismatic joints and a revolute one, with the effort limits of wheels."""

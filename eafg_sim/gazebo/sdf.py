@@ -11,9 +11,8 @@ import numpy as np
 import trimesh
 from scipy.spatial.transform import Rotation
 
-from eafg_core.world.solids import Colour, Solid
+from eafg_core.world.solids import Colour, Solid, triangles_of
 from eafg_core.world.transforms import Array, Transform
-from eafg_sim.camera.rasterizer import triangles_of
 
 Content: TypeAlias = Element | str | float | Sequence[float] | Array
 CONTACTS = "/eafg/contacts"
@@ -44,10 +43,12 @@ def pose(matrix: Transform) -> Element:
     return tag("pose", np.concatenate([matrix[:3, 3], turn]), rotation_format="quat_xyzw")
 
 
+def plugin(name: str, filename: str, /, **values: Content) -> Element:
+    return tag("plugin", *fields("plugin", **values), filename=filename, name=name)
+
+
 def system(name: str, library: str, **values: Content) -> Element:
-    plugin = fields("plugin", **values)
-    plugin.attrib = {"filename": f"gz-sim-{library}-system", "name": f"gz::sim::systems::{name}"}
-    return plugin
+    return plugin(f"gz::sim::systems::{name}", f"gz-sim-{library}-system", **values)
 
 
 def plain(name: str, taken: set[str]) -> str:

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from eafg_core.execution.path_tracking import at
 from eafg_core.world.transforms import Array
 
 _ACCELERATION = 0.8
@@ -29,22 +30,18 @@ def set_points(waypoints: Array, seconds: Array, step: float, *, streamed: bool 
         return waypoints
     planned = np.concatenate([[0.0], np.cumsum(seconds)])
     if streamed:
-        return _at(np.linspace(0, planned[-1], math.ceil(planned[-1] / step) + 1), planned, waypoints)
+        return at(planned, waypoints, np.linspace(0, planned[-1], math.ceil(planned[-1] / step) + 1))
     marks, actual = _slowed(waypoints[:, :3] * (1, 1, _LEVER), planned)
     window = round(_SMOOTHING / step)
     ticks = np.arange(-window, math.ceil(actual[-1] / step) + window + 1) * step
-    sums = np.cumsum(_at(np.interp(ticks, actual, marks), planned, waypoints), axis=0)
+    sums = np.cumsum(at(planned, waypoints, np.interp(ticks, actual, marks)), axis=0)
     return (sums[window:] - sums[:-window]) / window
 
 
 def braking(rows: Array, step: float) -> Array:
     """Set points that decelerate to rest along the path of `rows`."""
     rates = np.linspace(1.0, 0.0, round(_BRAKING / step))
-    return _at(np.concatenate([[0.0], np.cumsum(rates)]), np.arange(len(rows), dtype=np.float64), rows)
-
-
-def _at(times: Array, planned: Array, waypoints: Array) -> Array:
-    return np.column_stack([np.interp(times, planned, column) for column in waypoints.T])
+    return at(np.arange(len(rows), dtype=np.float64), rows, np.concatenate([[0.0], np.cumsum(rates)]))
 
 
 def _slowed(base: Array, planned: Array) -> tuple[Array, Array]:

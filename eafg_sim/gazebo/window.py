@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element
 import numpy as np
 
 from eafg_core.world.map import Map
-from eafg_sim.gazebo.sdf import fields, system, tag
+from eafg_sim.gazebo.sdf import plugin, system, tag
 
 _HEADING, _PITCH, _HEIGHT = math.radians(112), math.radians(17), 1.0
 _UNDRAWN = ("GzSceneManager", "InteractiveViewControl", "CameraTracking")
@@ -14,7 +14,7 @@ _UNDRAWN = ("GzSceneManager", "InteractiveViewControl", "CameraTracking")
 
 def window(world_map: Map, *, controls: bool) -> list[Element]:
     """The system that feeds the window, and its layout. `controls` adds the buttons that pause and step."""
-    view = _plugin("MinimalScene", engine="ogre2", scene="scene", camera_pose=_viewpoint(world_map))
+    view = plugin("MinimalScene", "MinimalScene", engine="ogre2", scene="scene", camera_pose=_viewpoint(world_map))
     view.append(tag("gz-gui", _property("showTitleBar", "bool", False), _property("state", "string", "docked")))
     plugins = [view, *(_floating(name, 5, 5) for name in _UNDRAWN)]
     if controls:
@@ -33,16 +33,11 @@ def _viewpoint(world_map: Map) -> list[float]:
 
 
 def _floating(name: str, width: int, height: int, **values: bool) -> Element:
-    plugin, size = _plugin(name, **values), (_property("width", "double", width), _property("height", "double", height))
+    floating = plugin(name, name, **values)
+    size = _property("width", "double", width), _property("height", "double", height)
     look = _property("state", "string", "floating"), _property("showTitleBar", "bool", False)
-    plugin.append(tag("gz-gui", *size, *look, _property("resizable", "bool", False)))
-    return plugin
-
-
-def _plugin(name: str, **values: str | bool | list[float]) -> Element:
-    plugin = fields("plugin", **values)
-    plugin.attrib = {"filename": name, "name": name}
-    return plugin
+    floating.append(tag("gz-gui", *size, *look, _property("resizable", "bool", False)))
+    return floating
 
 
 def _property(key: str, kind: str, value: str | float) -> Element:

@@ -6,7 +6,7 @@ from eafg_core.jit import compiled
 from eafg_core.world.kinematics import Chain, blank_poses, forward
 from eafg_core.world.transforms import Array
 from eafg_tamp.geometry.aabb import aabb_gap, enclose, obb_gap, place
-from eafg_tamp.geometry.external import ExternalObstacles
+from eafg_tamp.geometry.configuration_space import ExternalObstacles
 from eafg_tamp.geometry.gjk import clearance
 from eafg_tamp.geometry.hulls import MOST_PADDING, Body, Obstacles
 from eafg_tamp.geometry.kinematics import Indices

@@ -7,9 +7,8 @@ import numpy as np
 
 from eafg_core.jit import compiled
 from eafg_core.world.transforms import Array
-from eafg_tamp.geometry.configuration_space import STEP, Space
+from eafg_tamp.geometry.configuration_space import STEP, ExternalObstacles, Space
 from eafg_tamp.geometry.edge_checking import sweep_is_free
-from eafg_tamp.geometry.external import ExternalObstacles
 from eafg_tamp.geometry.kinematics import level
 
 __all__ = ["Space", "find_path", "line_is_free"]

@@ -7,9 +7,9 @@ from .diagnosis import hopeless
 from .instantiation import Instantiator, Nogood, OptimisticTask
 from .knowledge import Knowledge
 from .lazy_streams import preplan
-from .limits import LimitError
-from .search.grounding import goal_possible
-from .search.task import Outcome, Step, TaskSearch
+from .limits import Budget, LimitError
+from .search.grounding import Grounding
+from .search.task import Outcome, Step, Task, TaskSearch
 from .skeleton import build_skeleton
 
 _FIRST_EFFORT, _EFFORT_PER_CALL = 500, 2
@@ -18,6 +18,16 @@ _SMALL_LEVELS, _SMALL_ASSUMPTIONS = 7, 500
 """An optimistic problem of at most this size is searched at all levels at once."""
 _FIRST_REBASE = 64
 """Stream calls before sampled values enter the search, if the skeletons in hand are neither bound nor refuted."""
+
+
+def search_within(task: Task, search: TaskSearch, budget: Budget, effort: float = math.inf, *, last: bool) -> Outcome:
+    """One search, paid for from the budget. Unless it is the `last`, half is kept back for the deeper levels."""
+    if Grounding(task).condition(task.goal, {}) is None:
+        return Outcome(None)
+    outcome = search.search(task, min(effort, budget.states_left if last else budget.states_left / 2), budget.poll)
+    budget.searches += 1
+    budget.states += outcome.visited
+    return outcome
 
 
 class Adaptive:
@@ -112,14 +122,9 @@ class Adaptive:
         instantiator, budget = self._instantiator, self._budget
         repeated = len({nogood.assumption for nogood in nogoods}) < len(set(nogoods))
         for bold in (True, False) if repeated else (False,):
-            optimistic, outcome = instantiator.task(nogoods, bold=bold), Outcome(None)
+            optimistic = instantiator.task(nogoods, bold=bold)
             budget.states += len(instantiator)
-            if goal_possible(optimistic.task):
-                # Keep some back for the deeper levels.
-                share = budget.states_left if instantiator.saturated else budget.states_left / 2
-                outcome = self._search.search(optimistic.task, min(effort, share), budget.poll)
-                budget.searches += 1
-                budget.states += outcome.visited
+            outcome = search_within(optimistic.task, self._search, budget, effort, last=instantiator.saturated)
             if outcome.plan is not None:
                 break
         return optimistic, outcome

@@ -38,7 +38,7 @@ class Schema:
     effects: tuple[Effect, ...]
     fixed_cost: float
     cost_terms: tuple[Pattern, ...]
-    source: list[Any]
+    source: Mapping[str, Any]
     """Its fields, as tokens."""
 
 
@@ -133,8 +133,12 @@ def read_action(name: str, items: list[Any], vocabulary: Vocabulary) -> Schema:
                     raise UnsupportedFeatureError(f"a cost under when or forall, in action {name}")
                 if isinstance(amount, list):
                     cost_terms.append(vocabulary.atom(amount, scope))
+                elif amount.replace(".", "", 1).isdecimal():
+                    fixed_cost += float(amount)
                 else:
-                    fixed_cost += _read_cost(amount, name)
+                    raise ProblemError(
+                        f"the cost of action {name} must be a function or a number of at least 0, not {amount}"
+                    )
             case ["increase" | "decrease" | "assign" | "scale-up" | "scale-down" as operation, [*_], _]:
                 raise UnsupportedFeatureError(f"numeric fluents ({operation} in action {name})")
             case _:
@@ -143,13 +147,7 @@ def read_action(name: str, items: list[Any], vocabulary: Vocabulary) -> Schema:
                 candidates = Join(guards_of(condition, vocabulary.derived), variables)
                 effects.append(Effect(vocabulary.atom(leaf if adds else leaf[-1], scope), adds, condition, candidates))
     precondition = vocabulary.formula(fields.get(":precondition", []), parameters)
-    return Schema(name, parameters, precondition, tuple(effects), fixed_cost, tuple(cost_terms), items)
-
-
-def _read_cost(token: str, action: str) -> float:
-    if not token.replace(".", "", 1).isdecimal():
-        raise ProblemError(f"the cost of action {action} must be a function or a number of at least 0, not {token}")
-    return float(token)
+    return Schema(name, parameters, precondition, tuple(effects), fixed_cost, tuple(cost_terms), fields)
 
 
 def _effect_leaves(

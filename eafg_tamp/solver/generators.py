@@ -30,11 +30,7 @@ def from_list_fn(function: Callable[..., Sequence[Outputs] | None]) -> Procedure
 def from_fn(function: Callable[..., Outputs | None]) -> Procedure:
     """`function` is called once and returns one output tuple, or None."""
 
-    def listed(*inputs: Any, **state: Any) -> list[Outputs]:
-        outputs = function(*inputs, **state)
-        return [] if outputs is None else [outputs]
-
-    return from_list_fn(listed)
+    return from_list_fn(lambda *inputs, **state: [] if (outputs := function(*inputs, **state)) is None else [outputs])
 
 
 def from_test(test: Callable[..., object]) -> Procedure:

@@ -2,12 +2,12 @@
 
 import math
 
+from .adaptive import search_within
 from .binding import Binder, BoundPlan
 from .instantiation import Instantiator
 from .knowledge import Knowledge
-from .limits import Budget, LimitError
-from .search.grounding import goal_possible
-from .search.task import Outcome, Task, TaskSearch
+from .limits import LimitError
+from .search.task import TaskSearch
 from .skeleton import build_skeleton
 
 
@@ -35,7 +35,7 @@ def solve_incrementally(knowledge: Knowledge, search: TaskSearch) -> BoundPlan |
             if budget.skeletons >= budget.max_skeletons or budget.states_left <= 0:
                 break
             optimistic = instantiator.task([nogood for binder in binders for nogood in binder.nogoods])
-            outcome = _search(optimistic.task, search, budget, last=sampled)
+            outcome = search_within(optimistic.task, search, budget, last=sampled)
             if outcome.plan is None:
                 searched = not outcome.gave_up
                 break
@@ -57,12 +57,3 @@ def solve_incrementally(knowledge: Knowledge, search: TaskSearch) -> BoundPlan |
                 raise LimitError("max_states")
         complexity += 1
     raise LimitError("max_complexity")
-
-
-def _search(task: Task, search: TaskSearch, budget: Budget, last: bool) -> Outcome:
-    if not goal_possible(task):
-        return Outcome(None)
-    outcome = search.search(task, budget.states_left if last else budget.states_left / 2, budget.poll)
-    budget.searches += 1
-    budget.states += outcome.visited
-    return outcome

@@ -175,7 +175,7 @@ class Instantiator:
     def _spent(self, assumption: Assumption, base: Collection[Fact]) -> bool:
         """Whether the stream has nothing to give beyond the real facts."""
         stream, inputs = assumption.stream, assumption.inputs
-        instance = None if stream.fluents else self._knowledge.find(stream, inputs)
+        instance = None if stream.fluents else self._knowledge.instances.get((stream, inputs, ()))
         if instance is None or not instance.exhausted:
             return False
         return all(fact in base for outputs in instance.results for fact in stream.gives(inputs, outputs))

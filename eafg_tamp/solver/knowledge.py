@@ -49,9 +49,10 @@ class Knowledge:
         self._settings = {name.lower(): info.settings for name, info in infos.items()}
         self.domain = parse_domain(problem.domain_pddl, unit_costs)
         texts = (problem.stream_pddl,) if isinstance(problem.stream_pddl, str) else tuple(problem.stream_pddl or ())
-        declarations = parse_streams(texts, self.domain)
-        self.streams, self._functions = declarations.streams, declarations.functions
-        vocabulary = declarations.vocabulary.extension()
+        declared, vocabulary = parse_streams(texts, self.domain)
+        self.streams = tuple(stream for stream in declared if stream.kind != "function")
+        self._functions = {stream.name: stream for stream in declared if stream.kind == "function"}
+        vocabulary = vocabulary.extension()
         self.values = Values(vocabulary.constants, problem.constant_map)
         self.goal = vocabulary.formula(self.values.condition(problem.goal), ())
         self.levels: dict[Fact, int] = {(MENTIONED, (number,)): 0 for number in range(len(self.values))}
@@ -61,7 +62,7 @@ class Knowledge:
         for predicate, row in self.levels:
             vocabulary.declare(predicate, len(row))
         self._procedures = _procedures(problem, (*self.streams, *self._functions.values()))
-        self._instances: dict[tuple[Stream, Row, tuple[Fact, ...]], Instance] = {}
+        self.instances: dict[tuple[Stream, Row, tuple[Fact, ...]], Instance] = {}
         self.calls = {stream.name: 0 for stream in self.streams if stream.kind != "rule"}
         self.failures = dict(self.calls)
         self.polarities = self.domain.polarities_with(self.goal)
@@ -88,16 +89,12 @@ class Knowledge:
         """Whether some condition may need a fact of `stream` to have the value `truth`."""
         return any((predicate, truth) in self.polarities for predicate, _ in stream.certified)
 
-    def find(self, stream: Stream, inputs: Row) -> Instance | None:
-        """The instance of a stream without fluents, if it has been asked for."""
-        return self._instances.get((stream, inputs, ()))
-
     def instance(self, stream: Stream, inputs: Row, state: tuple[Fact, ...] = ()) -> Instance:
         """The one instance with these inputs and this state."""
-        instance = self._instances.get((stream, inputs, state))
+        instance = self.instances.get((stream, inputs, state))
         if instance is None:
             level = max((self.levels.get(fact, 0) for fact in stream.needs(inputs)), default=0)
-            instance = self._instances[stream, inputs, state] = Instance(stream, inputs, state, level)
+            instance = self.instances[stream, inputs, state] = Instance(stream, inputs, state, level)
         return instance
 
     def call(self, instance: Instance) -> bool:

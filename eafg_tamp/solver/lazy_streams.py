@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import Any
 
 from .domain import Schema, read_action
-from .formulas import literals_of, read_fields
+from .formulas import literals_of
 from .knowledge import Knowledge
 from .relations import Row, Term, picker, substitute
 from .search.best_first import BestFirstSearch
@@ -76,13 +76,9 @@ def _freed(
     for values in dict.fromkeys(map(picker(few), rows)):
         fixed = {names[stream.inputs[i]]: value for i, value in zip(few, values, strict=True)}
         parameters = [name for name in action.parameters if name not in fixed]
-        items = [
-            ":precondition",
-            _with(["and", *needs, *kept], fixed),
-            ":effect",
-            _with(_field(action, ":effect"), fixed),
-        ]
-        schema = read_action(action.name, [":parameters", parameters, *items], vocabulary)
+        precondition, effect = _with([["and", *needs, *kept], action.source.get(":effect", [])], fixed)
+        items = [":parameters", parameters, ":precondition", precondition, ":effect", effect]
+        schema = read_action(action.name, items, vocabulary)
         schema = replace(
             schema,
             parameters=tuple(name for name in parameters if name not in outputs),
@@ -92,12 +88,8 @@ def _freed(
         yield schema, tuple(fixed.get(names[i], vocabulary.constants.get(names[i], names[i])) for i in stream.inputs)
 
 
-def _field(action: Schema, name: str) -> Any:
-    return read_fields(action.source, (":parameters", ":precondition", ":effect"), action.name).get(name, [])
-
-
 def _conjuncts(action: Schema) -> list[Any]:
-    precondition = _field(action, ":precondition")
+    precondition = action.source.get(":precondition", [])
     return precondition[1:] if precondition[:1] == ["and"] else [precondition]
 
 

@@ -6,11 +6,7 @@ from dataclasses import dataclass, field
 
 
 class LimitError(Exception):
-    """Unwinds the solver when a limit is reached. `solve` turns it into a `Failure`."""
-
-    def __init__(self, limit: str) -> None:
-        super().__init__(limit)
-        self.limit = limit
+    """Unwinds the solver when the limit that it names is reached. `solve` turns it into a `Failure`."""
 
 
 @dataclass

@@ -19,8 +19,8 @@ class Action(NamedTuple):
 class Statistics:
     """The work done. `calls` and `failures` (calls that gave nothing) have an entry for every stream."""
 
-    calls: Mapping[str, int]
-    failures: Mapping[str, int]
+    calls: dict[str, int]
+    failures: dict[str, int]
     skeletons: int
     searches: int
     iterations: int
@@ -59,7 +59,7 @@ class _Triple(NamedTuple):
 class Solution(_Triple):
     """Unpacks to `(plan, cost, evaluations)`. Without a plan, the cost is infinite and `failure` says why."""
 
-    failure: Failure | None
+    failure: Failure | None = None
     statistics: Statistics
 
 

@@ -9,7 +9,7 @@ from .binding import BoundPlan
 from .diagnosis import explain, hopeless, never_given
 from .errors import ProblemError, UnsupportedFeatureError
 from .incremental import solve_incrementally
-from .instantiation import Instantiator, OptimisticTask
+from .instantiation import Instantiator
 from .knowledge import Knowledge
 from .limits import Budget, LimitError
 from .options import StreamInfo, TimedSearch, check_options, search_named
@@ -74,29 +74,21 @@ def solve(
         search = TimedSearch(search, max_planner_time)
     try:
         if never_given(knowledge):
-            return _solution(knowledge, None, _unreachable(knowledge, _initial_task(knowledge)[0]))
+            return _solution(knowledge, None, _dead_end(knowledge, proven=True))
         plan = Adaptive(knowledge, search).run() if algorithm == "adaptive" else solve_incrementally(knowledge, search)
         return _solution(knowledge, plan, None if plan else _dead_end(knowledge))
     except LimitError as error:
-        return _solution(knowledge, None, Failure("budget", knowledge.calls, knowledge.failures, limit=error.limit))
+        return _solution(knowledge, None, Failure("budget", knowledge.calls, knowledge.failures, limit=str(error)))
 
 
-def _initial_task(knowledge: Knowledge) -> tuple[OptimisticTask, bool]:
-    """The task if every stream succeeded, and whether that is all of it: streams that recurse are cut short."""
+def _dead_end(knowledge: Knowledge, *, proven: bool = False) -> Failure:
+    """Judged on the task in which every stream succeeds. Streams that recurse are cut short."""
     instantiator = Instantiator(knowledge, knowledge.streams)
-    instantiator.saturate(_DIAGNOSIS_LEVELS, _DIAGNOSIS_ASSUMPTIONS)
-    return instantiator.task(forget_failures=True), instantiator.saturated
-
-
-def _dead_end(knowledge: Knowledge) -> Failure:
-    optimistic, whole = _initial_task(knowledge)
-    if (whole or not knowledge.budget.evaluations) and hopeless(optimistic, knowledge):
-        return _unreachable(knowledge, optimistic)
+    whole = instantiator.saturate(_DIAGNOSIS_LEVELS, _DIAGNOSIS_ASSUMPTIONS)
+    optimistic = instantiator.task(forget_failures=True)
+    if proven or ((whole or not knowledge.budget.evaluations) and hopeless(optimistic, knowledge)):
+        return Failure("unreachable", knowledge.calls, knowledge.failures, *explain(optimistic, knowledge))
     return Failure("exhausted", knowledge.calls, knowledge.failures)
-
-
-def _unreachable(knowledge: Knowledge, optimistic: OptimisticTask) -> Failure:
-    return Failure("unreachable", knowledge.calls, knowledge.failures, *explain(optimistic, knowledge))
 
 
 def _solution(knowledge: Knowledge, plan: BoundPlan | None, failure: Failure | None) -> Solution:

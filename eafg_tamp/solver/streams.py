@@ -38,18 +38,9 @@ class Stream:
         return [(predicate, substitute(terms, binding)) for predicate, terms in self.certified]
 
 
-@dataclass(frozen=True)
-class Declarations:
-    """All that the stream files declare."""
-
-    streams: tuple[Stream, ...]
-    functions: Mapping[str, Stream]
-    vocabulary: Vocabulary
-
-
 @lru_cache(maxsize=32)
-def parse_streams(texts: tuple[str, ...], domain: Domain) -> Declarations:
-    """Read stream files, and check them against `domain`."""
+def parse_streams(texts: tuple[str, ...], domain: Domain) -> tuple[tuple[Stream, ...], Vocabulary]:
+    """Read stream files, and check them against `domain`. The vocabulary has their predicates too."""
     vocabulary = domain.vocabulary.extension()
     declared: dict[str, Stream] = {}
     for section in (section for text in texts for section in read_definition(text)):
@@ -69,8 +60,7 @@ def parse_streams(texts: tuple[str, ...], domain: Domain) -> Declarations:
             raise ProblemError(f"{stream.name} is declared twice")
     for stream in declared.values():
         _check(stream, domain, declared, vocabulary)
-    streams = tuple(stream for stream in declared.values() if stream.kind != "function")
-    return Declarations(streams, {name: s for name, s in declared.items() if s.kind == "function"}, vocabulary)
+    return tuple(declared.values()), vocabulary
 
 
 def _read(

@@ -14,9 +14,8 @@ from scripted_robot import AHEAD, PR2, scene_with
 
 from eafg_core.errors import DeviceError
 from eafg_sim import Simulation, load_scene
-from eafg_sim.gazebo import find_gazebo
 from eafg_sim.gazebo.export import export_world
-from eafg_sim.gazebo.install import environment, python_command
+from eafg_sim.gazebo.install import environment, find_gazebo, python_command
 from eafg_sim.gazebo.world import SdfWorld
 
 STARTER = """

@@ -46,7 +46,8 @@ def test_the_mcap_package_finds_every_topic_with_its_definition(soup):
         summary = reader.get_summary()
     schemas = {channel.topic: summary.schemas[channel.schema_id] for channel in summary.channels.values()}
     assert {name: schema.name for name, schema in schemas.items()} == {
-        f"/{topic.name}": topic.type for topic in (*topics.STREAM, *topics.ROBOT)
+        f"/{topic.name}": topic.type
+        for topic in (*topics.STREAM, topics.JOINT_STATES, topics.TF, topics.TF_STATIC, topics.DESCRIPTION)
     }
     assert b"MSG: eafg_msgs/Grid" in schemas["/events"].data
     counts = Counter(topic for topic, *_ in messages_of(soup.result.folder))

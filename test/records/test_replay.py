@@ -17,10 +17,10 @@ import eafg
 from eafg.cli import main
 from eafg_core import events
 from eafg_core.errors import ModelError
+from eafg_core.migrations import FORMAT
 from eafg_core.reasoning.offline import OfflineReasoner
 from eafg_core.reasoning.port import Assessment, Verdict
 from eafg_ros.bags import Recorder, open_record
-from eafg_ros.conversions.event_encoder import FORMAT
 
 
 class Insists(OfflineReasoner):

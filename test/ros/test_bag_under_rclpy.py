@@ -34,7 +34,10 @@ def test_rclpy_deserialises_every_message_to_the_same_content(soup):
             last[connection.topic] = message = deserialize_message(bytes(data), message_class(connection.msgtype))
             # serialize_message returns its whole buffer, which may be longer than the message.
             assert canonical(serialize_message(message)[: len(data)], connection.msgtype) == bytes(data)
-    assert set(last) == {f"/{topic.name}" for topic in (*topics.STREAM, *topics.ROBOT)}
+    assert set(last) == {
+        f"/{topic.name}"
+        for topic in (*topics.STREAM, topics.JOINT_STATES, topics.TF, topics.TF_STATIC, topics.DESCRIPTION)
+    }
     assert last["/events"].sequence == len(heard)
     assert last["/events"].result[0].truth[0].facts == list(result.truth.facts)
 

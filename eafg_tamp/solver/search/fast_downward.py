@@ -5,6 +5,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
@@ -62,10 +63,8 @@ def _run(command: list[str], folder: Path, source: Path, poll: Callable[[], None
         try:
             while process.returncode is None:
                 poll()
-                try:
+                with suppress(subprocess.TimeoutExpired):
                     process.wait(_POLL_SECONDS)
-                except subprocess.TimeoutExpired:
-                    continue
         finally:
             process.kill()
     if process.returncode not in (0, *_UNSOLVABLE):

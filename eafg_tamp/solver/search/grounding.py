@@ -45,11 +45,6 @@ class Operator(NamedTuple):
     cost: float
 
 
-def goal_possible(task: Task) -> bool:
-    """A quick test that False makes a search pointless."""
-    return Grounding(task).condition(task.goal, {}) is not None
-
-
 def bits_of(mask: int) -> Iterator[int]:
     """Each set bit, as a mask of its own."""
     while mask:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from heapq import heappop, heappush
 from itertools import product
 from typing import NamedTuple
@@ -19,22 +20,20 @@ STEP_COST = 1e-6
 _START, _GOAL = 0, 1
 
 
+@dataclass(eq=False)
 class _Family:
     """An action's other parameters: the cases of each factor, and the function that puts all arguments in order."""
 
-    def __init__(
-        self, schema: Schema, others: list[list[tuple[Row, Condition]]], arrange: Callable[[Row], Row]
-    ) -> None:
-        self.schema = schema
-        self.arrange = arrange
-        self._others = others
-        self._state = -1
-        self._rows: list[Row] = [()]
+    schema: Schema
+    others: list[list[tuple[Row, Condition]]]
+    arrange: Callable[[Row], Row]
+    _state: int = -1
+    _rows: Sequence[Row] = ((),)
 
-    def rows(self, state: int) -> list[Row]:
+    def rows(self, state: int) -> Sequence[Row]:
         # All the action's moves ask about one state in a row.
-        if state != self._state and self._others:
-            options = ([row for row, case in cases if case.holds(state)] for cases in self._others)
+        if state != self._state and self.others:
+            options = ([row for row, case in cases if case.holds(state)] for cases in self.others)
             self._state, self._rows = state, [sum(rows, ()) for rows in product(*options)]
         return self._rows
 

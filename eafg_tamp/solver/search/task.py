@@ -57,4 +57,3 @@ class TaskSearch(Protocol):
 
     def search(self, task: Task, effort: float, poll: Callable[[], None]) -> Outcome:
         """Solve `task`. The search may give up after `effort` states, and must call `poll`, which may raise."""
-        ...
