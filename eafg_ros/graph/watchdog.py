@@ -1,4 +1,4 @@
-"""Word of which nodes are alive.
+"""Heartbeat watchdog: a node that is silent for `silence_timeout` counts as dead, and fails the goal.
 
 DDS takes 20 s to notice that a process was killed. So each node's diagnostics, twice a second, are also its heartbeat,
 and say what it offers. A server that sends none, such as another project's, counts as alive while DDS lists it.

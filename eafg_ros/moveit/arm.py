@@ -47,7 +47,7 @@ class MoveItArm:
         self._tally: Counter[str] = Counter()
         self._process = Process(start, self._check_cancel)
 
-    def heeding(self, cancelled: Callable[[], bool]) -> "MoveItArm":
+    def cancelled_by(self, cancelled: Callable[[], bool]) -> "MoveItArm":
         """From now on, a wait for MoveIt ends once this test says so."""
         self._check_cancel = cancel_check(cancelled)
         return self
@@ -179,4 +179,4 @@ def moveit_arm(
         raise InputError(f"MoveIt did not start with {package or 'the bundled configuration'}. {error}") from error
     host.log(f"MoveIt drives the arm, with {package or 'the bundled configuration'}")
     with closing(arm):
-        yield arm.heeding
+        yield arm.cancelled_by
