@@ -1,13 +1,24 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint schemas
+.PHONY: demo test test-quick lint schemas
 
 demo: .venv/.demo
 	$(BIN)/eafg run "make chicken soup"
 
 test: .venv/.test
 	$(BIN)/pytest -n 2 --ignore=test/ros --ignore=test/moveit --ignore=test/upstream --ignore=test/gazebo
+
+# Something of each layer, from the geometry to a whole episode and its record.
+QUICK := test/core/test_episode_causes.py test/core/test_evidence_rules.py test/core/test_world_facts.py \
+	test/core/test_belief_fusion.py test/core/test_step_execution.py test/core/test_offline_reasoner.py \
+	test/tamp/solver/test_solver_streams.py test/tamp/test_geometry_kinematics.py test/sim/test_sim_effects.py \
+	test/records/test_messages_match_types.py test/records/test_format_1.py test/records/test_format_1_causes.py \
+	test/eafg/test_eval_scores.py test/eafg/test_schemas.py test/eafg/test_public_names.py \
+	test/eafg/test_whole_episodes.py::test_an_object_is_fetched
+
+test-quick: .venv/.test
+	$(BIN)/pytest -n 2 $(QUICK)
 
 lint: .venv/.test
 	$(BIN)/ruff check .
