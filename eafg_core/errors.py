@@ -2,7 +2,7 @@
 
 import difflib
 import errno
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from eafg_core.causes import Cause
 
@@ -57,6 +57,16 @@ class Withheld(Cancelled):
     """A plan was not let through to the robot. The message is the run's reason."""
 
     cause = Cause.WITHHELD
+
+
+def cancel_check(cancelled: Callable[[], bool]) -> Callable[[], None]:
+    """A function for a wait to poll, which raises `Cancelled` once the test says so."""
+
+    def check() -> None:
+        if cancelled():
+            raise Cancelled("the run was cancelled")
+
+    return check
 
 
 def is_disk_full(error: BaseException) -> bool:

@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from eafg.atomic_write import write_whole
+from eafg.atomic_write import new_folder, numbered, write_whole
 from eafg.evaluation.condition import Condition
 from eafg.evaluation.run_result import RunResult, crash
 
@@ -52,20 +52,14 @@ def is_settled(first: Path) -> bool:
 
 def fresh_try(first: Path) -> Path:
     """Make the next try's folder. No two processes get the same one."""
-    for folder in _folders(first):
-        try:
-            folder.mkdir(parents=True)
-        except FileExistsError:
-            continue
-        break
-    return folder
+    return new_folder(numbered(first, "."))
 
 
 def record_crash(folder: Path, text: str) -> None:
     """The last line of `text` is the reason."""
     write_whole(folder / _ERROR, text.rstrip() + "\n")
     if not (folder / "result.json").exists():
-        write_whole(folder / "result.json", json.dumps(crash(_last_line(text)).model_dump(), indent=2) + "\n")
+        write_whole(folder / "result.json", json.dumps(crash(text).model_dump(), indent=2) + "\n")
 
 
 def result_in(folder: Path) -> RunResult | None:
@@ -74,19 +68,10 @@ def result_in(folder: Path) -> RunResult | None:
         return RunResult.model_validate(json.loads((folder / "result.json").read_bytes()))
     # In a sweep of format 1 a crash left only its traceback, and a full disk may have left that empty or cut.
     text = (folder / _ERROR).read_text(encoding="utf-8", errors="replace") if (folder / _ERROR).is_file() else ""
-    return crash(_last_line(text)) if text.endswith("\n") and not _DISK_FULL.search(text) else None
-
-
-def _last_line(text: str) -> str:
-    return text.strip().rpartition("\n")[2]
-
-
-def _folders(first: Path) -> Iterator[Path]:
-    yield first
-    yield from (first.with_name(f"{first.name}.{number}") for number in itertools.count(2))
+    return crash(text) if text.endswith("\n") and not _DISK_FULL.search(text) else None
 
 
 def _ended(first: Path) -> Iterator[tuple[Path, RunResult]]:
-    for folder in itertools.takewhile(Path.exists, _folders(first)):
+    for folder in itertools.takewhile(Path.exists, numbered(first, ".")):
         if run_result := result_in(folder):
             yield folder, run_result

@@ -13,6 +13,7 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
 
+import eafg
 from eafg.evaluation import attempts
 from eafg_core.errors import InputError, is_disk_full
 
@@ -75,7 +76,7 @@ def _real_run() -> Callable[..., object]:
     try:
         # A run would import the planner by itself, and take a broken installation for its own crash.
         import_module("eafg_tamp.manipulation.planner")
-        return import_module("eafg.running").run
+        return eafg.run
     except Exception as error:  # a broken library may raise anything as it is imported
         raise ImportError(f"{type(error).__name__}: {error}") from error
 
