@@ -43,7 +43,7 @@ class ReachabilityCheck:
         world_map, world = self._scene.map, self._scene.world
         for name in dict.fromkeys(part.owner for part in world_map.regions.values()):
             yield from self._tried(name, self._empty, partial(self._fixture, name))
-        for name in world.items:
+        for name in (name for name in world.items if name not in self._scene.clutter):
             places = self._places_of(name)
             if places and not self._is_shut(places[0]):
                 yield from self._tried(name, self._scene, partial(self._object, name, places))

@@ -9,12 +9,14 @@ from eafg_core.errors import unknown
 from eafg_core.randomness import keyed
 from eafg_core.world.kinds import Kind
 from eafg_core.world.map import FLOOR, Map, Region
-from eafg_core.world.state import Item, WorldState, regions, solids_by_name
-from eafg_core.world.transforms import Array, Transform, apply, invert, shift, tilt_of
+from eafg_core.world.state import Item, WorldState, regions
+from eafg_core.world.transforms import Transform, shift, tilt_of
 from eafg_sim.scenes.floor_spots import floor_spots
+from eafg_sim.scenes.free_spots import HEIGHTS, RANDOM, Room, lying_choices, random_regions, shuffled
+from eafg_sim.scenes.furniture import Furniture
 from eafg_sim.scenes.scene_spec import ObjectSpec, OnError, SceneError, StartSpec
 from eafg_sim.scenes.spots import Spot, drawn_spot, exact_spot, has_sliding_room, spot_behind
-from eafg_sim.scenes.stacks import is_lid, stack_on
+from eafg_sim.scenes.stacks import Stack, is_lid, stack_on
 
 _REACHABLE = (0.6, 1.36)
 """The heights of the shelves that an arm can work on."""
@@ -52,9 +54,7 @@ class _Placement:
     def __init__(self, world_map: Map, specs: Mapping[str, ObjectSpec], seed: int, start: StartSpec | None) -> None:
         self._map, self._specs, self._seed, self._start = world_map, specs, seed, start
         self._closed = WorldState.closed(world_map)
-        solids = [solid for body in solids_by_name(world_map, self._closed).values() for solid in body]
-        self._into_solids = np.array([invert(solid.pose) for solid in solids])
-        self._halves = np.array([solid.size for solid in solids]) / 2
+        self._furniture = Furniture(world_map)
         self._placed: dict[str, Item] = {}
         for name in specs:
             self._check(name)
@@ -70,13 +70,18 @@ class _Placement:
         for name in self._stacks:
             spec = self._specs[name]
             if spec.behind is None:
-                direct = spec.place in self._specs or self._is_on_floor(name)
+                direct = spec.place in self._specs or self._is_on_floor(name) or self._is_anywhere(name)
                 groups.setdefault(spec.place if direct else self._regions(name)[0].owner, []).append(name)
+        # Last, since what may go anywhere must leave the others their spots.
+        groups = dict(sorted(groups.items(), key=lambda group: self._is_anywhere(group[1][0])))
         while groups:
             owner = next(owner for owner in groups if owner in self._placed or owner not in self._specs)
             names = sorted(groups.pop(owner), key=lambda name: self._specs[name].at is None)
             if self._is_on_floor(names[0]):
                 self._scatter(names)
+            elif self._is_anywhere(names[0]):
+                for name in names:
+                    self._put_anywhere(name)
             else:
                 self._fill([name for name in names if name not in self._lids])
             if owner in self._specs:
@@ -88,7 +93,13 @@ class _Placement:
             self._placed[member] = Item(member, self._kind(member).name, pose @ own)
 
     def _is_on_floor(self, name: str) -> bool:
-        return self._specs[name].on == FLOOR and FLOOR not in {*self._map.fixtures, *self._map.regions, *self._specs}
+        return self._specs[name].on == FLOOR and not self._is_named(FLOOR)
+
+    def _is_anywhere(self, name: str) -> bool:
+        return self._specs[name].place == RANDOM and not self._is_named(RANDOM)
+
+    def _is_named(self, word: str) -> bool:
+        return word in self._map.fixtures or word in self._map.regions or word in self._specs
 
     def _spec(self, name: str) -> ObjectSpec:
         """With the yaw that its `rpy` comes to."""
@@ -109,6 +120,8 @@ class _Placement:
             if outer in chain:
                 raise self._error(name, "a cycle of places: " + ", ".join([*chain, outer]))
             chain.append(outer)
+        if self._is_anywhere(name) and (spec.at or spec.side):
+            raise self._error(name, f"{RANDOM} draws the spot, so it goes with neither at nor side")
         if spec.place not in self._specs:
             return
         other = self._specs[spec.place]
@@ -133,7 +146,7 @@ class _Placement:
             owners = {region.owner for region in self._map.regions.values()}
             containers = {other for other in self._specs if self._kind(other).cavity}
             others = {FLOOR, *self._specs} - {name} if spec.on else containers
-            raise self._error(name, unknown("place", spec.place, {*self._map.regions, *owners, *others}))
+            raise self._error(name, unknown("place", spec.place, {*self._map.regions, *owners, *others, RANDOM}))
         found = [region for region in owned if bool(region.doors) == (spec.key == "in")]
         if not found:
             raise self._error(
@@ -168,12 +181,56 @@ class _Placement:
         for name in names:
             shape, rng = self._stacks[name].shape, keyed(self._seed, "spot", name)
             for spot in floor_spots(self._map, self._start, shape, self._spec(name), rng):
-                if not (self._meets_fixture(shape, spot.pose) or any(map(spot.overlaps, taken.values()))):
+                if not (self._furniture.meets(shape, spot.pose) or any(map(spot.overlaps, taken.values()))):
                     taken[name] = spot
                     self._put(name, spot.pose)
                     break
             else:
                 raise self._no_room(name, list(taken))
+
+    def _put_anywhere(self, name: str) -> None:
+        spec, rng, row = self._specs[name], keyed(self._seed, "anywhere", name), self._row(name)
+        stacks = self._turned(name, rng)
+        for region in shuffled(random_regions(self._map, spec.key), rng):
+            room = Room(self._map, self._furniture, region, self._placed.values())
+            for stack in stacks:
+                self._stacks[name] = stack
+                if poses := self._row_in(room, region, row, rng):
+                    for member, pose in zip(row, poses, strict=True):
+                        self._put(member, pose)
+                    return
+        places = "in no shelf or drawer" if spec.key == "in" else "on no surface"
+        size = " x ".join(f"{x:.2f}" for x in stacks[0].shape.size)
+        raise self._error(name, f"at {size}, it fits {places} that is {HEIGHTS[0]} to {HEIGHTS[1]} m high")
+
+    def _turned(self, name: str, rng: np.random.Generator) -> list[Stack]:
+        """The ways in which an object may rest, the drawn one first. One that bears or hides another is not turned."""
+        spec, stack = self._specs[name], self._stacks[name]
+        if spec.model_fields_set & {"lying", "rpy"} or len(stack.poses) > 1 or name in self._behind:
+            return [stack]
+        turns = (spec.model_copy(update={"lying": lies}) for lies in lying_choices(self._kind(name), rng))
+        return [stack_on(name, {name: turn}, self._map.kinds, self._seed) for turn in turns]
+
+    def _row_in(self, room: Room, region: Region, row: list[str], rng: np.random.Generator) -> list[Transform]:
+        """The poses of an object and of those behind it, or none when they find no room."""
+        shape, spec = self._lidded(row[0]), self._spec(row[0])
+        if len(row) == 1:
+            return [] if (pose := room.draw(shape, spec.yaw, rng)) is None else [pose]
+        for _ in range(_TRIES):
+            spots = [drawn_spot(shape, spec, region, rng, occludes=True, spread=0.0)]
+            for hidden in row[1:]:
+                spots.append(spot_behind(self._lidded(hidden), self._spec(hidden), spots[-1], rng))
+            if all(map(room.is_free, spots)):
+                return [region.pose @ spot.pose for spot in spots]
+        return []
+
+    def _lidded(self, name: str) -> Kind:
+        """An object's shape, with the lid that is yet to be put on it."""
+        shape = self._stacks[name].shape
+        for lid in (self._stacks[lid].shape for lid in self._lids if self._specs[lid].on == name):
+            rim = shift(z=float(shape.vertices[:, 2].max() - lid.vertices[:, 2].min()))
+            shape = replace(shape, solids=(*shape.solids, *(solid.at(rim) for solid in lid.solids)))
+        return shape
 
     def _no_room(self, name: str, neighbours: list[str]) -> SceneError:
         spec, stack, hidden = self._specs[name], self._stacks[name], self._row(name)[1:]
@@ -217,16 +274,7 @@ class _Placement:
         near = filter(spot.is_abreast_of, others)
         if any(spot.overlaps(other) if exact else spot.crowds(other, region, tight=tight) for other in near):
             return False
-        return not self._meets_fixture(spot.kind, region.pose @ spot.pose)
-
-    def _meets_fixture(self, kind: Kind, pose: Transform) -> bool:
-        # Part by part: a lid's knob may stand before a wall cabinet while its rim lies under it.
-        return any(self._box_meets_fixture(apply(pose, solid.vertices)) for solid in kind.body)
-
-    def _box_meets_fixture(self, points: Array) -> bool:
-        own = self._into_solids[:, :3, :3] @ points.T + self._into_solids[:, :3, 3:]
-        inner = self._halves - 1e-6
-        return bool(((own.min(axis=2) < inner) & (own.max(axis=2) > -inner)).all(axis=1).any())
+        return not self._furniture.meets(spot.kind, region.pose @ spot.pose)
 
     def _cover(self, container: str, names: list[str]) -> None:
         """Put a container's lid on, and check that its contents fit under whatever lies on it."""
@@ -247,6 +295,6 @@ class _Placement:
         if name in self._lids:
             shape = self._stacks[name].shape
             pose = self._placed[container].pose @ shift(z=cavity.rim - float(shape.vertices[:, 2].min()))
-            if self._meets_fixture(shape, pose):
+            if self._furniture.meets(shape, pose):
                 raise self._error(name, f"there is no room for it on {container}")
             self._put(name, pose)

@@ -11,6 +11,7 @@ from eafg_core.files import Keys, error_at, mistakes_in, setter_of
 from eafg_core.randomness import keyed
 from eafg_core.world.map import Map
 from eafg_core.world.state import WorldState
+from eafg_sim.scenes.clutter import with_clutter
 from eafg_sim.scenes.inheritance import merged_layers
 from eafg_sim.scenes.map_builder import map_from_spec, misspelt
 from eafg_sim.scenes.overlaps import overlaps
@@ -34,6 +35,8 @@ class Scene:
     """The corners of the area that the start is drawn from."""
     pose: tuple[float, float, float] = (0.0, 0.0, 0.0)
     """The x, y and heading of its origin in the map of a robot under ROS."""
+    clutter: frozenset[str] = frozenset()
+    """The objects that no file names."""
 
     def error_at(self, keys: Keys, message: object) -> InputError:
         """The error for an entry of the scene, with its file and line."""
@@ -76,14 +79,16 @@ def salvage_scene(name_or_path: str | Path, seed: int, report: Callable[[InputEr
         wrong |= set(error.keys[1:2]) if error.keys[0] == "objects" else set()
     wrong |= {name for name, item in spec.objects.items() if (item.kind or name) not in world_map.kinds}
     objects = without(spec.objects, wrong)
-    items = place_objects(world_map, objects, seed, on_error, spec.start)
+    named = place_objects(world_map, objects, seed, on_error, spec.start)
+    world_map, items = with_clutter(spec, world_map, named, seed, on_error)
     world = replace(WorldState.closed(world_map), items=items)
     if not _starts_on_the_floor(spec):
         on_error(SceneError("the robot must start on the floor", "start"))
     start = _start(spec, seed)
     corners = tuple(product(spec.start.x, spec.start.y, start[2:]))
     pose = (*spec.pose.at, math.radians(spec.pose.yaw))
-    return Scene(paths[0].stem, world_map, world, start, spec.faults, tuple(paths), corners, pose)
+    clutter = frozenset(items.keys() - named.keys())
+    return Scene(paths[0].stem, world_map, world, start, spec.faults, tuple(paths), corners, pose, clutter)
 
 
 def _lost_places(spec: SceneSpec, world_map: Map) -> set[str]:

@@ -56,9 +56,9 @@ class ObjectSpec(Spec):
     kind: str | None = None
     """By default the object's own name."""
     inside: str | None = pydantic.Field(None, alias="in")
-    """A store, one of its regions, or a container."""
+    """A store, one of its regions, a container, or `random` for any shelf or drawer that is 0.45 to 1.35 high."""
     on: str | None = None
-    """A fixture, one of its regions, `floor`, or another object to be stacked on."""
+    """A fixture, one of its regions, `floor`, another object to be stacked on, or `random` for any surface."""
     behind: str | None = None
     """Another object, which then stands at the front of its place."""
     side: Literal["left", "right"] | None = None
@@ -135,6 +135,8 @@ class SceneSpec(Spec):
     """Shapes of objects, besides the bundled ones."""
     objects: dict[str, ObjectSpec] = pydantic.Field({}, max_length=MAX_ENTRIES)
     """What can be moved, by name."""
+    clutter: Annotated[int, pydantic.Field(ge=0, le=MAX_ENTRIES)] = 0
+    """This many more things, drawn from the seed, in any store or on any surface."""
     faults: Faults = Faults()
     """What the simulator makes go wrong."""
 
