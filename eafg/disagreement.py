@@ -1,42 +1,80 @@
 """Where the simulator contradicts the robot. It is added to a result after the episode, which never reads the truth."""
 
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Iterator
 from dataclasses import replace
 
 from eafg.result import Truth
+from eafg_core import events
+from eafg_core.evidence.bindings import labels_of
 from eafg_core.evidence.words import listed
 from eafg_core.execution.switches import LEFT_ON
 from eafg_core.executive.outcome import Conclusion, Outcome
+from eafg_core.reasoning.port import Binding, Requirements
 from eafg_core.world.literals import Literal
 
 _MOST_NAMED = 3
 
 
-def with_disagreement(conclusion: Conclusion, truth: Truth, is_shared: Callable[[str], bool]) -> Conclusion:
-    """The conclusion with the simulator's word in its reason, if there was a collision or `completed` is not true.
+class CrossCheck:
+    """A listener. With `labelled`, the detector calls objects as the truth does; otherwise any object may be meant."""
 
-    `is_shared` tells whether the robot and the simulator mean the same by a name. If not, any object may be meant.
-    """
-    if not (findings := list(_findings(conclusion, truth, is_shared))):
-        return conclusion
-    # The warning about water and heat stays last.
-    reason, *warning = conclusion.reason.partition(f" {LEFT_ON}")
-    return replace(
-        conclusion, reason=f"{reason.rstrip('.')}. The simulator {' and '.join(findings)}.{''.join(warning)}"
-    )
+    def __init__(self, *, labelled: bool) -> None:
+        self._labelled, self._on_the_map = labelled, set[str]()
+        self._requirements, self._bindings = Requirements(), tuple[Binding, ...]()
+
+    def __call__(self, event: events.Event) -> None:
+        match event:
+            case events.Started(map=known):
+                self._on_the_map = {*known.fixtures, *known.regions, *known.joints}
+            case events.RequirementsFrozen(requirements=requirements):
+                self._requirements = requirements
+            case events.GateAnswered(decision=decision):
+                self._bindings = decision.bindings
+
+    def with_disagreement(self, conclusion: Conclusion, truth: Truth) -> Conclusion:
+        """The conclusion with the simulator's word in its reason, after a collision or an untrue `completed`."""
+        if not (findings := list(self._findings(conclusion, truth))):
+            return conclusion
+        # The warning about water and heat stays last.
+        reason, *warning = conclusion.reason.partition(f" {LEFT_ON}")
+        said = f"{reason.rstrip('.')}. The simulator {' and '.join(findings)}."
+        return replace(conclusion, reason=said + "".join(warning))
+
+    def _findings(self, conclusion: Conclusion, truth: Truth) -> Iterator[str]:
+        facts = [Literal.parse(fact) for fact in truth.facts]
+        wrong = []
+        if conclusion.outcome is Outcome.COMPLETED:
+            claims = [Literal.parse(claim) for claim in conclusion.achieved]
+            wrong = [f"{claim} does not hold" for claim in claims if not any(self._bears_out(f, claim) for f in facts)]
+            wrong += [f"{fact} holds" for fact in facts if fact not in claims and self._is_forbidden(fact)]
+        if wrong:
+            yield f"disagrees: {listed(wrong)}"
+        if truth.collisions:
+            pairs = [*truth.contacts[:_MOST_NAMED], *["others"] * bool(truth.contacts[_MOST_NAMED:])]
+            count = f"{truth.collisions} collision{'s' * (truth.collisions > 1)}"
+            yield f"{'it ' * bool(wrong)}counted {count}{f', of {listed(pairs)}' if pairs else ''}"
+
+    def _bears_out(self, fact: Literal, claim: Literal) -> bool:
+        return _is_alike(fact, claim) and all(
+            ours == theirs or not (self._labelled or ours in self._on_the_map)
+            for ours, theirs in zip(claim.args, fact.args, strict=True)
+        )
+
+    def _is_forbidden(self, fact: Literal) -> bool:
+        bans = [ban for ban in map(Literal.parse, self._requirements.forbidden) if _is_alike(fact, ban)]
+        return any(all(map(self._stands_for, ban.args, fact.args)) for ban in bans)
+
+    def _stands_for(self, name: str, true_name: str) -> bool:
+        """Whether a name in the requirements surely means this thing, which the robot may never have seen."""
+        for need in self._requirements.unwanted:
+            if need.name == name:
+                is_one = re.sub(r"_\d+$", "", true_name) in (name, *need.kinds)
+                return is_one and not (need.which or need.at)
+        if labels := labels_of(name, self._bindings):
+            return true_name in labels
+        return name == true_name
 
 
-def _findings(conclusion: Conclusion, truth: Truth, is_shared: Callable[[str], bool]) -> Iterator[str]:
-    facts = [Literal.parse(fact) for fact in truth.facts]
-
-    def is_true(claim: Literal) -> bool:
-        alike = (fact for fact in facts if (fact.predicate, len(fact.args)) == (claim.predicate, len(claim.args)))
-        return any(all(a == b or not is_shared(a) for a, b in zip(claim.args, f.args, strict=True)) for f in alike)
-
-    claims = conclusion.achieved if conclusion.outcome is Outcome.COMPLETED else ()
-    if untrue := [claim for claim in claims if not is_true(Literal.parse(claim))]:
-        yield f"disagrees: {listed(untrue)} {'do' if untrue[1:] else 'does'} not hold"
-    if truth.collisions:
-        pairs = [*truth.contacts[:_MOST_NAMED], *["others"] * bool(truth.contacts[_MOST_NAMED:])]
-        count = f"{truth.collisions} collision{'s' * (truth.collisions > 1)}"
-        yield f"{'it ' * bool(untrue)}counted {count}{f', of {listed(pairs)}' if pairs else ''}"
+def _is_alike(first: Literal, second: Literal) -> bool:
+    return (first.predicate, len(first.args)) == (second.predicate, len(second.args))

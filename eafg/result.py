@@ -123,8 +123,6 @@ class Tally:
         self._seconds: defaultdict[str, float] = defaultdict(float)
         self._tokens = Tokens()
         self._sent_back = 0
-        self.on_the_map: set[str] = set()
-        """The names of the fixtures, the regions and the joints."""
 
     def __call__(self, event: events.Event) -> None:
         if isinstance(event, events.Answer):
@@ -135,8 +133,6 @@ class Tally:
                 so_far.input + exchange.input_tokens, so_far.output + exchange.output_tokens, so_far.requests + 1
             )
         match event:
-            case events.Started(map=known):
-                self.on_the_map = {*known.fixtures, *known.regions, *known.joints}
             case events.ExecutionAnswered(execution=execution):
                 self._seconds["robot_motion"] += execution.seconds
             case events.SubgoalBegun():

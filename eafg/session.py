@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TextIO
 
-from eafg.disagreement import with_disagreement
+from eafg.disagreement import CrossCheck
 from eafg.progress import Progress
 from eafg.result import Result, Tally, Truth
 from eafg.run_folder import RunFolder
@@ -45,7 +45,8 @@ def conduct(
         files.callback(_close, folder)
         display = Progress([folder.log, *streams])
         storage = Storage(folder, files.enter_context(Recorder(folder.path / "bag", robot, record)))
-        audience: list[events.Listener] = [tally, display, storage, *listeners]
+        cross_check = CrossCheck(labelled=record.get("detector") == "labels")
+        audience: list[events.Listener] = [tally, cross_check, display, storage, *listeners]
 
         def emit(event: events.Event) -> None:
             for listener in audience:
@@ -54,9 +55,7 @@ def conduct(
         say(folder.log, heading(goal, record))
         conclusion = _come_what_may(lambda: episode(emit), emit, folder, cancelled)
         if judged := truth():
-            # Only the simulator's own labels call objects as the truth does.
-            labelled = record.get("detector") == "labels"
-            conclusion = with_disagreement(conclusion, judged, lambda name: labelled or name in tally.on_the_map)
+            conclusion = cross_check.with_disagreement(conclusion, judged)
         result = storage.finish(tally.result(goal, conclusion, judged, record, folder.path))
         for loss in result.unstored:
             display.note(f"the record is not whole: {loss}")

@@ -7,7 +7,7 @@ from eafg_core.world.facts import facts
 from eafg_core.world.literals import Literal, literal
 from eafg_core.world.map import Map
 from eafg_core.world.plans import Step
-from eafg_core.world.state import WorldState
+from eafg_core.world.state import WorldState, riders, stacked_on
 
 WHEREABOUTS = ("on", "in", "holding")
 _FOUND_SO = (*WHEREABOUTS, "opened", "closed", "turned_on", "turned_off")
@@ -24,7 +24,8 @@ class Changes:
 
     def begin(self, world: WorldState, steps: Sequence[Step]) -> None:
         """Note where the things stand that these steps will move."""
-        if first := [name for step in steps for name in _moved_by(step) if name not in self.origins]:
+        moved = (each for step in steps for name in _moved_by(step) for each in (*self._borne(world, name), name))
+        if first := [name for name in moved if name not in self.origins]:
             now = self._state(world)
             for name in first:
                 self.origins[name] = frozenset(f for f in now if f.args[:1] == (name,) and f.predicate in _FOUND_SO)
@@ -42,6 +43,10 @@ class Changes:
         found = {f for f in now if f.predicate not in _FOUND_SO or f not in self.origins.get(f.args[0], (f,))}
         placed = {fact.args[0] for fact in now if fact.predicate in WHEREABOUTS} | set(self._map.joints)
         return frozenset(found | {literal("dropped", n) for n, was in self.origins.items() if was and n not in placed})
+
+    def _borne(self, world: WorldState, name: str) -> list[str]:
+        """What lies in or on an object, and so moves with it or falls off it."""
+        return [*riders(self._map, world, name), *stacked_on(self._map, world, name)] if name in world.items else []
 
     def _state(self, world: WorldState) -> frozenset[Literal]:
         """The facts, with a door that is ajar taken as open."""

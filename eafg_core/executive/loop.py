@@ -59,7 +59,7 @@ def run_episode(
 
 
 def _safely(agent: Agent, gate: Gate | None) -> Conclusion:
-    """Under audit or with tidying, a run that fails turns off water and heat, unless the robot itself has failed."""
+    """Under audit or with tidying, a run that falls short turns off water and heat, unless the robot has failed."""
 
     def shut_off() -> None:
         if agent.options.audit or agent.options.tidying:
@@ -73,7 +73,7 @@ def _safely(agent: Agent, gate: Gate | None) -> Conclusion:
         with suppress(ModelError, DeviceError):
             tidying.before_leaving(agent, kept=asked(agent))
         raise
-    if conclusion.outcome is Outcome.FAILED:
+    if conclusion.outcome is not Outcome.COMPLETED:
         shut_off()
     return conclusion
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 
 from eafg_core.evidence.requirements import goals_of
-from eafg_core.evidence.words import listed
+from eafg_core.evidence.words import listed, words_of
 from eafg_core.execution.switches import warning
 from eafg_core.executive.agent import Agent
 from eafg_core.executive.changes import WHEREABOUTS
@@ -11,8 +11,6 @@ from eafg_core.executive.outcome import SideEffects
 from eafg_core.reasoning.port import Status
 from eafg_core.world.literals import Literal, literal
 
-_MEANS = ("opened", "turned_on")
-"""In a model's list these are steps on the way, unless the list has nothing else."""
 _PLACING = (*WHEREABOUTS, "heated")
 """A goal with one of these decides where its first argument ends up."""
 _STATES = {
@@ -57,7 +55,10 @@ def side_effects(agent: Agent, *, completed: bool) -> SideEffects:
 
 
 def _wanted(agent: Agent, *, completed: bool) -> Iterator[Literal]:
-    """The facts that the goal asks for, with the flame under a container that it wants heated."""
+    """The facts that the goal asks for, with the flame under a container that it wants heated.
+
+    With no requirements, a model's steps count as the goal only if the task was completed by nothing else.
+    """
     now, goals = agent.estimator.facts(), asked(agent)
     flames = {
         literal("turned_on", region.control): fact
@@ -65,11 +66,20 @@ def _wanted(agent: Agent, *, completed: bool) -> Iterator[Literal]:
         for region in agent.map.regions.values()
         if fact.predicate == "heated" and literal("on", fact.args[0], region.name) in now
     }
-    if agent.requirements is None and any(goal.predicate not in (*_MEANS, "inspected") for goal in goals):
-        goals = [flames.get(goal, goal) for goal in goals if goal in flames or goal.predicate not in _MEANS]
+    if agent.requirements is None:
+        ends = [goal for goal in goals if goal in flames or not _may_be_a_step(goal, agent.goal)]
+        if not completed or any(goal.predicate not in ("inspected", "closed", "turned_off") for goal in ends):
+            goals = [flames.get(goal, goal) for goal in ends]
     goals += [heated for flame, heated in flames.items() if flame in goals]
     goals += [flame for flame, heated in flames.items() if heated in goals]
     return (goal for goal in goals if goal in now and (completed or goal.predicate != "turned_on"))
+
+
+def _may_be_a_step(subgoal: Literal, goal: str) -> bool:
+    """Whether a model may have listed it as a step on the way, as it does a door, or a lid that it sets aside."""
+    if subgoal.predicate in ("on", "holding"):
+        return not {*words_of(subgoal.args[0])[-1:]} <= {*words_of(goal)}
+    return subgoal.predicate in ("opened", "turned_on")
 
 
 def _phrases(agent: Agent, unasked: Collection[Literal], certain: Collection[Literal]) -> Iterator[str]:

@@ -66,9 +66,11 @@ class ExecutorClient:
         goal = self._action.send(build(ExecutePlan.Goal, requests.encode_execution_goal(plan, known)))
         try:
             result = sound(goal.result(self._check_cancel), self._action.peer)
-        except (Cancelled, DeviceError):
+        except (Cancelled, DeviceError) as error:
             if not (self._action.peer.is_alive() and goal.over.wait(_STOPPING)):
                 self._host.soon(self._brakes.apply)
+            # 0 is also what a server sends that does not count.
+            error.steps_done = (goal.last_word and goal.last_word.execution.done) or None
             raise
         finally:
             self._executing = False

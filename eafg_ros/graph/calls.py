@@ -37,6 +37,11 @@ class Goal:
         """Whether it is over and did not succeed."""
         action.host.soon(lambda: action.client.send_goal_async(message).add_done_callback(self._answered))
 
+    @property
+    def last_word(self) -> Any:
+        """The server's result, even after the wait for it was broken off. None until it has come."""
+        return self._result
+
     def result(self, check_cancel: CancelCheck) -> Any:
         """Wait for the end. If the wait is broken off, the goal is cancelled."""
         try:

@@ -52,6 +52,8 @@ class ExecutorNode:
         self._width = math.inf
         """Between the fingers, after the last step."""
         self._goal: Any = None
+        self._done = 0
+        """How many steps of the present plan have succeeded."""
         self._commander: Heartbeat | None = None
         self._name = self._host.node.resolve_topic_name("execute_plan")
         self._host.offer_action(ExecutePlan, "execute_plan", self._execute)
@@ -63,12 +65,13 @@ class ExecutorNode:
             return _Result(error_code=_Result.BUSY, error_msg=_BUSY)
         beat = self._watchdog.beat("commands", self._name)
         self._goal, self._commander = goal, beat if beat and not self._watchdog.is_silent(beat) else None
-        self._last_commander = self._commander
+        self._last_commander, self._done = self._commander, 0
         self._watchdog.report("moving")
         try:
             result = await self._host.in_thread(lambda: self._run(goal))
         except Exception as error:
             result, self._executor = failure(self._host, _Result, self._orphaned() or error), self._fresh()
+            result.execution.done = self._done
         self._goal = self._commander = None
         self._watchdog.report(result.error_msg or "idle", fault=result.error_code == _Result.DEVICE_FAILED)
         end_goal(goal, succeeded=not result.error_code, cancelled=result.error_code == _Result.CANCELLED)
@@ -97,7 +100,7 @@ class ExecutorNode:
             part = self._executor.execute(Plan((step,)), known)
             self._switches.end([step], part.done)
             execution = replace(part, done=number + part.done, seconds=execution.seconds + part.seconds)
-            self._width = part.state.width
+            self._width, self._done = part.state.width, execution.done
             if part.setback:
                 break
             known = known and known.after(step.effect)

@@ -43,17 +43,20 @@ def test_the_sponge_is_found_and_the_counter_is_wiped_and_the_run_replays_withou
     result = wiping(NAME, EXAMPLES / "sponge.yaml", listeners=[heard.append])
     assert result.outcome == "completed" and result.truth.collisions == 0
     assert {WIPED, "on(sponge, left_counter)", "inspected(cabinet)"} <= set(result.truth.facts)
+    assert "simulator" not in result.reason
     offered = {e.phase: e.situation.predicates for e in heard if isinstance(e, events.SubgoalsAsked)}
     assert Wipe.predicate in offered["task"] and Wipe.predicate not in offered["evidence"]
     again = eafg.replay(result.folder)
     assert (again.agrees, again.outcome, again.options["actions"]) == (True, "completed", [NAME])
 
 
-def test_the_judge_does_not_take_the_robot_s_word(monkeypatch):
+def test_the_judge_does_not_take_the_robot_s_word_and_says_so(monkeypatch, capsys):
     pose = Wipe.streams.__globals__["_pose"]
     monkeypatch.setitem(Wipe.streams.__globals__, "_pose", lambda x, y, z, yaw: pose(x, y, z + 0.03, yaw))
-    result = wiping(Wipe)
+    result = wiping(Wipe, progress=True)
     assert result.outcome == "completed" and WIPED not in result.truth.facts
+    assert f"simulator disagrees: {WIPED} does not hold" in result.reason
+    assert result.reason in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(

@@ -24,7 +24,7 @@ def alone(goal: str, out: Path) -> subprocess.Popen[bytes]:
 
 def assert_same(graph: Path, single: Path) -> dict:
     ours, theirs = (json.loads((folder / "result.json").read_text()) for folder in (graph, single))
-    for field in ("outcome", "missing", "uninspected", "verdicts", "truth", "subgoals", "options"):
+    for field in ("outcome", "side_effects", "missing", "uninspected", "verdicts", "truth", "subgoals", "options"):
         assert ours[field] == theirs[field], field
     return ours
 
