@@ -6,6 +6,7 @@ import threading
 import pytest
 
 import eafg
+from eafg.cli import main
 from eafg.disagreement import CrossCheck
 from eafg.result import Truth
 from eafg.world import Literal, load_robot
@@ -74,7 +75,8 @@ def test_without_tidying_the_open_drawer_is_in_the_result_its_file_and_the_repor
     result, new = run("pick up the onion", scene + json.dumps(dict.fromkeys(gone)), gate=gate, tidying=tidying, seed=2)
     assert result.achieved == ("holding(onion)",) and set(result.side_effects) == new - {"holding(onion)"} != set()
     assert json.loads((result.folder / "result.json").read_text())["side_effects"] == list(result.side_effects)
-    assert f"<code>{result.side_effects[0]}</code>" in eafg.report(result.folder).read_text()
+    assert main(["report", str(result.folder)]) == 0
+    assert f"<code>{result.side_effects[0]}</code>" in (result.folder / "report.html").read_text()
 
 
 def test_a_cancel_names_what_is_in_the_hand_and_the_open_door(run):

@@ -35,6 +35,14 @@ def test_the_result_opens_and_is_the_one_in_the_bag():
     assert result_of(open_record(KEPT)) == replace(written, folder=KEPT.absolute())
 
 
+def test_what_it_left_open_or_on_becomes_its_side_effects():
+    stored = json.loads((KEPT / "result.json").read_text())
+    assert upgrade_result(stored)["side_effects"] == []
+    stored["truth"]["facts"].append("opened(fridge_door)")
+    stored["reason"] += " LEFT ON: perhaps left_knob. Turn it off by hand."
+    assert upgrade_result(stored)["side_effects"] == ["opened(fridge_door)", "turned_on(left_knob)"]
+
+
 def test_every_event_and_frame_opens():
     record = open_record(KEPT)
     heard = list(record.events())
