@@ -5,6 +5,7 @@ A failure here never fails the task.
 
 from collections.abc import Collection
 
+from eafg_core.causes import Cause
 from eafg_core.evidence.places import uncleared
 from eafg_core.evidence.vocabulary import Refusal
 from eafg_core.executive.agent import Agent
@@ -126,6 +127,7 @@ def _running(agent: Agent) -> list[str]:
 def _attempt(agent: Agent, subgoal: Literal) -> bool:
     """Whether the subgoal was made true just now."""
     failures = [past for past in agent.evidence.history if past.subgoal == str(subgoal) and past.status != Status.DONE]
-    if subgoal in agent.estimator.facts() or len(failures) >= _TRIES:
+    hopeless = len(failures) >= _TRIES or any(past.cause is Cause.DOES_NOT_FIT for past in failures)
+    if hopeless or subgoal in agent.estimator.facts():
         return False
     return agent.attempt("tidy", str(subgoal)).status is Status.DONE
