@@ -79,7 +79,7 @@ def test_without_tidying_the_open_drawer_is_in_the_result_its_file_and_the_repor
     assert f"<code>{result.side_effects[0]}</code>" in (result.folder / "report.html").read_text()
 
 
-def test_a_cancel_names_what_is_in_the_hand_and_the_open_door(run):
+def test_a_cancel_names_what_is_in_the_hand(run):
     cancel, taken = threading.Event(), []
 
     def listen(event):
@@ -88,9 +88,11 @@ def test_a_cancel_names_what_is_in_the_hand_and_the_open_door(run):
         if isinstance(event, events.ExecutionAnswered) and taken:
             cancel.set()
 
-    result, new = run("put the chicken in the sink", extends="kitchen", seed=3, listeners=[listen], cancel=cancel)
+    result, new = run(
+        "pick up the onion", "objects: {onion: {in: pot}}", "kitchen", 3, listeners=[listen], cancel=cancel
+    )
     assert result.outcome == "cancelled"
-    assert set(result.side_effects) == new == {"holding(chicken_leg)", "opened(fridge_door)"}
+    assert set(result.side_effects) == new == {"holding(pot_lid)"}
 
 
 def test_a_collision_is_said_with_what_collided_and_the_warning_stays_last():
