@@ -14,7 +14,7 @@ things:
     sweet potato, yam, cassava, taro, corn/sweetcorn/sweet corn/maize/corn cob/corncob, peas, beans, lentils,
     chickpeas, mushroom, garlic/garlic clove/clove of garlic, ginger, shallot, scallion/spring onion/green onion,
     bell pepper/peppers/capsicum/sweet pepper/red pepper/green pepper/yellow pepper,
-    chili/chilli/chile/chili pepper/chilli pepper, jalapeno/jalapeño, avocado, olive, rhubarb, seaweed/kelp/nori
+    chili/chilli/chile/chili pepper/chilli pepper/hot pepper, jalapeno/jalapeño, avocado, olive, rhubarb, seaweed/kelp/nori
   tomato: cherry tomato, plum tomato
   squash: butternut squash/butternut
   beans: green beans, kidney beans, black beans, white beans, baked beans, broad beans, soybeans
@@ -74,7 +74,7 @@ things:
     cookie/biscuit, cracker, chips/crisps, popcorn, pretzel, chocolate, candy/sweets, cake, cupcake, muffin, pie,
     donut/doughnut, pancake, waffle, pudding, marshmallow, gum
 
-  article: container, utensil, cutlery/silverware, gadget, belonging
+  article: container, utensil, cutlery/silverware, gadget, belonging, dishes
   container: >-
     pot/saucepan/cooking pot/soup pot/stockpot/stock pot, pan/frying pan/skillet, wok, casserole, cauldron, kettle,
     teapot, coffee pot, bowl, mug/coffee mug, cup/coffee cup/teacup/tea cup, glass/tumbler, jug/pitcher, carafe,
@@ -100,8 +100,8 @@ things:
     toothbrush, toothpaste, comb, razor, shampoo, toy, doll, teddy/teddy bear, ball, block, cube, brick, dice, marble,
     plant, flower, hat, shoe, sock, scarf, umbrella, stone/rock
 
-# Classes that only sort the list above. No goal can ask for one.
-unspoken: food, article, staple, gadget, belonging
+# Classes that only sort the list above, or are too vague. No goal can ask for one.
+unspoken: food, article, staple, gadget, belonging, dishes
 
 # Things that people often call by each other's names.
 akin:

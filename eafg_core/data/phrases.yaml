@@ -3,10 +3,10 @@
 # Anywhere, and with no bearing on what is to be done.
 filler: >-
   please, pls, plz, kindly, thanks, thank you, thanks a lot, thank you very much, thanks so much, many thanks, cheers,
-  if you can, if you could, if you would, if you please, if possible, if you do not mind, when you can, when you have time,
+  if you would, if you please, if you do not mind, when you can, when you have time,
   when you get a chance, for me, for us, for dinner, for lunch, for supper, for breakfast, for the family, for my family,
   for the kids, for the children, for everyone, for later, for tonight, tonight, today, now, right now, right away, asap,
-  as soon as possible, at once, immediately, quickly, carefully, gently, neatly, safely, also, too, as well, again,
+  as soon as possible, at once, immediately, quickly, carefully, gently, neatly, safely, again,
   to taste, from scratch, as usual, will you, would you, could you, can you, i am hungry, to eat
 # The same, where a clause ends.
 closing: in the kitchen, in my kitchen, in our kitchen, ok, okay
@@ -19,7 +19,18 @@ opening: >-
   help me, help me to, go, go and, go ahead and, just, simply, maybe, perhaps, first, so, time to, it is time to,
   how about, what about, your task is to, the goal is to, the task is to, start, start by
 negation: do not, dont, never, stop, no
-particle: up, down, back, away, over, right, straight, directly
+particle: up, down, back, away
+# Idle before a preposition only.
+pointing: over, right, straight, directly
+# Filler that may begin a new list.
+additive: also, too, as well
+# Filler that may make an ingredient optional.
+hedge: if you can, if you could, if possible
+# What it cannot do, unless a cookbook has a recipe for it.
+chores: >-
+  open, close, shut, turn, switch, wash, rinse, wipe, tidy, dry, heat, reheat, fill, pour, stir, mix, chop, cut, peel,
+  fry, bake, serve, throw, give, hand, pass, eat, touch, swap, check, count, show, tell
+asking: is, are, was, do, does, did, has, what, where, which, who, why, how
 join: and, then, and then, plus, after that, afterwards, and finally, finally
 either: or, nor
 definite: the, my, our, your, this, that, these, those
@@ -58,10 +69,13 @@ drop: >-
   without, without adding, without using, without including, without putting, without putting in, without the use of,
   do not add, do not use, do not include, do not put, do not put in, dont add, dont use, never add, never use,
   not adding, not using, leave out, leaving out, skip, skipping, hold, omit, omitting, avoid, avoiding, exclude,
-  excluding, except, except for, minus, sans, free of, free from, neither, with neither, i do not want, i do not like,
+  sans, free of, free from, neither, with neither, i do not want, i do not like,
   i cannot eat, i cannot have, i am allergic to
 # These rule out the next thing, and leave it unclear whether a list goes on.
 deny: no, not, zero, with no, with zero, add no, adding no, use no, using no, containing no, that has no, not with
+# These rule a thing out only after something that is wanted: `no seasoning except salt` wants the salt.
+except: except, except for, excluding, minus, apart from, other than, but for
+instead: instead of, rather than, in place of
 leave: leave, leaving, keep
 out: out, out of it
 free: free
@@ -83,13 +97,17 @@ put: >-
   shift, deliver, load, putting, placing, moving, bringing
 # With no place to put it, these mean to hold it.
 take: >-
-  take, get, fetch, pick, grab, grasp, hold, lift, collect, retrieve, remove, find and pick, find and grab,
+  take, get, fetch, pick, pickup, grab, grasp, hold, lift, collect, retrieve, remove, find and pick, find and grab,
   find and fetch, picking, taking, getting, fetching, grabbing
+# After these, `in the sink` says where a thing is. After `get` or `lift` it may say where it goes.
+seize: pick, pickup, picking, grab, grabbing, grasp, retrieve, remove, find, locate, look
 find: find, locate, look for
 it: it, them, them both, them all, both of them, all of them
 upon: on, onto, on to, upon, on top of, on the top of, atop
 into: in, into, in to, inside, inside of, within
 to: to
+# These never say where a thing is.
+towards: to, onto, on to, into, in to
 source: from, out of, out from, from inside, from within, from in, from out of, off, off of, from off, from the top of
 being: that is, which is, that are, which are, sitting, standing, lying
 side: left, right

@@ -40,7 +40,8 @@ USUAL = {"pot": "bench", "chicken_leg": "cooler", "salt_shaker": "larder", "pepp
 
 
 @cache
-def toy_map():
+def toy_map(own_kinds: tuple[tuple[str, str], ...] = ()):
+    """Each of `own_kinds` is a new kind's name, and the bundled kind whose shape it has."""
     low, tall = (0.8, 0.6, 0.85), (0.8, 0.6, 1.8)
     fixtures = {
         "cooler": Fridge(type="fridge", at=(0, 0), size=tall, shelves=(0.9, 1.3)),
@@ -54,7 +55,8 @@ def toy_map():
         "trough": Sink(type="sink", at=(8, 0), size=low, faucet="tap"),
         "range": Stove(type="stove", at=(9, 0), size=low, prefix="range_"),
     }
-    return build_map(fixtures, bundled_kinds(), (-1, -3, 10, 1))
+    own = {name: replace(bundled_kinds()[shape], name=name) for name, shape in own_kinds}
+    return build_map(fixtures, bundled_kinds() | own, (-1, -3, 10, 1))
 
 
 @dataclass(frozen=True)
@@ -83,13 +85,14 @@ class ToyWorld:
         objects: Mapping[str, str] = USUAL,
         *,
         kinds: Mapping[str, str] | None = None,
+        own_kinds: Mapping[str, str] | None = None,
         jammed: Iterable[str] = (),
         blind: Iterable[str] = (),
         unreachable: Iterable[str] = (),
         slip: float = 0.0,
         seed: int = 0,
     ):
-        self.map, self.robot = toy_map(), load_robot("pr2")
+        self.map, self.robot = toy_map(tuple(own_kinds.items())) if own_kinds else toy_map(), load_robot("pr2")
         self.jammed, self.blind, self.unreachable = set(jammed), set(blind), set(unreachable)
         self.slip, self.random = slip, keyed(seed, "slip")
         self.pose = self.robot.at_rest((0.0, -1.0, 0.0))

@@ -24,6 +24,8 @@ class Cooking:
     dish: Dish
     things: Things
     places: Places
+    said: Sentence
+    """The whole goal, with its filler."""
     _wanted: list[Part] = field(default_factory=list)
     _unwanted: list[Part] = field(default_factory=list)
     _vessel: Part | None = None
@@ -65,7 +67,7 @@ class Cooking:
 
     def _additions(self, sentence: Sentence) -> None:
         """Lists of things, each after a word that says whether they go in or stay out."""
-        marker = ""
+        marker, definite = "", False
         while sentence.rest:
             start = sentence.rest
             joined = sentence.take_all("join")
@@ -73,23 +75,27 @@ class Cooking:
             sentence.take_all("so_that")
             if not sentence.rest and turned != "either":
                 return
-            if self._exclusion(sentence) or self._free(sentence) or self._left_out(sentence) or self._where(sentence):
-                marker = ""
+            if self._exclusion(sentence) or self._free(sentence) or self._left_out(sentence):
+                marker = "closed"
                 continue
-            fresh = sentence.take("add", "drop", "deny")
+            if self._where(sentence, after_a_thing=definite and not joined):
+                marker = "closed"
+                continue
+            fresh = self._marker(sentence, marker)
             if turned == "either" and (fresh or marker) not in ("drop", "deny"):
                 raise Sentence(start).stuck("The robot cannot choose: name one.")
-            if not fresh and (not marker or turned == "but" or not (joined or turned)):
+            if not fresh and (marker in ("", "closed") or turned == "but" or not (joined or turned)):
                 raise sentence.stuck(_UNCLEAR if sentence.longest(self.things.knows) else "")
-            if fresh == "add" and sentence.ahead("drop", "deny"):
-                fresh = sentence.take("drop", "deny")
             marker, words = fresh or marker, sentence.rest
             amount, parts = self._ingredients(sentence)
+            definite = amount.definite
+            if marker == "add" and (hedge := Sentence(self.said.rest[1:]).search("hedge")):
+                raise NotUnderstood(hedge, "It needs all that the goal names: ask for it, or leave it unsaid.")
             if marker == "add":
                 self._wanted += parts
-            elif amount.count > 1 or (
-                not fresh and not turned and self._may_be_wanted(marker, amount, parts, sentence)
-            ):
+            elif amount.count > 1 or amount.many or amount.every:
+                raise NotUnderstood(words[: len(words) - len(sentence.rest)], "It uses a thing, or leaves it all out.")
+            elif (marker == "deny" and parts[1:]) or (not fresh and not turned and self._may_be_wanted(marker, amount, parts, start, sentence)):
                 raise NotUnderstood(words[: len(words) - len(sentence.rest)], _UNCLEAR)
             else:
                 self._unwanted += parts
@@ -97,10 +103,21 @@ class Cooking:
             if ahead.take("in_it") and (not ahead.rest or ahead.rest[0] == "," or ahead.ahead("join", "but", "drop")):
                 sentence.rest = ahead.rest
 
-    def _may_be_wanted(self, marker: str, amount: Amount, parts: list[Part], sentence: Sentence) -> bool:
-        """Whether a list of things to leave out may have ended, as in `with no salt and carrots`."""
-        pair = all(part.seasoning for part in (*parts, *self._unwanted[-1:]))
-        return amount.stated or (marker == "deny" and not pair and {"or", "nor"}.isdisjoint(sentence.rest))
+    def _marker(self, sentence: Sentence, last: str) -> str:
+        """Read the words that begin a list, if they come next, and give `add`, `drop` or `deny`."""
+        if size := sentence.ahead("except", "instead"):
+            if last != "add" and (self._unwanted or sentence.ahead("instead")):
+                raise NotUnderstood(sentence.rest[:size], 'Say "with" for what goes in, and "without" for the rest.')
+            return {"except": "drop", "instead": "deny"}[sentence.take("except", "instead")]
+        fresh = sentence.take("add", "drop", "deny")
+        return (sentence.take("drop", "deny") if fresh == "add" else "") or fresh
+
+    def _may_be_wanted(self, marker: str, amount: Amount, parts: list[Part], start: Tokens, sentence: Sentence) -> bool:
+        """Whether a list of things to leave out may have ended at `start`, as in `with no salt and carrots`."""
+        pair = start[0] != "," and all(part.seasoning for part in (*parts, *self._unwanted[-1:]))
+        if amount.stated or self.said.search("additive") or (start[:2] == (",", "and") and len(self._unwanted) == 1):
+            return True
+        return marker == "deny" and not pair and {"or", "nor"}.isdisjoint(sentence.rest)
 
     def _ingredients(self, sentence: Sentence) -> tuple[Amount, list[Part]]:
         amount = read_amount(sentence)
@@ -125,8 +142,14 @@ class Cooking:
         """The things of a list with no commas, such as `chicken noodle`."""
         if self._is_implied(run):
             return [replace(self.things.named(run[-1:]), doubt=None)]
-        if not run or not (whole := self.things.named(run)).doubt:
-            return [self._edible(whole)] if run else []
+        if not run:
+            return []
+        known, whole = lexicon(), self.things.named(run)
+        # The `orange` of `orange carrot soup` is a fruit or a colour.
+        if whole.need.which and known.quality(run[:1]) and known.is_a(known.thing(run[:1]), "food"):
+            return [replace(whole, doubt=NotUnderstood(run, "Put a comma between two things."))]
+        if not whole.doubt:
+            return [self._edible(whole)]
         sentence, parts = Sentence(run), []
         while sentence.rest:
             adjectives = sentence.read(
@@ -197,8 +220,8 @@ class Cooking:
             self._unwanted += self._ingredients(sentence)[1]
         return True
 
-    def _where(self, sentence: Sentence) -> bool:
-        """Read `in the red pot`, or `on the left burner`."""
+    def _where(self, sentence: Sentence, *, after_a_thing: bool) -> bool:
+        """Read `in the red pot`, or `on the left burner`. After `the carrot`, `in the bowl` may say where that is."""
         if not (relation := sentence.take("upon", "into")):
             return False
         words = Fetching(sentence, self.things, self.places).place_words()
@@ -209,6 +232,8 @@ class Cooking:
             self._burner = found[0].name if len(found) == 1 else ""
         elif not part.need.kinds and (name := self.places.absent(words)):
             self._absent.append(name)
+        elif after_a_thing and part.thing != self.dish.vessel:
+            raise part.doubt or NotUnderstood(words, "If the dish is made there, say so before its ingredients.")
         elif relation == "into" and part.hollow and not self._vessel and not is_plural(words):
             self._vessel = self.things.with_trait(part, "container")
         else:

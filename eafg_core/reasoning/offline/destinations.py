@@ -64,6 +64,10 @@ class Places:
             raise InputError(f"the robot cannot put anything in the {' '.join(tokens)}, only on it")
         return others if relation == "upon" else stores or others
 
+    def tops(self, places: Sequence[Place]) -> list[Place]:
+        """The surfaces on those that are stores: what is taken from a chest may be in it or on it."""
+        return [top for top in self._places if any(top.name == f"{place.name}_top" for place in places)]
+
     def absent(self, tokens: Sequence[str]) -> str:
         """The name for a place that the map surely lacks, or an empty string if the words are for no place.
 

@@ -3,17 +3,16 @@
 from dataclasses import dataclass, field, replace
 
 from eafg_core.errors import InputError
-from eafg_core.evidence.lexicon import lexicon
+from eafg_core.evidence.lexicon import lexicon, sense_of
 from eafg_core.evidence.words import listed, spelling_of
 from eafg_core.reasoning.offline.destinations import Place, Places
 from eafg_core.reasoning.offline.noun_phrases import Amount, counted, is_plural, read_amount, read_name, read_run
 from eafg_core.reasoning.offline.recipe import Part, Recipe
-from eafg_core.reasoning.offline.sentence import NotUnderstood, Sentence, Tokens
+from eafg_core.reasoning.offline.sentence import PREPOSITIONS, NotUnderstood, Sentence, Tokens
 from eafg_core.reasoning.offline.things import Things
 from eafg_core.world.literals import Literal, literal
 
 VERBS = ("put", "take", "find")
-_RELATIONS = ("source", "upon", "into", "to")
 
 
 @dataclass(frozen=True)
@@ -22,6 +21,8 @@ class Phrase:
 
     relation: str
     words: Tokens
+    towards: bool = False
+    """Whether it can only be where something goes, as after `onto`."""
 
 
 @dataclass
@@ -47,23 +48,26 @@ class Fetching:
 
     def _clause(self, verb: str, said: Tokens) -> None:
         sentence = self.sentence
-        if not sentence.ahead("side"):
-            sentence.take("particle", "out")
+        sentence.take("particle", "out")
         named = self._list()
         phrases = self._phrases()
-        if verb != "put" and (pronoun := self._and_put_it()):
+        if verb != "put" and (pronoun := self._and_put_it(len(named))):
             source, phrases, verb = phrases, self._phrases(), pronoun
-        elif verb == "put" or any(phrase.relation == "to" for phrase in phrases):
+        elif verb == "put" or any(phrase.towards for phrase in phrases):
+            # After a container, `from` would say where the container is.
+            if len(phrases) == 2 and phrases[1].relation == "source" and self.places.find(phrases[0].words, ""):
+                phrases.reverse()
             source, phrases, verb = phrases[:-1], phrases[-1:], "put"
         else:
             source, phrases = phrases, []
-            if source and source[-1].relation != "source" and (len(source) > 1 or said[0] in ("get", "take", "fetch")):
+            if source and source[-1].relation != "source" and (len(source) > 1 or not Sentence(said).ahead("seize")):
                 raise NotUnderstood(said, 'Say "put" for where it goes, and "from" for where it is.')
         if sentence.rest and sentence.rest[0] != "," and not sentence.ahead("join"):
             raise sentence.stuck()
         if (
             verb == "find"
             or len(source) > 1
+            or any(phrase.towards for phrase in source)
             or len(phrases) != (verb == "put")
             or "source" in (p.relation for p in phrases)
         ):
@@ -78,15 +82,17 @@ class Fetching:
             need = replace(part.need, at=at, every=part.need.every and not one)
             parts.append(self._add(replace(part, need=need), same=not amount.stated))
         if verb == "put":
-            self._put(parts, phrases[0])
+            self._put(parts, phrases[0], loose=[not amount.definite for _, amount in named])
         else:
             self._hold(parts)
 
-    def _and_put_it(self) -> str:
-        """Read `and put it`, or `and pick it up`, and give that verb."""
+    def _and_put_it(self, named: int) -> str:
+        """Read `and put it`, or `and pick it up`, after that many things, and give that verb."""
         ahead = Sentence(self.sentence.rest)
-        if not (ahead.take_all("join") and (verb := ahead.take("put", "take")) and ahead.take("it")):
+        if not (ahead.take_all("join") and (verb := ahead.take("put", "take")) and ahead.ahead("it")):
             return ""
+        if ahead.read(ahead.ahead("it")) == ("it",) and named > 1:
+            raise NotUnderstood(["it"], 'Say "them", or name the one that is meant.')
         ahead.take("out")
         self.sentence.rest = ahead.rest
         return "put" if ahead.ahead("to") else verb
@@ -94,11 +100,18 @@ class Fetching:
     def _list(self) -> list[tuple[Part, Amount]]:
         sentence, named = self.sentence, []
         while True:
+            if sentence.ahead("chores") and sentence.ahead("it", "definite", skip=1):
+                raise sentence.stuck()
             amount = read_amount(sentence)
+            # The `every` of `every mug and plate` goes on.
+            if named and named[-1][1].every and amount == Amount():
+                amount = named[-1][1]
             part, run = read_name(sentence, self.things)
             if self.places.knows(run) and not part.need.kinds:
                 raise InputError(f"the robot cannot move {part.name}, which is on the map")
-            part = self.things.which(part, self._side())
+            if amount.some and is_plural(run) and not is_plural((part.name,)) and not amount.count:
+                raise NotUnderstood(["some"], 'Say how many, or "all".')
+            part = self.things.which(part, self._side("upon"))
             part = counted(part, amount, run, plural_is_all=True)
             named.append((part, amount))
             ahead = Sentence(sentence.rest)
@@ -112,11 +125,11 @@ class Fetching:
                 return named
             sentence.rest = ahead.rest
 
-    def _side(self) -> Tokens:
+    def _side(self, *relations: str) -> Tokens:
         """Read `on the left`, where no noun follows."""
         ahead = Sentence(self.sentence.rest)
         ahead.take("being")
-        if ahead.take("upon", "to") and ahead.take("definite") and ahead.ahead("side"):
+        if ahead.take(*relations) and ahead.take("definite") and ahead.ahead("side"):
             side = ahead.read(1)
             if ahead.rest[:1] != ("of",) and not read_run(Sentence(ahead.rest), self.things):
                 self.sentence.rest = ahead.rest
@@ -128,7 +141,8 @@ class Fetching:
         sentence, found = self.sentence, list[Phrase]()
         while True:
             being = sentence.take("being")
-            if not (relation := sentence.take(*_RELATIONS)):
+            towards = sentence.ahead("towards") >= sentence.ahead(*PREPOSITIONS)
+            if not (relation := sentence.take(*PREPOSITIONS)):
                 if being:
                     raise sentence.stuck()
                 sentence.take("out")
@@ -136,9 +150,11 @@ class Fetching:
             words = self.place_words()
             joined = (*found[-1].words, *words) if found and relation in ("upon", "into") else ()
             if any(place.role in ("shelf", "burner") for place in self.places.find(joined, "")):
-                found[-1] = Phrase("source" if found[-1].relation == "source" else "upon", joined)
+                found[-1] = Phrase("source" if found[-1].relation == "source" else "upon", joined, found[-1].towards)
+            elif being and found:
+                raise NotUnderstood(words, "Name a place without saying where it is.")
             else:
-                found.append(Phrase("source" if being else relation, words))
+                found.append(Phrase("source" if being else relation, words, towards))
 
     def place_words(self) -> Tokens:
         """Read the words for a place, as in `the top shelf of the fridge`."""
@@ -153,10 +169,11 @@ class Fetching:
             raise NotUnderstood([*words, "of"], "Name the place itself.")
         if sentence.take_word("of"):
             return (*self.place_words(), *words)
-        return (*self._side(), *words)
+        return (*self._side("upon", "to"), *words)
 
     def _source(self, phrase: Phrase) -> tuple[str, ...]:
-        if found := self.places.find(phrase.words, "") + self._tops(phrase):
+        found = self.places.find(phrase.words, "")
+        if found := found + (self.places.tops(found) if phrase.relation != "into" else []):
             return tuple(dict.fromkeys(place.name for place in found))
         if not (vessel := self._vessel(phrase)):
             return ()
@@ -164,10 +181,8 @@ class Fetching:
             raise vessel.doubt or NotUnderstood(phrase.words, "Name a place on the map, or a kind of container.")
         return (vessel.name,)
 
-    def _tops(self, phrase: Phrase) -> list[Place]:
-        return self.places.find((*phrase.words, "top"), "") if phrase.relation != "into" else []
-
-    def _put(self, parts: list[Part], phrase: Phrase) -> None:
+    def _put(self, parts: list[Part], phrase: Phrase, loose: list[bool]) -> None:
+        """`loose` marks the parts with no definite article: `some salt` is what is in the shaker."""
         if found := self.places.find(phrase.words, phrase.relation):
             self._steps += [literal(found[0].predicate, part.name, found[0].name) for part in parts]
             return
@@ -183,7 +198,9 @@ class Fetching:
             doubts = [part.doubt for part in (*parts, vessel) if part.doubt]
             raise doubts[0] if doubts else InputError(f"the robot cannot put {listed(p.name for p in parts)} {where}")
         vessel = self._add(self.things.with_trait(vessel, "container"), same=True)
-        self._steps += [literal(predicate, part.name, vessel.name) for part in parts]
+        for part, is_loose in zip(parts, loose, strict=True):
+            shaken = is_loose and part.seasoning and not sense_of(part.name).package
+            self._steps.append(literal("sprinkled" if shaken else predicate, part.name, vessel.name))
 
     def _vessel(self, phrase: Phrase) -> Part | None:
         """The object that is named where a place could be, or None for a place that the map lacks."""

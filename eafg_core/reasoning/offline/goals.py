@@ -45,18 +45,24 @@ def _read(goal: str, things: Things, places: Places) -> Recipe:
     for words in dict.fromkeys((tokens, bare, sentence.rest)):
         if written := written_recipe(words, things, places):
             return written
+    if Sentence(bare).ahead("asking", "chores") and not fetches:
+        raise NotUnderstood(bare[:1])
     if fetches:
         return Fetching(sentence, things, places).read()
     for index, token in enumerate(sentence.rest):
         if dish := book.dish_called(token):
             if words_of(token) != spelling_of(token) and token not in (*book.dishes, *dish.words):
                 raise NotUnderstood([token], "The robot makes one at a time.")
-            return Cooking(dish, things, places).read(
+            return Cooking(dish, things, places, Sentence(tokens_of(goal))).read(
                 Sentence(sentence.rest[:index]), Sentence(sentence.rest[index + 1 :])
             )
     known = _vocabulary(things, places)
     strange = [token for token in sentence.rest if token != "," and not {token, singular(token)} & known]
-    raise NotUnderstood(strange[:1] or (bare[:1] if bare == sentence.rest else sentence.rest[-1:]))
+    if strange:
+        raise NotUnderstood(strange[:1])
+    if bare == sentence.rest:
+        raise NotUnderstood(bare[:1], 'Begin with "make", "put" or "pick up".')
+    raise NotUnderstood(sentence.rest[-1:], "It knows no dish of that name.")
 
 
 def _check_names(recipe: Recipe, names: Collection[str]) -> None:
@@ -75,17 +81,24 @@ def _refusal(goal: str, fault: NotUnderstood, things: Things, places: Places) ->
     strange = [
         each for each in spelling_of(goal.replace("'", " ")) if len(each) > 2 and not {each, singular(each)} & known
     ]
-    if strange and not hint and word not in book.beyond and not {*spelling_of(word)} & {*strange}:
+    if Sentence([word]).ahead("chores"):
+        hint = "It only makes a dish, moves things and picks one up."
+    elif Sentence([word]).ahead("asking") and tokens_of(goal)[0] == word:
+        hint = "Say what the robot should do."
+    elif word in book.beyond:
+        hint = "It has no rule for that word: say it another way."
+    elif strange and not hint and not {*spelling_of(word)} & {*strange}:
         word = strange[0]
     if word and " " not in word and not {word, singular(word)} & {*known, *book.beyond}:
         # The scene's own words are the likeliest.
         own = [
             each for name in (*things.kinds, *(f.name for f in places.layout.fixtures)) for each in spelling_of(name)
         ]
-        if meant := nearest(word, own) or nearest(word, sorted(known)):
+        alike = sorted(each for each in known if each[0] == word[0] and abs(len(each) - len(word)) <= 1 + len(word) // 7)
+        if meant := nearest(word, own) or nearest(word, alike):
             hint = f"Did you mean {meant!r}?"
         hint = hint or "Use a plain English word, or for the name of an object, double quotes."
-    hint = hint or ("Leave it out, or say it another way." if word else "Something is missing at its end.")
+    hint = hint or ("It has no rule for that word there: say it another way." if word else "Something is missing at its end.")
     what = f"{word!r} in {goal!r}" if word and word != goal else repr(goal)
     return f"the offline reasoner does not understand {what}. {hint} {_forms(book)}"
 

@@ -12,7 +12,7 @@ MOST = 50
 """The greatest count."""
 _ENDS = (
     *("join", "either", "but", "definite", "indefinite", "every", "both", "called", "upon", "into", "to", "source"),
-    *("being", "add", "drop", "deny", "free", "out", "in_it", "it"),
+    *("being", "add", "drop", "deny", "except", "instead", "free", "out", "in_it", "it"),
 )
 """The parts of a sentence that no name runs into."""
 
@@ -27,6 +27,7 @@ class Amount:
     many: bool = False
     both: bool = False
     definite: bool = False
+    some: bool = False
     stated: bool = False
     """Whether there is a number, a measure or `some`."""
 
@@ -52,6 +53,7 @@ def read_amount(sentence: Sentence) -> Amount:
         whole == "many",
         whole == "both",
         article == "definite",
+        before[:1] == ("some",),
         stated or bool(count),
     )
 

@@ -14,6 +14,8 @@ Tokens: TypeAlias = tuple[str, ...]
 
 LONGEST_PHRASE = 6
 """In tokens."""
+PREPOSITIONS = ("source", "upon", "into", "to")
+_FILLER = ("filler", "additive", "hedge")
 _SPELT_OUT = (
     (r"[\u2018\u2019]", "'"),
     (r"[\u201c\u201d\u00ab\u00bb`]|(?<!\w)'|'(?!\w)(?<!s')", '"'),
@@ -100,6 +102,11 @@ class Sentence:
             pass
         return self.rest != before
 
+    def search(self, part: str) -> Tokens:
+        """The first phrase of that part that is anywhere ahead."""
+        found = (self.rest[skip : skip + self.ahead(part, skip=skip)] for skip in range(len(self.rest)))
+        return next(filter(None, found), ())
+
     def stuck(self, hint: str = "") -> NotUnderstood:
         """The error for the next word."""
         return NotUnderstood([token for token in self.rest if token != ","][:1], hint)
@@ -112,10 +119,10 @@ def without_filler(
 
     A word that is part of a name stays. `own` is a cookbook's filler.
     """
-    sentence, filler, kept = Sentence(tokens), {*phrases()["filler"], *own}, list[str]()
+    sentence, filler, kept = Sentence(tokens), {*own}.union(*(phrases()[part] for part in _FILLER)), list[str]()
 
     def ends_at(skip: int, *parts: str) -> bool:
-        return sentence.rest[skip : skip + 1] in ((), (",",)) or sentence.ahead("join", "filler", *parts, skip=skip) > 0
+        return sentence.rest[skip : skip + 1] in ((), (",",)) or sentence.ahead("join", *_FILLER, *parts, skip=skip) > 0
 
     while sentence.rest:
         name, idle = max(map(sentence.longest, (is_thing, is_place))), sentence.longest(filler.__contains__)
@@ -123,7 +130,9 @@ def without_filler(
             idle = closing
         elif sentence.ahead("indoors") and sentence.longest(is_place, skip=1):
             idle = 1
-        elif sentence.ahead("particle") and ends_at(1, "upon", "into", "to", "source"):
+        elif (sentence.ahead("particle") and ends_at(1, *PREPOSITIONS)) or (
+            sentence.ahead("pointing") and sentence.ahead(*PREPOSITIONS, "particle", skip=1)
+        ):
             idle = int(tuple(kept[-1:]) not in phrases()["definite"])
         if idle > name or (sentence.rest[0] == "," and kept[-1:] in ([], [","])):
             sentence.read(max(idle, 1))

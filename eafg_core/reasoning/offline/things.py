@@ -40,6 +40,10 @@ class Things:
         strange = [token for token in tokens if not all(map(self._is_word, spelling_of(token) or ("",)))]
         if all(token.startswith('"') for token in strange) and any(token.startswith('"') for token in tokens):
             return part
+        if number and singular(body[-1]) != body[-1] and body[start:] not in lexicon().thing.spelt:
+            return replace(part, doubt=NotUnderstood(number, "Give a count before the thing."))
+        if "other" in body[:start]:
+            return replace(part, doubt=NotUnderstood(["other"], "Say which: by its colour, its place or its name."))
         if start is not None and not strange and self._go_together(body[:start], body[start:]):
             return part
         return replace(part, doubt=NotUnderstood(strange[:1] or tokens))
