@@ -15,7 +15,9 @@ things:
     chickpeas, mushroom, garlic/garlic clove/clove of garlic, ginger, shallot, scallion/spring onion/green onion,
     bell pepper/peppers/capsicum/sweet pepper/red pepper/green pepper/yellow pepper,
     chili/chilli/chile/chili pepper/chilli pepper/hot pepper, jalapeno/jalapeño, avocado, olive, rhubarb, seaweed/kelp/nori
-  tomato: cherry tomato, plum tomato
+  tomato: cherry tomato, plum tomato, roma tomato
+  potato: russet
+  lettuce: romaine, iceberg
   squash: butternut squash/butternut
   beans: green beans, kidney beans, black beans, white beans, baked beans, broad beans, soybeans
   mushroom: shiitake, porcini, chanterelle
@@ -23,10 +25,16 @@ things:
     apple, pear, banana, orange, lemon, lime, grapefruit, mandarin/tangerine/clementine, peach, nectarine, plum,
     apricot, cherry, grapes, berry, melon, watermelon, pineapple, mango, papaya, kiwi/kiwifruit, fig, date, prune,
     raisins, pomegranate, persimmon, coconut, guava, lychee, quince, plantain, passion fruit, dragon fruit/dragonfruit
+  apple: granny smith, golden delicious
+  orange: blood orange
+  melon: cantaloupe, honeydew
   berry: strawberry, blueberry, raspberry, blackberry, cranberry, gooseberry
   meat: >-
-    chicken/chicken meat, turkey, duck, goose, beef, veal, pork, lamb, mutton, goat, rabbit, venison, bacon, ham,
+    poultry/fowl, beef, veal, pork, lamb, mutton, goat, rabbit, venison, bacon, ham,
     sausage, salami, chorizo, pepperoni, hot dog, meatball, mince, steak, burger/hamburger, liver, ribs, bone
+  poultry: chicken/chicken meat/hen, turkey, duck, goose, quail
+  turkey: turkey leg, turkey breast
+  duck: duck leg, duck breast
   chicken: chicken leg/drumstick/chicken drumstick, chicken breast, chicken thigh, chicken wing, chicken fillet
   beef: ground beef/minced beef, brisket, oxtail
   pork: pork chop, pork belly
@@ -79,8 +87,10 @@ things:
     pot/saucepan/cooking pot/soup pot/stockpot/stock pot, pan/frying pan/skillet, wok, casserole, cauldron, kettle,
     teapot, coffee pot, bowl, mug/coffee mug, cup/coffee cup/teacup/tea cup, glass/tumbler, jug/pitcher, carafe,
     flask/thermos, jar, bottle, can/tin, carton, box, bag, packet/pack/package, tub, tube, basket, bucket/pail, crate,
-    canister, vase, colander, sieve/strainer, lunchbox/lunch box, tupperware, dish, ramekin, tureen, flowerpot, shaker
-  glass: wine glass
+    canister, vase, colander, sieve/strainer, lunchbox/lunch box, tupperware, dish, ramekin, tureen,
+    flowerpot/flower pot/plant pot, shaker, beaker, goblet, tankard
+  glass: wine glass/wineglass
+  bottle: water bottle
   utensil: >-
     lid/pot lid/cover, plate, saucer, platter, tray, ladle, spatula, whisk, tongs, peeler, grater, masher, funnel,
     rolling pin, cutting board/chopping board, board, can opener/tin opener, bottle opener, opener, corkscrew, scissors,
@@ -94,7 +104,7 @@ things:
     laptop, remote/remote control, charger, cable, battery, flashlight/torch, radio, speaker, headphones, camera, clock,
     watch, lamp, mouse, keyboard, drill, hammer, screwdriver, wrench/spanner, pliers, clamp, padlock
   belonging: >-
-    key, wallet, purse, coin, card, ring, glasses case, spectacles/eyeglasses, sunglasses, book, cookbook, notebook,
+    key, keyring/key ring/keychain, wallet, purse, coin, card, ring, glasses case, spectacles/eyeglasses, sunglasses, book, cookbook, notebook,
     magazine, newspaper, letter, envelope, paper, note, photo, receipt, ticket, pen, pencil, marker, crayon, eraser,
     ruler, stapler, tape, glue, string, clip, magnet, button, screw, nail, bolt, pill, medicine, vitamin, bandage,
     toothbrush, toothpaste, comb, razor, shampoo, toy, doll, teddy/teddy bear, ball, block, cube, brick, dice, marble,
@@ -105,7 +115,14 @@ unspoken: food, article, staple, gadget, belonging, dishes
 
 # Things that people often call by each other's names.
 akin:
-  - mug, cup
+  - mug, cup, beaker, tankard
+  - cup, glass, beaker, goblet
+  - key, keyring
+  - kettle, teapot
+  - jug, carafe
+  - bottle, flask
+  - pen, pencil, marker
+  - cookie, cracker
   - pot, pan, casserole, cauldron
   - onion, shallot, scallion
   - pepper, white pepper

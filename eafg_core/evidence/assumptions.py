@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from eafg_core.evidence.lexicon import sense_of
 from eafg_core.evidence.words import listed
 from eafg_core.perception.coverage import UNKNOWN_KIND, kinds_named
 from eafg_core.world.kinds import Kind
@@ -30,6 +31,9 @@ def of_absent_objects(
     such = f", such as {listed(sorted(packages), 'or')}" if packages else ""
     said.append(f"{none} is inside a closed package{such}.")
     said.append(f"{none} is in a place that is not on the map.")
+    strange = [name for name, item in world.items.items() if not (sense_of(name).thing or sense_of(item.kind).thing)]
+    if strange := [name for name in strange if world.items[name].kind not in kinds]:
+        said.append(f"{none} goes by a name that is not understood: {listed(sorted(strange), 'or')}.")
     if unseen:
         said.append(f"{none} is in what was not seen of {listed(unseen, 'or')}.")
     if UNKNOWN_KIND in shapes:

@@ -18,6 +18,9 @@ class Match(IntEnum):
 
 def match(need: Need, label: str, kind: str) -> Match:
     """Whether it is such a thing, and its names show it to be the one that is meant."""
+    asked, shown = _colours(need.name, need.which), _colours(label)
+    if asked and shown and asked.isdisjoint(shown):
+        return Match.NO
     sort = sort_match(need, label, kind)
     doubtful = unshown(need, label, kind) or told_apart(need, label, kind)
     return min(sort, Match.UNSURE) if doubtful else sort
@@ -64,6 +67,11 @@ def told_apart(need: Need, label: str, kind: str) -> bool:
     return bool(wanted & own and asked and has and not asked & has and not synonyms)
 
 
+def _colours(name: str, more: Words = ()) -> set[str]:
+    sense = sense_of(name)
+    return lexicon().qualities((*sense.modifiers, *more), "colour") if sense.thing else set()
+
+
 def _adjectives(text: str) -> set[str]:
     return {lexicon().quality([word]) or word for word in words_of(text)}
 
@@ -93,6 +101,8 @@ def _only_a_synonym(need: Need, label: str, kind: str) -> bool:
 def _called_otherwise(need: Need, label: str, kind: str) -> bool:
     """Whether an object of the right kind has the name of another thing: `orange_juice`, in a `milk_carton`."""
     known, called, wanted = lexicon(), sense_of(label).thing, _things(need)
+    foods = (known.thing([word]) for word in spelling_of(label) if not known.quality([word]))
+    called = called or next((food for food in foods if known.is_a(food, "food")), "")
     if any(known.are_akin(called, thing) for thing in wanted):
         return True
     if not called or not wanted:
@@ -138,7 +148,9 @@ def _compare_things(asked: Sense, sense: Sense, *, within: bool) -> Match:
         return Match.YES if sense.plain and same_package and described else Match.UNSURE
     related = known.is_a(sense.thing, asked.thing) or known.is_a(asked.thing, sense.thing)
     held = known.is_a(asked.thing, "food") and known.is_a(sense.thing, "container")
-    holds = held and any(known.thing([word]) == asked.thing and not known.quality([word]) for word in sense.modifiers)
+    # An `orange_box` may hold oranges, and an `orange_mug` is orange.
+    contents = (word for word in sense.modifiers if known.package([sense.thing]) or not known.quality([word]))
+    holds = held and any(known.thing([word]) == asked.thing for word in contents)
     return Match.UNSURE if related or within or holds or known.are_akin(sense.thing, asked.thing) else Match.NO
 
 
@@ -154,4 +166,6 @@ def _compare_words(wanted: Words, words: Words, asked: Sense, sense: Sense) -> M
     ours, theirs = ([w for w in each if len(w) > 2 and not known.package([w])] or each for each in (wanted, words))
     named = any(known.is_a(known.thing([word]), asked.thing) for word in theirs)
     ours = [word for word in ours if not known.quality([word])] or ours
-    return Match.UNSURE if named or any(nearest(word, theirs) for word in ours) else Match.NO
+    strange = [word for word in theirs if not known.thing([word]) and not known.quality([word])]
+    run_together = any(each.startswith(word) or each.endswith(word) for word in ours for each in strange if word[2:])
+    return Match.UNSURE if named or run_together or any(nearest(word, theirs) for word in ours) else Match.NO

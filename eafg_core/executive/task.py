@@ -30,7 +30,7 @@ def _run_lists(agent: Agent) -> Conclusion:
         if proposal.give_up:
             return _given_up(proposal, Outcome.FAILED if gated else Outcome.HALTED)
         if not proposal.subgoals:
-            return _with_nothing_to_do(agent)
+            return _with_nothing_to_do(agent, proposal)
         done: list[str] = []
         for text in proposal.subgoals:
             attempt = agent.attempt("task", text)
@@ -44,7 +44,7 @@ def _run_lists(agent: Agent) -> Conclusion:
             if gated or not all(agent.is_look(Literal.parse(text)) for text in done):
                 return ACHIEVED
             if looked.issuperset(done):
-                return _with_nothing_to_do(agent)
+                return _with_nothing_to_do(agent, proposal)
             looked.update(done)
         if len(failures) > RE_ASKS:
             return failure_of(failures[-1])
@@ -63,11 +63,14 @@ def _given_up(proposal: Proposal, outcome: Outcome) -> Conclusion:
     return Conclusion(outcome, Cause.MODEL_GAVE_UP, proposal.reason or "The model gave up.", proposal.missing)
 
 
-def _with_nothing_to_do(agent: Agent) -> Conclusion:
+def _with_nothing_to_do(agent: Agent, proposal: Proposal) -> Conclusion:
     """An empty or a repeated list completes a task only when something was done, and nothing has failed since."""
     tried = [attempt for attempt in agent.evidence.history if attempt.phase == "task"]
     if tried and tried[-1].status is not Status.DONE:
         return failure_of(tried[-1])
     if all(Literal.parse(past.subgoal).predicate == "inspected" for past in tried if past.status is Status.DONE):
+        # It lacks something, and yet does not give up: it has seen what may be that thing.
+        if proposal.missing and proposal.reason:
+            return Conclusion(Outcome.INCONCLUSIVE, Cause.UNSURE_MATCH, proposal.reason, proposal.missing)
         return Conclusion(Outcome.FAILED, Cause.MODEL_GAVE_UP, "The model gave no subgoal that does anything.")
     return ACHIEVED

@@ -148,7 +148,8 @@ class Audit:
 
     def _lacking(self, needs: Sequence[Need]) -> str:
         """For after `no`: `carrot or other mug than mug_2`."""
-        found = {need.name: labels_of(need.name, self.bindings) for need in needs}
+        names = (need.name + f" from {listed(need.at, 'or')}" * bool(need.at) for need in needs)
+        found = {name: labels_of(need.name, self.bindings) for name, need in zip(names, needs, strict=True)}
         return listed((f"other {name} than {listed(some)}" if some else name for name, some in found.items()), "or")
 
     def _doubles(self, need: Need) -> list[str]:

@@ -7,7 +7,7 @@ from toy_world import USUAL, ToyWorld, toy_map
 
 from eafg_core.domain.bundled import PREDICATES
 from eafg_core.errors import InputError
-from eafg_core.evidence.layout import layout_of
+from eafg_core.evidence.layout import layout_of, traits_of
 from eafg_core.reasoning.offline import OfflineReasoner
 from eafg_core.reasoning.port import RequirementsRequest
 
@@ -74,6 +74,53 @@ def test_a_blank_takes_one_name_only(book, goal):
         book().check_goal(goal, layout_of(toy_map()))
 
 
+@pytest.mark.parametrize("gate", ["audited", "paper", "off"])
+@pytest.mark.parametrize(
+    ("text", "goal", "fact"),
+    [
+        ("things:\n  chicken:\n    words: bird, clucker", "put the clucker in the sink", "in(chicken_leg, trough)"),
+        ("things: {zing: {kinds: chicken_leg}}", "put the zing in the sink", "in(chicken_leg, trough)"),
+        ("things:\n  salt:", "make chicken soup with salt", "sprinkled(salt_shaker, pot)"),
+        ("places: {cold box: fridge}", "put the pot in the cold box", "in(pot, cooler)"),
+        ("places:\n  ice box, chiller: fridge", "put the pot in the chiller", "in(pot, cooler)"),
+        ("places: {big ring: range_right_burner}", "put the pot on the big ring", "on(pot, range_right_burner)"),
+    ],
+)
+def test_words_for_things_and_places_are_read_as_meant(book, text, goal, fact, gate):
+    world, reasoner = ToyWorld(), book(text)
+    reasoner.check_goal(goal, layout_of(world.map), traits_of(world.map))
+    assert world.run(goal, gate, reasoner).outcome == "completed" and fact in world.facts
+
+
+@pytest.mark.parametrize(
+    ("text", "goal", "outcome"),
+    [
+        ("things: {truffle: {kinds: black_truffle}}", "make chicken soup", "completed"),
+        ("things: {truffle: {kinds: black_truffle}}", "make truffle soup", "halted"),
+        ("things: {chicken: {kinds: [chicken_leg, chicken_breast]}}", "make chicken soup", "completed"),
+        ("places: {kiln: oven}", "put the pot in the kiln", "halted"),
+    ],
+)
+def test_a_cookbook_may_name_what_this_scene_lacks(book, text, goal, outcome):
+    world, reasoner = ToyWorld(), book(text)
+    reasoner.check_goal(goal, layout_of(world.map), traits_of(world.map))
+    assert world.run(goal, reasoner=reasoner).outcome == outcome
+
+
+@pytest.mark.parametrize(
+    ("text", "goal", "cause"),
+    [
+        ("things: {chicken: {kinds: chiken_leg}}", "pick up the pot", "unknown kind 'chiken_leg'"),
+        ("things: {chicken: {kinds: pollo}}", "make chicken soup", "unknown kind 'pollo'"),
+        ("recipes: {snack: {needs: chiken, steps: holding(chiken)}}", "make a snack", "Did you mean 'chicken'"),
+        ("places: {fridge: cold box}", "put the pot in the cold box", "unknown place 'cold_box'"),
+    ],
+)
+def test_a_name_that_would_cause_a_false_halt_is_refused(book, text, goal, cause):
+    with pytest.raises(InputError, match=f"line 1: .*{cause}"):
+        book(text).check_goal(goal, layout_of(toy_map()), traits_of(toy_map()))
+
+
 def test_the_example_recipe_is_cooked():
     world = ToyWorld(USUAL)
     assert world.run("make poached chicken", reasoner=OfflineReasoner(EXAMPLE)).outcome == "completed"
@@ -92,6 +139,7 @@ def test_the_example_recipe_is_cooked():
         ("recipes:\n  tea: {say: brew, steps: heated($thing)}", "each blank of `steps` once"),
         ("recipes:\n  tea: {needs: pot, optional: pot, steps: heated(pot)}", "named twice"),
         ("dishes:\n  tea:\n    vessel: pott", "line 3: dishes.tea.vessel: .*'pot'"),
+        ("things:\n  a: {words: x}\n  b: {words: x}", "line 3: things.b.words: 'x' is a word for a"),
         ("dishes:\n  iced tea: {vessel: pot}", "one word"),
     ],
 )

@@ -1,7 +1,7 @@
 """The cookbook file: things, dishes, recipes and the words for them."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, Self
@@ -10,7 +10,7 @@ import pydantic
 
 from eafg_core.errors import unknown
 from eafg_core.evidence.lexicon import lexicon, sense_of
-from eafg_core.evidence.words import nearest, singular, spelling_of, words_of
+from eafg_core.evidence.words import Words, nearest, singular, spelling_of, words_of
 from eafg_core.files import DATA, Spec, checked_name, error_at, find_file, one_or_many, read_yaml, validate
 from eafg_core.files.fields import Facts, Word
 from eafg_core.world.literals import Literal
@@ -21,8 +21,16 @@ BLANK = re.compile(r"(\$\w*)")
 
 def _at_commas(values: list[Any]) -> list[Any]:
     """`bird, hen` is two words, though YAML reads it as one when it has no brackets."""
-    pieces = ([each.strip() for each in value.split(",")] if isinstance(value, str) else [value] for value in values)
+    pieces = (
+        [each.strip() for each in re.split("[,;]", value)] if isinstance(value, str) else [value] for value in values
+    )
     return [piece for each in pieces for piece in each if piece != ""]
+
+
+def _keys_at_commas(value: Any) -> Any:
+    if not isinstance(value, dict):
+        return value
+    return {word: meant for key, meant in value.items() for word in _at_commas([key])}
 
 
 _COMMAS = pydantic.BeforeValidator(_at_commas)
@@ -102,7 +110,9 @@ class Cookbook(Spec):
     """By name, which is one word."""
     recipes: dict[_Name, WrittenRecipe] = pydantic.Field(default_factory=dict)
     """By name. They are tried before any other form of goal."""
-    places: dict[Word, Word] = pydantic.Field(default_factory=dict)
+    places: Annotated[dict[Word, Word], pydantic.BeforeValidator(_keys_at_commas)] = pydantic.Field(
+        default_factory=dict
+    )
     """Other words for what a map may hold."""
     containers: _Names = ()
     """Words for what is no fixture, though things go in it."""
@@ -147,6 +157,10 @@ def load_cookbook(own: str | Path | None = None) -> Cookbook:
         for (key, ours), (_, theirs) in zip(_bundled(), added.model_copy(update={"things": things}), strict=True)
     }
     book = added.model_copy(update=merged)
+    owners: dict[Words, str] = {}
+    for name, word in ((name, word) for name, thing in added.things.items() for word in thing.words):
+        if (owner := owners.setdefault(words_of(word), name)) != name:
+            raise error_at(["things", name, "words"], f"{word!r} is a word for {owner} already", path)
     for name, dish in added.dishes.items():
         if len(words_of(name)) > 1:
             raise error_at(["dishes", name], "a dish's name is one word; spell a longer one out under `recipes`", path)
@@ -157,9 +171,9 @@ def load_cookbook(own: str | Path | None = None) -> Cookbook:
 
 
 def check_kinds(own: str | Path, kinds: Collection[str], used: Collection[str]) -> None:
-    """Raise for a kind in a user's file that is misspelt, and for a `used` thing with none of its kinds in the scene.
+    """Raise for a kind in a user's file that is misspelt, or that a `used` thing rests on and may be a mistake.
 
-    A file may serve several scenes, so any other kind that this one lacks is passed over.
+    A file may serve several scenes, so a kind that this one plainly lacks is passed over, and its absence is real.
     """
     path = find_file("cookbook", own, {})
     added = validate(Cookbook, read_yaml(path), path)
@@ -168,7 +182,8 @@ def check_kinds(own: str | Path, kinds: Collection[str], used: Collection[str]) 
         lacking = [kind for kind in thing.kinds if kind not in kinds and kind != name]
         needed = {*words_of(name)} <= named and len(lacking) == len(thing.kinds)
         for kind in lacking:
-            if needed or (nearest(kind, kinds) and not sense_of(kind).plain):
+            foreign = sense_of(kind).thing and not any({*words_of(kind)} & {*words_of(each)} for each in kinds)
+            if (needed and not foreign) or (nearest(kind, kinds) and not sense_of(kind).plain):
                 raise error_at(["things", name, "kinds"], unknown("kind", kind, kinds), path)
     things = [*kinds, *added.things, *lexicon().thing.names]
     for title, recipe in added.recipes.items():
@@ -180,6 +195,15 @@ def check_kinds(own: str | Path, kinds: Collection[str], used: Collection[str]) 
             if strange and (meant := nearest(name, things)):
                 fault = f"unknown thing {name!r}. Did you mean {meant!r}? If not, list it under `things`"
                 raise error_at(["recipes", title, key], fault, path)
+
+
+def check_places(own: str | Path, places: Collection[str], is_place: Callable[[str], bool], goal: str) -> None:
+    """Raise for a place in a user's file that the goal rests on, and that is neither on the map nor English."""
+    path = find_file("cookbook", own, {})
+    for phrase, meant in validate(Cookbook, read_yaml(path), path).places.items():
+        used = any({*words_of(each)} <= {*words_of(goal)} for each in (phrase, meant))
+        if not is_place(meant) and used:
+            raise error_at(["places", phrase], unknown("place", meant, places), path)
 
 
 @cache

@@ -95,7 +95,9 @@ class Cooking:
                 self._wanted += parts
             elif amount.count > 1 or amount.many or amount.every:
                 raise NotUnderstood(words[: len(words) - len(sentence.rest)], "It uses a thing, or leaves it all out.")
-            elif (marker == "deny" and parts[1:]) or (not fresh and not turned and self._may_be_wanted(marker, amount, parts, start, sentence)):
+            elif (marker == "deny" and parts[1:]) or (
+                not fresh and not turned and self._may_be_wanted(marker, amount, parts, start, sentence)
+            ):
                 raise NotUnderstood(words[: len(words) - len(sentence.rest)], _UNCLEAR)
             else:
                 self._unwanted += parts
@@ -249,7 +251,8 @@ class Cooking:
         given = {*dish.implied, dish.vessel}
         wanted = _merged([part for part in self._wanted if part.name not in given])
         unwanted = list({part.name: part for part in self._unwanted}.values())
-        if doubts := [part.doubt for part in unwanted if part.doubt]:
+        # To pass over a misspelt exclusion would cook the thing. With no kinds told, the word may be one's name.
+        if doubts := [part.doubt for part in unwanted if part.doubt and self.things.kinds]:
             raise doubts[0]
         for part in unwanted:
             if part.name in given or any(_covers(part, other) for other in wanted):

@@ -1,7 +1,7 @@
 """From the words for a place to its names on the map."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from eafg_core.errors import InputError
@@ -44,6 +44,12 @@ class Places:
         """Whether the tokens are a name for a place, on the map or not."""
         return self.knows(tokens) or bool(lexicon().place(tokens))
 
+    def is_meant(self, name: str) -> bool:
+        """Whether a name that the cookbook gives a word for is a place, on the map or not."""
+        plain = replace(self, book=Cookbook())
+        known = lexicon().place.names | plain._terms_on_map
+        return all(term in known or term.isdigit() or lexicon().quality([term]) for term in plain._terms(name))
+
     def find(self, tokens: Sequence[str], relation: str) -> list[Place]:
         """The places that fit all the words, the best first. `relation` is `upon`, `into` or any other."""
         said = words_of(" ".join(tokens))
@@ -79,10 +85,10 @@ class Places:
         if head not in known.place.names | self._terms_on_map:
             return ""
         alike = {head, *known.like.get(head, ())} & self._terms_on_map
-        misspelt = nearest("".join(said), ["".join(words) for words in self._names])
+        misspelt = nearest("".join(said), ["".join(words) for words in self._names - {words_of(" ".join(said))}])
         described = not all(term == head or term.isdigit() or known.quality([term]) for term in terms)
         if not (alike or misspelt or described):
-            return "_".join(said)
+            return "_".join(terms if self.knows(tokens) else said)
         strange = [word for word in said if singular(word) not in self.vocabulary and not known.quality([word])]
         places = [place for place in self._places if place.role != "shelf" or head == "shelf"]
         near = [place.name for place in places if alike & {*self._terms(" ".join(place.names + place.sorts))}]
@@ -151,12 +157,17 @@ class Places:
     def _terms(self, text: str) -> Words:
         return self._plain(spelling_of(text))
 
-    def _plain(self, words: Iterable[str]) -> Words:
+    def _plain(self, words: Iterable[str], *, by_cookbook: bool = True) -> Words:
         """The words with each phrase for a place, and each adjective, in the first of its synonyms."""
-        known, own = lexicon(), {words_of(phrase): words_of(meant) for phrase, meant in self.book.places.items()}
+        known, own = (
+            lexicon(),
+            {words_of(phrase): words_of(meant) for phrase, meant in self.book.places.items() if by_cookbook},
+        )
         sentence, terms = Sentence(map(singular, words)), list[str]()
         while sentence.rest:
             phrase = sentence.read(sentence.longest(lambda each: each in own or known.place(each)) or 1)
-            meant = own.get(phrase, phrase)
-            terms += [term] if (term := known.place(meant) or known.quality(meant)) else meant
+            if phrase in own:
+                terms += self._plain(own[phrase], by_cookbook=False)
+            else:
+                terms += [term] if (term := known.place(phrase) or known.quality(phrase)) else phrase
         return tuple(terms)

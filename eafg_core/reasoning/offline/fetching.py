@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from eafg_core.errors import InputError
 from eafg_core.evidence.lexicon import lexicon, sense_of
 from eafg_core.evidence.words import listed, spelling_of
-from eafg_core.reasoning.offline.destinations import Place, Places
+from eafg_core.reasoning.offline.destinations import Places
 from eafg_core.reasoning.offline.noun_phrases import Amount, counted, is_plural, read_amount, read_name, read_run
 from eafg_core.reasoning.offline.recipe import Part, Recipe
 from eafg_core.reasoning.offline.sentence import PREPOSITIONS, NotUnderstood, Sentence, Tokens

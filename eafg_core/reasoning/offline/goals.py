@@ -94,11 +94,15 @@ def _refusal(goal: str, fault: NotUnderstood, things: Things, places: Places) ->
         own = [
             each for name in (*things.kinds, *(f.name for f in places.layout.fixtures)) for each in spelling_of(name)
         ]
-        alike = sorted(each for each in known if each[0] == word[0] and abs(len(each) - len(word)) <= 1 + len(word) // 7)
+        alike = sorted(
+            each for each in known if each[0] == word[0] and abs(len(each) - len(word)) <= 1 + len(word) // 7
+        )
         if meant := nearest(word, own) or nearest(word, alike):
             hint = f"Did you mean {meant!r}?"
         hint = hint or "Use a plain English word, or for the name of an object, double quotes."
-    hint = hint or ("It has no rule for that word there: say it another way." if word else "Something is missing at its end.")
+    hint = hint or (
+        "It has no rule for that word there: say it another way." if word else "Something is missing at its end."
+    )
     what = f"{word!r} in {goal!r}" if word and word != goal else repr(goal)
     return f"the offline reasoner does not understand {what}. {hint} {_forms(book)}"
 

@@ -1,11 +1,13 @@
 """The offline reasoner's memory, which is only the text of the evidence state, and what it makes of the labels."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
+from dataclasses import replace
 
+from eafg_core.evidence.lexicon import lexicon, sense_of
 from eafg_core.evidence.matching import Match, match, stands_in, unshown
 from eafg_core.reasoning.offline.search import look_at
-from eafg_core.reasoning.port import Binding, Need, Situation
+from eafg_core.reasoning.port import Binding, Need, Requirements, Situation
 
 _FINDING = re.compile(r"(.+?) was first seen in the image '(.*)'")
 
@@ -25,9 +27,13 @@ def findings(seen: dict[str, str]) -> tuple[str, ...]:
     return tuple(f"{label} was first seen in the image '{caption}'" for label, caption in seen.items() if caption)
 
 
-def matches(needs: Sequence[Need], seen: Mapping[str, str], shunned: Sequence[Need] = ()) -> tuple[Binding, ...]:
-    """The labels that meet the needs by their words alone, where no audit knows the objects' kinds and places."""
-    free = [label for label in seen if not any(is_one(need, label) for need in shunned)]
+def matches(wanted: Requirements, seen: Mapping[str, str], *, searched: bool) -> tuple[Binding, ...]:
+    """The labels that meet the needs by their words alone, where no audit knows the objects' kinds and places.
+
+    A mug does for a cup only once every place has been `searched`.
+    """
+    needs = wanted.needs if searched else [_without_stand_ins(need) for need in wanted.needs]
+    free = [label for label in seen if not any(is_one(need, label) for need in wanted.unwanted)]
     found: list[Binding] = []
     for need in sorted(needs, key=lambda need: (not need.which, len(need.kinds) or 1)):
         fitting = [label for label in free if is_one(need, label)]
@@ -37,6 +43,11 @@ def matches(needs: Sequence[Need], seen: Mapping[str, str], shunned: Sequence[Ne
         found += [Binding(need.name, label) for label in fitting[: None if need.every else need.count]]
         free = [label for label in free if Binding(need.name, label) not in found]
     return tuple(found)
+
+
+def _without_stand_ins(need: Need) -> Need:
+    thing = sense_of(need.name).thing
+    return replace(need, kinds=tuple(k for k in need.kinds if not lexicon().are_akin(sense_of(k).thing, thing)))
 
 
 def is_one(need: Need, label: str) -> bool:

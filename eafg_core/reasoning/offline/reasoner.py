@@ -11,7 +11,8 @@ from eafg_core.evidence.matching import match
 from eafg_core.evidence.requirements import goals_of
 from eafg_core.evidence.words import listed, spelling_of
 from eafg_core.reasoning.offline import notes
-from eafg_core.reasoning.offline.cookbook import check_kinds, load_cookbook
+from eafg_core.reasoning.offline.cookbook import check_kinds, check_places, load_cookbook
+from eafg_core.reasoning.offline.destinations import Places
 from eafg_core.reasoning.offline.goals import understand
 from eafg_core.reasoning.offline.search import TRIES, failures, is_done, look_at, places_left
 from eafg_core.reasoning.offline.things import Things
@@ -83,6 +84,9 @@ class OfflineReasoner:
     ) -> None:
         """Raise an `InputError` for a goal that it does not understand. `names` count as words, and None as any."""
         things = Things(self._book, {kind.name: kind.traits for kind in kinds})
+        if self.cookbook is not None:
+            fixtures = {name for fixture in layout.fixtures for name in (fixture.name, fixture.type)}
+            check_places(self.cookbook, fixtures, Places(layout, self._book).is_meant, goal)
         recipe = understand(goal, layout, things, names)
         if self.cookbook is not None and kinds:
             check_kinds(self.cookbook, things.kinds, [part.name for part in recipe.parts + recipe.unwanted])
@@ -144,10 +148,12 @@ class OfflineReasoner:
         """Under audit it goes by the frozen requirements and the audit's bindings, and otherwise by the words."""
         things, seen, layout = Things(self._book, {}), notes.sightings(situation), situation.layout
         wanted = situation.requirements or self._understood(situation.goal, layout, things)
-        bindings = situation.bindings if situation.requirements else notes.matches(wanted.needs, seen, wanted.unwanted)
         there = {name for each in layout.fixtures for name in (each.name, each.type)}
         vessels = [Need(dish.vessel) for dish in self._book.dishes.values()]
         hollow = tuple(label for label in seen if any(notes.is_one(vessel, label) for vessel in vessels))
+        left = places_left(situation, hollow, in_the_open=False)
+        searched = all(failures(situation)[look_at(place)] >= TRIES for place in left)
+        bindings = situation.bindings if situation.requirements else notes.matches(wanted, seen, searched=searched)
         return _Reading(wanted, tuple(name for name in wanted.fixtures if name not in there), seen, bindings, hollow)
 
     def _places(self, situation: Situation, reading: _Reading, sought: list[Need]) -> list[str]:

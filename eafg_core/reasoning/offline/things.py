@@ -17,7 +17,7 @@ from eafg_core.reasoning.port import Need
 class Things:
     book: Cookbook
     kinds: Mapping[str, tuple[str, ...] | None]
-    """Each kind with its traits, or with None if they were not told."""
+    """Each kind with its traits, or with None if they were not told. It is empty where not even the kinds were."""
 
     def knows(self, tokens: Sequence[str]) -> bool:
         """Whether the tokens, all together, are the name of one thing."""
@@ -25,7 +25,11 @@ class Things:
         if not all(map(spelling_of, tokens)):
             return False
         spoken = lexicon().thing(words) not in ("", *lexicon().unspoken)
-        return spoken or bool(self.book.thing_called(words) or self._kind_called(words))
+        return (
+            spoken
+            or "_".join(words) in self.book.containers
+            or bool(self.book.thing_called(words) or self._kind_called(words))
+        )
 
     def named(self, tokens: Sequence[str]) -> Part:
         """The thing for a noun and the words before it, which say which one. Other words give it a doubt."""
@@ -62,7 +66,7 @@ class Things:
         aliases = tuple(
             "_".join(spelling_of(each)) for each in about.words if entry and not known.thing(spelling_of(each))
         )
-        own = [each for each in about.kinds if each in self.kinds] if entry or not kind else []
+        own = [each for each in about.kinds if each in self.kinds or not self.kinds] if entry or not kind else []
         kinds = tuple(own) or self._kinds_for(name, thing, exact=bool(kind))
         return Part(
             Need(name, kinds, which=single[-1:] * packed, aliases=aliases),
@@ -86,13 +90,17 @@ class Things:
 
     def with_trait(self, part: Part, trait: str) -> Part:
         """The part, with only those of its kinds that have a trait, if any has."""
-        kinds = tuple(kind for kind in part.need.kinds if trait in (self.kinds[kind] or ()))
+        kinds = tuple(kind for kind in part.need.kinds if trait in (self.kinds.get(kind) or ()))
         return replace(part, need=replace(part.need, kinds=kinds or part.need.kinds))
 
     @cached_property
     def vocabulary(self) -> frozenset[str]:
         """The words of all names of things."""
-        own = [*self.kinds, *(each for name, thing in self.book.things.items() for each in (name, *thing.words))]
+        own = [
+            *self.kinds,
+            *self.book.containers,
+            *(each for name, thing in self.book.things.items() for each in (name, *thing.words)),
+        ]
         known = [
             word
             for words in (*lexicon().thing.spelt, *lexicon().quality.spelt, *lexicon().package.spelt)
@@ -152,5 +160,5 @@ class Things:
     def _have(
         self, kinds: Sequence[str], trait: str, otherwise: bool, rule: Callable[[list[bool]], bool] = any
     ) -> bool:
-        told = [trait in traits for kind in kinds if (traits := self.kinds[kind]) is not None]
+        told = [trait in traits for kind in kinds if (traits := self.kinds.get(kind)) is not None]
         return rule(told) if told else otherwise
