@@ -113,7 +113,7 @@ things:
 # Classes that only sort the list above, or are too vague. No goal can ask for one.
 unspoken: food, article, staple, gadget, belonging, dishes
 
-# Things that people often call by each other's names.
+# Things and colours that people often call by each other's names.
 akin:
   - mug, cup, beaker, tankard
   - cup, glass, beaker, goblet
@@ -141,6 +141,14 @@ akin:
   - lamb, mutton
   - squash, pumpkin
   - wallet, purse
+  - blue, teal
+  - green, teal
+  - red, pink
+  - purple, pink
+  - grey, silver
+  - yellow, gold
+  - brown, beige
+  - white, beige
 
 # What food comes in: a `rice_bag` is rice.
 packages: >-

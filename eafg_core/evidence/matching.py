@@ -19,7 +19,7 @@ class Match(IntEnum):
 def match(need: Need, label: str, kind: str) -> Match:
     """Whether it is such a thing, and its names show it to be the one that is meant."""
     asked, shown = _colours(need.name, need.which), _colours(label)
-    if asked and shown and asked.isdisjoint(shown):
+    if asked and shown and not any(a == b or lexicon().are_akin(a, b) for a in asked for b in shown):
         return Match.NO
     sort = sort_match(need, label, kind)
     doubtful = unshown(need, label, kind) or told_apart(need, label, kind)

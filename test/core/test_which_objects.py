@@ -99,6 +99,7 @@ def test_part_of_a_name_is_no_match_and_too_few_are_an_absence(what, objects):
         ("the mug", "cup", "audited"),
         ("the mug", "кружка", "audited"),
         ("the red mug", "mug", "audited"),
+        ("the blue mug", "teal_mug=mug", "audited"),
         ("the mug from the locker", "mug", "audited"),
     ],
 )
