@@ -121,7 +121,7 @@ make chicken soup and [serve] it | make chicken soup then [put] the mug in the s
 put [some] mugs in the sink | put [it] in the sink | put all the mugs [except] the red one in the sink
 put all the mugs [but] one in the sink | put [no] mug in the sink | put [only] the mug in the sink
 put the mug [not] in the sink | put the mug in the sink, [not] the pot | put the [dishes] in the sink
-put the mug in the sink [instead of] the fridge | put the mug in the sink [or] the fridge
+put the mug in the sink [instead] of the fridge | put the mug in the sink [or] the fridge
 put the mug in the sink [if] it is dirty | put the [red] and blue mugs in the sink
 put the mug [upside] down in the sink | put the mug to the [left of] the sink
 pick up the mug and the pot and put [it] in the sink | pick up the mug and [wash] it

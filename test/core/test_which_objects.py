@@ -130,7 +130,8 @@ def test_a_halt_owns_up_to_the_names_that_were_not_understood():
     ],
 )
 def test_a_soup_holds_what_it_should_and_no_more(goal, objects, contents, seasoning, gate):
-    world = world_of(objects, USUAL)
+    # With no gate, an optional thing is used only if it turns up beside a required one.
+    world = world_of(f"salt_shaker@cooler pepper_shaker@cooler {objects}", USUAL)
     assert world.run(f"make {goal}", gate).outcome == "completed"
     assert (inside(world, "pot"), shaken(world)) == ({"chicken_leg", *contents.split()}, set(seasoning.split()))
 
