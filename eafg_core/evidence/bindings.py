@@ -7,7 +7,7 @@ import numpy as np
 
 from eafg_core.evidence.appearance import colour_of, outermost
 from eafg_core.evidence.lexicon import lexicon, sense_of
-from eafg_core.evidence.matching import Match, match, sort_match, stands_in, told_apart, unshown
+from eafg_core.evidence.matching import Match, clashes, match, sort_match, stands_in, told_apart, unshown
 from eafg_core.evidence.words import words_of
 from eafg_core.reasoning.port import Binding, Need, Rejection, Requirements
 from eafg_core.world.literals import Literal
@@ -87,7 +87,7 @@ class Grounding:
     def _merit(self, need: Need, item: Item, suggested: Collection[Binding]) -> int:
         if any((each.need, each.label) == (need.name, item.name) for each in self.rejections):
             return 0
-        chosen = Binding(need.name, item.name) in suggested
+        chosen = Binding(need.name, item.name) in suggested and not clashes(need, item.name)
         if (fit := self.match(need, item)) < (Match.UNSURE if chosen else Match.YES):
             return 0
         wanted, label = set(words_of(need.name)), set(words_of(item.name))

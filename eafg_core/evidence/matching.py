@@ -18,9 +18,6 @@ class Match(IntEnum):
 
 def match(need: Need, label: str, kind: str) -> Match:
     """Whether it is such a thing, and its names show it to be the one that is meant."""
-    asked, shown = _colours(need.name, need.which), _colours(label)
-    if asked and shown and not any(a == b or lexicon().are_akin(a, b) for a in asked for b in shown):
-        return Match.NO
     sort = sort_match(need, label, kind)
     doubtful = unshown(need, label, kind) or told_apart(need, label, kind)
     return min(sort, Match.UNSURE) if doubtful else sort
@@ -65,6 +62,12 @@ def told_apart(need: Need, label: str, kind: str) -> bool:
     )
     synonyms = sense_of(label).thing in _things(need) and not sense_of(label).modifiers
     return bool(wanted & own and asked and has and not asked & has and not synonyms)
+
+
+def clashes(need: Need, label: str) -> bool:
+    """Whether the label gives plainly another colour than the one asked for. No model's word outweighs that."""
+    asked, shown = _colours(need.name, need.which), _colours(label)
+    return bool(asked and shown) and not any(a == b or lexicon().are_akin(a, b) for a in asked for b in shown)
 
 
 def _colours(name: str, more: Words = ()) -> set[str]:

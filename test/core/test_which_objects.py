@@ -76,7 +76,7 @@ def test_the_audit_tells_objects_apart_by_side_size_colour_and_class(what, objec
         ("the apple", "pineapple apple_pie apple_juice"),
         ("the pot", "pot_lid potato"),
         ("the egg", "eggplant egg_timer"),
-        ("the red mug", "blue_mug=mug red_pot=pot"),
+        ("the red mug", "red_pot=pot"),
         ("both mugs", "mug"),
     ],
 )
@@ -99,7 +99,7 @@ def test_part_of_a_name_is_no_match_and_too_few_are_an_absence(what, objects):
         ("the mug", "cup", "audited"),
         ("the mug", "кружка", "audited"),
         ("the red mug", "mug", "audited"),
-        ("the blue mug", "teal_mug=mug", "audited"),
+        ("the red mug", "blue_mug=mug", "audited"),
         ("the mug from the locker", "mug", "audited"),
     ],
 )

@@ -98,7 +98,7 @@ class Fetching:
         return "put" if ahead.ahead("to") else verb
 
     def _list(self) -> list[tuple[Part, Amount]]:
-        sentence, named = self.sentence, []
+        sentence, named = self.sentence, list[tuple[Part, Amount]]()
         while True:
             if sentence.ahead("chores") and sentence.ahead("it", "definite", skip=1):
                 raise sentence.stuck()

@@ -65,7 +65,7 @@ def _same(token: str, piece: str) -> bool:
 def _filled(written: WrittenRecipe, said: dict[str, Tokens], things: Things, places: Places) -> Recipe:
     steps = [Literal.parse(text) for text in written.steps]
     parts = [_part(name, things, optional=name in written.optional) for name in written.needs + written.optional]
-    names, absent = {}, []
+    names, absent = {}, list[str]()
     for blank, words in said.items():
         sentence = Sentence(words)
         if blank.startswith("$thing"):
