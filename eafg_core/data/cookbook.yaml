@@ -26,4 +26,4 @@ measures: [pinch, dash, bit, touch, hint, sprinkle, sprinkling, shake, splash, h
 beyond: [if, unless, instead, only, just, never, for, optional, optionally, maybe, everything, anything, something,
   whatever, few, several, half, another, more, less, fewer, most, much, low, reduced, me, here, there, next, near,
   nearest, closest, by, at, beside, behind, between, under, above, below, close, before, after, until, spicy, salty,
-  peppery, creamy, floor]
+  peppery, creamy, floor, over, across, around, toward, towards]

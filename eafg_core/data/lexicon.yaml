@@ -19,8 +19,11 @@ things:
   potato: russet
   lettuce: romaine, iceberg
   squash: butternut squash/butternut
-  beans: green beans, kidney beans, black beans, white beans, baked beans, broad beans, soybeans
-  mushroom: shiitake, porcini, chanterelle
+  peas: split peas, snow peas, sugar snap peas
+  beans: >-
+    green beans/string beans, kidney beans, black beans, white beans, baked beans, broad beans, butter beans/lima beans,
+    soybeans/soy beans
+  mushroom: shiitake, porcini, chanterelle, oyster mushroom, button mushroom, chestnut mushroom
   fruit: >-
     apple, pear, banana, orange, lemon, lime, grapefruit, mandarin/tangerine/clementine, peach, nectarine, plum,
     apricot, cherry, grapes, berry, melon, watermelon, pineapple, mango, papaya, kiwi/kiwifruit, fig, date, prune,
@@ -40,16 +43,16 @@ things:
   pork: pork chop, pork belly
   lamb: lamb chop, lamb shank
   seafood: >-
-    fish, shrimp/prawn, crab, lobster, clam, mussel, oyster, scallop, squid/calamari, octopus
+    fish, shrimp/prawn, crab/crab meat, lobster, clam, mussel, oyster, scallop, squid/calamari, octopus
   fish: salmon, tuna, cod, haddock, trout, mackerel, sardine, anchovy, herring, halibut, tilapia, eel
   dairy: >-
     milk, cheese, butter, cream, sour cream, whipped cream, yogurt/yoghurt, buttermilk, kefir, ghee, ice cream
   cheese: cheddar, parmesan, mozzarella, feta, brie, gouda, ricotta, cream cheese, cottage cheese, goat cheese
   seasoning: >-
-    salt/sea salt/table salt/kosher salt/sodium, pepper/black pepper/ground pepper/peppercorn, white pepper, saffron,
-    paprika, cumin, turmeric, cinnamon, nutmeg, clove, cardamom, allspice, anise/star anise, caraway, cayenne,
+    salt/sea salt/table salt/kosher salt/rock salt/sodium, pepper/black pepper/ground pepper/peppercorn, white pepper, saffron,
+    paprika, cumin, turmeric, cinnamon, nutmeg, clove, cardamom, allspice, anise/star anise, caraway, cayenne/cayenne pepper,
     chili powder/chilli powder, chili flakes/chilli flakes, curry/curry powder, garam masala, garlic powder,
-    onion powder, sumac, vanilla, msg
+    onion powder, garlic salt, celery salt, lemon pepper, sumac, vanilla, msg
   herb: >-
     parsley, basil, thyme, rosemary, oregano, dill, sage, mint, chives, cilantro/coriander, tarragon, marjoram,
     bay leaf/bay, lemongrass
@@ -69,11 +72,11 @@ things:
   staple: >-
     rice, pasta, noodles, bread, flour, sugar, cereal, oats/oatmeal/porridge, barley, quinoa, couscous, bulgur, millet,
     wheat, semolina, polenta, starch/cornstarch/cornflour, yeast, baking powder, baking soda, powder, gelatin,
-    egg, tofu, tempeh, stock/bouillon, stock cube/bouillon cube, coconut milk, dumpling, wonton, gnocchi, croutons,
-    breadcrumbs, tortilla, dough, nut, seeds, ice/ice cube, leftovers, pizza, sandwich, salad, soup
+    egg, tofu, tempeh, stock/bouillon, stock cube/bouillon cube, coconut milk, coconut cream, dumpling, wonton, gnocchi, croutons,
+    breadcrumbs, tortilla, dough, nut, seeds, ice/ice cube, pizza, sandwich, salad, soup
   stock: chicken stock/chicken broth, beef stock/beef broth, vegetable stock/vegetable broth, fish stock, dashi
   pasta: spaghetti, macaroni, penne, orzo, ravioli, tortellini, lasagna/lasagne
-  noodles: ramen, udon, vermicelli
+  noodles: ramen, udon, vermicelli, egg noodles, rice noodles
   bread: baguette, bagel, bun, roll, toast, pita, croissant, loaf
   cereal: cornflakes, muesli, granola
   nut: almond, walnut, peanut, cashew, hazelnut, pistachio, pecan, chestnut
@@ -117,6 +120,8 @@ unspoken: food, article, staple, gadget, belonging, dishes
 akin:
   - mug, cup, beaker, tankard
   - cup, glass, beaker, goblet
+  - glass, spectacles
+  - glass, sunglasses
   - key, keyring
   - kettle, teapot
   - jug, carafe
@@ -152,7 +157,7 @@ akin:
 
 # What food comes in: a `rice_bag` is rice.
 packages: >-
-  carton, box, bag, sack, packet, pack, package, pouch, sachet, can, tin, jar, bottle, tub, tube, canister, container,
+  carton, box, bag, sack, packet, pack, package, pouch, sachet, can, tin, jar, bottle, jug, tub, tube, canister, container,
   shaker, cellar, mill, grinder, dispenser, loaf, bar, block, stick, slice, wedge, bunch, head, bulb, sprig, fillet
 
 # Words that make a new thing of the one before them: `carrot juice` is no list.
@@ -174,7 +179,7 @@ qualities:
   material: >-
     wooden/wood, plastic, metal, steel, iron, copper, glass, ceramic/china/porcelain, paper, rubber, cardboard, clay
   pattern: striped, spotted, dark, pale
-  age: new, old, fresh, stale, ripe, unripe, rotten
+  age: new, old, fresh, stale, ripe, unripe, rotten, leftover
   cleanness: clean, dirty/used
   fullness: full, empty
   state: >-

@@ -37,9 +37,17 @@ definite: the, my, our, your, this, that, these, those
 indefinite: a, an, some, any, some of the, any of the
 every: all, all of, every, each, each of, every single, every one of
 both: both, both of
-numbers: one, two, three, four, five, six, seven, eight, nine, ten, eleven, twelve
+numbers: >-
+  one, two, three, four, five, six, seven, eight, nine, ten, eleven, twelve, thirteen, fourteen, fifteen, sixteen,
+  seventeen, eighteen, nineteen, twenty
 one: a single
 two: a couple of, a couple, a pair of
+# Each is one object.
+paired: scissors, tongs, pliers, chopsticks, spectacles, eyeglasses, sunglasses, headphones
+# After `the`, each means all of its class, as a plural does.
+mass: fruit, veg, meat, poultry, seafood, dairy, cutlery, silverware, seasoning
+# A vegetable or a spice; for drinking or for seeing.
+ambiguous: a pepper, one pepper, 1 pepper, a single pepper, my glasses, a pair of glasses
 many: lots of, a lot of, plenty of, loads of
 called: called, named, labelled, labeled, number
 # Adjectives that are a matter of taste, on anything.
@@ -57,6 +65,12 @@ homely: >-
   classic, traditional, ordinary, regular, normal, standard, usual, homemade, home made, homestyle, home style, rustic,
   old fashioned, fresh, hot, warm, piping hot, steaming, light, savoury, savory, flavourful, flavorful, little, small,
   big, large, favourite, favorite, best, good, great, fine, proper, decent, perfect, amazing, awesome, fantastic
+# Served beside a dish, and never put in it.
+courses: >-
+  toast, sandwich, salad, pizza, burger, hamburger, cake, pie, cookie, biscuit, pancake, waffle, muffin, pudding, coffee,
+  tea, smoothie, lemonade, ice cream, ice
+# One object may hold several.
+portions: clove, slice, wedge, sprig, stick, stalk
 # Before an ingredient.
 modest: good, fresh, raw, extra, little, a little, a bit, added, additional
 add: >-
@@ -69,7 +83,7 @@ drop: >-
   without, without adding, without using, without including, without putting, without putting in, without the use of,
   do not add, do not use, do not include, do not put, do not put in, dont add, dont use, never add, never use,
   not adding, not using, leave out, leaving out, skip, skipping, hold, omit, omitting, avoid, avoiding, exclude,
-  sans, free of, free from, neither, with neither, i do not want, i do not like,
+  sans, free of, free from, neither, with neither, i do not want, i do not like, i hate, i dislike,
   i cannot eat, i cannot have, i am allergic to
 # These rule out the next thing, and leave it unclear whether a list goes on.
 deny: no, not, zero, with no, with zero, add no, adding no, use no, using no, containing no, that has no, not with
@@ -94,7 +108,9 @@ exclusions:
 # Fetching.
 put: >-
   put, place, set, move, bring, carry, store, stow, stash, stick, pop, drop, lay, leave, transfer, return, relocate,
-  shift, deliver, load, putting, placing, moving, bringing
+  shift, deliver, load, putting, placing, moving, bringing, add, sprinkle
+# After these, `the salt` is what is in the shaker.
+dose: add, sprinkle
 # With no place to put it, these mean to hold it.
 take: >-
   take, get, fetch, pick, pickup, grab, grasp, hold, lift, collect, retrieve, remove, find and pick, find and grab,

@@ -53,6 +53,10 @@ chicken 2xcarrot 3xonion salt? pepper?
     make chicken soup with both carrots and three onions | make chicken soup with a couple of carrots, 3 onions
 all:vegetable salt? pepper? -onion
     make soup with all the vegetables except onion
+chicken egg_noodles butter_beans salt? pepper?
+    make chicken soup with egg noodles and butter beans
+chicken carrot salt pepper
+    make chicken soup with salt pepper and carrot | make chicken carrot soup with salt and pepper
 chicken saffron salt? pepper?
     make chicken soup with saffron
 """
@@ -65,6 +69,7 @@ mug: on(mug, trough)
     take the mug to the sink | put one of the mugs in the sink | put any mug in the basin
 pot: on(pot, range_left_burner)
     put the pot on the stovetop | put the pot on the cooker | put the pot on the hob | lift the pot onto the stove
+    put the pot on the stove top
 pot: on(pot, range_right_burner)
     put the pot on the right-hand burner | put the pot on the burner on the right | put the pot on burner right
 2xmug: on(mug, trough)
@@ -91,9 +96,19 @@ milk@cooler: holding(milk)
 pot@range_left_burner,range_right_burner: holding(pot)
     take the pot off the stove
 salt pot: sprinkled(salt, pot)
-    put some salt in the pot | put salt in the pot
+    put some salt in the pot | put salt in the pot | add the salt to the pot | take the salt and sprinkle it in the pot
 salt pot: in(salt, pot)
     put the salt in the pot
+salt pepper pot: in(salt, pot) in(pepper, pot)
+    put the salt and pepper in the pot
+all:fruit all:meat: in(fruit, cooler) in(meat, cooler)
+    put the fruit and the meat in the fridge | put the fruit and meat in the fridge
+meat: holding(meat)
+    pick up the meat | get me some meat
+scissors: holding(scissors)
+    pick up a pair of scissors | pick up the scissors
+pepper_shaker: holding(pepper_shaker)
+    grab a pepper shaker
 """
 
 # The words that the refusal names are in brackets. What it suggests follows `>`.
@@ -128,7 +143,13 @@ pick up the mug and the pot and put [it] in the sink | pick up the mug and [wash
 pick up the mug [without] the lid | [lift] the pot on the stove | [collect] the mugs in the sink
 put the pot on the stove, [right] | put the pot on [both] burners | put the pot on the [back burner]
 put the mug on the [other counter] | put the mug in the [bathroom sink] | put the mug on the [floor]
-put the mug in the sink that is on the [bench]
+put the mug in the sink that is on the [bench] | hold the mug [over] the sink | put the mug in the [sink first]
+make [chicken liver] soup | make tomato soup with [almond butter] | make soup with the [leftover] chicken
+make [toast] and tomato soup | make tomato soup with a [salad] | make tomato soup with three [cloves of garlic]
+make tomato soup with [a pepper] | put [one pepper] in the pot | put [my glasses] in the sink
+put the red mugs and [bowls] in the sink | put three mugs and [plates] in the sink | [sprinkle] salt on the bench
+take the carrot and [sprinkle] it in the pot | make tomato soup and a [sandwich]
+put the milk in the fridge and the [onion] too
 """
 
 

@@ -81,13 +81,16 @@ def test_a_blank_takes_one_name_only(book, goal):
         ("things:\n  chicken:\n    words: bird, clucker", "put the clucker in the sink", "in(chicken_leg, trough)"),
         ("things: {zing: {kinds: chicken_leg}}", "put the zing in the sink", "in(chicken_leg, trough)"),
         ("things:\n  salt:", "make chicken soup with salt", "sprinkled(salt_shaker, pot)"),
+        ("things:\n  chicken:\n    words: bird, hen", "put the bird in the sink", "in(chicken_leg, trough)"),
+        ("things:\n  carrot:", "make carrot soup", "in(carrot, pot)"),
+        ("places: {ice box: fridge}", "put the pot in the ice box", "in(pot, cooler)"),
         ("places: {cold box: fridge}", "put the pot in the cold box", "in(pot, cooler)"),
         ("places:\n  ice box, chiller: fridge", "put the pot in the chiller", "in(pot, cooler)"),
         ("places: {big ring: range_right_burner}", "put the pot on the big ring", "on(pot, range_right_burner)"),
     ],
 )
 def test_words_for_things_and_places_are_read_as_meant(book, text, goal, fact, gate):
-    world, reasoner = ToyWorld(), book(text)
+    world, reasoner = ToyWorld({**USUAL, "carrot": "bench"}), book(text)
     reasoner.check_goal(goal, layout_of(world.map), traits_of(world.map))
     assert world.run(goal, gate, reasoner).outcome == "completed" and fact in world.facts
 

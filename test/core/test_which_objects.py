@@ -97,6 +97,8 @@ def test_part_of_a_name_is_no_match_and_too_few_are_an_absence(what, objects):
         ("the orange", "orange_box", "audited"),
         ("the fish", "swordfish", "audited"),
         ("the mug", "cup", "audited"),
+        ("the glasses", "spectacles", "audited"),
+        ("the milk jug", "milk_carton", "audited"),
         ("the mug", "кружка", "audited"),
         ("the red mug", "mug", "audited"),
         ("the red mug", "blue_mug=mug", "audited"),

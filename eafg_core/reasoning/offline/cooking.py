@@ -1,6 +1,7 @@
 """Goals that ask for a dish: `make a salt-free onion soup with two carrots, and leave out the pepper`."""
 
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 from eafg_core.errors import InputError
 from eafg_core.evidence.lexicon import lexicon
@@ -16,6 +17,7 @@ from eafg_core.world.literals import Literal, literal
 
 _TELLING = ("colour", "size", "side")
 """The adjectives that may say which ingredient. Others, such as `chopped`, ask for what the robot cannot do."""
+_ONE_OR_TWO = "Put a comma between two things, or double quotes around the name of one."
 _UNCLEAR = 'Say "with" or "without" before it.'
 
 
@@ -134,10 +136,15 @@ class Cooking:
                 sentence.rest = ahead.rest
                 return amount, self._split(run)
             part, run = read_name(sentence, self.things)
+            portion = part.thing != "clove" and any((singular(word),) in phrases()["portions"] for word in run)
+            if amount.count > 1 and portion and part.name not in self.things.kinds:
+                raise NotUnderstood(run, "The robot counts whole objects: leave the number out.")
             return amount, [counted(self._edible(part), amount, run, plural_is_all=amount.definite)]
         if amount.count or amount.every:
-            raise NotUnderstood(run, "Put a comma between two things.")
+            raise NotUnderstood(run, _ONE_OR_TWO)
         sentence.rest = ahead.rest
+        if len(parts) == 2 and _may_be_one(parts[0], parts[1], run):
+            return amount, [replace(self.things.named(run), doubt=NotUnderstood(run, _ONE_OR_TWO))]
         return amount, parts
 
     def _split(self, run: Tokens) -> list[Part]:
@@ -159,6 +166,9 @@ class Cooking:
             )
             parts.append(self.things.named(adjectives + sentence.read(sentence.longest(self.things.knows))))
         doubts = [part.doubt for part in parts if part.doubt]
+        # `chicken liver` is one meat.
+        if any(all(known.is_a(part.thing, "meat") for part in pair) for pair in pairwise(parts)):
+            doubts.append(NotUnderstood(run, _ONE_OR_TWO))
         return [replace(whole, doubt=doubts[0])] if doubts else [self._edible(part) for part in parts]
 
     def _is_implied(self, run: Tokens) -> bool:
@@ -177,8 +187,10 @@ class Cooking:
             return part
         if known.is_a(part.thing, "article") and not part.seasoning and part.name != self.dish.vessel:
             raise NotUnderstood(spelling_of(part.name), "That is no ingredient.")
-        if self.things.book.dish_called(part.name) or part.thing == "ice":
+        if self.things.book.dish_called(part.name):
             raise NotUnderstood(spelling_of(part.name))
+        if spelling_of(part.thing) in phrases()["courses"] and "heated" in self.dish.steps:
+            raise NotUnderstood(spelling_of(part.name), "That is no ingredient.")
         odd = [word for word in part.need.which if known.groups.get(known.quality([word]), "size") not in _TELLING]
         return (
             replace(part, doubt=NotUnderstood(odd[:1], "The robot can neither check that nor make it so."))
@@ -278,6 +290,13 @@ class Cooking:
             )
             forbidden += [literal(each, part.name, vessel.name) for each in ("in", "sprinkled")[: 1 + part.seasoning]]
         return Recipe((*wanted, vessel), tuple(steps), tuple(self._absent), tuple(unwanted), tuple(forbidden))
+
+
+def _may_be_one(first: Part, second: Part, run: Tokens) -> bool:
+    """Whether two nouns with no comma may be one name, as `almond butter` is and `salt pepper` is not."""
+    known = lexicon()
+    listed = first.seasoning or is_plural(run[:1]) or known.is_a(second.thing, "vegetable")
+    return not (listed or known.is_a(first.thing, second.thing) or known.is_a(second.thing, "herb"))
 
 
 def _covers(wide: Part, narrow: Part) -> bool:

@@ -60,7 +60,7 @@ class Places:
         fitting = [place for place in self._places if words_of(place.name) == said or self._fits(said, place, words_of)]
         fitting = fitting or [place for place in self._places if self._fits(self._plain(said), place, self._terms)]
         fitting.sort(key=lambda place: (not {*said} <= {*words_of(place.name)}, len(words_of(place.name))))
-        if len(fitting) > 1 and lexicon().qualities(said, "level") and words_of(fitting[0].name) != said:
+        if len(fitting) > 1 and lexicon().qualities(self._plain(said), "level") and words_of(fitting[0].name) != said:
             raise NotUnderstood(tokens, f"Did you mean {listed((place.name for place in fitting), 'or')}?")
         stores = [place for place in fitting if place.role == "store"]
         others = [place for place in fitting if place.role != "store"]

@@ -35,24 +35,28 @@ class Fetching:
     _absent: list[str] = field(default_factory=list)
 
     def read(self) -> Recipe:
-        sentence, verb = self.sentence, ""
+        sentence, verb, said = self.sentence, "", self.sentence.rest[:1]
         while sentence.rest:
-            said = sentence.rest[:1]
-            verb = sentence.take(*VERBS) or verb
-            self._clause(verb, said)
+            if own_verb := sentence.ahead(*VERBS) > 0:
+                said, verb = sentence.rest[:1], sentence.take(*VERBS)
+            self._clause(verb, said, own_verb=own_verb)
             if not sentence.take_all("join", "opening") and sentence.rest:
                 raise sentence.stuck()
         if len(self._steps) > 1 and any(step.predicate == "holding" for step in self._steps[:-1]):
             raise InputError("the robot cannot pick up several things, or go on with one in its hand: it has one hand")
         return Recipe(tuple(self._parts.values()), tuple(self._steps), tuple(self._absent))
 
-    def _clause(self, verb: str, said: Tokens) -> None:
+    def _clause(self, verb: str, said: Tokens, *, own_verb: bool) -> None:
+        """`said` is the verb's word, which may have been carried on from the clause before."""
         sentence = self.sentence
+        if verb == "take":
+            sentence.take("for_whom")
         sentence.take("particle", "out")
+        blamed = said if own_verb else sentence.stuck().words.split()
         named = self._list()
         phrases = self._phrases()
         if verb != "put" and (pronoun := self._and_put_it(len(named))):
-            source, phrases, verb = phrases, self._phrases(), pronoun
+            source, phrases, (verb, said) = phrases, self._phrases(), pronoun
         elif verb == "put" or any(phrase.towards for phrase in phrases):
             # After a container, `from` would say where the container is.
             if len(phrases) == 2 and phrases[1].relation == "source" and self.places.find(phrases[0].words, ""):
@@ -71,31 +75,36 @@ class Fetching:
             or len(phrases) != (verb == "put")
             or "source" in (p.relation for p in phrases)
         ):
-            raise NotUnderstood(said, "Say one place where it goes, or that it is to be picked up.")
+            raise NotUnderstood(blamed, "Say one place where it goes, or that it is to be picked up.")
         at = self._source(source[0]) if source else ()
         if at and verb == "put" and source[0].relation != "source" and not self.places.find(source[0].words, ""):
             raise NotUnderstood(phrases[0].words, 'Say "from" for where it is, and one place where it goes.')
         parts = []
         for part, amount in named:
-            # A name that is itself a plural, as `scissors` is, may be one object.
-            one = verb != "put" and is_plural((part.name,)) and not amount.every
+            # A name that is itself a plural or a mass, as `scissors` and `meat` are, may be one object.
+            mass = Sentence(spelling_of(part.name)[-1:]).ahead("mass")
+            one = verb != "put" and (is_plural((part.name,)) or mass) and not amount.every
             need = replace(part.need, at=at, every=part.need.every and not one)
             parts.append(self._add(replace(part, need=need), same=not amount.stated))
         if verb == "put":
-            self._put(parts, phrases[0], loose=[not amount.definite for _, amount in named])
+            dosed = Sentence(said).ahead("dose") > 0
+            self._put(parts, phrases[0], loose=[dosed or not amount.definite for _, amount in named])
+            if said == ("sprinkle",) and any(step.predicate != "sprinkled" for step in self._steps[-len(parts) :]):
+                raise NotUnderstood(said, "The robot sprinkles only a seasoning, and only into a container.")
         else:
             self._hold(parts)
 
-    def _and_put_it(self, named: int) -> str:
-        """Read `and put it`, or `and pick it up`, after that many things, and give that verb."""
+    def _and_put_it(self, named: int) -> tuple[str, Tokens] | None:
+        """Read `and put it`, or `and pick it up`, after that many things, and give that verb's part and its word."""
         ahead = Sentence(self.sentence.rest)
-        if not (ahead.take_all("join") and (verb := ahead.take("put", "take")) and ahead.ahead("it")):
-            return ""
+        joined, said = ahead.take_all("join"), ahead.rest[:1]
+        if not (joined and (verb := ahead.take("put", "take")) and ahead.ahead("it")):
+            return None
         if ahead.read(ahead.ahead("it")) == ("it",) and named > 1:
             raise NotUnderstood(["it"], 'Say "them", or name the one that is meant.')
         ahead.take("out")
         self.sentence.rest = ahead.rest
-        return "put" if ahead.ahead("to") else verb
+        return "put" if ahead.ahead("to") else verb, said
 
     def _list(self) -> list[tuple[Part, Amount]]:
         sentence, named = self.sentence, list[tuple[Part, Amount]]()
@@ -103,10 +112,9 @@ class Fetching:
             if sentence.ahead("chores") and sentence.ahead("it", "definite", skip=1):
                 raise sentence.stuck()
             amount = read_amount(sentence)
-            # The `every` of `every mug and plate` goes on.
-            if named and named[-1][1].every and amount == Amount():
-                amount = named[-1][1]
             part, run = read_name(sentence, self.things)
+            if named and amount == Amount():
+                amount = _carried_on(*named[-1], part, run)
             if self.places.knows(run) and not part.need.kinds:
                 raise InputError(f"the robot cannot move {part.name}, which is on the map")
             if amount.some and is_plural(run) and not is_plural((part.name,)) and not amount.count:
@@ -205,6 +213,8 @@ class Fetching:
     def _vessel(self, phrase: Phrase) -> Part | None:
         """The object that is named where a place could be, or None for a place that the map lacks."""
         part = self.things.named(phrase.words)
+        if part.doubt and self.places.is_word(part.doubt.words.split()):
+            part = replace(part, doubt=NotUnderstood(phrase.words, "Name the place alone."))
         a_thing = not part.doubt and (
             part.need.kinds or not part.need.understood or lexicon().is_a(part.thing, "container")
         )
@@ -230,3 +240,11 @@ class Fetching:
         name = next(name for name in names if name not in self._parts)
         self._parts[name] = replace(part, need=replace(part.need, name=name))
         return self._parts[name]
+
+
+def _carried_on(last: Part, amount: Amount, part: Part, run: Tokens) -> Amount:
+    """The amount of a bare noun in a list: the `every` of `every mug and plate` goes on, as `the` does."""
+    plurals = is_plural(run) and (last.need.every or last.need.count > 1)
+    if plurals and not part.need.which and (amount.count or last.need.which):
+        raise NotUnderstood(run, 'What is said of the thing before may hold for it too: repeat that, or say "the".')
+    return amount if amount.every else Amount(definite=amount.definite and last.seasoning == part.seasoning)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from eafg_core.evidence.lexicon import lexicon
 from eafg_core.evidence.words import singular, spelling_of
 from eafg_core.reasoning.offline.recipe import Part
-from eafg_core.reasoning.offline.sentence import NotUnderstood, Sentence, Tokens, numbers
+from eafg_core.reasoning.offline.sentence import NotUnderstood, Sentence, Tokens, numbers, phrases
 from eafg_core.reasoning.offline.things import Things
 
 MOST = 50
@@ -33,6 +33,12 @@ class Amount:
 
 
 def read_amount(sentence: Sentence) -> Amount:
+    if (size := sentence.ahead("ambiguous")) and not _goes_on(sentence.rest[size : size + 1]):
+        raise NotUnderstood(sentence.rest[:size], "That may be one of two things: use a more exact name.")
+    pair = sentence.ahead("two")
+    if "pair" in sentence.rest[:pair] and any(sentence.ahead("paired", skip=pair + skip) for skip in (0, 1)):
+        sentence.read(pair)
+        return Amount(1, stated=True)
     whole = sentence.take("every", "both", "many", "one", "two")
     before = sentence.rest
     article = sentence.take("definite", "indefinite")
@@ -56,6 +62,11 @@ def read_amount(sentence: Sentence) -> Amount:
         before[:1] == ("some",),
         stated or bool(count),
     )
+
+
+def _goes_on(word: Tokens) -> bool:
+    """Whether a word carries a name on, as `mill` does after `pepper`."""
+    return bool(lexicon().thing(word) or lexicon().package(word))
 
 
 def read_run(sentence: Sentence, things: Things) -> Tokens:
@@ -95,7 +106,8 @@ def counted(part: Part, amount: Amount, run: Tokens, *, plural_is_all: bool) -> 
     """The part with its count. `both` before a singular begins a list, as in `both salt and pepper`."""
     plural = is_plural(run)
     count = amount.count or (2 if amount.both and plural else 1)
-    every = amount.every or (plural and (plural_is_all or amount.many) and not amount.count and not amount.both)
+    several = plural or (amount.definite and run[-1:] in phrases()["mass"])
+    every = amount.every or (several and (plural_is_all or amount.many) and not amount.count and not amount.both)
     return replace(part, need=replace(part.need, count=count, every=every))
 
 

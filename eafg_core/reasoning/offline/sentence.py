@@ -108,8 +108,10 @@ class Sentence:
         return next(filter(None, found), ())
 
     def stuck(self, hint: str = "") -> NotUnderstood:
-        """The error for the next word."""
-        return NotUnderstood([token for token in self.rest if token != ","][:1], hint)
+        """The error for the next word, or after an article, for the one that follows."""
+        words = Sentence(token for token in self.rest if token != ",")
+        article = words.ahead("definite", "indefinite")
+        return NotUnderstood(words.rest[article:][:1] or words.rest[:1], hint)
 
 
 def without_filler(
