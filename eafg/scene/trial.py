@@ -60,7 +60,7 @@ class Trial:
 
     def _note(self, event: events.Event) -> None:
         if isinstance(event, events.PlanAnswered) and isinstance(event.plan, Unsolved):
-            self.cause = event.plan.cause
+            self.cause = event.plan.code
 
 
 @contextmanager

@@ -77,9 +77,9 @@ class SubgoalExecutive:
             if isinstance(plan, Unsolved):
                 spent["searches"] += 1
                 why = plan.message or plan.cause.value
-                if plan.cause is Cause.NOTHING_TO_REVEAL and subgoal.predicate == "inspected":
+                if plan.code is Cause.NOTHING_TO_REVEAL and subgoal.predicate == "inspected":
                     return Ending(Status.DONE, plan.cause, why, plan.blockers)
-                if plan.cause is not Cause.OUT_OF_BUDGET or spent["searches"] >= SEARCHES:
+                if plan.code is not Cause.OUT_OF_BUDGET or spent["searches"] >= SEARCHES:
                     return Ending(Status.FAILED, plan.cause, why, plan.blockers)
             elif (setback := self._follow(plan)) and setback.reason != Cause.DISPLACED:
                 self._setbacks.append(setback)

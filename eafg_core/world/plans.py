@@ -1,6 +1,6 @@
 """Plans: what the planner gives and the executor takes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TypeAlias
 
 from eafg_core.causes import Cause
@@ -86,8 +86,15 @@ class Plan:
 class Unsolved:
     cause: Cause
     message: str
-    """One sentence for a person or a model."""
+    """One clause in plain words, for a person or a model."""
     blockers: tuple[str, ...] = ()
+    search: Cause | None = None
+    """How the search itself ended, where `cause` is a diagnosis made afterwards."""
+
+    @property
+    def code(self) -> Cause:
+        """What a caller decides by: after `OUT_OF_BUDGET`, for one, another request may succeed."""
+        return self.search or self.cause
 
 
 @dataclass(frozen=True)
@@ -97,3 +104,5 @@ class Setback:
     action: Literal
     reason: Cause
     """`SLIPPED`, `STALLED` or `DISPLACED`. An `Arm` may refuse a motion as `BLOCKED` or `OUT_OF_REACH`."""
+    measured: str = field(default="", compare=False)
+    """What the robot sensed, as a clause: `the base stopped 23 cm short`."""

@@ -89,10 +89,16 @@ def sample_ik(
 ) -> Iterator[IkPath | None]:
     """A stream of IK solutions for primitives that `draw` samples. Gives up after `patience` failures in a row."""
     rng, failures, found = workspace.rng("reach"), 0, False
-    while failures < patience and (primitive := draw(rng)):
-        if primitive.follow and workspace.model.differential:
-            primitive = replace(primitive, follow=partial(along_an_arc, primitive.follow, primitive.anchor[:3, 3]))
+
+    def drivable(rng: Generator) -> Primitive | None:
+        if (drawn := draw(rng)) and drawn.follow and workspace.model.differential:
+            return replace(drawn, follow=partial(along_an_arc, drawn.follow, drawn.anchor[:3, 3]))
+        return drawn
+
+    while failures < patience and (primitive := drivable(rng)):
         tally = workspace.ledger.tally("reach", primitive.action)
+        if drivable not in tally.draws:
+            tally.draws.append(drivable)
         # Staying put is the quickest, but it is not offered twice.
         choices = np.vstack([workspace.stance.values, candidates(workspace, primitive, rng, stances)])[found:]
         ik = _search(workspace, primitive, choices, rng, tally)
@@ -163,7 +169,7 @@ def _search(workspace: Workspace, primitive: Primitive, stances: Array, rng: Gen
         for start in (primitive.before.q[ARM], seed):
             q, touched = folded.copy(), at_rest.copy() if near_misses < _ENOUGH_NEAR_MISSES else STRICT
             q[ARM] = start
-            if solve(model.chain, q, anchor, 48) and (ik := _complete(primitive, checks, q, rng, touched)):
+            if solve(model.chain, q, anchor, 48) and (ik := completed(primitive, checks, q, rng, touched)):
                 if len(on_the_floor(workspace, ik.work)) < len(ik.work):
                     continue
                 if not touched.any():
@@ -173,7 +179,8 @@ def _search(workspace: Workspace, primitive: Primitive, stances: Array, rng: Gen
     return None
 
 
-def _complete(primitive: Primitive, checks: Checkers, q: Array, rng: Generator, touched: Indices) -> IkPath | None:
+def completed(primitive: Primitive, checks: Checkers, q: Array, rng: Generator, touched: Indices) -> IkPath | None:
+    """A primitive's paths from a configuration at its anchor, if they hit nothing but what is noted in `touched`."""
     approach = _leading_away(checks.approach, q, touched)
     if approach is None:
         return None

@@ -11,6 +11,7 @@ from eafg_core.world.map import Joint, Region
 from eafg_core.world.plans import Unsolved
 from eafg_core.world.state import SPILLING, cover_of, regions_named, stacked_on
 from eafg_core.world.transforms import tilt_of
+from eafg_tamp.diagnosis.grip import why_ungraspable
 from eafg_tamp.manipulation.fit import headroom, lid_misfit, misfit
 from eafg_tamp.manipulation.inspection import opening, revealing
 from eafg_tamp.manipulation.reorientation import grasps_now
@@ -22,8 +23,14 @@ from eafg_tamp.solver import And, Exists, Or
 class Impossible(Exception):
     """A subgoal is ruled out before any search."""
 
-    def __init__(self, message: str, cause: Cause = Cause.PRECONDITION, blockers: tuple[str, ...] = ()) -> None:
-        self.unsolved = Unsolved(cause, message, blockers)
+    def __init__(
+        self,
+        message: str,
+        cause: Cause = Cause.PRECONDITION,
+        blockers: tuple[str, ...] = (),
+        search: Cause | None = None,
+    ) -> None:
+        self.unsolved = Unsolved(cause, message, blockers, search)
 
 
 def _opened(workspace: Workspace, name: str) -> Iterator[Task]:
@@ -188,11 +195,15 @@ def _seen(workspace: Workspace, name: str) -> None:
 
 def _portable(workspace: Workspace, name: str) -> None:
     _seen(workspace, name)
-    if not workspace.world.is_held(name) and not grasps_now(workspace, name):
-        raise Impossible(f"the gripper has no grasp of {name}")
+    if (
+        not workspace.world.is_held(name)
+        and not grasps_now(workspace, name)
+        and (why := why_ungraspable(workspace, name))
+    ):
+        raise Impossible(str(why), why.cause, search=Cause.PRECONDITION)
     for upper in stacked_on(workspace.map, workspace.world, name):
-        if not grasps_now(workspace, upper):
-            raise Impossible(f"{upper} lies on {name}, and the gripper has no grasp of it", Cause.BLOCKED, (upper,))
+        if not grasps_now(workspace, upper) and (why := why_ungraspable(workspace, upper)):
+            raise Impossible(f"{name} lies under {upper}, which {why.says}", Cause.BLOCKED, (upper,))
 
 
 def _container(workspace: Workspace, name: str) -> str:

@@ -20,7 +20,9 @@ PITCHES = np.radians([0, 12, 25, 40, 60, 90])
 """Of the hand at a grasp, from level to straight down."""
 _LEAST_ROOM = 0.0082
 """On each side, between an object and the open fingers."""
-_WANTED_ROOM = 0.012
+_WANTED_ROOM, _SLACK = 0.012, 0.0005
+THINNEST = 0.004
+"""Fingers that close on less cannot tell it from nothing."""
 _BITE = 0.012
 """How far into a solid the middle of the fingertips must reach."""
 _PINCH = 0.003
@@ -35,13 +37,18 @@ def grasps_of(model: RobotModel, kind: Kind) -> tuple[Grasp, ...]:
     return _grasps(model, kind, pinching=False) or _grasps(model, kind, pinching=True)
 
 
+def widest_grip(model: RobotModel) -> float:
+    """The width of the widest thing that the open fingers go around."""
+    return model.description.spec.gripper.width - 2 * (_LEAST_ROOM + _SLACK)
+
+
 def _grasps(model: RobotModel, kind: Kind, *, pinching: bool) -> tuple[Grasp, ...]:
     opening = model.description.spec.gripper.width
     shape, hand = alone(hulls_of(kind)), model.hand(opening)
     found = []
     for solid in kind.body:
-        for heading, width in _closings(solid) if solid.grip else ():
-            room = min(_WANTED_ROOM, (opening - width) / 2 - 0.0005)
+        for heading, width in closings(solid) if solid.grip else ():
+            room = min(_WANTED_ROOM, (opening - width) / 2 - _SLACK)
             if room < _LEAST_ROOM:
                 continue
             shut = model.hand(round(width, 3))
@@ -53,7 +60,7 @@ def _grasps(model: RobotModel, kind: Kind, *, pinching: bool) -> tuple[Grasp, ..
                 if backed is not None and _headway(hand, shut, backed) >= 0:
                     closed = _closed_width(model, backed, shape)
                     # A wider opening means that the pads have met some other part first.
-                    if 0.004 < closed <= width + 0.014:
+                    if THINNEST < closed <= width + 0.014:
                         found.append(Grasp(invert(backed), closed))
     return tuple(found)
 
@@ -64,7 +71,7 @@ def _headway(hand: Hulls, shut: Hulls, tool: Transform) -> float:
     return min(lowest[0] - _ABOVE_SUPPORT, lowest[1] - _CLOSED_ABOVE_SUPPORT)
 
 
-def _closings(solid: Solid) -> Iterator[tuple[float, float]]:
+def closings(solid: Solid) -> Iterator[tuple[float, float]]:
     """The approach headings from which the gripper closes level across the solid, each with the solid's width."""
     if solid.shape in ("cylinder", "ellipsoid") and solid.size[0] == solid.size[1] and abs(solid.pose[2, 2]) > 0.99:
         headings = [math.tau * i / 16 for i in range(16)]

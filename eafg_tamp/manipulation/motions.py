@@ -20,7 +20,7 @@ from eafg_tamp.manipulation.cartesian import CLOSE, FREE, IkPath, backwards, lin
 from eafg_tamp.manipulation.diff_drive import steered_path
 from eafg_tamp.manipulation.navigation import by_open_floor
 from eafg_tamp.manipulation.next_best_view import View
-from eafg_tamp.manipulation.sampling_log import Tally
+from eafg_tamp.manipulation.sampling_log import Drive, Tally
 from eafg_tamp.manipulation.values import Carry, Hand, Layout, Motion, RawStep, Stance, Steps
 from eafg_tamp.manipulation.workspace import Workspace
 
@@ -34,8 +34,14 @@ _SHRINKING = (1.0, 0.6, 0.3, 0.1)
 
 def perform(workspace: Workspace, ik: IkPath, layout: Layout) -> Steps | None:
     """An action's steps from the carry pose and back to it, or None when it is infeasible in this layout."""
-    primitive, model = ik.primitive, workspace.model
-    tally, touched = workspace.ledger.tally("paths", primitive.action), workspace.untouched()
+    tally = workspace.ledger.tally("paths", ik.primitive.action)
+    if (steps := _perform(workspace, ik, layout, tally)) is None:
+        tally.failed_iks.append((ik, layout))
+    return steps
+
+
+def _perform(workspace: Workspace, ik: IkPath, layout: Layout, tally: Tally) -> Steps | None:
+    primitive, model, touched = ik.primitive, workspace.model, workspace.untouched()
     checks = Checkers.of(workspace, primitive, layout)
     if not checks.allow(ik, touched):
         return None
@@ -94,6 +100,7 @@ def drive(workspace: Workspace, carry: Carry, start: Stance, goal: Stance, layou
     tally = workspace.ledger.tally("paths", DRIVING)
     obstacles = _leavable(workspace, workspace.obstacles(layout), carry.hand, a)
     if not Checker(model.chain, model.body(FREE, carry.hand.load), obstacles).passes(b[None]):
+        tally.failed_drives.append(Drive(carry, start, goal, layout))
         return None
     for height in sorted({a[TORSO], b[TORSO]}, reverse=True):
         leave, arrive = a.copy(), b.copy()
@@ -104,9 +111,19 @@ def drive(workspace: Workspace, carry: Carry, start: Stance, goal: Stance, layou
         space = Space(*check, model.levers(carry.hand.load), np.zeros(3), 0.05)
         find, both = partial(_base_path, workspace, space, tally), np.array([leave, arrive])
         if (path := by_open_floor(workspace, both, find)) is not None or (path := find(both)) is not None:
-            tally.succeeded = True
+            tally.succeeded, tally.arrivals = True, tally.arrivals + 1
             return tuple(RawStep(Motion(rows)) for rows in (np.array([a, leave]), path, np.array([arrive, b])))
+    tally.failed_drives.append(Drive(carry, start, goal, layout))
     return None
+
+
+def base_path(workspace: Workspace, carry: Carry, obstacles: Obstacles, start: Array, goal: Array) -> Array | None:
+    """A path between two configurations that differ only in the base's pose, among the given obstacles."""
+    ends = np.array([start, goal])
+    if not (check := _widest(workspace, FREE._replace(itself=False), carry.hand, obstacles, ends)):
+        return None
+    space = Space(*check, workspace.model.levers(carry.hand.load), np.zeros(3), 0.05)
+    return _base_path(workspace, space, Tally(DRIVING, succeeded=True), ends)
 
 
 def recover(workspace: Workspace, carry: Carry) -> Steps | None:

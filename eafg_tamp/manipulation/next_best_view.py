@@ -27,7 +27,7 @@ _VIEWS = 50
 _NUDGES = 24
 _WORTH_OF_A_SECOND = 0.004
 """The further fraction of the points that a view must reveal to be worth a second more of travel."""
-_FARTHEST = 2.8
+FARTHEST = 2.8
 """The longest useful range, in metres. Beyond it a pixel is too coarse to rule anything out."""
 _SHORT = 0.012
 """Rays end this many metres before their point, so that the wall beside it does not occlude it."""
@@ -173,5 +173,5 @@ class ViewSampler:
         camera = self._workspace.model.description.spec.camera
         x, y, z = apply(invert(pose), self._points).T
         half_width, half_height = (0.49 * pixels / camera.focal for pixels in camera.size)
-        in_range = (z > camera.range[0] + 0.02) & (z < min(camera.range[1], _FARTHEST))
+        in_range = (z > camera.range[0] + 0.02) & (z < min(camera.range[1], FARTHEST))
         return in_range & (np.abs(x) < half_width * z) & (np.abs(y) < half_height * z)

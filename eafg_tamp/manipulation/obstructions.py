@@ -6,6 +6,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from eafg_core.causes import Cause
+from eafg_core.evidence.phrases import deed
+from eafg_core.evidence.words import listed
 from eafg_core.world.plans import Unsolved
 from eafg_core.world.solids import box
 from eafg_core.world.transforms import Array
@@ -107,18 +109,16 @@ def remedies_for(
 
 
 def explained(workspace: Workspace, solution: Solution, failures: Sequence[Tally]) -> Unsolved:
-    """Why a search found no plan."""
+    """How a search ended, by the samplers' own log. The words stand only if a diagnosis finds no better."""
     subgoal = workspace.request.subgoal
+    ran_out = f"the search ran out after {sum(solution.statistics.calls.values())} samples"
     for tally in failures:
         if remedies := tally.remedies():
-            message = f"{tally.action} is blocked by {' and '.join(map(str, remedies[0]))}"
+            message = f"the way to {deed(tally.action)} is blocked by {listed(map(str, remedies[0]))}"
             return Unsolved(Cause.BLOCKED, message, tuple(blocker.name for blocker in remedies[0]))
     if failures:
-        return Unsolved(
-            Cause.OUT_OF_REACH, f"{failures[0].action} is out of reach: no stance and path were found for it"
-        )
+        return Unsolved(Cause.OUT_OF_REACH, f"there is so little room to {deed(failures[0].action)} that {ran_out}")
     if solution.failure and solution.failure.kind == "unreachable":
         allowed = " that may gather evidence" if workspace.request.evidence else ""
-        return Unsolved(Cause.PRECONDITION, f"no sequence of actions{allowed} achieves {subgoal}")
-    calls = sum(solution.statistics.calls.values())
-    return Unsolved(Cause.OUT_OF_BUDGET, f"no plan for {subgoal} was found in {calls} samples")
+        return Unsolved(Cause.PRECONDITION, f"no sequence of actions{allowed} would {deed(subgoal)}")
+    return Unsolved(Cause.OUT_OF_BUDGET, f"{ran_out}, with nothing found to be in the way")

@@ -9,6 +9,8 @@ from eafg_core.ports import PlanRequest
 from eafg_core.world.facts import facts
 from eafg_core.world.plans import Plan, Unsolved
 from eafg_core.world.robot import RobotDescription
+from eafg_tamp.diagnosis.explanation import DeadEnd, Search, diagnosed
+from eafg_tamp.diagnosis.passage import why_no_folding
 from eafg_tamp.geometry.hulls import Obstacles
 from eafg_tamp.geometry.model import RobotModel
 from eafg_tamp.manipulation.carry_pose import present_carry
@@ -27,7 +29,7 @@ from eafg_tamp.solvers import Solver, builtin
 
 _TRIES = 3
 
-Outcome = tuple[list[Performance], bool] | Unsolved
+Outcome = tuple[list[Performance], bool] | DeadEnd
 """The actions and whether they achieve the subgoal, or why there are none."""
 
 
@@ -55,10 +57,10 @@ class TampPlanner:
         if subgoal.predicate not in self._goals or len(subgoal.args) != self._goals[subgoal.predicate][0]:
             return Unsolved(Cause.PRECONDITION, f"no action achieves {subgoal}")
         if (folding := recover(workspace, present_carry(workspace))) is None:
-            return Unsolved(Cause.BLOCKED, "the arm has no free path back to its carrying pose")
+            return Unsolved(Cause.BLOCKED, str(why_no_folding(workspace, present_carry(workspace))))
         outcome = self._first(workspace, self._goals[subgoal.predicate][1](workspace, *subgoal.args))
-        if isinstance(outcome, Unsolved):
-            return outcome
+        if isinstance(outcome, DeadEnd):
+            return diagnosed(workspace, outcome)
         actions = [(FOLDING, folding), *((done.action, done.pieces) for done in outcome[0])]
         return Plan(tuple(steps_of(self._model, workspace.q, actions)), outcome[1])
 
@@ -67,12 +69,12 @@ class TampPlanner:
         failures = []
         try:
             for task in tasks:
-                if not isinstance(outcome := self._attempt(workspace, task, nested), Unsolved):
+                if not isinstance(outcome := self._attempt(workspace, task, nested), DeadEnd):
                     return outcome
                 failures.append(outcome)
         except Impossible as impossible:
-            failures.append(impossible.unsolved)
-        return failures[0] if failures else Unsolved(Cause.NOTHING_TO_REVEAL, "no view would show more")
+            failures.append(DeadEnd(impossible.unsolved))
+        return failures[0] if failures else DeadEnd(Unsolved(Cause.NOTHING_TO_REVEAL, "no view would show more"))
 
     def _attempt(self, workspace: Workspace, task: Task, nested: bool) -> Outcome:
         """Three tries. Between them the robot looks where unseen cells were in the way, or frees what else was."""
@@ -81,33 +83,35 @@ class TampPlanner:
             return self._attempt(workspace, replace(opening(workspace, drawers[:1]), complete=False), nested)
         if not nested:
             outcome = self._first(workspace, first_looks(workspace, task), nested=True)
-            if not isinstance(outcome, Unsolved):
+            if not isinstance(outcome, DeadEnd):
                 return outcome[0], False
         looked_for: set[str] = set()
         reasons: list[Unsolved] = []
+        searches: list[Search] = []
         for _ in range(_TRIES):
             solution = self._solve(workspace, task, hasty=not reasons)
             if solution.plan is not None:
                 return [action.args[-1] for action in solution.plan], task.complete
             failures = workspace.ledger.failures()
             reasons.append(explained(workspace, solution, failures))
+            searches.append(Search(task, workspace.ledger, workspace.staying))
             if reasons[-1].cause is Cause.PRECONDITION:
-                return reasons[0]
+                return DeadEnd(reasons[0], searches)
             for tally, blockers in remedies_for(workspace, task, failures):
                 unseen = [blocker.name for blocker in blockers if blocker.unseen]
                 if unseen and not looked_for.issuperset(unseen) and not (nested and looked_for):
                     looked_for.update(unseen)
                     looks = looks_at(workspace, unseen, plain=nested)
-                    if not isinstance(outcome := self._first(workspace, looks, nested=True), Unsolved):
+                    if not isinstance(outcome := self._first(workspace, looks, nested=True), DeadEnd):
                         return outcome[0], False
                 if things := [(blocker.name, tally.action.args[-1]) for blocker in blockers if not blocker.unseen]:
                     task = replace(task, in_the_way=(*task.in_the_way, *things))
                     break
         for fallback in fallbacks(workspace, task) if not nested else ():
-            if not isinstance(outcome := self._attempt(workspace, fallback, True), Unsolved):
+            if not isinstance(outcome := self._attempt(workspace, fallback, True), DeadEnd):
                 return outcome[0], False
         # That a blocker is itself out of reach matters less than what it blocks.
-        return next((reason for reason in reasons if reason.cause is Cause.BLOCKED), reasons[-1])
+        return DeadEnd(next((reason for reason in reasons if reason.cause is Cause.BLOCKED), reasons[-1]), searches)
 
     def _solve(self, workspace: Workspace, task: Task, *, hasty: bool = False) -> Solution:
         """With `hasty`, the search ends as soon as it is plain that the robot must look first."""

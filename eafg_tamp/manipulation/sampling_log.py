@@ -1,10 +1,15 @@
 """A log of the samplers' failures, to explain why planning failed and to find the obstacles to remove."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from numpy.random import Generator
 
 from eafg_core.world.literals import Literal
+from eafg_tamp.manipulation.cartesian import IkPath, Primitive
+from eafg_tamp.manipulation.values import Carry, Layout, Stance
 
 _OFTEN = 24
 
@@ -20,6 +25,13 @@ class Blocker:
         return f"the unseen part of {self.name}" if self.unseen else self.name
 
 
+class Drive(NamedTuple):
+    carry: Carry
+    start: Stance
+    goal: Stance
+    layout: Layout
+
+
 @dataclass
 class Tally:
     """The sampling statistics of one action at one stage of its planning."""
@@ -28,6 +40,12 @@ class Tally:
     succeeded: bool = False
     near_misses: Counter[tuple[Blocker, ...]] = field(default_factory=Counter)
     """How many samples collided with each set of blockers and with nothing else."""
+    draws: list[Callable[[Generator], Primitive | None]] = field(default_factory=list)
+    """The samplers of the primitives that were tried. They and what follows are kept for a diagnosis."""
+    failed_iks: list[tuple[IkPath, Layout]] = field(default_factory=list)
+    failed_drives: list[Drive] = field(default_factory=list)
+    arrivals: int = 0
+    """How many drives did have a path."""
 
     def note(self, blockers: Iterable[Blocker]) -> None:
         self.near_misses[tuple(sorted(blockers))] += 1
@@ -51,6 +69,9 @@ class SamplingLog:
     def failures(self) -> list[Tally]:
         """What was tried and never succeeded, in the order first tried."""
         return [tally for tally in self._tallies.values() if not tally.succeeded]
+
+    def successes(self, stage: str) -> list[Tally]:
+        return [tally for (of, _), tally in self._tallies.items() if of == stage and tally.succeeded]
 
     def wants_a_look(self) -> bool:
         """Whether some action keeps failing for no other reason than unseen cells."""

@@ -71,6 +71,22 @@ def hand_fits(workspace: Workspace, name: str, pose: Pose, grasp: Grasp, touched
     return free_poses(hand, workspace.obstacles(workspace.staying, {name: None}), path, touched) == len(path)
 
 
+def picking(workspace: Workspace, name: str, pose: Pose, grasp: Grasp) -> Primitive | None:
+    carry, tool = carrying(workspace.model, workspace.load(name), grasp), pose.matrix @ invert(grasp.matrix)
+    if carry is None:
+        return None
+    return Primitive(
+        literal("pick", name),
+        tool,
+        empty_handed(workspace.model),
+        carry,
+        open_path(workspace, name, pose, tool),
+        loaded_path(workspace, name, pose, tool, carry, lifts_off=True),
+        first=(RawStep(Grip(0.0, grasp.width), Effect(takes=Hold(name, grasp.matrix))),),
+        watched=(Item(name, workspace.kind(name).name, pose.matrix),),
+    )
+
+
 def streams(workspace: Workspace) -> Streams:
     model = workspace.model
 
@@ -89,19 +105,8 @@ def streams(workspace: Workspace) -> Streams:
                     return
 
     def picks(name: str, pose: Pose, grasp: Grasp) -> Iterator[tuple[Stance, IkPath] | None]:
-        carry, tool = carrying(model, workspace.load(name), grasp), pose.matrix @ invert(grasp.matrix)
-        if carry is None:
+        if (primitive := picking(workspace, name, pose, grasp)) is None:
             return
-        primitive = Primitive(
-            literal("pick", name),
-            tool,
-            empty_handed(model),
-            carry,
-            open_path(workspace, name, pose, tool),
-            loaded_path(workspace, name, pose, tool, carry, lifts_off=True),
-            first=(RawStep(Grip(0.0, grasp.width), Effect(takes=Hold(name, grasp.matrix))),),
-            watched=(Item(name, workspace.kind(name).name, pose.matrix),),
-        )
         for ik in sample_ik(workspace, lambda _: primitive, stances=400, patience=2):
             yield (ik.start, ik) if ik else None
 

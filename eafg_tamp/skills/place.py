@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import cycle, islice
 
 import numpy as np
@@ -11,6 +12,7 @@ from eafg_core.world.kinds import Kind
 from eafg_core.world.literals import Literal, literal
 from eafg_core.world.map import Region
 from eafg_core.world.plans import Effect, Grip
+from eafg_core.world.resting import Rest
 from eafg_core.world.state import Item
 from eafg_core.world.transforms import Transform, apply, invert, shift, upright
 from eafg_tamp.geometry.collision import free_poses
@@ -68,6 +70,7 @@ def streams(workspace: Workspace) -> Streams:
                         break
                     tally.note(workspace.blockers(touched))
             else:
+                tally.draws.append(partial(_placing_anywhere, workspace, name, region, rest, grasp))
                 return
             yield (pose,)
 
@@ -77,6 +80,16 @@ def streams(workspace: Workspace) -> Streams:
             yield (ik.start, ik) if ik else None
 
     return {"sample-placement": from_gen_fn(placements), "solve-place": from_gen_fn(places)}
+
+
+def _placing_anywhere(
+    workspace: Workspace, name: str, region: Region, rest: Rest, grasp: Grasp, rng: np.random.Generator
+) -> Primitive | None:
+    """At a spot that is drawn with no heed to what is there."""
+    hold = replace(grasp, matrix=rest.footing(grasp.matrix))
+    spot = _draw(rest.kind, region, hold, rng, int(rng.integers(_DRAWS)))
+    pose, action = Pose(spot @ rest.offset, region.name), literal("place", name, region.name)
+    return placing(workspace, action, name, pose, grasp) if _within(rest.kind, region, spot) else None
 
 
 def _draw(kind: Kind, region: Region, grasp: Grasp, rng: np.random.Generator, draw: int) -> Transform:

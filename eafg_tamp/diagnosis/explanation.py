@@ -1,0 +1,120 @@
+"""From the searches that failed for a subgoal to the action at fault, and its cause."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import cycle, islice
+
+from eafg_core.causes import Cause
+from eafg_core.world.plans import Unsolved
+from eafg_core.world.state import regions_named
+from eafg_tamp.diagnosis.finding import Finding
+from eafg_tamp.diagnosis.grip import why_ungraspable
+from eafg_tamp.diagnosis.passage import why_no_arm_path, why_no_way
+from eafg_tamp.diagnosis.probes import pickings
+from eafg_tamp.diagnosis.reach import Reach
+from eafg_tamp.diagnosis.sight import why_unseen
+from eafg_tamp.manipulation.motions import DRIVING
+from eafg_tamp.manipulation.sampling_log import SamplingLog, Tally
+from eafg_tamp.manipulation.tasks import Task
+from eafg_tamp.manipulation.values import Layout
+from eafg_tamp.manipulation.workspace import Workspace
+
+_DRAWS = 40
+_ALIKE = {"slide": "pick"}
+"""Either will do, to be rid of an object."""
+
+
+@dataclass(frozen=True, eq=False)
+class Search:
+    """One search that found no plan."""
+
+    task: Task
+    log: SamplingLog
+    layout: Layout
+    """What stood still meanwhile."""
+
+
+@dataclass(frozen=True, eq=False)
+class DeadEnd:
+    """A task's failure before it is diagnosed, which is worth the time only once nothing else is left to try."""
+
+    unsolved: Unsolved
+    searches: Sequence[Search] = ()
+
+
+def diagnosed(workspace: Workspace, dead_end: DeadEnd) -> Unsolved:
+    """The failure with its cause. What the caller should do next, its `code`, is still the search's word."""
+    unsolved, subgoal = dead_end.unsolved, workspace.request.subgoal
+    if unsolved.cause is Cause.NOTHING_TO_REVEAL and subgoal.predicate == "inspected":
+        finding = why_unseen(workspace, regions_named(workspace.map, workspace.world, subgoal.args[0]))
+    elif unsolved.cause is Cause.PRECONDITION or not dead_end.searches:
+        return unsolved
+    else:
+        findings = (_of_search(workspace, search) for search in reversed(dead_end.searches))
+        finding = next(filter(None, findings), None)
+    if finding is None:
+        # Whatever the samplers met, there is a way past it.
+        ran_out = unsolved.cause is Cause.OUT_OF_REACH
+        return replace(unsolved, cause=Cause.OUT_OF_BUDGET, search=unsolved.cause) if ran_out else unsolved
+    doors = (name for name in unsolved.blockers if name in workspace.map.joints)
+    blockers = tuple(dict.fromkeys([*finding.blockers, *doors]))
+    if unsolved.cause in (Cause.OUT_OF_REACH, Cause.BLOCKED):
+        code = Cause.BLOCKED if finding.cause is Cause.BLOCKED else Cause.OUT_OF_REACH
+        return Unsolved(finding.cause, str(finding), blockers, code)
+    return Unsolved(finding.cause, str(finding), blockers, unsolved.cause)
+
+
+def _of_search(workspace: Workspace, search: Search) -> Finding | None:
+    for tally in _at_fault(search):
+        if finding := _of_action(workspace, search, tally):
+            return _in_context(workspace, search.task, tally, finding)
+    drives = search.log.tally("paths", DRIVING)
+    if len(drives.failed_drives) > drives.arrivals:
+        return why_no_way(workspace, drives.failed_drives)
+    return None
+
+
+def _at_fault(search: Search) -> Iterator[Tally]:
+    """The actions that failed and had no substitute, the task's own before those that only clear its way."""
+    task, log = search.task, search.log
+
+    def job(tally: Tally) -> tuple[str, ...]:
+        verb, (name, *rest) = tally.action.predicate, tally.action.args
+        stowing = verb == "place" and (name, *rest) not in task.places
+        return (_ALIKE.get(verb, verb), name, "anywhere" if stowing else "")
+
+    done = {job(tally) for tally in log.successes("reach")}
+    obstacles = {thing for thing, _ in task.in_the_way}
+    left = [t for t in log.failures() if t.action != DRIVING and (t.failed_iks or job(t) not in done)]
+    yield from sorted(left, key=lambda t: (t.action.args[0] in obstacles, job(t)[2], t.action.predicate in _ALIKE))
+
+
+def _of_action(workspace: Workspace, search: Search, tally: Tally) -> Finding | None:
+    name, rng = tally.action.args[0], workspace.rng("diagnosis")
+    if tally.failed_iks:
+        return why_no_arm_path(workspace, *tally.failed_iks[-1])
+    if tally.action.predicate == "pick":
+        if name not in workspace.poses:
+            return None
+        if finding := why_ungraspable(workspace, name):
+            return finding
+        ways = pickings(workspace, name, workspace.poses[name])
+    else:
+        drawn = (draw(rng) for draw in islice(cycle(tally.draws), _DRAWS))
+        ways = list(dict.fromkeys(filter(None, drawn)))
+    return Reach(workspace, tally.action, ways, search.layout).finding() if ways else None
+
+
+def _in_context(workspace: Workspace, task: Task, tally: Tally, finding: Finding) -> Finding:
+    """With the reason why the robot would move an object that the subgoal does not name."""
+    name, subgoal = tally.action.args[0], workspace.request.subgoal
+    about_it = finding.subject == name
+    if name in subgoal.args:
+        return finding
+    if blocked := next((other for thing, other in task.in_the_way if thing == name), None):
+        says = f"is blocked by {name}, {f'which {finding.says}' if about_it else f'and {finding}'}"
+        return Finding(Cause.BLOCKED, "the base" if blocked in DRIVING.args else blocked, says, (name,))
+    if subgoal.predicate == "inspected" and name in workspace.world.items and name in task.things:
+        says = f"hides part of {subgoal.args[0]} and {finding.says if about_it else finding}"
+        return replace(finding, subject=name, says=says)
+    return finding
