@@ -7,6 +7,7 @@ from typing import TextIO
 from eafg.terminal import say
 from eafg_core import events
 from eafg_core.evidence.words import listed
+from eafg_core.execution.setbacks import account_of
 from eafg_core.gate.port import Decision
 from eafg_core.reasoning.port import Status
 
@@ -41,7 +42,7 @@ def _lines(event: events.Event) -> Iterator[str]:
         case events.Perceived(new_objects=new) if new:
             yield f"    sees {listed(new)}"
         case events.ExecutionAnswered(execution=execution) if execution.setback:
-            yield f"    {execution.setback.action} {execution.setback.reason}"
+            yield f"    {execution.setback.reason}: {account_of(execution.setback)}"
         case events.SubgoalEnded(attempt=attempt) if attempt.status is Status.REFUSED:
             yield f"{attempt.phase}: {attempt.subgoal} is refused: {attempt.reason}"
         case events.SubgoalEnded(attempt=attempt) if attempt.reason:

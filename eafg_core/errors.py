@@ -35,6 +35,12 @@ class InvalidRequirements(ModelError):
     cause = Cause.INVALID_REQUIREMENTS
 
 
+class UnfollowableGoal(ModelError):
+    """A goal that the offline rules cannot read, or that they read word for word and the map does not allow."""
+
+    cause = Cause.GOAL_UNREACHABLE
+
+
 class DeviceError(RunError):
     """The robot, the camera or the simulator broke."""
 

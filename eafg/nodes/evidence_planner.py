@@ -18,6 +18,7 @@ from eafg.terminal import say
 from eafg_core import events
 from eafg_core.causes import Cause
 from eafg_core.errors import Cancelled, DeviceError
+from eafg_core.evidence.sentences import sentence
 from eafg_core.executive.loop import CANCELLED, run_episode
 from eafg_core.executive.outcome import Conclusion, Outcome
 from eafg_ros.clients.remote import Remote
@@ -90,7 +91,7 @@ class _Runs:
                 conclusion = (
                     CANCELLED
                     if cancelled()
-                    else Conclusion(Outcome.FAILED, error.cause, f"The run could not begin: {error}")
+                    else Conclusion(Outcome.FAILED, error.cause, sentence(f"The run could not begin: {error}"))
                 )
                 emit(events.Started(goal, assembly.map, assembly.options))
                 emit(events.Ended(conclusion))

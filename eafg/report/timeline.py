@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from eafg_core import events
+from eafg_core.execution.setbacks import account_of
 from eafg_core.gate.port import Decision
 from eafg_core.ports import Execution
 from eafg_core.world.plans import Drive, Follow, Plan
@@ -86,7 +87,7 @@ class Timeline:
         self.clock += execution.seconds
         self.entries[-1] = replace(entry, end=self.clock, stops=tuple(dict.fromkeys([*entry.stops, *stops])))
         if execution.setback:
-            self._note(f"{execution.setback.action} {execution.setback.reason}")
+            self._note(f"{execution.setback.reason}: {account_of(execution.setback)}")
 
     def _stop(self, point: Point) -> int:
         if all(math.dist(point, stop) > _SAME_STOP for stop in self.stops):

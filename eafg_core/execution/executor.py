@@ -2,7 +2,7 @@
 
 import math
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
@@ -10,6 +10,8 @@ import numpy as np
 
 from eafg_core.causes import Cause
 from eafg_core.errors import Cancelled, InputError, RunError
+from eafg_core.evidence.phrases import length
+from eafg_core.execution.setbacks import of_grip, of_motion
 from eafg_core.perception.frame import Frame
 from eafg_core.ports import Arm, Execution, Known, Robot
 from eafg_core.world.plans import Capture, Drive, Follow, Grip, Plan, Setback, Step
@@ -25,6 +27,10 @@ _EXACT, _NEARLY = 0.4, 10.0
 """In those tolerances, how near its end a base that takes velocities must be to go on, and to have come about there."""
 _GRASP, _OPENING, _EMPTY = 0.015, 0.005, 0.002
 """Finger widths: the error allowed on an object and in the air, and the width of a hand that holds nothing."""
+
+
+Fault = tuple[Cause, str]
+"""Why a step failed, and what was measured."""
 
 
 class StepExecutor:
@@ -63,7 +69,7 @@ class StepExecutor:
                     raise
                 seconds += spent
                 if fault:
-                    return Execution(done, state, Setback(step.action, fault), seconds)
+                    return Execution(done, state, Setback(step.action, *fault), seconds)
                 known = known and known.after(step.effect)
         return Execution(len(commands), state, None, seconds)
 
@@ -97,17 +103,20 @@ class StepExecutor:
             over.set()
             watcher.join()
 
-    def _grip(self, grip: Grip, before: RobotState) -> tuple[RobotState, float, Cause | None]:
+    def _grip(self, grip: Grip, before: RobotState) -> tuple[RobotState, float, Fault | None]:
         self._robot.grip(grip.width)
         state = self._robot.state()
         seconds = abs(state.width - before.width) / self._description.spec.gripper.speed
         if grip.expected is None:
             self._grasped = None
-            return state, seconds, None if abs(state.width - grip.width) <= _OPENING else Cause.STALLED
+            arrived = abs(state.width - grip.width) <= _OPENING
+            return state, seconds, None if arrived else (Cause.STALLED, of_grip(grip, state, empty=False))
         self._grasped = state.width if _holds(state, grip.expected) else None
-        return state, seconds, Cause.SLIPPED if self._grasped is None else None
+        if self._grasped is None:
+            return state, seconds, (Cause.SLIPPED, of_grip(grip, state, empty=state.width <= _EMPTY))
+        return state, seconds, None
 
-    def _move(self, step: Step, before: RobotState, known: Known | None) -> tuple[RobotState, float, Cause | None]:
+    def _move(self, step: Step, before: RobotState, known: Known | None) -> tuple[RobotState, float, Fault | None]:
         command = step.command
         assert isinstance(command, Follow | Drive)
         if isinstance(command, Drive):
@@ -121,8 +130,8 @@ class StepExecutor:
         # A driver takes angles as they come, and would spin a whole turn to reach the same one.
         positions = positions + [self._turns(name, before, at) for name, at in zip(names, positions[0], strict=True)]
         base = base + np.array([0.0, 0.0, _whole_turns(before.base[2] - base[0, 2])])
-        if self._error(before, names, positions[0], base[0]) > _START:
-            return before, 0.0, Cause.STALLED
+        if _worst(errors := self._errors(before, names, positions[0], base[0])) > _START:
+            return before, 0.0, (Cause.STALLED, of_motion(step, errors, begun=False))
         if isinstance(command, Drive):
             self._robot.drive(base)
         else:
@@ -131,30 +140,44 @@ class StepExecutor:
             if self._arm is None or not (command.constrained or moving & {*self._description.spec.arm.joints}):
                 self._robot.follow(trajectory)
             elif fault := self._arm.move(replace(step, command=replace(command, trajectory=trajectory)), known):
-                return self._robot.state(), 0.0, fault
+                return self._robot.state(), 0.0, (fault, "")
         state = self._robot.state()
         if self._grasped is not None and not _holds(state, self._grasped):
             self._grasped = None
-            return state, seconds, Cause.SLIPPED
-        error = self._error(state, names, positions[-1], base[-1])
+            return state, seconds, (Cause.SLIPPED, "what the hand held slipped out")
+        error = _worst(errors := self._errors(state, names, positions[-1], base[-1]))
         if isinstance(command, Drive) and self._description.spec.interfaces.wheels and _EXACT < error <= _NEARLY:
-            return state, seconds, Cause.DISPLACED
-        return state, seconds, None if error <= 1.0 else Cause.STALLED
+            return state, seconds, (Cause.DISPLACED, "")
+        return state, seconds, None if error <= 1.0 else (Cause.STALLED, of_motion(step, errors, begun=True))
 
     def _turns(self, name: str, state: RobotState, position: float) -> float:
         """The whole turns by which a continuous joint stands beyond a position."""
         endless = self._description.joints[name].type == "continuous"
         return _whole_turns(state.joints[name] - position) if endless else 0.0
 
-    def _error(self, state: RobotState, names: Sequence[str], positions: Array, base: Array) -> float:
-        """How far the robot is from a waypoint, in tolerances. It is infinite when a reading is not a number."""
-        errors = [math.dist(state.base[:2], base[:2]) / _METRES, abs(wrap(state.base[2] - base[2])) / _RADIANS]
+    def _errors(
+        self, state: RobotState, names: Sequence[str], positions: Array, base: Array
+    ) -> dict[str, tuple[float, str]]:
+        """How far each part of the robot is from a waypoint, in tolerances and in words."""
+        errors = {
+            "the base": _off(math.dist(state.base[:2], base[:2]), slides=True),
+            "the base's heading": _off(wrap(state.base[2] - base[2]), slides=False),
+        }
         for name, position in zip(names, positions, strict=True):
             kind, error = self._description.joints[name].type, state.joints[name] - position
-            errors.append(
-                abs(wrap(error) if kind == "continuous" else error) / (_METRES if kind == "prismatic" else _RADIANS)
-            )
-        return max(errors) if math.isfinite(sum(errors)) else math.inf
+            errors[name] = _off(wrap(error) if kind == "continuous" else error, slides=kind == "prismatic")
+        return errors
+
+
+def _off(error: float, *, slides: bool) -> tuple[float, str]:
+    if not math.isfinite(error := abs(error)):
+        return math.inf, ""
+    return (error / _METRES, length(error)) if slides else (error / _RADIANS, f"{math.degrees(error):.0f} degrees")
+
+
+def _worst(errors: Mapping[str, tuple[float, str]]) -> float:
+    """It is infinite when a reading is not a number."""
+    return max(error for error, _ in errors.values())
 
 
 def _holds(state: RobotState, width: float) -> bool:

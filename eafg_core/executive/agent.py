@@ -131,7 +131,7 @@ class Agent:
         return f"open after this: {', '.join(doors) or 'no door or drawer'}"
 
     def _record(self, attempt: Attempt, remark: str = "") -> Attempt:
-        self.told += (replace(attempt, reason="; ".join(filter(None, (attempt.reason, remark)))),)
+        self.told += (attempt.remarked(remark),)
         self.evidence = replace(self.evidence, history=(*self.evidence.history, attempt))
         self.calls.emit(events.SubgoalEnded(attempt))
         return attempt

@@ -6,10 +6,12 @@ from dataclasses import replace
 from eafg_core import events
 from eafg_core.causes import Cause
 from eafg_core.evidence.bindings import unmet
+from eafg_core.evidence.phrases import deed, state
 from eafg_core.evidence.places import uncleared
 from eafg_core.evidence.plan_validation import faults_in, left_out, route_to
 from eafg_core.evidence.prohibitions import forbidden_of
 from eafg_core.evidence.requirements import goals_of
+from eafg_core.evidence.sentences import clause
 from eafg_core.evidence.vocabulary import Refusal
 from eafg_core.evidence.words import listed
 from eafg_core.executive import prohibitions, tidying
@@ -42,17 +44,21 @@ def carry_out_audited(agent: Agent, requirements: Requirements) -> Conclusion:
             break
     tidying.before_leaving(agent, kept=[*required, *optional])
     if untrue := _untrue(agent, required):
-        stated = f"{listed(map(str, untrue))} did not hold at the end."
+        stated = f"At the end {listed(state(goal, true=False) for goal in untrue)}."
         return failure_of(failure) if failure else Conclusion(Outcome.FAILED, Cause.NO_PROGRESS, stated)
     if broken := prohibitions.broken(agent):
         return Conclusion(
-            Outcome.FAILED, Cause.NO_PROGRESS, f"{listed(map(str, broken))} held, which the goal forbids."
+            Outcome.FAILED, Cause.NO_PROGRESS, f"At the end {listed(map(state, broken))}, which the goal forbids."
         )
-    skipped = _untrue(agent, optional)
-    note = f"; {listed(map(str, skipped))} (optional) could not be done" if skipped else ""
+    note = "".join(f"; {_skipped(agent, goal)}" for goal in _untrue(agent, optional))
     if unfound := [need.name for need in unmet(requirements.needs, bindings)]:
         note += f"; no {listed(unfound, 'or')} (optional) was found"
     return Conclusion(Outcome.COMPLETED, Cause.ACHIEVED, f"All that the goal requires holds{note}.")
+
+
+def _skipped(agent: Agent, goal: Literal) -> str:
+    failed = [past for past in agent.evidence.history if past.subgoal == str(goal) and past.status is Status.FAILED]
+    return f"the robot could not {deed(goal)} (optional)" + (f", since {clause(failed[-1].reason)}" if failed else "")
 
 
 def _checked_list(

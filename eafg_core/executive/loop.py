@@ -7,6 +7,7 @@ from dataclasses import replace
 from eafg_core import events
 from eafg_core.causes import Cause
 from eafg_core.errors import Cancelled, DeviceError, ModelError, StorageError, Withheld
+from eafg_core.evidence.sentences import brief
 from eafg_core.executive import tidying
 from eafg_core.executive.agent import Agent
 from eafg_core.executive.audited_task import carry_out_audited
@@ -120,7 +121,9 @@ def _look(agent: Agent, subgoals: Sequence[str], *, in_full: bool) -> None:
 
 def _stop_short(agent: Agent, decision: Decision) -> Conclusion:
     tidying.before_leaving(agent, kept=())
-    reason = decision.reason or f"The gate's last verdict was {decision.verdict}."
+    reason = (
+        decision.reason if decision.cause else brief(decision.reason)
+    ) or f"The gate's last verdict was {decision.verdict}."
     missing = decision.missing or agent.missing()
     cause = decision.cause or (Cause.OUT_OF_ROUNDS if decision.verdict is Verdict.MORE else Cause.GATE_VERDICT)
     if decision.verdict is Verdict.HALT:

@@ -5,6 +5,12 @@ from enum import StrEnum
 
 from eafg_core.causes import Cause
 from eafg_core.errors import ModelError, RunError, StorageError
+from eafg_core.evidence.sentences import brief, sentence
+from eafg_core.execution.switches import LEFT_ON
+
+_LONGEST = 700
+"""Characters of a reason, before what the robot has left changed."""
+_FAILURES = {Cause.GOAL_UNREACHABLE: "The goal cannot be followed", Cause.NODE_FAILED: "A node failed"}
 
 
 class Outcome(StrEnum):
@@ -55,17 +61,17 @@ class Conclusion:
 
     @staticmethod
     def of_failure(error: RunError) -> "Conclusion":
-        """For a model or a device that has failed."""
-        if isinstance(error, StorageError):
-            return Conclusion(Outcome.FAILED, error.cause, f"The run was stopped, since {error}")
-        culprit = "The model" if isinstance(error, ModelError) else "A device"
-        return Conclusion(Outcome.FAILED, error.cause, f"{culprit} failed: {error}")
+        """For a model, a device, a node or a disk that has failed, or a goal that no model was asked about."""
+        what = _FAILURES.get(error.cause, "The model failed" if isinstance(error, ModelError) else "A device failed")
+        said = f"The run was stopped, since {error}" if isinstance(error, StorageError) else f"{what}: {error}"
+        return Conclusion(Outcome.FAILED, error.cause, sentence(brief(said, _LONGEST)))
 
     def owning_up(self, effects: SideEffects) -> "Conclusion":
-        """With the side effects in their field and in the reason."""
-        reason = self.reason
-        if effects.clause:
-            reason = f"{reason.rstrip('.')}; {effects.clause}."
-        if effects.warning:
-            reason = f"{reason.rstrip('.')}. {effects.warning}"
+        """With the side effects in their field and in the reason, which is then one sentence whoever wrote it."""
+        reason = sentence(brief(self.reason, _LONGEST), effects.clause, effects.warning)
         return replace(self, reason=reason, side_effects=effects.literals)
+
+    def adding(self, remark: str) -> "Conclusion":
+        """With one more clause in the reason. The warning about water and heat stays last."""
+        reason, *warning = self.reason.rpartition(f"; {LEFT_ON}") if f"; {LEFT_ON}" in self.reason else (self.reason,)
+        return replace(self, reason=sentence(reason, remark, "".join(warning).removeprefix("; ")))

@@ -1,10 +1,12 @@
 """Making the forbidden literals false: look where an unwanted thing could be, and undo what holds."""
 
 from eafg_core.causes import Cause
+from eafg_core.evidence.phrases import state
 from eafg_core.evidence.prohibitions import RESTS, forbidden_of, violations
 from eafg_core.evidence.words import listed
 from eafg_core.executive.agent import Agent
 from eafg_core.executive.outcome import Conclusion, Outcome
+from eafg_core.executive.task import shortfall
 from eafg_core.reasoning.port import Status
 from eafg_core.world.literals import Literal, literal
 
@@ -27,9 +29,9 @@ def enforce(agent: Agent) -> Conclusion | None:
                 attempt = agent.attempt("task", str(remedy))
         if fact in agent.estimator.facts():
             failed = attempt if attempt and attempt.status is not Status.DONE else None
-            why = f"{failed.subgoal} failed: {failed.reason.rstrip('.')}" if failed else "it cannot be undone"
+            why = f"the {shortfall(failed)}" if failed else "that cannot be undone"
             cause = (failed and failed.cause) or Cause.GOAL_UNREACHABLE
-            return Conclusion(Outcome.FAILED, cause, f"The goal forbids {fact}, and {why}.")
+            return Conclusion(Outcome.FAILED, cause, f"The goal forbids that {state(fact)}, and {why}.")
     return None
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from eafg_core import events
 from eafg_core.causes import Cause
-from eafg_core.errors import InvalidRequirements
+from eafg_core.errors import InvalidRequirements, UnfollowableGoal
 from eafg_core.evidence import assumptions, slips
 from eafg_core.evidence.layout import layout_of, traits_of
 from eafg_core.evidence.places import uncleared
@@ -39,6 +39,8 @@ def settle_requirements(agent: Agent) -> Requirements:
             agent.calls.emit(events.RequirementsFrozen(requirements))
             return requirements
         agent.calls.emit(events.SentBack(tuple(faults)))
+    if given.verbatim:
+        raise UnfollowableGoal(faults[0])
     raise InvalidRequirements(f"its requirements were still faulty after {SEND_BACKS + 1} tries: {'; '.join(faults)}")
 
 

@@ -15,6 +15,7 @@ from eafg_core.executive.changes import Changes
 from eafg_core.executive.keyframes import Keyframes
 from eafg_core.executive.port_calls import PortCalls
 from eafg_core.perception.coverage import Coverage
+from eafg_core.perception.frame import Frame
 from eafg_core.perception.fusion import perceive
 from eafg_core.ports import Execution, Known
 from eafg_core.world.belief import Belief
@@ -38,6 +39,8 @@ class StateEstimator:
         # The first frame brings the robot's real state, before anything reads it.
         self.belief = Belief(WorldState.closed(world_map), robot.at_rest((0.0, 0.0, 0.0)))
         self.coverage = Coverage.empty(world_map)
+        self.frame: Frame | None = None
+        """The last one."""
         self.noisy = False
         """Whether the last frame's depth was."""
         self.switches, self.changes = Switches(world_map), Changes(world_map)
@@ -57,7 +60,7 @@ class StateEstimator:
         frame, detections = self._calls.look(index, self.world)
         start = time.perf_counter()
         self._frames += 1
-        self.noisy = frame.steady.doubt > 0
+        self.frame, self.noisy = frame, frame.steady.doubt > 0
         self.belief, self.coverage = perceive(self._map, self._robot, self.belief, before, frame, detections, index)
         new = tuple(sorted(set(self.world.items) - known))
         gain = sum(self.coverage.share_seen(name) - before.share_seen(name) for name in self.coverage.grids)

@@ -9,6 +9,8 @@ from typing import NamedTuple
 from eafg_core.causes import Cause
 from eafg_core.evidence.places import uncleared
 from eafg_core.evidence.words import listed
+from eafg_core.execution.setbacks import account_of
+from eafg_core.executive.no_progress import PREPARED, RAN, why_no_progress
 from eafg_core.executive.options import Options
 from eafg_core.executive.port_calls import PortCalls
 from eafg_core.executive.state_estimator import StateEstimator
@@ -64,10 +66,12 @@ class SubgoalExecutive:
     def pursue(self, subgoal: Literal, sought: Sought, *, evidence: bool) -> Ending:
         """Go on until the subgoal is believed true, or one of the budgets is spent."""
         spent: Counter[str] = Counter()
+        endings: Counter[str] = Counter()
         best = None
         while not self._achieved(subgoal, sought()):
             if spent["plans"] > self._most_plans(subgoal):
-                return Ending(Status.FAILED, Cause.NO_PROGRESS, f"it still did not hold after {spent['plans']} plans")
+                why = why_no_progress(self._map, self._estimator, subgoal, sought() or (), endings)
+                return Ending(Status.FAILED, Cause.NO_PROGRESS, why)
             if doubt := self._doubt(subgoal, sought() or ()):
                 if best is None or doubt.objects > best.objects or doubt.cells < 0.85 * best.cells:
                     best, spent["doubtful"] = doubt, spent["plans"]
@@ -81,18 +85,20 @@ class SubgoalExecutive:
                     return Ending(Status.DONE, plan.cause, why, plan.blockers)
                 if plan.code is not Cause.OUT_OF_BUDGET or spent["searches"] >= SEARCHES:
                     return Ending(Status.FAILED, plan.cause, why, plan.blockers)
-            elif (setback := self._follow(plan)) and setback.reason != Cause.DISPLACED:
+            elif isinstance(setback := self._follow(plan), Setback) and setback.reason != Cause.DISPLACED:
                 self._setbacks.append(setback)
                 self._estimator.look()
                 spent["retries"] += 1
                 # Something unknown is in the way, and the robot must not keep running into it.
                 stuck = setback.reason == Cause.STALLED and self._setbacks.count(setback) >= STALLS
                 if not self._options.recovery or stuck or spent["retries"] > RETRIES:
-                    return Ending(Status.FAILED, setback.reason, f"{setback.action} {setback.reason}")
+                    return Ending(Status.FAILED, setback.reason, account_of(setback, self._setbacks.count(setback)))
             else:
                 spent["plans"] += 1
-                if setback:
+                if isinstance(setback, Setback):
                     self._estimator.look()
+                    setback = "the base stopped a little off its mark"
+                endings[setback or (RAN if plan.complete else PREPARED)] += 1
         return Ending(Status.DONE)
 
     def _achieved(self, subgoal: Literal, sought: tuple[str, ...] | None) -> bool:
@@ -143,8 +149,8 @@ class SubgoalExecutive:
         known = (self._estimator.world.items, self._map.regions, self._map.joints, self._map.fixtures)
         return any(name in names for names in known)
 
-    def _follow(self, plan: Plan) -> Setback | None:
-        """Run a plan until it ends, a step fails, or a frame belies what the rest of it assumes."""
+    def _follow(self, plan: Plan) -> Setback | str | None:
+        """Run a plan until it ends, a step fails, or a frame belies what the rest of it assumes, as a clause tells."""
         motions: list[Step] = []
         for step in plan.steps:
             if not isinstance(step.command, Capture):
@@ -156,9 +162,11 @@ class SubgoalExecutive:
             assumed, before, stance = step.command.assumed, self._estimator.world, self._estimator.belief.robot.base
             self._estimator.look()
             if math.dist(stance, self._estimator.belief.robot.base) > _SHIFT:
-                return None
-            if surprises(self._map, self._estimator.belief, assumed) or (assumed and self._has_changed(before)):
-                return None
+                return "a new frame showed the base to be elsewhere"
+            if shifted := surprises(self._map, self._estimator.belief, assumed):
+                return f"a new frame showed {listed(shifted)} to be elsewhere"
+            if assumed and self._has_changed(before):
+                return "a new frame showed other objects to have come or shifted"
         return self._estimator.act(motions)
 
     def _has_changed(self, before: WorldState) -> bool:

@@ -1,6 +1,8 @@
 """The task as VLM-TAMP carries it out: the model's subgoals in order, and the model again when one fails."""
 
 from eafg_core.causes import Cause
+from eafg_core.evidence.phrases import deed
+from eafg_core.evidence.sentences import brief, clause
 from eafg_core.executive import tidying
 from eafg_core.executive.agent import Agent
 from eafg_core.executive.outcome import Conclusion, Outcome
@@ -54,13 +56,18 @@ def _run_lists(agent: Agent) -> Conclusion:
 
 
 def failure_of(attempt: Attempt) -> Conclusion:
-    how = "was refused" if attempt.status is Status.REFUSED else "failed"
-    reason = f"{attempt.subgoal} {how}: {attempt.reason.rstrip('.')}."
-    return Conclusion(Outcome.FAILED, attempt.cause or Cause.NO_PROGRESS, reason)
+    return Conclusion(Outcome.FAILED, attempt.cause or Cause.NO_PROGRESS, f"The {shortfall(attempt)}.")
+
+
+def shortfall(attempt: Attempt) -> str:
+    """For after `the`: `robot could not pick up mug, since ...`."""
+    if attempt.status is Status.REFUSED:
+        return f"subgoal {brief(attempt.subgoal, 80)} was refused: {clause(attempt.reason)}"
+    return f"robot could not {deed(attempt.subgoal)}, since {clause(attempt.reason)}"
 
 
 def _given_up(proposal: Proposal, outcome: Outcome) -> Conclusion:
-    return Conclusion(outcome, Cause.MODEL_GAVE_UP, proposal.reason or "The model gave up.", proposal.missing)
+    return Conclusion(outcome, Cause.MODEL_GAVE_UP, brief(proposal.reason) or "The model gave up.", proposal.missing)
 
 
 def _with_nothing_to_do(agent: Agent, proposal: Proposal) -> Conclusion:

@@ -6,21 +6,24 @@ from functools import cached_property
 
 from eafg_core.causes import Cause
 from eafg_core.evidence.bindings import Grounding, kinds_of, labels_of, unmet
+from eafg_core.evidence.phrases import deed, state
 from eafg_core.evidence.places import places_of, uncleared
 from eafg_core.evidence.plan_validation import route_to
 from eafg_core.evidence.prohibitions import unchecked
 from eafg_core.evidence.requirements import goals_of, lacking_fixtures
+from eafg_core.evidence.sentences import brief
 from eafg_core.evidence.vocabulary import Refusal, Vocabulary
 from eafg_core.evidence.words import listed
 from eafg_core.gate.port import GateRequest, Ground, Searched
 from eafg_core.reasoning.port import Attempt, Binding, Need, Requirements, Status, Verdict
 from eafg_core.world.facts import facts
-from eafg_core.world.state import regions, regions_named
+from eafg_core.world.state import regions
 
 OWN_ROUNDS = 6
 """The rounds that the gate has beyond the model's. One of them looks at every place that is left."""
 LOOKS_AT_A_PLACE = 2
 """A place that this many `inspected` subgoals have not cleared cannot be seen."""
+_MOST_REASONS = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -158,22 +161,24 @@ class Audit:
     def _unsettled(self) -> tuple[Cause, str] | None:
         """Why it is not known that all of a kind were found, or that nothing unwanted is where it must not be."""
         if places := self._unchecked:
-            return Cause.PLACE_UNSEEN, f"{self._unseen(places)}, and may hold some {self._watched}."
+            return Cause.PLACE_UNSEEN, f"Some {self._watched} may be out of sight: {self._unseen(places)}."
         for need in (need for need in self.requirements.needs if need.every and not need.optional):
             if others := [item.name for item in self._grounding.undecided(need, self.bindings)]:
                 return Cause.UNSURE_MATCH, f"Every {need.name} is wanted, and {listed(others)} may or may not be one."
         return None
 
     def _doubts(self) -> str:
-        doubts = self._out_of_sight(self._required)
-        doubts += [self._doubt(need, label) for need in self._required for label in self._doubles(need)]
+        doubts = [self._doubt(need, label) for need in self._required for label in self._doubles(need)]
         doubts += [f"the word {need.name} was not understood" for need in self._required if not need.understood]
+        doubts += self._out_of_sight(self._required)
         return f"No {self._lacking(self._required)} was found, but {listed(doubts)}."
 
     def _doubt(self, need: Need, label: str) -> str:
         for rejection in self.request.situation.rejections:
             if (rejection.need, rejection.label) == (need.name, label):
-                return f"the model rejected {label}" + f" with {rejection.reason!r}" * bool(rejection.reason)
+                return f"the model rejected {label}" + f" with {brief(rejection.reason, 100)!r}" * bool(
+                    rejection.reason
+                )
         return f"{label} may or may not be one"
 
     def _out_of_sight(self, needs: Sequence[Need]) -> list[str]:
@@ -181,19 +186,10 @@ class Audit:
         return [self._unseen(places)] if (places := self._places(needs)) else []
 
     def _unseen(self, places: Sequence[str]) -> str:
-        why = "".join(f" ({hindrance})" for hindrance in map(self._hindrance, places) if hindrance)
-        return f"{listed(places)} could not be seen in full{why}"
-
-    def _hindrance(self, place: str) -> str:
-        """Why the last look at a place fell short, as far as is known."""
-        if not (tries := self._tries(place)):
-            return ""
-        if tries[-1].status is Status.FAILED:
-            return tries[-1].reason.rstrip(".")
-        world_map, world = self.request.map, self.request.belief.world
-        doors = {door for region in regions_named(world_map, world, place) for door in region.doors}
-        shut = sorted(door for door in doors if not world_map.joints[door].is_active(world.joints[door]))
-        return f"{listed(shut)} stayed shut" if shut else ""
+        """With why the last looks fell short. The result's `subgoals` have the reasons for which there is no room."""
+        whys = list(dict.fromkeys(tries[-1].why for place in places if (tries := self._tries(place))))
+        since = ", and ".join(whys[:_MOST_REASONS]) + ", among other causes" * (len(whys) > _MOST_REASONS)
+        return f"{listed(places)} could not be seen in full{f', since {since}' if since else ''}"
 
     def _obstacle(self) -> str:
         """Why the required literals cannot be reached symbolically, if they cannot."""
@@ -201,9 +197,9 @@ class Audit:
         words = Vocabulary.of(request.map, request.belief.world, request.predicates)
         for goal in goals:
             if isinstance(refusal := words.read(str(goal)), Refusal):
-                return f"{goal} cannot come true: {refusal.reason}"
+                return f"the robot cannot {deed(goal)}, since {refusal.reason}"
         if route_to(words, facts(request.map, request.belief.world), goals) is None:
-            return f"{listed(map(str, goals))} cannot all hold at once"
+            return f"it cannot be so at once that {listed(map(state, goals))}"
         return ""
 
     def _ground(self, need: Need, label: str) -> Ground:

@@ -5,6 +5,7 @@ from typing import ClassVar
 
 from eafg_core.causes import Cause
 from eafg_core.errors import ModelError
+from eafg_core.evidence.sentences import brief, sentence
 from eafg_core.gate.port import Decision, GateRequest
 from eafg_core.reasoning.port import Reasoner, Situation, Verdict
 
@@ -18,9 +19,13 @@ class PaperGate:
         situation = request.situation
         decision = models_word(self.reasoner, situation)
         if decision.verdict is Verdict.MORE and situation.round >= situation.rounds:
-            reason = f"The model still wanted evidence after the last of {situation.rounds} rounds. {decision.reason}"
+            reason = f"The model still wanted evidence after the last of {situation.rounds} rounds."
             return replace(
-                decision, verdict=Verdict.INCONCLUSIVE, reason=reason.strip(), subgoals=(), cause=Cause.OUT_OF_ROUNDS
+                decision,
+                verdict=Verdict.INCONCLUSIVE,
+                reason=sentence(reason, brief(decision.reason)),
+                subgoals=(),
+                cause=Cause.OUT_OF_ROUNDS,
             )
         return decision
 

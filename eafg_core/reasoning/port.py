@@ -3,7 +3,7 @@
 Subgoals cross this port as text, such as `opened(door)`, since a model may write anything. The loop checks them.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Protocol
 
@@ -89,6 +89,15 @@ class Attempt:
     """What was in the way."""
     cause: Cause | None = None
     """Why it failed or was refused, or why an `inspected` that is done fell short of clearing its place."""
+
+    def remarked(self, remark: str) -> "Attempt":
+        """For a model's history, with a remark that is true of this subgoal alone."""
+        return replace(self, reason="; ".join(filter(None, (self.reason, remark))))
+
+    @property
+    def why(self) -> str:
+        """The reason for a `cause`, without a remark."""
+        return self.reason.partition("; ")[0].rstrip(".")
 
 
 @dataclass(frozen=True)

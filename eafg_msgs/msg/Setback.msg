@@ -13,3 +13,4 @@ string DISPLACED="displaced"
 
 string action  # A literal such as pick(cup).
 string reason
+string measured  # What the robot sensed, as a clause such as "the base stopped 23 cm short". It may be empty.

@@ -3,6 +3,7 @@
 from enum import IntEnum
 
 from eafg_core.causes import Cause
+from eafg_core.execution.setbacks import account_of
 from eafg_core.gate.port import Decision, GateRequest
 from eafg_core.ports import Execution, Known, PlanRequest
 from eafg_core.world.plans import Plan, Unsolved
@@ -71,8 +72,13 @@ def encode_plan_result(answer: Plan | Unsolved, fused: PlanRequest | None = None
     if isinstance(answer, Plan):
         fields = {"plan": encode(answer)}
     else:
-        code = Code[answer.cause.value.upper()]
-        fields = {"error_code": code, "error_msg": answer.message, "blockers": answer.blockers}
+        code = Code[answer.code.value.upper()]
+        fields = {
+            "error_code": code,
+            "cause": answer.cause.value,
+            "error_msg": answer.message,
+            "blockers": answer.blockers,
+        }
     if fused is None:
         return fields
     belief = fused.belief
@@ -84,7 +90,9 @@ def encode_plan_result(answer: Plan | Unsolved, fused: PlanRequest | None = None
 def decode_plan_result(m: Message) -> Plan | Unsolved:
     """For a result with no error, or with one of `CAUSES`."""
     if m.error_code:
-        return Unsolved(CAUSES[m.error_code], m.error_msg, tuple(m.blockers))
+        code = CAUSES[m.error_code]
+        cause = Cause(m.cause) if m.cause in set(Cause) else code
+        return Unsolved(cause, m.error_msg, tuple(m.blockers), None if cause is code else code)
     return decode(Plan, m.plan)
 
 
@@ -96,5 +104,5 @@ def encode_execution_result(execution: Execution) -> Fields:
     fields: Fields = {"execution": encode(execution)}
     if setback := execution.setback:
         code = Code.__members__.get(setback.reason.upper(), Code.STALLED)
-        fields |= {"error_code": code, "error_msg": f"{setback.action} {setback.reason}"}
+        fields |= {"error_code": code, "error_msg": account_of(setback)}
     return fields

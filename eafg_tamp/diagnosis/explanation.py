@@ -58,10 +58,10 @@ def diagnosed(workspace: Workspace, dead_end: DeadEnd) -> Unsolved:
         return replace(unsolved, cause=Cause.OUT_OF_BUDGET, search=unsolved.cause) if ran_out else unsolved
     doors = (name for name in unsolved.blockers if name in workspace.map.joints)
     blockers = tuple(dict.fromkeys([*finding.blockers, *doors]))
-    if unsolved.cause in (Cause.OUT_OF_REACH, Cause.BLOCKED):
+    code = unsolved.code
+    if code in (Cause.OUT_OF_REACH, Cause.BLOCKED):
         code = Cause.BLOCKED if finding.cause is Cause.BLOCKED else Cause.OUT_OF_REACH
-        return Unsolved(finding.cause, str(finding), blockers, code)
-    return Unsolved(finding.cause, str(finding), blockers, unsolved.cause)
+    return Unsolved(finding.cause, str(finding), blockers, None if code is finding.cause else code)
 
 
 def _of_search(workspace: Workspace, search: Search) -> Finding | None:

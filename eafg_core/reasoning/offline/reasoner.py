@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from eafg_core.errors import InputError, ModelError
+from eafg_core.errors import InputError, UnfollowableGoal
 from eafg_core.evidence.bindings import labels_of, unmet
 from eafg_core.evidence.matching import match
 from eafg_core.evidence.requirements import goals_of
@@ -142,7 +142,7 @@ class OfflineReasoner:
         try:
             return understand(goal, layout, things).requirements
         except InputError as error:
-            raise ModelError(str(error)) from error
+            raise UnfollowableGoal(str(error)) from error
 
     def _read(self, situation: Situation) -> _Reading:
         """Under audit it goes by the frozen requirements and the audit's bindings, and otherwise by the words."""
