@@ -17,7 +17,7 @@ from eafg_core.evidence.words import listed
 from eafg_core.gate.port import GateRequest, Ground, Searched
 from eafg_core.reasoning.port import Attempt, Binding, Need, Requirements, Status, Verdict
 from eafg_core.world.facts import facts
-from eafg_core.world.state import regions
+from eafg_core.world.state import regions, regions_named
 
 OWN_ROUNDS = 6
 """The rounds that the gate has beyond the model's. One of them looks at every place that is left."""
@@ -187,9 +187,21 @@ class Audit:
 
     def _unseen(self, places: Sequence[str]) -> str:
         """With why the last looks fell short. The result's `subgoals` have the reasons for which there is no room."""
-        whys = list(dict.fromkeys(tries[-1].why for place in places if (tries := self._tries(place))))
+        whys = list(dict.fromkeys(filter(None, map(self._hindrance, places))))
         since = ", and ".join(whys[:_MOST_REASONS]) + ", among other causes" * (len(whys) > _MOST_REASONS)
         return f"{listed(places)} could not be seen in full{f', since {since}' if since else ''}"
+
+    def _hindrance(self, place: str) -> str:
+        """Why the last look at a place fell short, as far as is known."""
+        if not (tries := self._tries(place)):
+            return ""
+        world_map, world = self.request.map, self.request.belief.world
+        doors = {door for region in regions_named(world_map, world, place) for door in region.doors}
+        shut = sorted(door for door in doors if not world_map.joints[door].is_active(world.joints[door]))
+        # With all of them shut, the robot may have shut them itself after the look.
+        if tries[-1].status is Status.DONE and 0 < len(shut) < len(doors):
+            return f"{listed(shut)} stayed shut"
+        return tries[-1].why
 
     def _obstacle(self) -> str:
         """Why the required literals cannot be reached symbolically, if they cannot."""

@@ -144,7 +144,7 @@ def test_the_one_door_of_two_that_stayed_shut_is_named():
 
     conclusion = HalfOpen().run(S1)
     assert conclusion.outcome is Outcome.INCONCLUSIVE
-    assert "larder could not be seen in full (larder_left_door stayed shut)" in conclusion.reason
+    assert "larder could not be seen in full, since larder_left_door stayed shut" in conclusion.reason
 
 
 @pytest.mark.parametrize("seed", range(5))

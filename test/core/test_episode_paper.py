@@ -110,7 +110,7 @@ def test_a_broken_device_fails_the_run():
         def observe(self):
             raise DeviceError("no image")
 
-    assert Blind().run(S1).reason == "A device failed: no image"
+    assert Blind().run(S1).reason == "A device failed: no image."
 
 
 def test_nothing_is_asked_of_any_port_after_a_cancel():

@@ -174,3 +174,18 @@ def test_a_capture_is_refused_before_anything_moves():
     with pytest.raises(InputError, match="Capture"):
         StepExecutor(robot, PR2).execute(plan(drive(1.0), Capture()))
     assert not robot.motions
+
+
+@pytest.mark.parametrize(
+    ("drivers", "command", "effect", "words"),
+    [
+        ({"share": 0.5}, Drive(np.array([[0.0, 0, 0], [0.5, 0, 0]])), Effect(), "the base stopped 25 cm short"),
+        ({}, Drive(np.array([[1.0, 0, 0], [2.0, 0, 0]])), Effect(), "the base stood 1.00 m from where the motion"),
+        ({"share": 0.1}, Drive(np.array([[0.0, 0, 0], [0.5, 0, 0]])), Effect(joint=("door", 1.0)), "door did not give"),
+        ({"between": 0.05}, Grip(0.02), Effect(), "the fingers stopped at 5 cm and not at 2 cm"),
+        ({}, Grip(0.0, 0.04), Effect(), "the fingers closed on nothing"),
+    ],
+)
+def test_a_setback_says_what_was_measured(drivers, command, effect, words):
+    plan = Plan((Step(literal("pull", "door"), command, effect),))
+    assert words in StepExecutor(ScriptedDrivers(**drivers), PR2).execute(plan).setback.measured

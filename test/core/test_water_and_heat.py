@@ -65,7 +65,7 @@ def test_a_robot_that_is_stopped_stays_so_and_the_water_is_named(error, outcome)
     world = Breaking(error)
     conclusion = world.run(S2)
     assert conclusion.outcome is outcome and running(world) == {"turned_on(tap)"} and not world.calls_since
-    assert conclusion.reason.endswith("LEFT ON: perhaps tap. Turn it off by hand.")
+    assert conclusion.reason.endswith("LEFT ON: perhaps tap; turn it off by hand.")
     assert world.of(events.Ended)[0].conclusion == conclusion
 
 
@@ -83,7 +83,7 @@ def test_a_bug_does_not_hide_the_warning():
 def test_the_papers_loop_turns_nothing_off_and_names_both():
     world = ToyWorld(unreachable=["chicken_leg"])
     conclusion = world.run(S2, "paper", Scripted(plan_task=[BOTH_ON]))
-    assert len(running(world)) == 2 and "LEFT ON: range_left_knob, tap. Turn them off" in conclusion.reason
+    assert len(running(world)) == 2 and "LEFT ON: range_left_knob, tap; turn them off" in conclusion.reason
 
 
 def test_a_soup_that_is_cooking_draws_no_warning():

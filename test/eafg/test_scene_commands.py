@@ -32,7 +32,7 @@ def test_a_sound_scene_passes_and_what_cannot_be_grasped_is_only_noted(scene):
     melon = "kinds: {melon: {ellipsoid: [0.2, 0.2, 0.2]}}\nobjects:\n  melon: {on: bench}\n  mug: {on: bench}\n"
     status, out, told = scene("check", ROOM + melon)
     assert (status, list(told)) == (0, [7])
-    assert "no grasp" in told[7]
+    assert "too wide for the hand" in told[7]
     assert "reaches and sees every place" in out
 
 
