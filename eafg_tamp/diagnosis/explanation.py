@@ -50,8 +50,7 @@ def diagnosed(workspace: Workspace, dead_end: DeadEnd) -> Unsolved:
     elif unsolved.cause is Cause.PRECONDITION or not dead_end.searches:
         return unsolved
     else:
-        findings = (_of_search(workspace, search) for search in reversed(dead_end.searches))
-        finding = next(filter(None, findings), None)
+        finding = _of_searches(workspace, dead_end.searches)
     if finding is None:
         # Whatever the samplers met, there is a way past it.
         ran_out = unsolved.cause is Cause.OUT_OF_REACH
@@ -62,6 +61,16 @@ def diagnosed(workspace: Workspace, dead_end: DeadEnd) -> Unsolved:
     if code in (Cause.OUT_OF_REACH, Cause.BLOCKED):
         code = Cause.BLOCKED if finding.cause is Cause.BLOCKED else Cause.OUT_OF_REACH
     return Unsolved(finding.cause, str(finding), blockers, None if code is finding.cause else code)
+
+
+def _of_searches(workspace: Workspace, searches: Sequence[Search]) -> Finding | None:
+    """The first obstacle that moving things would not remove, or else the last that was found."""
+    finding, cleared = None, {thing for thing, _ in searches[-1].task.in_the_way}
+    for search in {search.task: search for search in searches}.values():
+        finding = _of_search(workspace, search) or finding
+        if finding and cleared.isdisjoint(finding.blockers):
+            break
+    return finding
 
 
 def _of_search(workspace: Workspace, search: Search) -> Finding | None:

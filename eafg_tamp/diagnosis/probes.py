@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -21,7 +22,8 @@ from eafg_tamp.manipulation.workspace import Workspace
 from eafg_tamp.skills.pick import picking, promising_grasps
 
 Blockers = frozenset[Blocker]
-_STANCES = 250
+_STANCES, _MISSES = 250, 20
+"""For each primitive."""
 
 
 class Sweep(NamedTuple):
@@ -70,11 +72,12 @@ def misses(
 ) -> Iterator[Miss]:
     """Sampled ways, from stances where the base meets nothing but what is `spared` in the survey `floor`."""
     model, rng = survey.model, survey.rng("diagnosis")
-    for primitive in primitives:
+
+    def of(primitive: Primitive) -> Iterator[Miss]:
         checks, standing = Checkers.of(survey, primitive, layout), Checkers.of(floor, primitive, layout)
         stances, anchor = candidates(survey, primitive, rng, _STANCES), np.ascontiguousarray(primitive.anchor)
         working = primitive.action.args[-1]
-        for stance, seed in zip(stances, random_arm(model, rng, len(stances)), strict=True):
+        for stance, seed in zip(rng.permutation(stances), random_arm(model, rng, len(stances)), strict=True):
             folded, by_base, touched = primitive.before.at(Stance(stance)), floor.untouched(), survey.untouched()
             standing.approach.folded.count(folded[None], by_base)
             if not all(each in spared for each in floor.met(by_base, layout, working) | _off(floor, folded[None])):
@@ -88,6 +91,8 @@ def misses(
                     yield Miss(survey.met(touched, layout, working) | base, base)
                     break
                 touched[:] = 0
+
+    return (miss for primitive in primitives for miss in islice(of(primitive), _MISSES))
 
 
 def moved(primitive: Primitive, move: Transform) -> Primitive:

@@ -5,7 +5,6 @@ import math
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
-from itertools import islice
 
 import numpy as np
 
@@ -14,7 +13,7 @@ from eafg_core.evidence.phrases import length
 from eafg_core.world.literals import Literal
 from eafg_core.world.transforms import apply, invert, shift
 from eafg_tamp.diagnosis.finding import Finding
-from eafg_tamp.diagnosis.probes import Blockers, Miss, Sweep, misses, moved, sweep
+from eafg_tamp.diagnosis.probes import Blockers, Sweep, misses, moved, sweep
 from eafg_tamp.diagnosis.survey import FLOOR_EDGE, Survey, in_words, names_of
 from eafg_tamp.geometry.kinematics import TORSO
 from eafg_tamp.manipulation.cartesian import Primitive
@@ -23,7 +22,7 @@ from eafg_tamp.manipulation.tasks import enclosures
 from eafg_tamp.manipulation.values import Layout
 from eafg_tamp.manipulation.workspace import Workspace
 
-_PRIMITIVES, _MISSES = 24, 300
+_PRIMITIVES = 16
 _STEP = 0.05
 _FROM_THE_FRONT = 0.5
 """The cosine of the angle between a hand and the way into a shelf."""
@@ -41,7 +40,8 @@ class Reach:
         known = any(self._subject in names for names in (workspace.regions, workspace.poses, workspace.map.joints))
         self._home = self._survey.home_of(self._subject) if known else None
         self._doors = self._survey.own_doors(self._subject) if known else set()
-        self._region = next(enclosures(workspace, self._subject), None) if known and not self._is_joint else None
+        around = enclosures(workspace, self._subject) if known and not self._is_joint else ()
+        self._region = next((region for region in around if region.role != "container"), None)
         self._across = self._survey.across_from(self._home)
         everything = self._survey.blockers(self._survey.untouched() + 1)
         self._movable = {each for each in everything if self._survey.is_movable(each)} - self._doors
@@ -59,13 +59,14 @@ class Reach:
         if not self._primitives:
             return self._no_room_for_the_hand()
         spared = self._movable | self._across
-        found = list(islice(misses(self._survey, self._primitives, self._layout, spared, self._survey), _MISSES))
+        found = list(misses(self._survey, self._primitives, self._layout, spared, self._survey))
         if any(not miss.everything for miss in found):
             return None
         if things := _fewest(miss.everything for miss in found if miss.everything <= self._movable):
             return self._blocked(things)
         crowded = [miss for miss in found if miss.everything <= spared]
-        if (placed := self._badly_placed()) and not any(self._is_in_front(miss) for miss in crowded):
+        # A way from beyond the floor's edge may be from behind the furniture, which says nothing of the aisle.
+        if all(FLOOR_EDGE in miss.everything for miss in crowded) and (placed := self._badly_placed()):
             return placed
         if things := _fewest(miss.everything for miss in crowded):
             return self._crowded(things, any(miss.base for miss in crowded if miss.everything == things))
@@ -81,10 +82,6 @@ class Reach:
         """Those in which the hand and its load keep clear of the furniture, and of the most other things."""
         met = {primitive: each.hand | each.load for primitive, each in sweeps.items()}
         return sorted((p for p in met if met[p] <= self._movable), key=lambda p: len(met[p]))[:_PRIMITIVES]
-
-    def _is_in_front(self, miss: Miss) -> bool:
-        """A way from beyond the floor's edge may be from behind the furniture, which says nothing of the aisle."""
-        return FLOOR_EDGE not in miss.everything
 
     def _no_room_for_the_hand(self) -> Finding:
         sweeps = self._sweeps.values()
@@ -102,9 +99,6 @@ class Reach:
 
     def _blocked(self, things: Blockers, part: str = "") -> Finding:
         room = f", which leave{'s' * (len(things) == 1)} no room for {part}" if part else ""
-        if part and self._action.args[1:]:
-            room = f" has no room for {part}, which would hit {in_words(things)}"
-            return Finding(Cause.BLOCKED, self._subject, room.strip(), names_of(things - self._doors))
         says = f"is blocked by {in_words(things)}{room}"
         return Finding(Cause.BLOCKED, self._subject, says, names_of(things - self._doors))
 
@@ -119,7 +113,7 @@ class Reach:
         """When the arm gets there from no stance that is clear of the subject's own row of furniture."""
         anything = self._survey.blockers(self._survey.untouched() + 1)
         found = misses(self._survey, self._primitives, self._layout, {*anything, FLOOR_EDGE}, self._survey)
-        if things := _fewest(miss.base for miss in islice(found, _MISSES)):
+        if things := _fewest(miss.base for miss in found):
             says = f"is out of reach, with no room for the base beside {in_words(things)}"
             return Finding(Cause.NO_ROOM, self._subject, says, names_of(things - self._doors))
         return Finding(Cause.OUT_OF_REACH, self._subject, "needs a motion that the arm's joints allow from no stance")
@@ -127,32 +121,36 @@ class Reach:
     def _badly_placed(self) -> Finding | None:
         """Whether it would do to bring the subject forward, or to have it at another height."""
         model, anchor = self._workspace.model, self._primitives[0].anchor[:3, 3]
-        height = float(self._region.pose[2, 3] if self._region else anchor[2])
+        height = self._height()
         easiest = float(model.shoulder[2] + model.chain.limits[:, TORSO].mean() - anchor[2])
         sign, depth = math.copysign(1.0, easiest), self._depth()
-        rise = _least(abs(easiest), lambda by: self._would_do(self._primitives, rise=sign * by))
-        forward = _least(depth - _FRONT, lambda by: self._would_do(self._primitives, forward=by))
+        rise = _least(abs(easiest), lambda by: self._would_do(rise=sign * by))
+        forward = _least(depth - _FRONT, lambda by: self._would_do(forward=by))
         deep = f"{length(depth)} behind the front of {self._region.name}" if self._region else ""
         if forward is not None and (rise is None or forward <= rise):
             return Finding(Cause.TOO_DEEP, self._subject, f"is too deep for the arm, at {deep}")
         cause, word = (Cause.TOO_LOW, "low") if sign > 0 else (Cause.TOO_HIGH, "high")
         if rise is not None:
-            limit = f"the hand gets {'down' if sign > 0 else 'up'} to about {length(height + sign * rise)}"
+            limit = f"the limit there is about {length(round((height + sign * rise) / _STEP) * _STEP)}"
             at = f"at {length(height)}" if height > 0.03 else "on the floor"
             return Finding(cause, self._subject, f"is too {word} for the arm, {at} where {limit}")
-        if depth > _FRONT and self._would_do(self._primitives, rise=easiest, forward=depth - _FRONT):
+        if depth > _FRONT and self._would_do(rise=easiest, forward=depth - _FRONT):
             says = f"is too {word} and too deep for the arm, at {length(height)} and {deep}"
             return Finding(cause, self._subject, says)
         return None
 
+    def _height(self) -> float:
+        """Of a place's floor, of an object's underside, or of a handle."""
+        if pose := self._workspace.poses.get(self._subject):
+            return float(apply(pose.matrix, self._workspace.kind(self._subject).vertices)[:, 2].min())
+        return float(self._region.pose[2, 3] if self._region else self._primitives[0].anchor[2, 3])
+
     def _depth(self) -> float:
         """How far the subject is behind the front edge of its region. Only an object can be thought elsewhere."""
         pose = self._workspace.poses.get(self._subject)
-        around = [r for r in enclosures(self._workspace, self._subject) if r.role != "container"] if pose else []
-        if pose is None or not around:
+        if pose is None or self._region is None:
             return 0.0
-        self._region = around[0]
-        return float(apply(invert(around[0].pose), pose.matrix[:3, 3])[1] + around[0].size[1] / 2)
+        return float(apply(invert(self._region.pose), pose.matrix[:3, 3])[1] + self._region.size[1] / 2)
 
     def _is_crosswise(self) -> bool:
         """Whether an object on a shelf has no grasp from the front."""
@@ -161,13 +159,13 @@ class Reach:
         ahead = np.array([primitive.anchor[:3, 0] for primitive in self._sweeps])
         return bool((ahead @ self._region.pose[:3, 1]).max() < _FROM_THE_FRONT and ahead[:, 2].max() > -_FROM_THE_FRONT)
 
-    def _would_do(self, primitives: Sequence[Primitive], rise: float = 0.0, forward: float = 0.0) -> bool:
+    def _would_do(self, rise: float = 0.0, forward: float = 0.0) -> bool:
         """Whether only movable things are in the way, with the subject brought forward and all the kitchen raised."""
         out = -forward * self._region.pose[:3, 1] if self._region else np.zeros(3)
         survey = Survey(self._workspace, rise) if rise else self._survey
-        elsewhere = [moved(primitive, shift(*out) @ shift(z=rise)) for primitive in primitives]
+        elsewhere = [moved(primitive, shift(*out) @ shift(z=rise)) for primitive in self._primitives]
         found = misses(survey, elsewhere, self._layout, self._movable, self._survey)
-        return any(miss.everything <= self._movable for miss in islice(found, _MISSES))
+        return any(miss.everything <= self._movable for miss in found)
 
 
 def _fewest(sets: Iterable[Collection[Blocker]]) -> Blockers:

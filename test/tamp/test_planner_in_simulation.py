@@ -168,8 +168,8 @@ BARRED = "kinds: {crate: {box: [0.1, 0.72, 0.3]}}\n" + (
         ("", "sprinkled(chicken_leg, pot)", Cause.PRECONDITION, "not a shaker"),
         ("", "opened(left_knob)", Cause.PRECONDITION, "not a door"),
         ("", "stirred(pot)", Cause.PRECONDITION, "no action achieves stirred(pot)"),
-        (HIGH_SHELF, "holding(salt_shaker)", Cause.OUT_OF_REACH, "pick(salt_shaker) is out of reach"),
-        (BARRED, "holding(salt_shaker)", Cause.BLOCKED, "blocked by crate"),
+        (HIGH_SHELF, "holding(salt_shaker)", Cause.TOO_HIGH, "salt_shaker is too high for the arm"),
+        (BARRED, "holding(salt_shaker)", Cause.BLOCKED, "blocked by crate, which is too wide for the hand"),
     ],
 )
 def test_a_subgoal_without_a_plan_says_why(planner, kitchen, overlay, subgoal, cause, words):
