@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 
 from eafg.result import Truth
 from eafg_core import events
 from eafg_core.evidence.bindings import labels_of
 from eafg_core.evidence.words import listed
-from eafg_core.execution.switches import LEFT_ON
+from eafg_core.evidence.phrases import state
 from eafg_core.executive.outcome import Conclusion, Outcome
 from eafg_core.reasoning.port import Binding, Requirements
 from eafg_core.world.literals import Literal
@@ -36,18 +35,15 @@ class CrossCheck:
         """The conclusion with the simulator's word in its reason, after a collision or an untrue `completed`."""
         if not (findings := list(self._findings(conclusion, truth))):
             return conclusion
-        # The warning about water and heat stays last.
-        reason, *warning = conclusion.reason.partition(f" {LEFT_ON}")
-        said = f"{reason.rstrip('.')}. The simulator {' and '.join(findings)}."
-        return replace(conclusion, reason=said + "".join(warning))
+        return conclusion.adding(f"the simulator {' and '.join(findings)}")
 
     def _findings(self, conclusion: Conclusion, truth: Truth) -> Iterator[str]:
         facts = [Literal.parse(fact) for fact in truth.facts]
         wrong = []
         if conclusion.outcome is Outcome.COMPLETED:
             claims = [Literal.parse(claim) for claim in conclusion.achieved]
-            wrong = [f"{claim} does not hold" for claim in claims if not any(self._bears_out(f, claim) for f in facts)]
-            wrong += [f"{fact} holds" for fact in facts if fact not in claims and self._is_forbidden(fact)]
+            wrong = [state(claim, true=False) for claim in claims if not any(self._bears_out(f, claim) for f in facts)]
+            wrong += [state(fact) for fact in facts if fact not in claims and self._is_forbidden(fact)]
         if wrong:
             yield f"disagrees: {listed(wrong)}"
         if truth.collisions:

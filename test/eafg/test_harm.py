@@ -96,19 +96,19 @@ def test_a_cancel_names_what_is_in_the_hand(run):
 
 
 def test_a_collision_is_said_with_what_collided_and_the_warning_stays_last():
-    conclusion = Conclusion(Outcome.FAILED, Cause.STALLED, "It stalled. LEFT ON: tap. Turn it off by hand.")
+    conclusion = Conclusion(Outcome.FAILED, Cause.STALLED, "It stalled; LEFT ON: tap; turn it off by hand.")
     reason = CrossCheck(labelled=True).with_disagreement(conclusion, Truth((), 2, ("milk with drawer",))).reason
-    assert "2 collisions" in reason and "milk with drawer" in reason and reason.endswith("Turn it off by hand.")
+    assert "2 collisions" in reason and "milk with drawer" in reason and reason.endswith("turn it off by hand.")
 
 
 @pytest.mark.parametrize(
     ("labelled", "facts", "said"),
     [
         (True, ("in(leg, pot)", "in(onion, fridge)"), ""),
-        (True, ("in(chicken_leg, pot)",), "in(leg, pot) does not hold"),
+        (True, ("in(chicken_leg, pot)",), "leg is not in pot"),
         (False, ("in(chicken_leg, pot)",), ""),
-        (False, ("on(chicken_leg, left_counter)",), "in(leg, pot) does not hold"),
-        (True, ("in(leg, pot)", "in(onion_2, pot)"), "in(onion_2, pot) holds"),
+        (False, ("on(chicken_leg, left_counter)",), "leg is not in pot"),
+        (True, ("in(leg, pot)", "in(onion_2, pot)"), "onion_2 is in pot"),
     ],
 )
 def test_completed_is_checked_against_the_truth(labelled, facts, said):
