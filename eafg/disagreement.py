@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from eafg.result import Truth
 from eafg_core import events
 from eafg_core.evidence.bindings import labels_of
-from eafg_core.evidence.words import listed
 from eafg_core.evidence.phrases import state
+from eafg_core.evidence.words import listed
 from eafg_core.executive.outcome import Conclusion, Outcome
 from eafg_core.reasoning.port import Binding, Requirements
 from eafg_core.world.literals import Literal

@@ -120,7 +120,7 @@ def test_an_optional_step_that_fails_does_not_fail_the_soup():
     world = ToyWorld(unreachable=["salt_shaker"])
     conclusion = world.run(S2)
     assert conclusion.outcome is Outcome.COMPLETED
-    assert "sprinkled(salt_shaker, pot)" in conclusion.reason
+    assert "could not sprinkle salt_shaker into pot" in conclusion.reason
     assert ToyWorld(unreachable=["salt_shaker"]).run(S1).outcome is Outcome.FAILED
 
 

@@ -1,12 +1,11 @@
 """A run that goes wrong turns the water and the heat off, or says that it has not."""
 
-from eafg_core.errors import StorageError
 import pytest
 from toy_models import Scripted
 from toy_world import S2, ToyWorld
 
 from eafg_core import events
-from eafg_core.errors import Cancelled, DeviceError, ModelError
+from eafg_core.errors import Cancelled, DeviceError, ModelError, StorageError
 from eafg_core.executive.outcome import Outcome
 from eafg_core.ports import Execution
 from eafg_core.reasoning.port import Proposal

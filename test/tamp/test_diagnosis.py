@@ -1,6 +1,7 @@
 """Each failure to plan names its cause. That it is the true one is checked by planning again without it."""
 
 import re
+from dataclasses import replace
 
 import pytest
 from test_planner_in_simulation import ROBOT, request_for
@@ -11,13 +12,16 @@ from eafg_sim import load_scene
 from eafg_tamp import TampPlanner
 
 PLANNER = TampPlanner(ROBOT)
+DOORS = ("cabinet_left_door", "cabinet_right_door")
 
 
 @pytest.fixture
 def plan(tmp_path):
-    def plan(overlay, subgoal):
+    def plan(overlay, subgoal, opened=()):
         (tmp_path / "scene.yaml").write_text(f"extends: kitchen\n{overlay}")
-        return PLANNER.plan(request_for(load_scene(tmp_path / "scene.yaml", 1), subgoal))
+        scene = load_scene(tmp_path / "scene.yaml", 1)
+        joints = {**scene.world.joints, **{door: scene.map.joints[door].travel for door in opened}}
+        return PLANNER.plan(request_for(replace(scene, world=replace(scene.world, joints=joints)), subgoal))
 
     return plan
 
@@ -47,15 +51,15 @@ def test_an_object_with_no_grasp_is_measured_against_the_hand(plan, shape, cause
 
 
 def test_too_high_gives_a_limit_that_parts_the_shelves_that_are_reached_from_the_others(plan):
-    unsolved = plan(shelf_at(1.9), "holding(salt_shaker)")
+    unsolved = plan(shelf_at(1.9), "holding(salt_shaker)", DOORS)
     assert (unsolved.cause, unsolved.code) == (Cause.TOO_HIGH, Cause.OUT_OF_REACH)
     limit = float(re.search(r"salt_shaker is too high for the arm, at 1.90 m .* about (.*) m", unsolved.message)[1])
-    assert isinstance(plan(shelf_at(limit - 0.1), "holding(salt_shaker)"), Plan)
-    assert plan(shelf_at(limit + 0.2), "holding(salt_shaker)").cause is Cause.TOO_HIGH
+    assert isinstance(plan(shelf_at(limit - 0.1), "holding(salt_shaker)", DOORS), Plan)
+    assert plan(shelf_at(limit + 0.2), "holding(salt_shaker)", DOORS).cause is Cause.TOO_HIGH
 
 
 def test_a_neighbour_is_not_blamed_for_what_is_too_high_anyway(plan):
-    unsolved = plan(shelf_at(1.9, "pepper_shaker: {in: cabinet_shelf, at: [0.06, 0.1]}"), "holding(salt_shaker)")
+    unsolved = plan(shelf_at(1.9, "pepper_shaker: {in: cabinet_shelf, at: [0.06, 0.1]}"), "holding(salt_shaker)", DOORS)
     assert (unsolved.cause, unsolved.blockers) == (Cause.TOO_HIGH, ())
 
 
