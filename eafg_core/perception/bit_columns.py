@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eafg_core.jit import compiled
+from eafg_core.perception.depth_filter import Depth
 from eafg_core.perception.frame import Frame
 from eafg_core.perception.point_cloud import lens_of, seen_past
 from eafg_core.perception.pose_estimation.signed_distance import Shape
@@ -21,34 +22,53 @@ LAYERS_IN_CELL = 4
 LAYERS = 60
 THROUGH = 0.002
 """Metres by which the measured depth must exceed a point's for the point to be free space."""
-_DENSE = 16
-"""Above this many layers only tall things reach, and one layer in four is enough to rule them out."""
-TESTED = np.array([*range(_DENSE), *range(_DENSE, LAYERS, 4)])
-"""The layers that frames are tested on."""
-_TESTED_BITS = int((1 << TESTED).sum())
+ALL_LAYERS = 2**LAYERS - 1
+TESTED = sum(1 << layer for layer in (*range(16), *range(16, LAYERS, 4)))
+"""The layers that frames are tested on everywhere. Only tall things reach high, and one in four rules them out."""
 
 
 def inside(shape: Shape, pose: Transform, margin: float, xs: Array, ys: Array, step: float) -> Columns:
     """The points of the columns at `xs` by `ys` that lie in a shape, with its sides drawn in by `margin`."""
     planes = shape.planes @ invert(pose)
-    planes[:, 3] += np.hypot(planes[:, 0], planes[:, 1]) * margin + np.abs(planes[:, 2]) * 0.0005
+    planes[:, 3] += np.hypot(planes[:, 0], planes[:, 1]) * margin + np.abs(planes[:, 2]) * min(0.0005, step / 10)
     return _inside(planes, shape.starts, xs, ys, step)
 
 
+def between(low: Columns, high: Columns) -> Columns:
+    """Columns with the layers from `low` to `high` set, as far as the lattice has them."""
+    return ((1 << (high + 1).clip(0, LAYERS)) - 1) & ~((1 << low.clip(0, LAYERS)) - 1)
+
+
+def window(lower: Columns, upper: Columns, base: int) -> Columns:
+    """The layers from `base` on, of two lattices that stand one on the other."""
+    if base >= LAYERS:
+        return (upper & ALL_LAYERS) >> base - LAYERS
+    return (lower & ALL_LAYERS) >> base | (upper & (1 << base) - 1) << LAYERS - base
+
+
+def dilated(columns: Columns, reach: int) -> Columns:
+    """Each layer's points, with those up to `reach` columns away along x and y."""
+    for _ in range(2):
+        grown = columns.copy()
+        for distance in range(1, reach + 1):
+            grown[distance:] |= columns[:-distance]
+            grown[:-distance] |= columns[distance:]
+        columns = grown.T
+    return np.ascontiguousarray(columns)
+
+
+def points_in(columns: Columns, xs: Array, ys: Array, step: float) -> Array:
+    """The points whose bits are set."""
+    i, j = np.nonzero(columns)
+    n, layers = np.nonzero(columns[i, j, None] >> np.arange(LAYERS) & 1)
+    return np.column_stack([xs[i[n]], ys[j[n]], (layers + 0.5) * step])
+
+
 def carve_free(
-    columns: Columns, worth: NDArray[np.bool_], xs: Array, ys: Array, step: float, pose: Transform, frame: Frame
+    columns: Columns, wanted: Columns, lattice: tuple[Array, Array, float], pose: Transform, frame: Frame, depth: Depth
 ) -> Columns:
-    """Free-space carving: set the bits that a frame sees through, in the `worth` columns of a region at `pose`."""
-    return _carve_free(
-        columns,
-        worth & (columns & _TESTED_BITS != _TESTED_BITS),
-        xs,
-        ys,
-        step,
-        invert(frame.pose) @ pose,
-        frame.steady.bridged,
-        lens_of(frame),
-    )
+    """Free-space carving: set the `wanted` bits that a frame's `depth` sees through, in a lattice at `pose`."""
+    return _carve_free(columns, wanted & ~columns, *lattice, invert(frame.pose) @ pose, depth, lens_of(frame))
 
 
 @compiled
@@ -80,28 +100,26 @@ def _inside(planes: Array, starts: Columns, xs: Array, ys: Array, step: float) -
 @compiled
 def _carve_free(
     before: Columns,
-    worth: NDArray[np.bool_],
+    wanted: Columns,
     xs: Array,
     ys: Array,
     step: float,
     inward: Transform,
-    depth: NDArray[np.float32],
+    depth: Depth,
     lens: Array,
 ) -> Columns:
     columns = before.copy()
     for i in range(len(xs)):
         for j in range(len(ys)):
-            if not worth[i, j]:
+            if not wanted[i, j]:
                 continue
             x = inward[0, 0] * xs[i] + inward[0, 1] * ys[j] + inward[0, 3]
             y = inward[1, 0] * xs[i] + inward[1, 1] * ys[j] + inward[1, 3]
             z = inward[2, 0] * xs[i] + inward[2, 1] * ys[j] + inward[2, 3]
-            k = 0
-            while k < LAYERS:
-                if not columns[i, j] >> k & 1:
+            for k in range(LAYERS):
+                if wanted[i, j] >> k & 1:
                     up = (k + 0.5) * step
                     past = seen_past(depth, lens, x + inward[0, 2] * up, y + inward[1, 2] * up, z + inward[2, 2] * up)
                     if past > THROUGH:
                         columns[i, j] |= 1 << k
-                k += 1 if k < _DENSE else 4
     return columns

@@ -59,12 +59,12 @@ def perceive(
 
     loose = loose_points(world_map, robot, world, frame)
     unseen = [name for name in world.items if name not in found and name not in carried]
-    if gone := {name for name in unseen if _is_gone(world_map, world, name, frame, loose)}:
+    if gone := {name for name in unseen if _is_gone(world_map, robot, world, name, frame, loose)}:
         gone |= {rider for name in gone for rider in riders(world_map, world, name) if rider not in found}
         world = _without(world, gone)
         sightings = {name: sighting for name, sighting in sightings.items() if name not in gone}
         loose = loose_points(world_map, robot, world, frame)
-    coverage = covered(world_map, world, _counter_rotated(belief.world, world, coverage), frame, loose)
+    coverage = covered(world_map, robot, world, _counter_rotated(belief.world, world, coverage), frame, loose)
     return Belief(world, frame.robot, sightings), coverage
 
 
@@ -173,7 +173,9 @@ def _is_seen_through(kind: Kind, pose: Transform, frame: Frame) -> bool:
     return bool(np.mean(space_behind(frame, inner, pose) > 0.004) >= 0.6)
 
 
-def _is_gone(world_map: Map, world: WorldState, name: str, frame: Frame, loose: tuple[Array, Mask]) -> bool:
+def _is_gone(
+    world_map: Map, robot: RobotDescription, world: WorldState, name: str, frame: Frame, loose: tuple[Array, Mask]
+) -> bool:
     """Whether the frame shows that an object which it did not detect is not where it is believed to be."""
     item, (points, labelled) = world.items[name], loose
     kind = world_map.kinds[item.kind]
@@ -189,7 +191,7 @@ def _is_gone(world_map: Map, world: WorldState, name: str, frame: Frame, loose: 
         return True
     # It lies wherever it fell, so all of the container must show that it is not there.
     rest = _without(world, {name})
-    return covered(world_map, rest, Coverage({}), frame, loose).cleared(world_map, rest, home.name, [item.kind])
+    return covered(world_map, robot, rest, Coverage({}), frame, loose).cleared(world_map, rest, home.name, [item.kind])
 
 
 def _would_show(kind: Kind, pose: Transform, frame: Frame) -> bool:

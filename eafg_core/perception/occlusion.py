@@ -1,117 +1,177 @@
-"""Occlusion reasoning: the voxels of a region in which an object could rest unobserved.
+"""Occlusion reasoning: the points of a region's lattice that a thing could cover without having been seen."""
 
-A kind is turned into stencils: the lattice points that it covers, for each yaw and each offset between points.
-"""
-
-import math
-from functools import lru_cache
-from itertools import product
-from typing import NamedTuple
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 
 from eafg_core.jit import compiled
-from eafg_core.perception.bit_columns import LAYERS, LAYERS_IN_CELL, Columns, inside
-from eafg_core.perception.pose_estimation.signed_distance import bulk_of
-from eafg_core.perception.voxel_grid import Mask, VoxelGrid
+from eafg_core.perception.bit_columns import ALL_LAYERS, LAYERS, Columns, window
+from eafg_core.perception.stencils import Stencils, core_of, stencils_of
+from eafg_core.perception.voxel_grid import VoxelGrid
 from eafg_core.world.kinds import Kind
-from eafg_core.world.transforms import Array, apply, upright
+from eafg_core.world.transforms import Array
 
-_BULKY = 0.1
-"""Metres. A kind at least this wide is tried at fewer poses."""
-_LOW = 2**16 - 1
-_COMPASS = np.array([(math.cos(angle), math.sin(angle)) for angle in np.arange(16) * math.tau / 16])
+Lattices: TypeAlias = tuple[Columns, Columns]
+"""The lower lattice, and the one on top of it."""
 
-
-class _Stencils(NamedTuple):
-    rows: Columns
-    """(i, j, layers) for each column of each stencil, from the stencil's middle column."""
-    starts: Columns
-    outlines: Array
-    """For each stencil, points on the edge of the object's footprint, in metres from that column."""
-    play: float
-    """How far a true pose may lie from the nearest that is tried."""
+_STOREY = LAYERS // 2
+"""The footings of this many layers are tried at once, so that as many more show what is over them."""
+_FROM_EDGE = 0.025
+"""Metres. How far within an open edge a thing's centre of mass is taken to be, when the rest of it hangs over."""
 
 
-def resting_places(grid: VoxelGrid, kind: Kind, pile: float, is_round: bool) -> Mask:
-    """The unseen cells that the object could cover, standing on the floor or up to `pile` metres above it."""
-    places = np.zeros(grid.seen.shape, dtype=np.bool_)
-    if not grid.ruled_out.any() and not grid.free.any():
-        places[..., : math.ceil((kind.size[2] + pile) / grid.cell[2])] = True
-    elif not grid.seen.all():
-        (xs, ys, step), (nx, ny, nz) = grid.lattice, grid.free.shape
-        lifts = min(math.ceil(pile / step), LAYERS - 1)
-        covered = _cover(grid.ruled_out, xs, ys, is_round, _stencils(kind, grid.step), lifts)
-        covered = np.bitwise_or.reduce(covered.reshape(nx, grid.split, ny, grid.split), axis=(1, 3))
-        layers = np.arange(min(nz, LAYERS // LAYERS_IN_CELL))
-        places[..., layers] = (covered[..., None] >> LAYERS_IN_CELL * layers) % 2**LAYERS_IN_CELL != 0
-    return places & ~grid.seen
+@dataclass(frozen=True)
+class Room:
+    """What bounds a thing in a region."""
+
+    headroom: float
+    """Metres, or infinity."""
+    is_round: bool
+    open_sides: tuple[bool, ...]
+    """Whether a thing may hang over the edge toward +x, +y, -x and -y."""
 
 
-@lru_cache(maxsize=512)
-def _stencils(kind: Kind, step: tuple[float, float, float]) -> _Stencils:
-    bulky = kind.size[:2].min() >= _BULKY
-    offsets = (0.0,) if bulky else (0.0, 0.5)
-    play = 0.007 if bulky else 0.7 * max(step[:2]) / 2
-    turn = math.tau / kind.symmetry if kind.symmetry else 0.0
-    reach = math.ceil(kind.radius / min(step[:2]))
-    span, rows, outlines = np.arange(-reach, reach + 1), [], []
-    for yaw in np.linspace(0.0, turn, max(1, math.ceil(turn * kind.radius / (2 * play))), endpoint=False):
-        pose = upright(0.0, 0.0, 0.0, yaw)
-        footprint = apply(pose, kind.vertices)[:, :2]
-        outline = footprint[(footprint @ _COMPASS.T).argmax(axis=0)]
-        for a, b in product(offsets, offsets):
-            xs, ys = (span + a) * step[0], (span + b) * step[1]
-            columns = inside(bulk_of(kind), pose, play, xs, ys, step[2])
-            if not columns.any():
-                columns[reach, reach] = 1 << 1
-            i, j = np.nonzero(columns)
-            i0, j0 = i[len(i) // 2], j[len(j) // 2]
-            rows.append(np.column_stack([i - i0, j - j0, columns[i, j]]))
-            outlines.append(outline - (xs[i0], ys[j0]))
-    return _Stencils(np.vstack(rows), np.cumsum([0, *map(len, rows)]), np.array(outlines), play)
+def resting_places(
+    grid: VoxelGrid, room: Room, shapes: Sequence[Kind], footings: Lattices, *, first: bool = False
+) -> Lattices:
+    """Points that the shapes could cover, standing on the footings: none only if there is no such place.
+
+    A place that others overlap is left out, and with `first` all but one are.
+    """
+    blocked, (lower, upper) = (
+        (grid.ruled_out, grid.or_blank(grid.aloft)),
+        np.zeros((2, *grid.ruled_out.shape), np.int64),
+    )
+    for base in range(0, 2 * LAYERS, _STOREY):
+        lifts = window(*footings, base) & (1 << _STOREY) - 1
+        if lifts.any():
+            covered = placed(grid, room, shapes, window(*blocked, base), lifts, base, first=first)
+            if base < LAYERS:
+                lower |= (covered & ALL_LAYERS >> base) << base
+                upper |= covered >> LAYERS - base
+            else:
+                upper |= (covered & ALL_LAYERS >> base - LAYERS) << base - LAYERS
+            if first and covered.any():
+                break
+    return lower, upper
+
+
+def placed(
+    grid: VoxelGrid, room: Room, shapes: Sequence[Kind], blocked: Columns, lifts: Columns, base: int, *, first: bool
+) -> Columns:
+    """The same in one lattice, which starts at the layer `base`. `lifts` are the footings in it."""
+    (xs, ys, step), covered = grid.lattice, np.zeros_like(blocked)
+    reaches = np.where(room.open_sides, _FROM_EDGE, np.inf)
+    for shape in shapes:
+        layers = int(np.clip((room.headroom - shape.size[2]) / step + 2 - base, 0, LAYERS))
+        height = min(int(shape.size[2] / step), LAYERS - 1)
+        # Few places have room even for the core, and stencils take time to make.
+        left = _candidates(blocked, lifts & (1 << layers) - 1, covered, core_of(shape, grid.step), height, not base)
+        if left.any():
+            stencils = stencils_of(shape, grid.step)
+            _cover(blocked, left, covered, stencils, height, not base, xs, ys, reaches, room.is_round, first)
+            if first and covered.any():
+                break
+    return covered
 
 
 @compiled
-def _cover(ruled_out: Columns, xs: Array, ys: Array, is_round: bool, stencils: _Stencils, lifts: int) -> Columns:
+def _candidates(blocked: Columns, lifts: Columns, covered: Columns, core: Columns, height: int, floor: bool) -> Columns:
+    left = np.zeros_like(lifts)
+    for i in range(lifts.shape[0]):
+        for j in range(lifts.shape[1]):
+            if lifts[i, j]:
+                left[i, j] = _free(blocked, i, j, core, lifts[i, j] & _under(covered[i, j], height), floor)
+    return left
+
+
+@compiled
+def _cover(
+    blocked: Columns,
+    lifts: Columns,
+    covered: Columns,
+    stencils: Stencils,
+    height: int,
+    floor: bool,
+    xs: Array,
+    ys: Array,
+    reaches: Array,
+    is_round: bool,
+    first: bool,
+) -> None:
     rows, starts, outlines, play = stencils
-    nx, ny = ruled_out.shape
-    half_x, half_y = xs[-1] * nx / (nx - 1) + play, ys[-1] * ny / (ny - 1) + play
-    everywhere, shaded = np.argwhere(ruled_out != -1), np.argwhere(ruled_out & _LOW != _LOW)
-    covered = np.zeros((nx, ny), dtype=np.int64)
-    for s in range(len(starts) - 1):
-        first, last = starts[s], starts[s + 1]
-        middle, outline = (first + last) // 2, outlines[s]
-        left, right = -half_x - outline[:, 0].min(), half_x - outline[:, 0].max()
-        front, back = -half_y - outline[:, 1].min(), half_y - outline[:, 1].max()
-        i0, i1, j0, j1 = (
-            -rows[first, 0],
-            nx - rows[last - 1, 0],
-            -rows[first:last, 1].min(),
-            ny - rows[first:last, 1].max(),
-        )
-        for lift in range(lifts + 1):
-            anchors = shaded if rows[middle, 2] << lift & _LOW else everywhere
-            for n in range(len(anchors)):
-                i, j = anchors[n, 0], anchors[n, 1]
-                if ruled_out[i, j] & rows[middle, 2] << lift or not (i0 <= i < i1 and j0 <= j < j1):
+    nx, ny = blocked.shape
+    half_x, half_y, quarter = xs[-1] * nx / (nx - 1) + play, ys[-1] * ny / (ny - 1) + play, outlines.shape[1] // 4
+    for i in range(nx):
+        for j in range(ny):
+            left, x, y = lifts[i, j] & _under(covered[i, j], height), xs[i], ys[j]
+            for n in range(len(outlines)):
+                if not left:
+                    break
+                # Each column starts with another yaw, or the places would all be turned alike.
+                s = (n + 7 * i + 13 * j) % len(outlines)
+                if (
+                    x + min(outlines[s, 0, 0], reaches[0]) > half_x
+                    or y + min(outlines[s, quarter, 1], reaches[1]) > half_y
+                ):
                     continue
-                if not (left <= xs[i] <= right and front <= ys[j] <= back):
+                if (
+                    min(-outlines[s, 2 * quarter, 0], reaches[2]) - x > half_x
+                    or min(-outlines[s, 3 * quarter, 1], reaches[3]) - y > half_y
+                ):
                     continue
-                # Where its ends and its middle are covered already, a stencil would add next to nothing.
-                news = 0
-                for r in (first, middle, last - 1):
-                    layers, ri, rj = rows[r, 2] << lift, i + rows[r, 0], j + rows[r, 1]
-                    news |= -1 if layers & ruled_out[ri, rj] else layers & ~covered[ri, rj] & (2**62 - 1)
-                if news <= 0 or (is_round and not _within(outline, xs[i], ys[j], half_x)):
+                own = rows[starts[s] : starts[s + 1]]
+                free = _free(blocked, i, j, own, left, floor)
+                if not free or (is_round and not _within(outlines[s], x, y, half_x)):
                     continue
-                r = first
-                while r < last and not ruled_out[i + rows[r, 0], j + rows[r, 1]] & rows[r, 2] << lift:
-                    r += 1
-                if r == last:
-                    for r in range(first, last):
-                        covered[i + rows[r, 0], j + rows[r, 1]] |= rows[r, 2] << lift
-    return covered
+                lowest = free & -free
+                for r in range(len(own)):
+                    if 0 <= i + own[r, 0] < nx and 0 <= j + own[r, 1] < ny:
+                        covered[i + own[r, 0], j + own[r, 1]] |= (
+                            (2 << own[r, 3]) - (1 << own[r, 2])
+                        ) * lowest & ALL_LAYERS
+                # A ring has no point over its centre, and its rim may all hang over the edge.
+                covered[i, j] |= lowest << height // 2 & ALL_LAYERS
+                if first:
+                    return
+                left &= lowest - 1
+
+
+@compiled
+def _free(blocked: Columns, i: int, j: int, rows: Columns, lifts: int, floor: bool) -> int:
+    """The `lifts` by which a stencil at a column covers no blocked point. With `floor`, lift 0 is exact."""
+    exact = lifts & 1 if floor else 0
+    lifts &= ~exact
+    for r in range(len(rows)):
+        if not lifts and not exact:
+            break
+        a, b, first, last = i + rows[r, 0], j + rows[r, 1], rows[r, 2], rows[r, 3]
+        if 0 <= a < blocked.shape[0] and 0 <= b < blocked.shape[1]:
+            if blocked[a, b] & (2 << last) - (1 << first):
+                exact = 0
+            # A support ends between two layers, so what it bears may be up to a layer higher.
+            if lifts and last > first:
+                lifts &= ~_lowered(blocked[a, b], first + 1, last)
+    return lifts | exact
+
+
+@compiled
+def _under(covered: int, height: int) -> int:
+    """The lifts at which a thing that is `height` layers high stays under all that is covered in a column."""
+    return max(((covered & -covered) >> height) - 1, 0) if covered else -1
+
+
+@compiled
+def _lowered(bits: int, first: int, last: int) -> int:
+    """Bit k is set if one of the bits from k + `first` to k + `last` is."""
+    bits, span = (bits & ALL_LAYERS) >> first, 1
+    while span <= last - first:
+        more = min(span, last - first + 1 - span)
+        bits |= bits >> more
+        span += more
+    return bits
 
 
 @compiled

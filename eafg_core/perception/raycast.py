@@ -1,5 +1,6 @@
 """Ray casting of a frame into the voxel grids: free space, and depth points that no known body explains."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import product
 
@@ -7,17 +8,21 @@ import cv2
 import numpy as np
 from scipy.spatial import KDTree
 
-from eafg_core.perception.bit_columns import THROUGH, carve_free, inside
+from eafg_core.perception.bit_columns import LAYERS, TESTED, THROUGH, carve_free, inside
 from eafg_core.perception.coverage import Coverage
 from eafg_core.perception.depth_filter import MOST_SLACK
 from eafg_core.perception.frame import Frame
+from eafg_core.perception.open_space import OpenDepth
 from eafg_core.perception.point_cloud import may_show, off_shape, points_within, project, slack_of, space_behind
 from eafg_core.perception.pose_estimation.signed_distance import bulk_of, furniture_of, shape_of
+from eafg_core.perception.stencils import FLAT, is_thin
+from eafg_core.perception.supports import Top, layers_over, tops_in
+from eafg_core.perception.thin_things import with_surfaces
 from eafg_core.perception.voxel_grid import Mask, VoxelGrid
 from eafg_core.world.map import Map, Region
 from eafg_core.world.robot import RobotDescription
 from eafg_core.world.state import Item, WorldState, regions
-from eafg_core.world.transforms import Array, apply, invert
+from eafg_core.world.transforms import Array, apply, invert, shift
 
 _ON_FURNITURE = 0.008
 _ON_MOVING = 0.02
@@ -39,9 +44,10 @@ def loose_points(world_map: Map, robot: RobotDescription, world: WorldState, fra
     corners = [apply(region.pose, _CORNERS * region.size) for region in regions(world_map, world).values()]
     bounds = np.array([(each.min(axis=0), each.max(axis=0)) for each in corners]).reshape(-1, 2, 3)
     points, values = points_within(frame, named, bounds)
-    keep = off_shape(frame, furniture_of(world_map), points, _ON_FURNITURE)
-    labelled = np.isin(values[keep], [n + 1 for n, label in enumerate(frame.legend) if label.kind])
-    points = points[keep]
+    labelled = np.isin(values, [n + 1 for n, label in enumerate(frame.legend) if label.kind])
+    # A thin object is as near to the furniture as the furniture's own depth is.
+    keep = labelled | off_shape(frame, furniture_of(world_map), points, _ON_FURNITURE)
+    points, labelled = points[keep], labelled[keep]
     if len(points):
         links = robot.link_poses(frame.robot)
         # A drawer's bottom is as exact as furniture, and a flat object on it must show.
@@ -57,15 +63,26 @@ def loose_points(world_map: Map, robot: RobotDescription, world: WorldState, fra
     return points, labelled
 
 
-def covered(world_map: Map, world: WorldState, coverage: Coverage, frame: Frame, loose: tuple[Array, Mask]) -> Coverage:
+def covered(
+    world_map: Map,
+    robot: RobotDescription,
+    world: WorldState,
+    coverage: Coverage,
+    frame: Frame,
+    loose: tuple[Array, Mask],
+) -> Coverage:
     """The coverage after a frame. `world` is the belief with that frame in it, and `loose` its `loose_points`."""
     grids, everything = {}, list(world.items.values())
     places = np.array([item.pose[:3, 3] for item in everything]).reshape(-1, 3)
     reaches = np.array([max(k.radius, k.size[2]) for k in (world_map.kinds[item.kind] for item in everything)])
+    depth, thin = OpenDepth(world_map, robot, world, frame), any(map(is_thin, world_map.kinds.values()))
     for name, region in regions(world_map, world).items():
         items = [everything[n] for n in np.flatnonzero(_beyond(region, places) <= 1.5 * reaches + _ON_MOVING)]
         before = coverage.grids.get(name) or VoxelGrid.blank(region)
-        grid = _with_objects(world_map, items, region, _with_free_space(frame, region, before))
+        tops = tops_in(world_map, world, region, before)
+        grid = _with_objects(world_map, items, region, _with_free_space(world_map, frame, depth, region, tops, before))
+        if thin and may_show(frame, apply(region.pose, _CORNERS * region.size)):
+            grid = with_surfaces(world_map, frame, region, tops, grid)
         strays = _strays(world_map, items, region, grid, frame, loose)
         same = np.array_equal(strays, before.strays)
         grids[name] = before if grid is before and same else replace(grid, strays=strays)
@@ -78,22 +95,31 @@ def _beyond(region: Region, points: Array) -> Array:
     return (np.abs(own) - np.array(region.size) / 2).max(axis=1)
 
 
-def _with_free_space(frame: Frame, region: Region, grid: VoxelGrid) -> VoxelGrid:
-    if not may_show(frame, apply(region.pose, _CORNERS * region.size)):
+def _with_free_space(
+    world_map: Map, frame: Frame, depth: OpenDepth, region: Region, tops: Sequence[Top], grid: VoxelGrid
+) -> VoxelGrid:
+    over, aloft = (layers_over(tops, grid, base) for base in (0, LAYERS))
+    corners = apply(region.pose, _CORNERS * (*region.size[:2], region.size[2] * (1 + aloft.any())))
+    if not may_show(frame, corners):
         return grid
+    image = frame.steady.bridged if region.store else depth.around(corners)
     # What can hide is decided on the lattice, with the slack. With it here, no far view would show a cell by a wall.
-    past = space_behind(frame, grid.own_centres.reshape(-1, 3), region.pose, sure=False)
+    past = space_behind(frame, grid.own_centres.reshape(-1, 3), region.pose, sure=False, depth=image)
     shown = (past > THROUGH).reshape(grid.free.shape)
-    if not shown.any():
-        return grid
     # The fine lattice costs time, so it is tested only where a cell of the same column, or of the next, shows.
     nearby = cv2.dilate(np.array(shown.any(axis=2), dtype=np.uint8), np.ones((3, 3), np.uint8)) > 0
-    worth = nearby.repeat(grid.split, axis=0).repeat(grid.split, axis=1)
-    ruled_out = carve_free(grid.ruled_out, worth, *grid.lattice, region.pose, frame)
+    wanted = nearby.repeat(grid.split, axis=0).repeat(grid.split, axis=1) * TESTED | over
+    ruled_out = carve_free(grid.ruled_out, wanted, grid.lattice, region.pose, frame, image)
+    if aloft.any():
+        pose, (xs, ys, step) = region.pose @ shift(z=LAYERS * grid.step[2]), grid.lattice
+        before = grid.aloft if grid.aloft.size else inside(furniture_of(world_map), invert(pose), 0.0, xs, ys, step)
+        aloft = carve_free(before, aloft, grid.lattice, pose, frame, image)
+    else:
+        aloft = grid.aloft
     free = grid.free | (shown & ~grid.taken)
-    if np.array_equal(free, grid.free) and np.array_equal(ruled_out, grid.ruled_out):
+    if all(map(np.array_equal, (free, ruled_out, aloft), (grid.free, grid.ruled_out, grid.aloft))):
         return grid
-    return replace(grid, free=free, ruled_out=ruled_out)
+    return replace(grid, free=free, ruled_out=ruled_out, aloft=aloft)
 
 
 def _with_objects(world_map: Map, items: list[Item], region: Region, grid: VoxelGrid) -> VoxelGrid:
@@ -113,7 +139,8 @@ def _with_objects(world_map: Map, items: list[Item], region: Region, grid: Voxel
         if high[2] < _BESIDE + 0.002 or low[2] > region.size[2]:
             continue
         i, j = (slice(*np.searchsorted(axis, (low[n], high[n]))) for n, axis in enumerate((xs, ys)))
-        ruled_out[i, j] |= inside(bulk_of(kind), pose, _SURELY_INSIDE, xs[i], ys[j], step)
+        lowest = min(max(0, round((low[2] + _BESIDE + FLAT) / step)), LAYERS)
+        ruled_out[i, j] |= inside(bulk_of(kind), pose, _SURELY_INSIDE, xs[i], ys[j], step) >> lowest << lowest
         near = np.s_[i.start // grid.split : i.stop // grid.split + 1, j.start // grid.split : j.stop // grid.split + 1]
         left = ~(grid.free[near] | taken[near])
         taken[near][left] = bulk_of(kind).gaps(grid.own_centres[near][left], _BESIDE, pose) <= _BESIDE

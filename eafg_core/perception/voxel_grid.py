@@ -8,13 +8,17 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from eafg_core.perception.bit_columns import LAYERS_IN_CELL, TESTED, Columns
+from eafg_core.perception.bit_columns import LAYERS_IN_CELL, Columns
 from eafg_core.world.map import Region
 from eafg_core.world.transforms import Array, apply, upright
 
 Mask: TypeAlias = NDArray[np.bool_]
 
 CELL = 0.02
+
+
+def _no_columns() -> Columns:
+    return np.zeros((0, 0), dtype=np.int64)
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,8 +34,17 @@ class VoxelGrid:
     """The points of the fine lattice at which there is no unknown object."""
     strays: Array = field(default_factory=lambda: np.empty((0, 4)))
     """Unexplained depth points, at most one per voxel: x, y, z, and the distance within which a body explains it."""
-    answers: dict[Hashable, Mask] = field(default_factory=dict, init=False, repr=False)
-    """A cache for `Coverage.hiding`."""
+    aloft: Columns = field(default_factory=_no_columns)
+    """The layers above those of `ruled_out`. It is empty until a tall object's top needs it."""
+    viewed: Columns = field(default_factory=_no_columns)
+    """The floor (bit 0) and the tops of objects (a bit for each 2 cm of height) that were seen from close by.
+
+    It is empty unless the map has a kind that is too thin for depth.
+    """
+    bare: Columns = field(default_factory=_no_columns)
+    """Those of `viewed` that a segmentation showed with nothing on them."""
+    answers: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
+    """A cache for `Coverage`."""
 
     @staticmethod
     def blank(region: Region) -> "VoxelGrid":
@@ -87,13 +100,14 @@ class VoxelGrid:
         """The middle of each cell in the world, with the region where it is now."""
         return apply(region.pose, self.own_centres)
 
-    def unseen_points(self, cells: Mask) -> Array:
-        """The lattice's points in these cells that a view could still rule out, and the strays: in its own frame."""
-        (xs, ys, step), layers = self.lattice, TESTED[cells.shape[2] * LAYERS_IN_CELL > TESTED]
-        chosen = cells.repeat(self.split, axis=0).repeat(self.split, axis=1)[:, :, layers // LAYERS_IN_CELL]
-        i, j, k = np.nonzero(chosen & (self.ruled_out[..., None] >> layers & 1 == 0))
-        points = np.vstack([np.column_stack([xs[i], ys[j], (layers[k] + 0.5) * step]), self.strays[:, :3]])
-        return points if len(points) else self.own_centres[cells]
+    def all_seen(self) -> "VoxelGrid":
+        """The grid once every point and surface has been seen to hold nothing unknown."""
+        every = self.ruled_out | -1
+        return VoxelGrid(self.cell, ~self.taken, self.taken, every, aloft=every, viewed=every, bare=every)
+
+    def or_blank(self, columns: Columns) -> Columns:
+        """`aloft`, `viewed` or `bare`, with a number for every column."""
+        return columns if columns.size else np.zeros_like(self.ruled_out)
 
     def cells_of(self, points: Array) -> NDArray[np.intp]:
         """The flat index of the cell nearest to each point of the region's frame."""
@@ -105,7 +119,8 @@ class VoxelGrid:
         """A round region's grid rotated about its axis by `angle` radians."""
         strays = np.column_stack([apply(upright(0.0, 0.0, 0.0, angle), self.strays[:, :3]), self.strays[:, 3]])
         free, taken = _turned(self.free, angle, False), _turned(self.taken, angle, True)
-        return VoxelGrid(self.cell, free, taken, _turned(self.ruled_out, angle, -1), strays)
+        others = (_turned(each, angle, -1) if each.size else each for each in (self.aloft, self.viewed, self.bare))
+        return VoxelGrid(self.cell, free, taken, _turned(self.ruled_out, angle, -1), strays, *others)
 
 
 def _turned(values: NDArray[Any], angle: float, outside: int) -> NDArray[Any]:

@@ -13,3 +13,8 @@ uint32 split
 int64[] ruled_out
 # Depth points that nothing explains. Four numbers each, in m: x, y, z, and how near an object must be to explain it.
 float64[] strays
+
+# Each of these is empty, or has a number for each column too.
+int64[] aloft   # The 60 layers above those of ruled_out, for what could lie on a tall object.
+int64[] viewed  # The surfaces seen from close by: bit 0 for the floor, and a bit for each cell's height for objects' tops.
+int64[] bare    # Those of them that a segmentation showed with nothing on them.

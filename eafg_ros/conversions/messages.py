@@ -66,10 +66,13 @@ def decode_frame(m: Message, *, images: bool = True) -> Frame:
     return decode_fields(Frame, m, colour=colour, depth=depth, labels=labels, intrinsics=lens)
 
 
+_OPTIONAL_COLUMNS = ("aloft", "viewed", "bare")
+
+
 @lru_cache(maxsize=64)
 def encode_grid(region: str, grid: VoxelGrid) -> Fields:
     masks = {"free": np.packbits(grid.free), "taken": np.packbits(grid.taken)}
-    arrays = masks | {"ruled_out": grid.ruled_out, "strays": grid.strays}
+    arrays = masks | {name: getattr(grid, name) for name in ("ruled_out", "strays", *_OPTIONAL_COLUMNS)}
     return Reused(**encode_fields(grid, *arrays), **arrays, region=region, shape=grid.free.shape, split=grid.split)
 
 
@@ -86,8 +89,13 @@ def decode_grid(m: Message) -> VoxelGrid:
         np.unpackbits(np.frombuffer(bits, np.uint8), count=cells).view(np.bool_).reshape(shape)
         for bits in (m.free, m.taken)
     )
-    ruled_out, strays = np.array(m.ruled_out, dtype=np.int64).reshape(columns), basics.decode_points(m.strays, what, 4)
-    return same_grid(decode_fields(VoxelGrid, m, free=free, taken=taken, ruled_out=ruled_out, strays=strays))
+    lattices = {name: np.array(getattr(m, name), dtype=np.int64) for name in ("ruled_out", *_OPTIONAL_COLUMNS)}
+    for name, numbers in lattices.items():
+        if len(numbers) not in (0, math.prod(columns)):
+            raise InputError(f"{what} needs in {name} a number for every column, or none")
+        lattices[name] = numbers.reshape(columns if len(numbers) else (0, 0))
+    strays = basics.decode_points(m.strays, what, 4)
+    return same_grid(decode_fields(VoxelGrid, m, free=free, taken=taken, strays=strays, **lattices))
 
 
 @lru_cache(maxsize=8)

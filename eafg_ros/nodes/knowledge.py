@@ -110,10 +110,7 @@ def _completed_coverage(m: Message, world_map: Map, world: WorldState) -> Covera
     grids = dict(given.grids)
     if m.rest_is_seen:
         blank = {name: VoxelGrid.blank(region) for name, region in now.items() if name not in grids}
-        grids |= {
-            name: same_grid(replace(grid, free=~grid.taken, ruled_out=grid.ruled_out | -1))
-            for name, grid in blank.items()
-        }
+        grids |= {name: same_grid(grid.all_seen()) for name, grid in blank.items()}
     elif not grids.keys() >= world_map.regions.keys():
         grids = {**Coverage.empty(world_map).grids, **grids}
     for name, grid in grids.items():

@@ -7,11 +7,12 @@ from itertools import islice
 
 import numpy as np
 
+from eafg_core.perception.stencils import is_flat
 from eafg_core.world.map import Region
 from eafg_core.world.state import WorldState, cover_of, regions, riders, with_joint
 from eafg_core.world.transforms import Array, apply
 from eafg_tamp.manipulation.carry_pose import carrying, empty_handed, present_carry
-from eafg_tamp.manipulation.next_best_view import View, ViewSampler, points_of
+from eafg_tamp.manipulation.next_best_view import Aim, View, ViewSampler, points_of
 from eafg_tamp.manipulation.tasks import Fact, Task, enclosures, ends_of, shut_doors
 from eafg_tamp.manipulation.workspace import Workspace
 from eafg_tamp.skills.pick import promising_grasps
@@ -58,6 +59,19 @@ def revealing(
 
     With `restore`, what is lifted is put back.
     """
+    if kinds is None:
+        yield from _revealing(workspace, places, None, restore, Aim.NEAR_THINGS)
+        return
+    # Flat things need views of their own, which would not show all that the others could be behind.
+    shapes = {name: workspace.map.kinds.get(name) for name in kinds or workspace.map.kinds}
+    for flat in (False, True):
+        if alike := [name for name, kind in shapes.items() if bool(kind and is_flat(kind)) == flat]:
+            yield from _revealing(workspace, places, alike, restore, Aim.FLAT_THINGS if flat else Aim.FREE_SPACE)
+
+
+def _revealing(
+    workspace: Workspace, places: Sequence[Region], kinds: Sequence[str] | None, restore: bool, aim: Aim
+) -> Iterator[Task]:
     world = workspace.world
     unseen = {region: points_of(workspace, world, [region.name], kinds) for region in places}
     left = [region for region in places if len(unseen[region])]
@@ -69,20 +83,22 @@ def revealing(
     if world.is_held(left[0].name):
         yield Task(("HandEmpty",), complete=False)
         return
-    yield from _identifying(workspace, left, restore)
-    views = ViewSampler(workspace, world, left[0], np.vstack(list(unseen.values())), [present_carry(workspace)]).best()
+    yield from _identifying(workspace, left, restore, 1 if aim is Aim.FLAT_THINGS else _FEWEST_STRAYS)
+    views = ViewSampler(
+        workspace, world, left[0], np.vstack(list(unseen.values())), [present_carry(workspace)], aim
+    ).best()
     goal, facts = _looks(left[0].name, [views], ())
     look, share = Task(And(*goal), facts=facts, complete=False), views[0].share if views else 0.0
     if share >= _GOOD_VIEW:
         yield look
     for region in left:
-        yield from _uncovering(workspace, region, unseen[region], restore)
+        yield from _uncovering(workspace, region, unseen[region], restore, aim)
     if _LEAST_VIEW <= share < _GOOD_VIEW:
         yield look
     if (
         world.held
         and share < _LEAST_VIEW
-        and ViewSampler(workspace, world, left[0], unseen[left[0]], [empty_handed(workspace.model)]).best()
+        and ViewSampler(workspace, world, left[0], unseen[left[0]], [empty_handed(workspace.model)], aim).best()
     ):
         yield Task(("HandEmpty",), complete=False)
 
@@ -98,15 +114,15 @@ def closer_look(workspace: Workspace, name: str) -> Iterator[Task]:
             yield Task(And(*goal), facts=facts, complete=False)
 
 
-def _identifying(workspace: Workspace, places: Sequence[Region], restore: bool) -> Iterator[Task]:
-    """Tasks to view a cluster of unexplained points from a close and new viewpoint."""
+def _identifying(workspace: Workspace, places: Sequence[Region], restore: bool, fewest: int) -> Iterator[Task]:
+    """Tasks to view a cluster of `fewest` or more unexplained points from a close and new viewpoint."""
     grids, rng = workspace.request.coverage.grids, workspace.rng("strays")
-    if not (strange := [region for region in places if len(grids[region.name].strays) >= _FEWEST_STRAYS]):
+    if not (strange := [region for region in places if len(grids[region.name].strays) >= fewest]):
         return
     region = strange[rng.integers(len(strange))]
     points = apply(region.pose, grids[region.name].strays[:, :3])
     points = points[np.linalg.norm(points - rng.choice(points), axis=1) <= _CLUSTER]
-    if len(points) < _FEWEST_STRAYS:
+    if len(points) < fewest:
         return
     middle, here = points.mean(axis=0), workspace.model.description.camera_pose(workspace.request.belief.robot)[:3, 3]
     views = ViewSampler(workspace, workspace.world, region, points, [present_carry(workspace)]).best()
@@ -114,7 +130,7 @@ def _identifying(workspace: Workspace, places: Sequence[Region], restore: bool) 
     # When no close look is to be had, or one has not been enough, a neighbour may hide what would tell.
     occluded = not views or _range(workspace, views[0], middle) > _CLOSE
     if (occluded or math.dist(here, middle) < _CLOSE) and rng.random() < 0.5:
-        yield from _uncovering(workspace, region, points, restore, closely=True)
+        yield from _uncovering(workspace, region, points, restore, Aim.NEAR_THINGS, closely=True)
     if views:
         goal, facts = _looks(region.name, [views], ())
         yield Task(And(*goal), facts=facts, complete=False)
@@ -144,14 +160,14 @@ def _looks(
 
 
 def _uncovering(
-    workspace: Workspace, region: Region, points: Array, restore: bool, *, closely: bool = False
+    workspace: Workspace, region: Region, points: Array, restore: bool, aim: Aim, *, closely: bool = False
 ) -> Iterator[Task]:
     """Looks with an occluder lifted, where that shows much more than a plain view. With `closely`, a near one."""
     if not (occluders := _occluders(workspace, region, points)):
         return
-    views = ViewSampler(workspace, workspace.world, region, points, [empty_handed(workspace.model)]).best()
+    views = ViewSampler(workspace, workspace.world, region, points, [empty_handed(workspace.model)], aim).best()
     plain = views[0].share if views else 0.0
-    options = [(name, _looks_without(workspace, name, region, points)) for name in occluders]
+    options = [(name, _looks_without(workspace, name, region, points, aim)) for name in occluders]
     for name, looks in sorted(options, key=lambda option: -sum(views[0].share for views in option[1])):
         # A container is awkward to lift, so any view that helps at all comes first.
         if workspace.kind(name).cavity and plain >= 2 * _LEAST_VIEW:
@@ -173,7 +189,7 @@ def _uncovering(
             yield Task(aside, (name,), facts=(("Slidable", name, pose),), complete=False)
 
 
-def _looks_without(workspace: Workspace, name: str, region: Region, points: Array) -> list[list[View]]:
+def _looks_without(workspace: Workspace, name: str, region: Region, points: Array, aim: Aim) -> list[list[View]]:
     """The looks to take while an object is in the hand, where it hides things too. Each adds to those before."""
     model = workspace.model
     carries = (carrying(model, workspace.kind(name), grasp) for grasp in promising_grasps(workspace, name))
@@ -181,7 +197,7 @@ def _looks_without(workspace: Workspace, name: str, region: Region, points: Arra
     likely = list(islice(filter(None, carries), 0 if model.description.aimed_by == "arm" else 2)) or [
         empty_handed(model)
     ]
-    sampler, looks = ViewSampler(workspace, _without(workspace, name), region, points, likely), list[list[View]]()
+    sampler, looks = ViewSampler(workspace, _without(workspace, name), region, points, likely, aim), list[list[View]]()
     while len(looks) < _VIEWS_IN_A_LIFT:
         views = sampler.best([views[0] for views in looks])
         if not views or views[0].share < _LEAST_VIEW:

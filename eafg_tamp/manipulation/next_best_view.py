@@ -3,10 +3,12 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from enum import Enum
 from itertools import product
 
 import numpy as np
 
+from eafg_core.perception.thin_things import is_resolved
 from eafg_core.perception.voxel_grid import Mask
 from eafg_core.world.map import Region
 from eafg_core.world.state import WorldState, regions, solids_by_name
@@ -29,8 +31,18 @@ _WORTH_OF_A_SECOND = 0.004
 """The further fraction of the points that a view must reveal to be worth a second more of travel."""
 FARTHEST = 2.8
 """The longest useful range, in metres. Beyond it a pixel is too coarse to rule anything out."""
-_SHORT = 0.012
-"""Rays end this many metres before their point, so that the wall beside it does not occlude it."""
+_SURELY = 0.95
+
+
+class Aim(Enum):
+    """What the points of a view are. A ray ends this many metres before its point, and so many over it."""
+
+    NEAR_THINGS = 0.012, 0.0
+    """On or beside a surface, which must not occlude them."""
+    FREE_SPACE = 0.002, 0.0
+    """They count only where the camera sees through them, so not within the skin of an object."""
+    FLAT_THINGS = 0.0, 0.003
+    """Where a flat thing could lie. They count only from close by and from above."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,8 +69,7 @@ def points_of(workspace: Workspace, world: WorldState, names: Sequence[str], kin
         if kinds is None:
             found.append(grid.centres(now[name])[off_limits(grid)])
         else:
-            cells = coverage.hiding(workspace.map, workspace.world, name, kinds)
-            found.append(apply(now[name].pose, grid.unseen_points(cells)))
+            found.append(apply(now[name].pose, coverage.worth_a_look(workspace.map, workspace.world, name, kinds)))
     return np.vstack(found)
 
 
@@ -66,9 +77,15 @@ class ViewSampler:
     """Samples and ranks views of points in a region, with things as in `world` and the arm in one of `carries`."""
 
     def __init__(
-        self, workspace: Workspace, world: WorldState, region: Region, points: Array, carries: Sequence[Carry]
+        self,
+        workspace: Workspace,
+        world: WorldState,
+        region: Region,
+        points: Array,
+        carries: Sequence[Carry],
+        aim: Aim = Aim.NEAR_THINGS,
     ) -> None:
-        model = workspace.model
+        model, self._aim = workspace.model, aim
         self._workspace, self._region, self._carries, self._rng = workspace, region, carries, workspace.rng("views")
         self._points = points[self._rng.permutation(len(points))[:_POINTS]]
         standing = {name: pose for name, pose in workspace.layout.items() if name in world.items} | dict(world.joints)
@@ -146,8 +163,11 @@ class ViewSampler:
                 break
             camera = model.camera(q)
             eye, inward = camera[:3, 3].copy(), self._inward(q, camera)
-            ends = points + _SHORT * (eye - points) / np.linalg.norm(eye - points, axis=1, keepdims=True)
+            short, over = self._aim.value
+            ends = points + short * (eye - points) / np.linalg.norm(eye - points, axis=1, keepdims=True) + (0, 0, over)
             shows = in_sight(self._around, eye, ends) & in_sight(self._itself, apply(inward, eye), apply(inward, ends))
+            if self._aim is Aim.FLAT_THINGS:
+                shows &= is_resolved(points, eye, _SURELY * model.description.spec.camera.focal)
             view = View(Stance(q[:4]), q, self._carries[0].hand, shows & self._in_frustum(camera))
             if final or not shows.any() or (view.shows == shows).all():
                 break

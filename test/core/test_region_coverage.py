@@ -73,8 +73,8 @@ def test_the_inside_of_a_closed_pot_blocks_the_pot_but_not_the_counter():
     )
     for aside, back in ((0.0, 1.0), (1.7, 0.4), (-1.7, 0.4)):
         mind.look(world, POT.pose[:3, 3], aside, back)
-    assert mind.cleared("right_counter", "carrot")
-    assert not mind.cleared("pot", "carrot") and not mind.coverage.glimpsed("pot")
+    assert mind.cleared("right_counter", "chicken_leg")
+    assert not mind.cleared("pot", "chicken_leg") and not mind.coverage.glimpsed("pot")
 
 
 @pytest.mark.parametrize("region", [name for name in MAP.regions if not MAP.regions[name].lip])
@@ -143,7 +143,9 @@ def test_what_was_seen_of_a_drawer_goes_in_with_it():
 
 def test_kinds_too_big_for_a_region_cannot_hide_there_but_unknown_ones_can():
     mind = Mind(joints=CLOSED)
-    assert mind.cleared("drawer_bottom", "cereal_box", "milk_carton")
+    assert mind.cleared("drawer_bottom", "pot")
+    # Upright they are too tall for it.
+    assert not mind.cleared("drawer_bottom", "cereal_box") and not mind.cleared("drawer_bottom", "milk_carton")
     assert not mind.cleared("drawer_bottom", "thimble") and not mind.cleared("drawer_bottom")
     with pytest.raises(InputError, match="drawer_bottom"):
         mind.cleared("drawer_botom")

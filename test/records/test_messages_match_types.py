@@ -46,7 +46,10 @@ SAMPLES = {
     (Trajectory, "base"): PATH,
     (Trajectory, "positions"): PATH[:, :1],
     (Trajectory, "times"): PATH[:, 0],
-    **{(VoxelGrid, name): getattr(GRID, name) for name in ("free", "taken", "ruled_out", "strays")},
+    **{
+        (VoxelGrid, name): getattr(GRID, name)
+        for name in ("free", "taken", "ruled_out", "strays", "aloft", "viewed", "bare")
+    },
 }
 FROM_OUTSIDE = {("Coverage", "rest_is_seen"), ("Event", "result")}
 """Fields that no event of the loop fills."""

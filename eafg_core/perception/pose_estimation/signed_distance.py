@@ -42,11 +42,16 @@ def shape_of(solids: tuple[Solid, ...]) -> Shape:
 @lru_cache(maxsize=128)
 def bulk_of(kind: Kind) -> Shape:
     """The volume that an object takes up, with a container's cavity filled."""
+    return shape_of((*filling_of(kind), *kind.solids))
+
+
+def filling_of(kind: Kind) -> tuple[Solid, ...]:
+    """The solid that fills a container's cavity, if it has one."""
     if kind.cavity is None:
-        return shape_of(kind.solids)
+        return ()
     # A vessel's wall is as thick as its bottom.
     across, height = 2 * (kind.cavity.radius + kind.cavity.floor), kind.cavity.rim
-    return shape_of((Solid("cylinder", (across, across, height), shift(z=height / 2)), *kind.solids))
+    return (Solid("cylinder", (across, across, height), shift(z=height / 2)),)
 
 
 def furniture_of(world_map: Map) -> Shape:

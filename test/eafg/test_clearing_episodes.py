@@ -1,0 +1,80 @@
+"""A run halts only when the thing could be nowhere, in any pose. Where that can be seen, it does halt."""
+
+import pytest
+
+import eafg
+
+ROOM = """
+floor: [-2, -3, 3.5, 0.6]
+start: {x: 0.9, y: -1.6}
+kinds:
+  key: {box: [0.045, 0.02, 0.006], colour: [0.7, 0.7, 0.3]}
+  crate: {box: [0.2, 0.2, 0.2], colour: [0.5, 0.3, 0.1]}
+fixtures:
+  bench: {type: counter, at: [0.3, 0], size: [0.6, 0.6, 0.85]}
+"""
+WALL = "  wall: {type: wall, at: [0.5, 0.65], size: [5, 0.1, 2.5]}\n"
+DRAWER = WALL + "  drawer: {type: drawer, at: [0.9, 0], size: [0.6, 0.6, 0.85]}\n"
+SINK = WALL + "  sink: {type: sink, at: [1.0, 0], size: [0.8, 0.6, 0.85]}\n"
+FRIDGE = WALL + "  fridge: {type: fridge, at: [1.0, 0], size: [0.8, 0.65, 1.97], shelves: [1.0, 0.65], hinge: right}\n"
+COUNTERS = """\
+  middle: {type: counter, at: [0.9, 0], size: [0.6, 0.6, 0.91]}
+  right: {type: counter, at: [1.5, 0], size: [0.6, 0.6, 0.91]}
+"""
+
+
+@pytest.fixture
+def run(tmp_path):
+    def run(goal, fixtures, objects="", faults="", **options):
+        (tmp_path / "scene.yaml").write_text(f"{ROOM}{fixtures}objects: {{{objects}}}\nfaults: {{{faults}}}")
+        result = eafg.run(goal, scene=tmp_path / "scene.yaml", out=tmp_path / "run", seed=0, **options)
+        assert not result.truth.collisions
+        return result
+
+    return run
+
+
+def test_a_carton_that_lies_in_a_drawer_too_low_for_it_to_stand_is_found(run):
+    result = run("pick up the milk", DRAWER, "milk: {kind: milk_carton, in: drawer, lying: true}")
+    assert result.outcome == "completed" and "holding(milk)" in result.truth.facts
+
+
+def test_a_carton_that_lies_under_the_rim_of_the_sink_is_found(run):
+    result = run("place the milk carton in the sink", SINK, "milk: {kind: milk_carton, in: sink, lying: true}")
+    assert result.outcome == "completed"
+
+
+@pytest.mark.parametrize(("name", "opened"), [("milk", True), ("crate", False)])
+def test_a_drawer_stays_shut_only_for_what_cannot_fit_in_it(run, name, opened):
+    result = run(f"pick up the {name}", DRAWER)
+    assert result.outcome == "halted" and ("inspected(drawer)" in result.truth.facts) == opened
+
+
+@pytest.mark.parametrize(
+    ("fixtures", "objects"),
+    [
+        (FRIDGE, "key: {in: fridge_shelf_2, at: [0, 0.55]}"),
+        (DRAWER, "key: {in: drawer}"),
+        (WALL, "cereal_box: {on: bench, at: [0, 0.15]}, key: {behind: cereal_box}"),
+        (WALL, "cereal_box: {on: bench, at: [0, 0.15]}, key: {on: cereal_box}"),
+    ],
+    ids=["deep on a low shelf", "in a drawer", "behind a box", "on a box"],
+)
+def test_a_key_too_thin_for_depth_is_found(run, fixtures, objects):
+    result = run("pick up the key", fixtures, objects)
+    assert "holding(key)" in [subgoal.subgoal for subgoal in result.subgoals]
+
+
+def test_a_key_that_the_detector_cannot_see_forbids_a_halt(run):
+    result = run("pick up the key", WALL, "key: {on: bench}", "unmarked: [key]", detector="markers")
+    assert (result.outcome, result.uninspected) == ("inconclusive", ("bench",))
+
+
+@pytest.mark.parametrize("faults", ["", "depth_noise: 0.002, depth_holes: 0.05"])
+def test_counters_with_no_wall_behind_them_are_cleared(run, faults):
+    assert run("pick up the carrot", COUNTERS, faults=faults).outcome == "halted"
+
+
+def test_what_hides_on_a_counter_with_no_wall_behind_it_is_found(run):
+    result = run("pick up the carrot", COUNTERS, "cereal_box: {on: middle}, carrot: {behind: cereal_box}")
+    assert result.outcome == "completed"
