@@ -14,34 +14,45 @@ things:
     sweet potato, yam, cassava, taro, corn/sweetcorn/sweet corn/maize/corn cob/corncob, peas, beans, lentils,
     chickpeas, mushroom, garlic/garlic clove/clove of garlic, ginger, shallot, scallion/spring onion/green onion,
     bell pepper/peppers/capsicum/sweet pepper/red pepper/green pepper/yellow pepper,
-    chili/chilli/chile/chili pepper/chilli pepper, jalapeno/jalapeño, avocado, olive, rhubarb, seaweed/kelp/nori
-  tomato: cherry tomato, plum tomato
+    chili/chilli/chile/chili pepper/chilli pepper/hot pepper, jalapeno/jalapeño, avocado, olive, rhubarb, seaweed/kelp/nori
+  tomato: cherry tomato, plum tomato, roma tomato
+  potato: russet
+  lettuce: romaine, iceberg
   squash: butternut squash/butternut
-  beans: green beans, kidney beans, black beans, white beans, baked beans, broad beans, soybeans
-  mushroom: shiitake, porcini, chanterelle
+  peas: split peas, snow peas, sugar snap peas
+  beans: >-
+    green beans/string beans, kidney beans, black beans, white beans, baked beans, broad beans, butter beans/lima beans,
+    soybeans/soy beans
+  mushroom: shiitake, porcini, chanterelle, oyster mushroom, button mushroom, chestnut mushroom
   fruit: >-
     apple, pear, banana, orange, lemon, lime, grapefruit, mandarin/tangerine/clementine, peach, nectarine, plum,
     apricot, cherry, grapes, berry, melon, watermelon, pineapple, mango, papaya, kiwi/kiwifruit, fig, date, prune,
     raisins, pomegranate, persimmon, coconut, guava, lychee, quince, plantain, passion fruit, dragon fruit/dragonfruit
+  apple: granny smith, golden delicious
+  orange: blood orange
+  melon: cantaloupe, honeydew
   berry: strawberry, blueberry, raspberry, blackberry, cranberry, gooseberry
   meat: >-
-    chicken/chicken meat, turkey, duck, goose, beef, veal, pork, lamb, mutton, goat, rabbit, venison, bacon, ham,
+    poultry/fowl, beef, veal, pork, lamb, mutton, goat, rabbit, venison, bacon, ham,
     sausage, salami, chorizo, pepperoni, hot dog, meatball, mince, steak, burger/hamburger, liver, ribs, bone
+  poultry: chicken/chicken meat/hen, turkey, duck, goose, quail
+  turkey: turkey leg, turkey breast
+  duck: duck leg, duck breast
   chicken: chicken leg/drumstick/chicken drumstick, chicken breast, chicken thigh, chicken wing, chicken fillet
   beef: ground beef/minced beef, brisket, oxtail
   pork: pork chop, pork belly
   lamb: lamb chop, lamb shank
   seafood: >-
-    fish, shrimp/prawn, crab, lobster, clam, mussel, oyster, scallop, squid/calamari, octopus
+    fish, shrimp/prawn, crab/crab meat, lobster, clam, mussel, oyster, scallop, squid/calamari, octopus
   fish: salmon, tuna, cod, haddock, trout, mackerel, sardine, anchovy, herring, halibut, tilapia, eel
   dairy: >-
     milk, cheese, butter, cream, sour cream, whipped cream, yogurt/yoghurt, buttermilk, kefir, ghee, ice cream
   cheese: cheddar, parmesan, mozzarella, feta, brie, gouda, ricotta, cream cheese, cottage cheese, goat cheese
   seasoning: >-
-    salt/sea salt/table salt/kosher salt/sodium, pepper/black pepper/ground pepper/peppercorn, white pepper, saffron,
-    paprika, cumin, turmeric, cinnamon, nutmeg, clove, cardamom, allspice, anise/star anise, caraway, cayenne,
+    salt/sea salt/table salt/kosher salt/rock salt/sodium, pepper/black pepper/ground pepper/peppercorn, white pepper, saffron,
+    paprika, cumin, turmeric, cinnamon, nutmeg, clove, cardamom, allspice, anise/star anise, caraway, cayenne/cayenne pepper,
     chili powder/chilli powder, chili flakes/chilli flakes, curry/curry powder, garam masala, garlic powder,
-    onion powder, sumac, vanilla, msg
+    onion powder, garlic salt, celery salt, lemon pepper, sumac, vanilla, msg
   herb: >-
     parsley, basil, thyme, rosemary, oregano, dill, sage, mint, chives, cilantro/coriander, tarragon, marjoram,
     bay leaf/bay, lemongrass
@@ -61,11 +72,11 @@ things:
   staple: >-
     rice, pasta, noodles, bread, flour, sugar, cereal, oats/oatmeal/porridge, barley, quinoa, couscous, bulgur, millet,
     wheat, semolina, polenta, starch/cornstarch/cornflour, yeast, baking powder, baking soda, powder, gelatin,
-    egg, tofu, tempeh, stock/bouillon, stock cube/bouillon cube, coconut milk, dumpling, wonton, gnocchi, croutons,
-    breadcrumbs, tortilla, dough, nut, seeds, ice/ice cube, leftovers, pizza, sandwich, salad, soup
+    egg, tofu, tempeh, stock/bouillon, stock cube/bouillon cube, coconut milk, coconut cream, dumpling, wonton, gnocchi, croutons,
+    breadcrumbs, tortilla, dough, nut, seeds, ice/ice cube, pizza, sandwich, salad, soup
   stock: chicken stock/chicken broth, beef stock/beef broth, vegetable stock/vegetable broth, fish stock, dashi
   pasta: spaghetti, macaroni, penne, orzo, ravioli, tortellini, lasagna/lasagne
-  noodles: ramen, udon, vermicelli
+  noodles: ramen, udon, vermicelli, egg noodles, rice noodles
   bread: baguette, bagel, bun, roll, toast, pita, croissant, loaf
   cereal: cornflakes, muesli, granola
   nut: almond, walnut, peanut, cashew, hazelnut, pistachio, pecan, chestnut
@@ -74,13 +85,15 @@ things:
     cookie/biscuit, cracker, chips/crisps, popcorn, pretzel, chocolate, candy/sweets, cake, cupcake, muffin, pie,
     donut/doughnut, pancake, waffle, pudding, marshmallow, gum
 
-  article: container, utensil, cutlery/silverware, gadget, belonging
+  article: container, utensil, cutlery/silverware, gadget, belonging, dishes
   container: >-
     pot/saucepan/cooking pot/soup pot/stockpot/stock pot, pan/frying pan/skillet, wok, casserole, cauldron, kettle,
     teapot, coffee pot, bowl, mug/coffee mug, cup/coffee cup/teacup/tea cup, glass/tumbler, jug/pitcher, carafe,
     flask/thermos, jar, bottle, can/tin, carton, box, bag, packet/pack/package, tub, tube, basket, bucket/pail, crate,
-    canister, vase, colander, sieve/strainer, lunchbox/lunch box, tupperware, dish, ramekin, tureen, flowerpot, shaker
-  glass: wine glass
+    canister, vase, colander, sieve/strainer, lunchbox/lunch box, tupperware, dish, ramekin, tureen,
+    flowerpot/flower pot/plant pot, shaker, beaker, goblet, tankard
+  glass: wine glass/wineglass
+  bottle: water bottle
   utensil: >-
     lid/pot lid/cover, plate, saucer, platter, tray, ladle, spatula, whisk, tongs, peeler, grater, masher, funnel,
     rolling pin, cutting board/chopping board, board, can opener/tin opener, bottle opener, opener, corkscrew, scissors,
@@ -94,18 +107,27 @@ things:
     laptop, remote/remote control, charger, cable, battery, flashlight/torch, radio, speaker, headphones, camera, clock,
     watch, lamp, mouse, keyboard, drill, hammer, screwdriver, wrench/spanner, pliers, clamp, padlock
   belonging: >-
-    key, wallet, purse, coin, card, ring, glasses case, spectacles/eyeglasses, sunglasses, book, cookbook, notebook,
+    key, keyring/key ring/keychain, wallet, purse, coin, card, ring, glasses case, spectacles/eyeglasses, sunglasses, book, cookbook, notebook,
     magazine, newspaper, letter, envelope, paper, note, photo, receipt, ticket, pen, pencil, marker, crayon, eraser,
     ruler, stapler, tape, glue, string, clip, magnet, button, screw, nail, bolt, pill, medicine, vitamin, bandage,
     toothbrush, toothpaste, comb, razor, shampoo, toy, doll, teddy/teddy bear, ball, block, cube, brick, dice, marble,
     plant, flower, hat, shoe, sock, scarf, umbrella, stone/rock
 
-# Classes that only sort the list above. No goal can ask for one.
-unspoken: food, article, staple, gadget, belonging
+# Classes that only sort the list above, or are too vague. No goal can ask for one.
+unspoken: food, article, staple, gadget, belonging, dishes
 
-# Things that people often call by each other's names.
+# Things and colours that people often call by each other's names.
 akin:
-  - mug, cup
+  - mug, cup, beaker, tankard
+  - cup, glass, beaker, goblet
+  - glass, spectacles
+  - glass, sunglasses
+  - key, keyring
+  - kettle, teapot
+  - jug, carafe
+  - bottle, flask
+  - pen, pencil, marker
+  - cookie, cracker
   - pot, pan, casserole, cauldron
   - onion, shallot, scallion
   - pepper, white pepper
@@ -124,10 +146,18 @@ akin:
   - lamb, mutton
   - squash, pumpkin
   - wallet, purse
+  - blue, teal
+  - green, teal
+  - red, pink
+  - purple, pink
+  - grey, silver
+  - yellow, gold
+  - brown, beige
+  - white, beige
 
 # What food comes in: a `rice_bag` is rice.
 packages: >-
-  carton, box, bag, sack, packet, pack, package, pouch, sachet, can, tin, jar, bottle, tub, tube, canister, container,
+  carton, box, bag, sack, packet, pack, package, pouch, sachet, can, tin, jar, bottle, jug, tub, tube, canister, container,
   shaker, cellar, mill, grinder, dispenser, loaf, bar, block, stick, slice, wedge, bunch, head, bulb, sprig, fillet
 
 # Words that make a new thing of the one before them: `carrot juice` is no list.
@@ -149,7 +179,7 @@ qualities:
   material: >-
     wooden/wood, plastic, metal, steel, iron, copper, glass, ceramic/china/porcelain, paper, rubber, cardboard, clay
   pattern: striped, spotted, dark, pale
-  age: new, old, fresh, stale, ripe, unripe, rotten
+  age: new, old, fresh, stale, ripe, unripe, rotten, leftover
   cleanness: clean, dirty/used
   fullness: full, empty
   state: >-

@@ -120,7 +120,7 @@ def test_an_optional_step_that_fails_does_not_fail_the_soup():
     world = ToyWorld(unreachable=["salt_shaker"])
     conclusion = world.run(S2)
     assert conclusion.outcome is Outcome.COMPLETED
-    assert "sprinkled(salt_shaker, pot)" in conclusion.reason
+    assert "could not sprinkle salt_shaker into pot" in conclusion.reason
     assert ToyWorld(unreachable=["salt_shaker"]).run(S1).outcome is Outcome.FAILED
 
 
@@ -144,7 +144,7 @@ def test_the_one_door_of_two_that_stayed_shut_is_named():
 
     conclusion = HalfOpen().run(S1)
     assert conclusion.outcome is Outcome.INCONCLUSIVE
-    assert "larder could not be seen in full (larder_left_door stayed shut)" in conclusion.reason
+    assert "larder could not be seen in full, since larder_left_door stayed shut" in conclusion.reason
 
 
 @pytest.mark.parametrize("seed", range(5))

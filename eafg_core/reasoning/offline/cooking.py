@@ -1,6 +1,7 @@
 """Goals that ask for a dish: `make a salt-free onion soup with two carrots, and leave out the pepper`."""
 
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 from eafg_core.errors import InputError
 from eafg_core.evidence.lexicon import lexicon
@@ -16,6 +17,7 @@ from eafg_core.world.literals import Literal, literal
 
 _TELLING = ("colour", "size", "side")
 """The adjectives that may say which ingredient. Others, such as `chopped`, ask for what the robot cannot do."""
+_ONE_OR_TWO = "Put a comma between two things, or double quotes around the name of one."
 _UNCLEAR = 'Say "with" or "without" before it.'
 
 
@@ -24,6 +26,8 @@ class Cooking:
     dish: Dish
     things: Things
     places: Places
+    said: Sentence
+    """The whole goal, with its filler."""
     _wanted: list[Part] = field(default_factory=list)
     _unwanted: list[Part] = field(default_factory=list)
     _vessel: Part | None = None
@@ -65,7 +69,7 @@ class Cooking:
 
     def _additions(self, sentence: Sentence) -> None:
         """Lists of things, each after a word that says whether they go in or stay out."""
-        marker = ""
+        marker, definite = "", False
         while sentence.rest:
             start = sentence.rest
             joined = sentence.take_all("join")
@@ -73,22 +77,28 @@ class Cooking:
             sentence.take_all("so_that")
             if not sentence.rest and turned != "either":
                 return
-            if self._exclusion(sentence) or self._free(sentence) or self._left_out(sentence) or self._where(sentence):
-                marker = ""
+            if self._exclusion(sentence) or self._free(sentence) or self._left_out(sentence):
+                marker = "closed"
                 continue
-            fresh = sentence.take("add", "drop", "deny")
+            if self._where(sentence, after_a_thing=definite and not joined):
+                marker = "closed"
+                continue
+            fresh = self._marker(sentence, marker)
             if turned == "either" and (fresh or marker) not in ("drop", "deny"):
                 raise Sentence(start).stuck("The robot cannot choose: name one.")
-            if not fresh and (not marker or turned == "but" or not (joined or turned)):
+            if not fresh and (marker in ("", "closed") or turned == "but" or not (joined or turned)):
                 raise sentence.stuck(_UNCLEAR if sentence.longest(self.things.knows) else "")
-            if fresh == "add" and sentence.ahead("drop", "deny"):
-                fresh = sentence.take("drop", "deny")
             marker, words = fresh or marker, sentence.rest
             amount, parts = self._ingredients(sentence)
+            definite = amount.definite
+            if marker == "add" and (hedge := Sentence(self.said.rest[1:]).search("hedge")):
+                raise NotUnderstood(hedge, "It needs all that the goal names: ask for it, or leave it unsaid.")
             if marker == "add":
                 self._wanted += parts
-            elif amount.count > 1 or (
-                not fresh and not turned and self._may_be_wanted(marker, amount, parts, sentence)
+            elif amount.count > 1 or amount.many or amount.every:
+                raise NotUnderstood(words[: len(words) - len(sentence.rest)], "It uses a thing, or leaves it all out.")
+            elif (marker == "deny" and parts[1:]) or (
+                not fresh and not turned and self._may_be_wanted(marker, amount, parts, start, sentence)
             ):
                 raise NotUnderstood(words[: len(words) - len(sentence.rest)], _UNCLEAR)
             else:
@@ -97,10 +107,21 @@ class Cooking:
             if ahead.take("in_it") and (not ahead.rest or ahead.rest[0] == "," or ahead.ahead("join", "but", "drop")):
                 sentence.rest = ahead.rest
 
-    def _may_be_wanted(self, marker: str, amount: Amount, parts: list[Part], sentence: Sentence) -> bool:
-        """Whether a list of things to leave out may have ended, as in `with no salt and carrots`."""
-        pair = all(part.seasoning for part in (*parts, *self._unwanted[-1:]))
-        return amount.stated or (marker == "deny" and not pair and {"or", "nor"}.isdisjoint(sentence.rest))
+    def _marker(self, sentence: Sentence, last: str) -> str:
+        """Read the words that begin a list, if they come next, and give `add`, `drop` or `deny`."""
+        if size := sentence.ahead("except", "instead"):
+            if last != "add" and (self._unwanted or sentence.ahead("instead")):
+                raise NotUnderstood(sentence.rest[:size], 'Say "with" for what goes in, and "without" for the rest.')
+            return {"except": "drop", "instead": "deny"}[sentence.take("except", "instead")]
+        fresh = sentence.take("add", "drop", "deny")
+        return (sentence.take("drop", "deny") if fresh == "add" else "") or fresh
+
+    def _may_be_wanted(self, marker: str, amount: Amount, parts: list[Part], start: Tokens, sentence: Sentence) -> bool:
+        """Whether a list of things to leave out may have ended at `start`, as in `with no salt and carrots`."""
+        pair = start[0] != "," and all(part.seasoning for part in (*parts, *self._unwanted[-1:]))
+        if amount.stated or self.said.search("additive") or (start[:2] == (",", "and") and len(self._unwanted) == 1):
+            return True
+        return marker == "deny" and not pair and {"or", "nor"}.isdisjoint(sentence.rest)
 
     def _ingredients(self, sentence: Sentence) -> tuple[Amount, list[Part]]:
         amount = read_amount(sentence)
@@ -115,18 +136,29 @@ class Cooking:
                 sentence.rest = ahead.rest
                 return amount, self._split(run)
             part, run = read_name(sentence, self.things)
+            portion = part.thing != "clove" and any((singular(word),) in phrases()["portions"] for word in run)
+            if amount.count > 1 and portion and part.name not in self.things.kinds:
+                raise NotUnderstood(run, "The robot counts whole objects: leave the number out.")
             return amount, [counted(self._edible(part), amount, run, plural_is_all=amount.definite)]
         if amount.count or amount.every:
-            raise NotUnderstood(run, "Put a comma between two things.")
+            raise NotUnderstood(run, _ONE_OR_TWO)
         sentence.rest = ahead.rest
+        if len(parts) == 2 and _may_be_one(parts[0], parts[1], run):
+            return amount, [replace(self.things.named(run), doubt=NotUnderstood(run, _ONE_OR_TWO))]
         return amount, parts
 
     def _split(self, run: Tokens) -> list[Part]:
         """The things of a list with no commas, such as `chicken noodle`."""
         if self._is_implied(run):
             return [replace(self.things.named(run[-1:]), doubt=None)]
-        if not run or not (whole := self.things.named(run)).doubt:
-            return [self._edible(whole)] if run else []
+        if not run:
+            return []
+        known, whole = lexicon(), self.things.named(run)
+        # The `orange` of `orange carrot soup` is a fruit or a colour.
+        if whole.need.which and known.quality(run[:1]) and known.is_a(known.thing(run[:1]), "food"):
+            return [replace(whole, doubt=NotUnderstood(run, "Put a comma between two things."))]
+        if not whole.doubt:
+            return [self._edible(whole)]
         sentence, parts = Sentence(run), []
         while sentence.rest:
             adjectives = sentence.read(
@@ -134,6 +166,9 @@ class Cooking:
             )
             parts.append(self.things.named(adjectives + sentence.read(sentence.longest(self.things.knows))))
         doubts = [part.doubt for part in parts if part.doubt]
+        # `chicken liver` is one meat.
+        if any(all(known.is_a(part.thing, "meat") for part in pair) for pair in pairwise(parts)):
+            doubts.append(NotUnderstood(run, _ONE_OR_TWO))
         return [replace(whole, doubt=doubts[0])] if doubts else [self._edible(part) for part in parts]
 
     def _is_implied(self, run: Tokens) -> bool:
@@ -152,8 +187,10 @@ class Cooking:
             return part
         if known.is_a(part.thing, "article") and not part.seasoning and part.name != self.dish.vessel:
             raise NotUnderstood(spelling_of(part.name), "That is no ingredient.")
-        if self.things.book.dish_called(part.name) or part.thing == "ice":
+        if self.things.book.dish_called(part.name):
             raise NotUnderstood(spelling_of(part.name))
+        if spelling_of(part.thing) in phrases()["courses"] and "heated" in self.dish.steps:
+            raise NotUnderstood(spelling_of(part.name), "That is no ingredient.")
         odd = [word for word in part.need.which if known.groups.get(known.quality([word]), "size") not in _TELLING]
         return (
             replace(part, doubt=NotUnderstood(odd[:1], "The robot can neither check that nor make it so."))
@@ -197,8 +234,8 @@ class Cooking:
             self._unwanted += self._ingredients(sentence)[1]
         return True
 
-    def _where(self, sentence: Sentence) -> bool:
-        """Read `in the red pot`, or `on the left burner`."""
+    def _where(self, sentence: Sentence, *, after_a_thing: bool) -> bool:
+        """Read `in the red pot`, or `on the left burner`. After `the carrot`, `in the bowl` may say where that is."""
         if not (relation := sentence.take("upon", "into")):
             return False
         words = Fetching(sentence, self.things, self.places).place_words()
@@ -209,6 +246,8 @@ class Cooking:
             self._burner = found[0].name if len(found) == 1 else ""
         elif not part.need.kinds and (name := self.places.absent(words)):
             self._absent.append(name)
+        elif after_a_thing and part.thing != self.dish.vessel:
+            raise part.doubt or NotUnderstood(words, "If the dish is made there, say so before its ingredients.")
         elif relation == "into" and part.hollow and not self._vessel and not is_plural(words):
             self._vessel = self.things.with_trait(part, "container")
         else:
@@ -224,7 +263,8 @@ class Cooking:
         given = {*dish.implied, dish.vessel}
         wanted = _merged([part for part in self._wanted if part.name not in given])
         unwanted = list({part.name: part for part in self._unwanted}.values())
-        if doubts := [part.doubt for part in unwanted if part.doubt]:
+        # To pass over a misspelt exclusion would cook the thing. With no kinds told, the word may be one's name.
+        if doubts := [part.doubt for part in unwanted if part.doubt and self.things.kinds]:
             raise doubts[0]
         for part in unwanted:
             if part.name in given or any(_covers(part, other) for other in wanted):
@@ -250,6 +290,13 @@ class Cooking:
             )
             forbidden += [literal(each, part.name, vessel.name) for each in ("in", "sprinkled")[: 1 + part.seasoning]]
         return Recipe((*wanted, vessel), tuple(steps), tuple(self._absent), tuple(unwanted), tuple(forbidden))
+
+
+def _may_be_one(first: Part, second: Part, run: Tokens) -> bool:
+    """Whether two nouns with no comma may be one name, as `almond butter` is and `salt pepper` is not."""
+    known = lexicon()
+    listed = first.seasoning or is_plural(run[:1]) or known.is_a(second.thing, "vegetable")
+    return not (listed or known.is_a(first.thing, second.thing) or known.is_a(second.thing, "herb"))
 
 
 def _covers(wide: Part, narrow: Part) -> bool:
