@@ -21,7 +21,7 @@ _PROBES = ("salt_shaker", "tomato")
 
 
 class Unreachable(NamedTuple):
-    keys: tuple[str, str]
+    keys: tuple[str, ...]
     message: str
     tolerable: bool = False
     """Only a note, as for an occluder that can be slid but not picked."""
@@ -63,7 +63,7 @@ class ReachabilityCheck:
         return min(reversed(tries), key=len)
 
     def _fixture(self, name: str, trial: Trial) -> Iterator[Unreachable]:
-        keys, world_map = ("fixtures", name), self._scene.map
+        keys, world_map = self._scene.entries[name], self._scene.map
         for joint in (joint for joint in world_map.joints.values() if joint.fixture == name):
             self._shut.discard(joint.name)
             if why := trial.achieve("turned_on" if joint.is_switch else "opened", joint.name):
@@ -88,7 +88,7 @@ class ReachabilityCheck:
         (probe,), region = probed.world.items.values(), probed.map.regions[name]
         if why := trial.find(probe.name, probe.kind, [name]) or trial.achieve("holding", probe.name):
             message = f"the robot cannot reach {name}, at a height of {region.pose[2, 3]:.2f} m"
-            yield Unreachable(("fixtures", region.owner), f"{message}. With a {probe.kind} put there: {why}")
+            yield Unreachable(self._scene.entries[region.owner], f"{message}. With a {probe.kind} put there: {why}")
 
     def _is_shut(self, region: str) -> bool:
         doors = self._scene.map.regions[region].doors

@@ -11,6 +11,8 @@ from eafg_core.world.transforms import Array, Transform, apply, invert, shift, u
 
 FLOOR = "floor"
 """What an object that lies on the ground is `on`. It is no region, and is not searched."""
+BIN_LIP = 0.06
+"""The height of the rail round a door's bin."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,6 +61,11 @@ class Joint:
         return self.role == "drawer"
 
     @property
+    def drops(self) -> bool:
+        """Whether it is a door that is hinged along its lower edge."""
+        return self.role == "door" and bool(abs(self.frame[2, 2]) < 0.5)
+
+    @property
     def is_switch(self) -> bool:
         """Whether it is turned on and off, rather than opened and closed."""
         return self.role in ("knob", "faucet")
@@ -84,16 +91,23 @@ class Region:
     owner: str
     """The fixture, or the object for a container's inside."""
     role: str
-    """`surface`, `shelf`, `drawer`, `basin`, `burner` or `container`. A container's floor is round."""
+    """`surface`, `shelf`, `drawer`, `bin`, `basin`, `burner` or `container`. A container's floor is round."""
     pose: Transform
     """The middle of its floor in the world, turned like its owner."""
     size: tuple[float, float, float]
     doors: tuple[str, ...] = ()
-    """The joints that close it off. A drawer's region moves with its joint."""
+    """The joints that close it off."""
     control: str = ""
     """The knob that heats it, or the faucet that runs into it."""
     spot: tuple[float, float] = (0.0, 0.0)
     """Where the flame or the water is, in the region's frame."""
+    exempt: bool = False
+    """Whether a search leaves it out, on the user's word that nothing wanted is there."""
+
+    @property
+    def carrier(self) -> str:
+        """The joint that it moves with, if any: a drawer's slide, or the door that a bin is on."""
+        return self.doors[0] if self.role in ("drawer", "bin") else ""
 
     @property
     def store(self) -> str:
@@ -113,6 +127,8 @@ class Region:
     @property
     def lip(self) -> float:
         """How high an object must be lifted to leave it."""
+        if self.role == "bin":
+            return BIN_LIP
         return self.size[2] if self.role in ("drawer", "basin", "container") else 0.0
 
     @property

@@ -71,12 +71,12 @@ class WorldState:
 
 
 def regions(world_map: Map, state: WorldState) -> dict[str, Region]:
-    """Every region where it is now: the map's, with drawers as they stand, and the insides of containers."""
+    """Every region where it is now: the map's, with drawers and bins as they stand, and the insides of containers."""
     now = dict(world_map.regions)
     for region in world_map.regions.values():
-        if region.role == "drawer":
-            slide = world_map.joints[region.doors[0]]
-            pose = slide.pose(state.joints[slide.name]) @ invert(slide.frame) @ region.pose
+        if region.carrier:
+            joint = world_map.joints[region.carrier]
+            pose = joint.pose(state.joints[joint.name]) @ invert(joint.frame) @ region.pose
             now[region.name] = replace(region, pose=pose)
     for item in state.items.values():
         if cavity := world_map.kinds[item.kind].cavity:
@@ -202,11 +202,10 @@ def with_pose(world_map: Map, state: WorldState, name: str, pose: Transform) -> 
 
 
 def with_joint(world_map: Map, state: WorldState, name: str, position: float) -> WorldState:
-    """The state after a joint moves. A drawer takes its contents along."""
+    """The state after a joint moves. A drawer, or a door with bins, takes its contents along."""
     joint = world_map.joints[name]
-    if joint.slides:
-        tray = next(region.name for region in world_map.regions.values() if region.doors == (name,))
-        inside = [item for item in state.items if _rests_in(world_map, state, item, tray)]
+    if trays := [region.name for region in world_map.regions.values() if region.carrier == name]:
+        inside = [item for item in state.items if any(_rests_in(world_map, state, item, tray) for tray in trays)]
         inside += [rider for item in inside for rider in riders(world_map, state, item)]
         state = _carried(state, inside, joint.pose(position) @ invert(joint.pose(state.joints[name])))
     return replace(state, joints={**state.joints, name: position})

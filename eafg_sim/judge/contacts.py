@@ -82,5 +82,5 @@ class ContactClassifier:
 
     def _is_in_drawer(self, joint: Body, thing: Body, touch: ContactPoint, world: WorldState) -> bool:
         region = region_of(self._bodies.map, world, thing.name)
-        inside = region is not None and region.role == "drawer" and joint.name in region.doors
+        inside = region is not None and region.carrier == joint.name
         return inside or (touch.upright > _LEVEL and self._bodies.map.joints[joint.name].slides)

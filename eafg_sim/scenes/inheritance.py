@@ -92,7 +92,7 @@ def _superseded(base: Mapping[str, Any], changes: Mapping[str, Any], keys: tuple
     if section == "kinds" and given & _SHAPES:
         return _SHAPES
     if section == "fixtures" and "type" in given and changes["type"] != base.get("type"):
-        return set(base) - {"at", "yaw", "size"}
+        return set(base) - ({"yaw"} if changes["type"] == "run" else {"at", "yaw", "size"})
     return set()
 
 

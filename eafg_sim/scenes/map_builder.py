@@ -1,14 +1,16 @@
 """Builds and validates the map from a scene file's fixtures and kinds."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from scipy.spatial import QhullError
 
-from eafg_core.errors import InputError
+from eafg_core.errors import InputError, unknown
 from eafg_core.files import checked_name
-from eafg_core.world.fixtures import AnyFixture, build_map
+from eafg_core.world.fixtures import AnyFixture, FixtureError, Piece, map_of
 from eafg_core.world.kinds import Kind, KindSpec, bundled_kinds
 from eafg_core.world.map import Map
 from eafg_sim.scenes.scene_spec import OnError, SceneError, SceneSpec
@@ -19,25 +21,54 @@ _LONGEST_OBJECT = 2.0
 _ROOMIEST, _ALL_ROOM = 6.0, 60.0
 """Cubic metres in the regions of one fixture, and of all. The robot keeps a voxel grid of each region."""
 
+_MOST_FIXTURES = 400
+"""Counting each store of a run."""
 
-def map_from_spec(spec: SceneSpec, on_error: OnError) -> Map:
-    fixtures: dict[str, AnyFixture] = {}
-    owners, room = {name: name for name in spec.fixtures}, 0.0
+
+class BuiltMap(NamedTuple):
+    map: Map
+    entries: dict[str, tuple[str, ...]]
+    """For each fixture, the keys that lead to its description."""
+    lost: tuple[str, ...]
+    """How the names begin that a wrong entry would have brought."""
+
+
+def map_from_spec(spec: SceneSpec, on_error: OnError) -> BuiltMap:
+    pieces, lost, room = list[Piece](), list[str](), 0.0
+    owners: dict[str, Piece] = {}
     for name, fixture in spec.fixtures.items():
         try:
-            _claim_names(name, fixture, owners)
+            own = _pieces_of(name, fixture)
+            if len(pieces) + len(own) > _MOST_FIXTURES:
+                raise SceneError(f"with it the scene has more than {_MOST_FIXTURES} stores and tops", "fixtures", name)
+            _claim_names(own, owners)
             _check_place(name, fixture, spec)
-            room += _room_in(name, fixture, room)
-            fixtures[name] = fixture
+            for piece in own:
+                room += _room_in(piece, room)
+            pieces += own
         except SceneError as error:
             on_error(error)
+            lost += fixture.stems(name)
     kinds = dict(bundled_kinds())
     for name, kind in spec.kinds.items():
         try:
             kinds[name] = _built(name, kind)
         except SceneError as error:
             on_error(error)
-    return build_map(fixtures, kinds, spec.floor)
+    return BuiltMap(map_of(pieces, kinds, spec.floor), {piece.name: piece.keys for piece in pieces}, tuple(lost))
+
+
+def with_searches(built: BuiltMap, searches: Mapping[str, bool], on_error: OnError) -> Map:
+    """The map with the units, stores and regions of these names searched or left out."""
+    regions = dict(built.map.regions)
+    for name, searched in searches.items():
+        named = {label: (label, r.owner, built.entries[r.owner][-1]) for label, r in regions.items()}
+        if meant := [label for label, names in named.items() if name in names]:
+            regions |= {label: replace(regions[label], exempt=not searched) for label in meant}
+        elif not name.startswith(built.lost):
+            known = {each for names in named.values() for each in names}
+            on_error(SceneError(unknown("unit, store or region", name, known), "fixtures", name))
+    return replace(built.map, regions=regions)
 
 
 def misspelt(names: Iterable[str], *keys: str) -> Iterator[SceneError]:
@@ -48,39 +79,48 @@ def misspelt(names: Iterable[str], *keys: str) -> Iterator[SceneError]:
             yield SceneError(error, *keys)
 
 
+def _pieces_of(name: str, fixture: AnyFixture) -> list[Piece]:
+    """An entry's fixtures, with their keys from the top of the file."""
+    try:
+        return [replace(piece, keys=("fixtures", name, *piece.keys)) for piece in fixture.pieces(name)]
+    except InputError as error:
+        raise SceneError(error, "fixtures", name, *(error.keys if isinstance(error, FixtureError) else ())) from error
+
+
 def _check_place(name: str, fixture: AnyFixture, spec: SceneSpec) -> None:
-    (left, near, right, far), (x, y) = spec.floor, fixture.at
+    (left, near, right, far), (x, y) = spec.floor, fixture.pose[:2, 3]
     if max(left - x, x - right, near - y, y - far) > _BEYOND_FLOOR:
-        raise SceneError("this is far outside the floor. Lengths are in metres.", "fixtures", name, "at")
+        key = "from" if fixture.type == "run" else "at"
+        raise SceneError("this is far outside the floor. Lengths are in metres.", "fixtures", name, key)
 
 
-def _room_in(name: str, fixture: AnyFixture, before: float) -> float:
+def _room_in(piece: Piece, before: float) -> float:
     """The volume of a fixture's regions. `before` is that of the fixtures before it."""
-    room = sum(math.prod(region.size) for region in fixture.parts(name).regions)
+    room = sum(math.prod(region.size) for region in piece.parts.regions)
     if room > _ROOMIEST:
         message = (
             f"it has {room:.1f} cubic metres to search, and a fixture may have {_ROOMIEST:g}. Lengths are in metres."
         )
-        raise SceneError(message, "fixtures", name, "size")
+        raise SceneError(message, *piece.keys, "size")
     if before + room > _ALL_ROOM:
-        raise SceneError(f"with it the scene has more than {_ALL_ROOM:g} cubic metres to search", "fixtures", name)
+        raise SceneError(f"with it the scene has more than {_ALL_ROOM:g} cubic metres to search", *piece.keys)
     return room
 
 
-def _claim_names(name: str, fixture: AnyFixture, owners: dict[str, str]) -> None:
-    try:
-        parts = fixture.parts(name)
-    except InputError as error:
-        raise SceneError(str(error).removeprefix(f"{name}: "), "fixtures", name) from error
-    names = [name, *(joint.name for joint in parts.joints), *(region.name for region in parts.regions)]
-    for wrong in misspelt(names, "fixtures", name):
-        raise wrong
-    for part in names:
-        if owners.setdefault(part, name) != name:
-            remedy = {"sink": ". Give it a faucet of another name", "stove": ". Give it a prefix"}.get(fixture.type, "")
-            raise SceneError(f"{name} and {owners[part]} both use the name {part!r}{remedy}", "fixtures", name)
-    if any(joint.name == name for joint in parts.joints):
-        raise SceneError("its joint needs a name of its own", "fixtures", name)
+def _claim_names(pieces: list[Piece], owners: dict[str, Piece]) -> None:
+    for piece in pieces:
+        joints = [joint.name for joint in piece.parts.joints]
+        names = [piece.name, *joints, *(region.name for region in piece.parts.regions)]
+        for wrong in misspelt(names, *piece.keys):
+            raise wrong
+        for part in names:
+            if (owner := owners.setdefault(part, piece)) is not piece:
+                remedies = {"sink": ". Give it a faucet of another name", "stove": ". Give it a prefix"}
+                remedy = remedies.get(piece.type, "") * (part != piece.name)
+                other = owner.keys[-1] if owner.keys[-1] != piece.keys[-1] else ".".join(owner.keys[1:])
+                raise SceneError(f"{piece.keys[-1]} and {other} both use the name {part!r}{remedy}", *piece.keys)
+        if piece.name in joints:
+            raise SceneError("its joint needs a name of its own", *piece.keys)
 
 
 def _built(name: str, spec: KindSpec) -> Kind:

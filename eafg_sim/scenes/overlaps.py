@@ -5,11 +5,9 @@ from itertools import combinations
 
 import numpy as np
 
+from eafg_core.world.fixtures.parts import TAPE_ERROR
 from eafg_core.world.map import Fixture, Map
 from eafg_core.world.transforms import Array
-
-_SLACK = 0.015
-"""So much overlap is taken for an error of measurement. It is less than the thickness of a board."""
 
 
 def overlaps(world_map: Map) -> Iterator[tuple[str, str, float]]:
@@ -19,7 +17,7 @@ def overlaps(world_map: Map) -> Iterator[tuple[str, str, float]]:
     for first, second in combinations(world_map.fixtures.values(), 2):
         (low, high), (other_low, other_high) = boxes[first.name], boxes[second.name]
         near = (low < other_high).all() and (other_low < high).all()
-        if near and (first.type, second.type) != ("wall", "wall") and (depth := _depth(first, second)) > _SLACK:
+        if near and (first.type, second.type) != ("wall", "wall") and (depth := _depth(first, second)) > TAPE_ERROR:
             yield first.name, second.name, depth
 
 

@@ -40,7 +40,7 @@ def place_objects(
             for error in group.exceptions:
                 assert isinstance(error, SceneError)
                 on_error(error)
-                specs = without(specs, {error.keys[1]})
+                specs = without(specs, {str(error.keys[1])})
 
 
 def without(specs: Mapping[str, ObjectSpec], names: set[str]) -> dict[str, ObjectSpec]:

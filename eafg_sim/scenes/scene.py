@@ -1,10 +1,11 @@
 """Loads and validates a scene."""
 
 import math
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from itertools import product
 from pathlib import Path
+from typing import Any
 
 from eafg_core.errors import InputError, unknown
 from eafg_core.files import Keys, error_at, mistakes_in, setter_of
@@ -13,7 +14,7 @@ from eafg_core.world.map import Map
 from eafg_core.world.state import WorldState
 from eafg_sim.scenes.clutter import with_clutter
 from eafg_sim.scenes.inheritance import merged_layers
-from eafg_sim.scenes.map_builder import map_from_spec, misspelt
+from eafg_sim.scenes.map_builder import map_from_spec, misspelt, with_searches
 from eafg_sim.scenes.overlaps import overlaps
 from eafg_sim.scenes.placement import place_objects, without
 from eafg_sim.scenes.scene_spec import Faults, SceneError, SceneSpec
@@ -37,6 +38,8 @@ class Scene:
     """The x, y and heading of its origin in the map of a robot under ROS."""
     clutter: frozenset[str] = frozenset()
     """The objects that no file names."""
+    entries: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """For each fixture, the keys that lead to its description in the files."""
 
     def error_at(self, keys: Keys, message: object) -> InputError:
         """The error for an entry of the scene, with its file and line."""
@@ -57,7 +60,7 @@ def load_scene(name_or_path: str | Path, seed: int) -> Scene:
 def salvage_scene(name_or_path: str | Path, seed: int, report: Callable[[InputError], None]) -> Scene | None:
     """As `load_scene`, but reports each error and leaves its entry out. None if the file fails the schema."""
     content, paths = merged_layers(name_or_path, seed)
-    malformed = False
+    searches, malformed = _take_searches(content), False
     for mistake in mistakes_in(SceneSpec, content, *paths):
         malformed = True
         report(mistake)
@@ -68,15 +71,16 @@ def salvage_scene(name_or_path: str | Path, seed: int, report: Callable[[InputEr
         report(error_at(error.keys, error, *paths))
 
     spec = SceneSpec.model_validate(content)
-    world_map = map_from_spec(spec, on_error)
+    built = map_from_spec(spec, on_error)
+    world_map = with_searches(built, searches, on_error)
     for first, second, depth in overlaps(world_map):
         # The fixture that the user's own file sets, or sets last, is the likelier mistake.
-        blamed = min((second, first), key=lambda name: setter_of(["fixtures", name], *paths)[0])
-        on_error(SceneError(f"{first} and {second} overlap by {depth:.2f} m", "fixtures", blamed))
-    wrong = _lost_places(spec, world_map)
+        blamed = min(built.entries[second], built.entries[first], key=lambda keys: setter_of(keys, *paths)[0])
+        on_error(SceneError(f"{first} and {second} overlap by {depth:.2f} m", *blamed))
+    wrong = _lost_places(spec, world_map, built.lost)
     for error in _wrong_names(spec, world_map):
         on_error(error)
-        wrong |= set(error.keys[1:2]) if error.keys[0] == "objects" else set()
+        wrong |= {str(error.keys[1])} if error.keys[0] == "objects" else set()
     wrong |= {name for name, item in spec.objects.items() if (item.kind or name) not in world_map.kinds}
     objects = without(spec.objects, wrong)
     named = place_objects(world_map, objects, seed, on_error, spec.start)
@@ -88,12 +92,22 @@ def salvage_scene(name_or_path: str | Path, seed: int, report: Callable[[InputEr
     corners = tuple(product(spec.start.x, spec.start.y, start[2:]))
     pose = (*spec.pose.at, math.radians(spec.pose.yaw))
     clutter = frozenset(items.keys() - named.keys())
-    return Scene(paths[0].stem, world_map, world, start, spec.faults, tuple(paths), corners, pose, clutter)
+    return Scene(
+        paths[0].stem, world_map, world, start, spec.faults, tuple(paths), corners, pose, clutter, built.entries
+    )
 
 
-def _lost_places(spec: SceneSpec, world_map: Map) -> set[str]:
+def _take_searches(content: dict[str, Any]) -> dict[str, bool]:
+    """Remove the entries of `fixtures` that only say whether a unit, a store or a region is to be searched."""
+    fixtures = content.get("fixtures")
+    if not isinstance(fixtures, dict):
+        return {}
+    bare = [name for name, entry in fixtures.items() if isinstance(entry, dict) and list(entry) == ["search"]]
+    return {name: fixtures.pop(name)["search"] for name in bare if isinstance(fixtures[name]["search"], bool)}
+
+
+def _lost_places(spec: SceneSpec, world_map: Map, lost: tuple[str, ...]) -> set[str]:
     """The places that may belong to a fixture that was left out. Their objects are no further mistake."""
-    lost = tuple(name for name in spec.fixtures if name not in world_map.fixtures)
     known = {*world_map.fixtures, *world_map.regions, *spec.objects}
     return {item.place for item in spec.objects.values() if item.place.startswith(lost)} - known
 

@@ -20,7 +20,7 @@ Angle = Annotated[float, pydantic.Field(ge=-360, le=360)]
 class SceneError(Exception):
     """A value that is well formed but wrong. The loader adds its file and line."""
 
-    def __init__(self, message: object, *keys: str) -> None:
+    def __init__(self, message: object, *keys: str | int) -> None:
         super().__init__(str(message))
         self.keys = keys
 
