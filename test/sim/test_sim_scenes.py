@@ -192,8 +192,8 @@ def test_a_heading_without_entries_removes_nothing(load):
         ("fixtures:\n  sink:\n    size: [0,8, 0,6, 0,85]", r"line 4: fixtures.sink.size: .*not a comma"),
         ("fixtures:\n  sink:\n    at: [120, 0]", r"line 4: fixtures.sink.at: .*metres"),
         (
-            "fixtures:\n  oven: {type: cooker}",
-            r"line 3: fixtures.oven.type: unknown type 'cooker'. Did you mean 'stove'",
+            "fixtures:\n  oven: {type: stoves}",
+            r"line 3: fixtures.oven.type: unknown type 'stoves'. Did you mean 'stove'",
         ),
         ("fixtures:\n  desk: {type: table, at: [0, 0]}", r"line 3: fixtures.desk.size: this is required"),
         ("fixtures:\n  stove: {at: [3.0, 0]}", r"line 3: fixtures.stove: left_counter and stove overlap by 0.13 m"),
