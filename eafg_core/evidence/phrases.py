@@ -19,6 +19,7 @@ _DEEDS = {
     ("filled",): "fill {0}",
     ("heated",): "heat {0}",
     ("slide",): "slide {0} aside",
+    ("draw",): "push {0} to where it has a grasp",
     ("move",): "move the {0}",
 }
 _STATES = {

@@ -12,20 +12,13 @@ import pydantic
 
 from eafg_core.errors import InputError
 from eafg_core.files import DATA, Spec, canonical, checked_name, one_or_many, read_yaml, validate
+from eafg_core.world.cavities import Cavity, find_cavity
+from eafg_core.world.decomposition import convex_pieces, symmetry_of
 from eafg_core.world.meshes import read_mesh
-from eafg_core.world.solids import GREY, Solid, hull
+from eafg_core.world.solids import GREY, Solid
 from eafg_core.world.transforms import Array, Transform, apply, invert, rotation, shift, transform, upright
 
 _WALL_PIECES = 16
-
-
-@dataclass(frozen=True)
-class Cavity:
-    """A container's round inside, in the object's frame."""
-
-    radius: float
-    floor: float
-    rim: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,7 +101,7 @@ class PartSpec(Spec):
     """Diameter and height."""
     ellipsoid: tuple[Length, Length, Length] | None = None
     mesh: str | None = None
-    """A mesh file in metres, relative to the file that names it. Its convex hull is used."""
+    """A mesh file in metres, relative to the file that names it. It keeps its hollows, as convex pieces."""
     at: tuple[float, float, float] | None = None
     """The part's centre. By default the part stands on the kind's origin."""
     rpy: tuple[float, float, float] = (0.0, 0.0, 0.0)
@@ -119,21 +112,26 @@ class PartSpec(Spec):
     grip: bool = True
     paint: bool = False
 
-    def _solid(self, folder: Path) -> Solid:
+    def _solids(self, folder: Path) -> tuple[list[Solid], Array]:
+        """The convex solids, and a mesh's triangles, in the kind's frame."""
         if sum(shape is not None for shape in (self.box, self.cylinder, self.ellipsoid, self.mesh)) != 1:
             raise InputError("a part takes exactly one of box, cylinder, ellipsoid and mesh")
+        triangles = np.zeros((0, 3, 3))
         if self.box:
-            solid = Solid("box", self.box)
+            solids = [Solid("box", self.box)]
         elif self.cylinder:
-            solid = Solid("cylinder", (self.cylinder[0], self.cylinder[0], self.cylinder[1]), taper=self.taper)
+            solids = [Solid("cylinder", (self.cylinder[0], self.cylinder[0], self.cylinder[1]), taper=self.taper)]
         elif self.ellipsoid:
-            solid = Solid("ellipsoid", self.ellipsoid)
+            solids = [Solid("ellipsoid", self.ellipsoid)]
         else:
-            solid = hull(read_mesh(folder / str(self.mesh))[0])
+            vertices, faces = read_mesh(folder / str(self.mesh))
+            vertices -= (vertices.min(axis=0) + vertices.max(axis=0)) / 2
+            solids, triangles = list(convex_pieces(vertices, faces)), vertices[faces]
         turn = transform(rpy=np.radians(self.rpy))
-        centre = self.at or (0.0, 0.0, -float(apply(turn, solid.own_vertices)[:, 2].min()))
-        grip = self.grip and not self.paint
-        return replace(solid, pose=shift(*centre) @ turn, colour=self.colour, grip=grip, paint=self.paint)
+        lowest = min(float(apply(turn, solid.vertices)[:, 2].min()) for solid in solids)
+        pose, grip = shift(*self.at or (0.0, 0.0, -lowest)) @ turn, self.grip and not self.paint
+        placed = [replace(solid.at(pose), colour=self.colour, grip=grip, paint=self.paint) for solid in solids]
+        return placed, apply(pose, triangles)
 
 
 class VesselSpec(Spec):
@@ -175,14 +173,19 @@ class KindSpec(PartSpec):
     def build(self, name: str, folder: Path) -> Kind:
         """The kind, with mesh files looked up in `folder`."""
         parts = self.parts if self.parts or self.vessel else (self,)
-        solids = [part._solid(folder) for part in parts]
-        cavity, traits = None, set(self.traits)
+        built = [part._solids(folder) for part in parts]
+        solids = [solid for pieces, _ in built for solid in pieces]
+        cavity, traits, symmetry = None, set(self.traits), self._own_symmetry()
         if self.vessel:
             solids = self.vessel._solids() + solids
             cavity = Cavity(self.vessel.diameter / 2 - self.vessel.wall, self.vessel.wall, self.vessel.height)
+        elif len(parts) == 1 and parts[0].mesh and not parts[0].at:
+            solids, cavity, symmetry = _centred(*built[0])
+        elif any(part.mesh for part in parts) and (body := [solid for solid in solids if not solid.paint]):
+            cavity, _ = find_cavity(body, np.zeros(2)) or (None, None)
         if cavity or "shaker" in traits:
             traits.add("upright")
-        symmetry = self._own_symmetry() if self.symmetry is None else self.symmetry
+        symmetry = symmetry if self.symmetry is None else self.symmetry
         return Kind(name, tuple(solids), frozenset(traits), cavity, symmetry, self.mass)
 
     def _own_symmetry(self) -> int:
@@ -192,6 +195,14 @@ class KindSpec(PartSpec):
         if extents is None:
             return 0
         return 2 if extents[0] != extents[1] else 4 if self.box else 0
+
+
+def _centred(pieces: list[Solid], triangles: Array) -> tuple[list[Solid], Cavity | None, int]:
+    """A mesh's pieces with the z axis through its middle, or through its cavity's, that cavity, and its symmetry."""
+    middle = (triangles.min(axis=(0, 1)) + triangles.max(axis=(0, 1))) * (0.5, 0.5, 0.0)
+    symmetry = symmetry_of(triangles - middle)
+    cavity, axis = find_cavity(pieces, None if symmetry == 1 else middle[:2]) or (None, middle[:2])
+    return [piece.at(shift(*-axis)) for piece in pieces], cavity, symmetry
 
 
 @cache

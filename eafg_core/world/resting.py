@@ -11,6 +11,7 @@ from eafg_core.world.kinds import Kind
 from eafg_core.world.transforms import Array, Transform, apply, invert, rotation, shift, upright
 
 UP = np.array([0.0, 0.0, 1.0])
+GRAVITY = 9.81
 _ALIKE = 0.003
 """Metres. Two poses in which a shape takes up the same space, but for so much, are one."""
 _NEAR = math.cos(math.radians(2))

@@ -32,6 +32,9 @@ def with_feet(kind: Kind, centre_of_mass: Array, pose: Transform) -> list[Solid]
         return [*kind.body, *feet]
     rim = kind.cavity.rim
     wall = [solid for solid in kind.body if solid.shape == "box" and solid.size[2] == rim]
+    if len(wall) < len(_DIAGONALS):
+        # A mesh's rim is uneven, so it bears a lid on a few points as it is.
+        return [*kind.body, *feet]
     studs = [_ball(s.pose[0, 3], s.pose[1, 3], rim - _DIAMETER / 2 - HEIGHT) for s in wall[:: len(wall) // 4]]
     dipped = [replace(s, size=(*s.size[:2], rim - _RIM_DIP), pose=shift(z=-_RIM_DIP / 2) @ s.pose) for s in wall]
     return [*(solid for solid in kind.body if solid not in wall), *dipped, *feet, *studs]

@@ -5,11 +5,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from eafg_core.world.resting import GRAVITY, centre_of_mass
 from eafg_core.world.robot import RobotDescription
 from eafg_core.world.transforms import Array, Transform, apply, invert
 from eafg_sim.bodies import Bodies, Body
 from eafg_sim.judge.collisions import BLOCKING
-from eafg_sim.judge.rays import crossing
+from eafg_sim.judge.friction import antipodal_contacts, bears
+from eafg_sim.judge.rays import Chords, chords
 
 _ACROSS = np.array([0.0, 1.0, 0.0])
 _EDGE = 0.002
@@ -24,7 +26,7 @@ class Pinch:
     low: float
     high: float
     firm: bool
-    """Whether it is an object or a handle, and a part that can be gripped is between the pads."""
+    """Whether it is an object or a handle, and friction holds it by a part that may be gripped."""
 
     @property
     def width(self) -> float:
@@ -63,17 +65,32 @@ class Pads:
         origins = np.stack(np.meshgrid(xs, [0.0], zs), axis=-1).reshape(-1, 3)
         local = invert(poses[self._bodies.tool.index]) @ poses
         distances = np.linalg.norm(np.einsum("pij,pj->pi", local[self._bodies.owners, :3], self._centres), axis=1)
-        found: dict[Body, Pinch] = {}
+        found: dict[Body, list[tuple[Chords, bool]]] = {}
         for part in np.flatnonzero(distances < self._radii + opening / 2 + np.abs([low[0], high[0]]).max()):
             body, solid = self._bodies.parts[part]
-            span = None if body.role == "link" else crossing(solid, local[body.index], origins, _ACROSS)
-            if span is None or span[0] > opening / 2 or span[1] < -opening / 2:
-                continue
-            if max(span[1], -span[0]) <= opening / 2 + BLOCKING:
-                known = found.get(body, Pinch(body, *span, False))
-                firm = known.firm or (solid.grip and body.role in ("object", "joint"))
-                found[body] = Pinch(body, min(known.low, span[0]), max(known.high, span[1]), firm)
-        return [replace(p, firm=p.firm and p.width <= opening + _EDGE) for p in found.values()]
+            if body.role != "link":
+                met = chords(solid, local[body.index], origins, _ACROSS)
+                first, last = met.enters.min(), met.leaves.max()
+                if first <= opening / 2 and last >= -opening / 2 and max(last, -first) <= opening / 2 + BLOCKING:
+                    found.setdefault(body, []).append((met, solid.grip))
+        pinches, tool = [], poses[self._bodies.tool.index]
+        for body, parts in found.items():
+            first, last = min(met.enters.min() for met, _ in parts), max(met.leaves.max() for met, _ in parts)
+            pinch = Pinch(body, float(first), float(last), False)
+            contacts = antipodal_contacts(parts, origins)
+            firm = pinch.width <= opening + _EDGE and self._holds(pinch, contacts, tool, local[body.index])
+            pinches.append(replace(pinch, firm=firm))
+        return pinches
+
+    def _holds(self, pinch: Pinch, contacts: Array, tool: Transform, pose: Transform) -> bool:
+        """`pose` is the body's in the tool's frame. A handle's weight is on its joint."""
+        if pinch.body.role != "object" or not len(contacts):
+            return pinch.body.role == "joint" and len(contacts) > 0
+        # Fingers that close from above and below cannot centre what lies on a support.
+        if abs((pinch.low + pinch.high) / 2 + pinch.centring(tool) @ tool[:3, 1]) > BLOCKING:
+            return False
+        kind = self._bodies.map.kinds[pinch.body.kind]
+        return bears(contacts, -GRAVITY * kind.mass * tool[2, :3], apply(pose, centre_of_mass(kind)))
 
 
 def _pad_box(robot: RobotDescription, width: float) -> Array:

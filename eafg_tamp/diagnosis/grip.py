@@ -6,8 +6,10 @@ from eafg_core.causes import Cause
 from eafg_core.evidence.phrases import length
 from eafg_core.world.transforms import shift
 from eafg_tamp.diagnosis.finding import Finding
+from eafg_tamp.grasping.clearance import THINNEST, widest_grip
+from eafg_tamp.grasping.primitives import closings
+from eafg_tamp.grasping.sampler import grasps_of
 from eafg_tamp.manipulation.carry_pose import carrying
-from eafg_tamp.manipulation.grasps import THINNEST, closings, grasps_of, widest_grip
 from eafg_tamp.manipulation.reorientation import grasps_now, present_rest
 from eafg_tamp.manipulation.workspace import Workspace
 

@@ -5,9 +5,11 @@ import math
 import numpy as np
 
 from eafg_core.evidence.words import listed
-from eafg_core.world.kinds import Cavity, Kind
+from eafg_core.perception.pose_estimation.signed_distance import shape_of
+from eafg_core.world.cavities import Cavity
+from eafg_core.world.kinds import Kind
 from eafg_core.world.map import Region
-from eafg_core.world.resting import Rest
+from eafg_core.world.resting import Rest, centre_of_mass
 from eafg_core.world.transforms import Transform, apply, invert, shift, upright
 from eafg_tamp.geometry.collision import free_poses
 from eafg_tamp.geometry.hulls import Hulls, alone
@@ -21,6 +23,7 @@ _CLEARANCE = 0.005
 """Between an object and what is over it or beside it."""
 _OFF_WALL = 0.02
 """A dropped object keeps this far from a container's wall, unless it is dropped in the middle."""
+_POISE = 0.025
 _YAWS = np.linspace(0.0, math.pi, 36, endpoint=False)
 _SPOTS, _BATCHES = 32, 6
 
@@ -52,6 +55,13 @@ def misfit(workspace: Workspace, name: str, region: Region, rest: Rest | None = 
     if region.role == "container" and landing(workspace, name, load, region.name, workspace.rng("room")) is None:
         return f"{place} is too full for {name}"
     return ""
+
+
+def is_poised(kind: Kind, region: Region, pose: Transform) -> bool:
+    """Whether an object at a region's front edge has its centre of mass, and some of its foot, well behind that."""
+    inward, foot = invert(region.pose) @ pose, kind.vertices[kind.vertices[:, 2] < _CLEARANCE]
+    behind = min(apply(inward, centre_of_mass(kind))[1], apply(inward, foot)[:, 1].max()) + region.size[1] / 2
+    return bool(behind >= _POISE)
 
 
 def lid_misfit(workspace: Workspace, lid: str, container: str, region: Region | None) -> str:
@@ -92,7 +102,7 @@ def landing(workspace: Workspace, name: str, load: Kind, container: str, rng: np
 
     best, lowest = None, cavity.rim - load.size[2] / 2
     for _ in range(_BATCHES):
-        for spot in sorted(_spots(load, cavity, rng), key=apart, reverse=True):
+        for spot in sorted(_spots(load, workspace.kind(container), cavity, rng), key=apart, reverse=True):
             fall = np.array([shift(z=height) @ spot for height in heights])
             free = free_poses(body, alone(pile), fall, STRICT) if others else len(fall)
             if free == len(fall):
@@ -102,13 +112,16 @@ def landing(workspace: Workspace, name: str, load: Kind, container: str, rng: np
     return best
 
 
-def _spots(kind: Kind, cavity: Cavity, rng: np.random.Generator) -> list[Transform]:
+def _spots(kind: Kind, container: Kind, cavity: Cavity, rng: np.random.Generator) -> list[Transform]:
     """Sampled poses clear of a container's wall, and last the one in its middle."""
     angles, yaws = rng.uniform(0, math.tau, (2, _SPOTS))
     radii = max(cavity.radius - _OFF_WALL - kind.size[:2].min() / 2, 0.0) * np.sqrt(rng.random(_SPOTS))
     spots = [upright(r * math.cos(a), r * math.sin(a), 0.0, yaw) for r, a, yaw in zip(radii, angles, yaws, strict=True)]
     reaches = (np.linalg.norm(apply(spot, kind.vertices)[:, :2], axis=1).max() for spot in spots)
     clear = [spot for spot, reach in zip(spots, reaches, strict=True) if reach <= cavity.radius - _OFF_WALL]
+    # A bowl is narrower at its floor than at its rim.
+    walls, lowest = shape_of(container.solids), apply(shift(z=cavity.floor + _CLEARANCE), kind.vertices)
+    clear = [spot for spot in clear if walls.gaps(apply(spot, lowest), 0.0).min() > 0]
     return [*clear, upright(0.0, 0.0, 0.0, yaws[0])]
 
 

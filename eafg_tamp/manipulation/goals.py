@@ -14,6 +14,7 @@ from eafg_core.world.transforms import tilt_of
 from eafg_tamp.diagnosis.grip import why_ungraspable
 from eafg_tamp.manipulation.fit import headroom, lid_misfit, misfit
 from eafg_tamp.manipulation.inspection import opening, revealing
+from eafg_tamp.manipulation.presenting import drawing, way_to_the_edge
 from eafg_tamp.manipulation.reorientation import grasps_now
 from eafg_tamp.manipulation.tasks import Fact, Goal, Task, enclosures, ends_of, is_jammed
 from eafg_tamp.manipulation.workspace import Workspace
@@ -60,7 +61,7 @@ def _inspected(workspace: Workspace, name: str) -> Iterator[Task]:
 
 def _holding(workspace: Workspace, name: str) -> Iterator[Task]:
     _portable(workspace, name)
-    yield Task(Exists(["?g"], ("Holding", name, "?g")), (name,))
+    yield _drawn_first(workspace, name) or Task(Exists(["?g"], ("Holding", name, "?g")), (name,))
 
 
 def _located(workspace: Workspace, name: str, place: str) -> Iterator[Task]:
@@ -73,6 +74,9 @@ def _located(workspace: Workspace, name: str, place: str) -> Iterator[Task]:
     if not (roomy := [region for region in places if not misfit(workspace, name, region)]):
         tallest = max(places, key=lambda region: headroom(workspace, region))
         raise Impossible(misfit(workspace, name, tallest), Cause.DOES_NOT_FIT)
+    if first := _drawn_first(workspace, name):
+        yield first
+        return
     comfortable = workspace.model.shoulder[2] + workspace.q[3]
     for region in sorted(roomy, key=lambda region: abs(region.pose[2, 3] - comfortable)):
         yield _keeping_lid(workspace, name, Task(("On", name, region.name), (name,), ((name, region.name),)))
@@ -193,13 +197,14 @@ def _seen(workspace: Workspace, name: str) -> None:
         raise Impossible(f"{name} has not been seen")
 
 
+def _drawn_first(workspace: Workspace, name: str) -> Task | None:
+    return None if way_to_the_edge(workspace, name) is None else drawing(workspace, name)
+
+
 def _portable(workspace: Workspace, name: str) -> None:
     _seen(workspace, name)
-    if (
-        not workspace.world.is_held(name)
-        and not grasps_now(workspace, name)
-        and (why := why_ungraspable(workspace, name))
-    ):
+    graspable = workspace.world.is_held(name) or grasps_now(workspace, name) or _drawn_first(workspace, name)
+    if not graspable and (why := why_ungraspable(workspace, name)):
         raise Impossible(str(why), why.cause, search=Cause.PRECONDITION)
     for upper in stacked_on(workspace.map, workspace.world, name):
         if not grasps_now(workspace, upper) and (why := why_ungraspable(workspace, upper)):

@@ -1,6 +1,6 @@
 """The robot's actions. Each skill brings its PDDL and its streams, and says whether it may gather evidence."""
 
-from eafg_tamp.skills import look, move, operate, pick, place, put, slide, sprinkle
+from eafg_tamp.skills import draw, look, move, operate, pick, place, put, slide, sprinkle
 from eafg_tamp.skills.skill import Skill
 
 SKILLS = (
@@ -9,6 +9,7 @@ SKILLS = (
     Skill.bundled("pick", pick.streams, evidence=True),
     Skill.bundled("place", place.streams, evidence=True),
     Skill.bundled("slide", slide.streams, evidence=True),
+    Skill.bundled("draw", draw.streams, evidence=True),
     Skill.bundled("open", operate.opening_streams, evidence=True),
     Skill.bundled("turn", operate.turning_streams, evidence=False),
     Skill.bundled("put", put.streams, evidence=False),

@@ -17,8 +17,8 @@ from eafg_tamp.geometry.model import rigid
 from eafg_tamp.manipulation.base_placement import sample_ik
 from eafg_tamp.manipulation.carry_pose import carrying, empty_handed
 from eafg_tamp.manipulation.cartesian import CLOSE, IkPath, Primitive, Segment, backwards, line, upwards
-from eafg_tamp.manipulation.reorientation import grasps_now, present_rest
-from eafg_tamp.manipulation.values import Carry, Grasp, Pose, RawStep, Stance
+from eafg_tamp.manipulation.reorientation import grasps_now, opening_for, present_rest
+from eafg_tamp.manipulation.values import Carry, Grasp, Hand, Pose, RawStep, Stance
 from eafg_tamp.manipulation.workspace import Workspace
 from eafg_tamp.skills.skill import Streams
 from eafg_tamp.solver import from_gen_fn
@@ -27,7 +27,7 @@ _LEAST_APPROACH = 5
 _GRASPS = 14
 
 
-def open_path(workspace: Workspace, name: str, pose: Pose, tool: Transform) -> Segment:
+def open_path(workspace: Workspace, name: str, pose: Pose, tool: Transform, grasp: Grasp) -> Segment:
     """The open gripper's Cartesian approach to a resting object, or its retreat from it."""
     region = workspace.regions.get(pose.region)
     poses = backwards(tool, 0.26 if region and region.lip else 0.12)
@@ -36,7 +36,7 @@ def open_path(workspace: Workspace, name: str, pose: Pose, tool: Transform) -> S
         level = np.append(tool[:2, 0], 0.0) + 0.5 * region.pose[:3, 1]
         poses = line(tool, -0.07 * tool[:3, 0], -0.25 * level / np.linalg.norm(level))
     least = max(_LEAST_APPROACH, _on_the_shelf(region, poses))
-    return Segment(empty_handed(workspace.model).hand, poses, least, {name: pose})
+    return Segment(Hand(opening_for(workspace, name, pose, grasp)), poses, least, {name: pose})
 
 
 def loaded_path(
@@ -66,7 +66,7 @@ def _on_the_shelf(region: Region | None, poses: Array) -> int:
 def hand_fits(workspace: Workspace, name: str, pose: Pose, grasp: Grasp, touched: Indices) -> bool:
     """Whether the open hand alone gets to a grasp, but for the blockers, which are noted in `touched`."""
     tool = pose.matrix @ invert(grasp.matrix)
-    hand = rigid(workspace.model.hand(empty_handed(workspace.model).hand.width), CLOSE.hand)
+    hand = rigid(workspace.model.hand(opening_for(workspace, name, pose, grasp)), CLOSE.hand)
     path = np.concatenate([tool[None], backwards(tool, 0.05)])
     return free_poses(hand, workspace.obstacles(workspace.staying, {name: None}), path, touched) == len(path)
 
@@ -80,7 +80,7 @@ def picking(workspace: Workspace, name: str, pose: Pose, grasp: Grasp) -> Primit
         tool,
         empty_handed(workspace.model),
         carry,
-        open_path(workspace, name, pose, tool),
+        open_path(workspace, name, pose, tool, grasp),
         loaded_path(workspace, name, pose, tool, carry, lifts_off=True),
         first=(RawStep(Grip(0.0, grasp.width), Effect(takes=Hold(name, grasp.matrix))),),
         watched=(Item(name, workspace.kind(name).name, pose.matrix),),

@@ -14,14 +14,14 @@ from eafg_core.world.map import Region
 from eafg_core.world.plans import Effect, Grip
 from eafg_core.world.resting import Rest
 from eafg_core.world.state import Item
-from eafg_core.world.transforms import Transform, apply, invert, shift, upright
+from eafg_core.world.transforms import Array, Transform, apply, invert, shift, upright
 from eafg_tamp.geometry.collision import free_poses
 from eafg_tamp.geometry.model import rigid
 from eafg_tamp.manipulation.base_placement import sample_ik
 from eafg_tamp.manipulation.carry_pose import carrying, empty_handed
 from eafg_tamp.manipulation.cartesian import IkPath, Primitive
-from eafg_tamp.manipulation.fit import EDGE, misfit
-from eafg_tamp.manipulation.reorientation import ways_to_rest
+from eafg_tamp.manipulation.fit import EDGE, is_poised, misfit
+from eafg_tamp.manipulation.reorientation import OFF_THE_EDGE, under_the_floor, ways_to_rest
 from eafg_tamp.manipulation.values import Grasp, Pose, RawStep, Stance
 from eafg_tamp.manipulation.workspace import Workspace, hulls_of
 from eafg_tamp.skills.pick import hand_fits, loaded_path, open_path
@@ -39,14 +39,15 @@ def placing(workspace: Workspace, action: Literal, name: str, pose: Pose, grasp:
     carry, tool = carrying(workspace.model, kind, grasp), shift(z=GAP) @ pose.matrix @ invert(grasp.matrix)
     if carry is None:
         return None
+    retreat = open_path(workspace, name, pose, tool, grasp)
     return Primitive(
         action,
         tool,
         carry,
         empty,
         loaded_path(workspace, name, pose, tool, carry, lifts_off=False),
-        open_path(workspace, name, pose, tool),
-        first=(RawStep(Grip(empty.hand.width), Effect(puts=Item(name, kind.name, pose.matrix))),),
+        retreat,
+        first=(RawStep(Grip(retreat.hand.width), Effect(puts=Item(name, kind.name, pose.matrix))),),
     )
 
 
@@ -58,12 +59,15 @@ def streams(workspace: Workspace) -> Streams:
         obstacles = workspace.obstacles(workspace.staying, {name: None}, (region.owner, *region.doors))
         for rest in islice(cycle(rests), _PLACEMENTS):
             kind, hold = rest.kind, replace(grasp, matrix=rest.footing(grasp.matrix))
+            under = apply(rest.offset, under_the_floor(workspace.model, rest, grasp))
             for draw in range(_DRAWS):
                 # Room for a hand around the object is wanted, and given up only when there is none.
                 room = 0.012 + 0.06 * (1 - draw / _DRAWS)
                 spot, touched = _draw(kind, region, hold, rng, draw), workspace.untouched()
+                spot = _over_the_edge(region, spot, under)
                 pose, body = Pose(spot @ rest.offset, place), rigid(hulls_of(kind), room, load=True)
-                if not _within(kind, region, spot) or not free_poses(body, obstacles, spot[None], touched):
+                stays = _stays(kind, region, spot) if len(under) else _within(kind, region, spot)
+                if not stays or not free_poses(body, obstacles, spot[None], touched):
                     continue
                 if hand_fits(workspace, name, pose, grasp, touched):
                     if not touched.any():
@@ -105,6 +109,21 @@ def _draw(kind: Kind, region: Region, grasp: Grasp, rng: np.random.Generator, dr
     spread = 0.45 if region.role == "shelf" else 1.0 if np.linalg.norm(side) > 0.05 else math.pi
     yaw = -math.pi / 2 - math.atan2(side[1], side[0]) + rng.uniform(-spread, spread)
     return region.pose @ upright(x, y, 0.0, yaw)
+
+
+def _over_the_edge(region: Region, spot: Transform, under: Array) -> Transform:
+    """The spot, moved so that the corners of the hand that are `under` the object are just off the front edge."""
+    if not len(under):
+        return spot
+    behind = apply(invert(region.pose) @ spot, under)[:, 1].max() + region.size[1] / 2
+    return shift(*-(behind + OFF_THE_EDGE + 0.002) * region.pose[:3, 1]) @ spot
+
+
+def _stays(kind: Kind, region: Region, pose: Transform) -> bool:
+    """Whether an object may jut out over a region's front edge: it does not tip, and no door would hit it."""
+    corners = apply(invert(region.pose) @ pose, kind.vertices)
+    inside = max(np.abs(corners[:, 0]).max() - region.size[0] / 2, corners[:, 1].max() - region.size[1] / 2) <= -EDGE
+    return bool(inside) and region.role in ("surface", "shelf") and not region.doors and is_poised(kind, region, pose)
 
 
 def _within(kind: Kind, region: Region, pose: Transform) -> bool:

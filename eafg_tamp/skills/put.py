@@ -15,8 +15,8 @@ from eafg_tamp.manipulation.base_placement import sample_ik
 from eafg_tamp.manipulation.carry_pose import carrying, empty_handed
 from eafg_tamp.manipulation.cartesian import FREE, IkPath, Primitive, Segment, backwards, line, upwards
 from eafg_tamp.manipulation.fit import landing, misfit
-from eafg_tamp.manipulation.reorientation import ways_to_rest
-from eafg_tamp.manipulation.values import Grasp, Pose, RawStep, Stance
+from eafg_tamp.manipulation.reorientation import opening_for, ways_to_rest
+from eafg_tamp.manipulation.values import Grasp, Hand, Pose, RawStep, Stance
 from eafg_tamp.manipulation.workspace import Workspace
 from eafg_tamp.skills.place import placing
 from eafg_tamp.skills.skill import Streams
@@ -50,12 +50,13 @@ def streams(workspace: Workspace) -> Streams:
                 return None
             rest, fall = pose.matrix @ spot @ way.offset, max(cavity.rim - spot[2, 3], 0.0) + rng.uniform(0.02, 0.05)
             tool = shift(z=fall) @ rest @ invert(grasp.matrix)
-            release = RawStep(Grip(empty.hand.width), Effect(puts=Item(name, kind.name, rest)))
+            hand = Hand(opening_for(workspace, name, Pose(rest), grasp))
+            release = RawStep(Grip(hand.width), Effect(puts=Item(name, kind.name, rest)))
             approach = Segment(carry.hand, layout=there, margins=FREE)
-            retreat = Segment(empty.hand, line(tool, upwards(0.03)), layout=there, margins=FREE)
+            retreat = Segment(hand, line(tool, upwards(0.03)), layout=there, margins=FREE)
             if spot[2, 3] + way.kind.size[2] > cavity.rim:
                 # It sticks out when it has landed, and may still stand between the fingers.
-                retreat = Segment(empty.hand, backwards(tool, 0.12), layout={**there, name: Pose(rest, container)})
+                retreat = Segment(hand, backwards(tool, 0.12), layout={**there, name: Pose(rest, container)})
             return Primitive(action, tool, carry, empty, approach, retreat, first=(release,), watched=watched)
 
         for ik in sample_ik(workspace, cover if "lid" in kind.traits else drop, stances=150, patience=12):

@@ -21,9 +21,9 @@ from eafg_tamp.manipulation.workspace import Workspace, hulls_of
 from eafg_tamp.skills.skill import Streams
 from eafg_tamp.solver import from_gen_fn
 
-_RUN_UP = 0.016
+RUN_UP = 0.016
 """Between the fingers and the object, before and after the push."""
-_PACE = 0.06
+PACE = 0.06
 _LEAST_SHARE = 0.5
 """Of its own width, the least that an object is worth sliding."""
 
@@ -73,8 +73,8 @@ def _push(workspace: Workspace, name: str, pose: Pose, move: Array, rng: np.rand
     shape, closing_in = hulls_of(kind).at(pose.matrix), np.arange(0.0, rest.kind.radius + 0.08, 0.001)
     path = np.array([shift(*direction * distance) @ tool for distance in closing_in])
     contact = path[free_poses(rigid(workspace.model.hand(0.0), 0.0), alone(shape), path, STRICT) - 1]
-    anchor, aside = shift(*-direction * _RUN_UP) @ contact, Pose(shift(*move) @ pose.matrix, pose.region)
-    poses, closed = line(anchor, direction * _RUN_UP + move, -direction * _RUN_UP), Hand(0.0)
+    anchor, aside = shift(*-direction * RUN_UP) @ contact, Pose(shift(*move) @ pose.matrix, pose.region)
+    poses, closed = line(anchor, direction * RUN_UP + move, -direction * RUN_UP), Hand(0.0)
     pushing = Hand(0.0, shape.at(invert(contact)))
     return Primitive(
         literal("slide", name),
@@ -83,7 +83,7 @@ def _push(workspace: Workspace, name: str, pose: Pose, move: Array, rng: np.rand
         empty,
         Segment(closed, backwards(anchor, 0.2), 5, {name: pose}),
         Segment(closed, backwards(poses[-1], 0.2), 5, {name: aside}),
-        Segment(pushing, poses, layout={name: None}, load_ignores=(region.owner,), pace=_PACE),
+        Segment(pushing, poses, layout={name: None}, load_ignores=(region.owner,), pace=PACE),
         effect=Effect(puts=Item(name, kind.name, aside.matrix)),
         watched=(Item(name, kind.name, pose.matrix),),
     )

@@ -60,6 +60,27 @@ def test_a_part_that_is_no_grip_stops_the_fingers_but_is_not_held(tmp_path):
         assert "holding(egg)" not in script.facts
 
 
+@pytest.mark.parametrize(
+    ("shape", "height", "short", "held"),
+    [
+        ({"cylinder": [0.08, 0.07], "taper": 0.3}, 0.035, 0.0, True),
+        ({"cylinder": [0.12, 0.05], "taper": 0.05}, 0.042, 0.0, False),
+        ({"box": [0.05, 0.05, 0.1], "mass": 9}, 0.06, 0.0, True),
+        ({"box": [0.05, 0.05, 0.1], "mass": 14}, 0.06, 0.0, False),
+        ({"box": [0.04, 0.3, 0.1], "mass": 0.3}, 0.06, 0.13, True),
+        ({"box": [0.04, 0.3, 0.1], "mass": 1.5}, 0.06, 0.13, False),
+    ],
+    ids=["20_degrees", "49_degrees", "9_kg", "14_kg", "light_by_its_end", "heavy_by_its_end"],
+)
+def test_friction_holds_faces_within_its_cone_and_a_weight_within_its_limit(tmp_path, shape, height, short, held):
+    """With 0.7 and 80 N: 35 degrees, 11.4 kg, and about 1 N m on a whole pad."""
+    thing = {"thing": {"on": "right_counter", "at": [0, 0.16], "yaw": 0}, "pot": None, "pot_lid": None}
+    with scripted(scene_with(tmp_path, kinds={"thing": shape}, objects=thing)) as script:
+        script.take("thing", height, short=short)
+        assert script.robot.state().width > 0.01
+        assert ("holding(thing)" in script.facts) == held
+
+
 def test_nothing_is_fetched_through_a_closed_door(tmp_path):
     with scripted(scene_with(tmp_path, objects={"salt_shaker": {"in": "fridge_shelf_2", "at": [0, 0.1]}})) as script:
         script.take("salt_shaker", 0.06)

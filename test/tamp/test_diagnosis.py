@@ -39,7 +39,7 @@ def shelf_at(height, neighbour=""):
 @pytest.mark.parametrize(
     ("shape", "cause", "words", "mended"),
     [
-        ("cylinder: [0.24, 0.02]", Cause.TOO_WIDE, "24 cm where the fingers take 7.1 cm", "cylinder: [0.068, 0.02]"),
+        ("cylinder: [0.24, 0.12]", Cause.TOO_WIDE, "24 cm where the fingers take 7.1 cm", "cylinder: [0.068, 0.12]"),
         ("box: [0.08, 0.05, 0.002]", Cause.TOO_FLAT, "too flat to grip, at 2 mm high", "box: [0.08, 0.05, 0.02]"),
         ("box: [0.04, 0.04, 0.05], grip: false", Cause.NO_GRASP, "no part that may be", "box: [0.04, 0.04, 0.05]"),
     ],

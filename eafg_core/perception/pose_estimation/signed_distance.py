@@ -9,8 +9,11 @@ from numpy.typing import NDArray
 from eafg_core.jit import compiled
 from eafg_core.world.kinds import Kind
 from eafg_core.world.map import Map
-from eafg_core.world.solids import Solid
+from eafg_core.world.solids import Solid, hull
 from eafg_core.world.transforms import Array, Transform, invert, shift
+
+_WALL = 0.012
+"""Metres. What is farther from a mesh's cavity, such as a handle, is no part of its wall."""
 
 
 class Shape(NamedTuple):
@@ -49,6 +52,10 @@ def filling_of(kind: Kind) -> tuple[Solid, ...]:
     """The solid that fills a container's cavity, if it has one."""
     if kind.cavity is None:
         return ()
+    if any(solid.shape == "hull" for solid in kind.body):
+        # A mesh's wall may flare, and leave room under it.
+        around = np.hypot(*kind.vertices[:, :2].T) <= kind.cavity.radius + _WALL
+        return (hull(kind.vertices[around & (kind.vertices[:, 2] <= kind.cavity.rim + _WALL)]),)
     # A vessel's wall is as thick as its bottom.
     across, height = 2 * (kind.cavity.radius + kind.cavity.floor), kind.cavity.rim
     return (Solid("cylinder", (across, across, height), shift(z=height / 2)),)

@@ -1,8 +1,8 @@
-"""Parallel-jaw grasp generation from the shapes of an object and the gripper. Lengths are in metres."""
+"""Grasps of boxes, cylinders and ellipsoids, square on and with the fingers closing level. Lengths are in metres."""
 
 import math
 from collections.abc import Iterator
-from functools import lru_cache
+from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
@@ -13,62 +13,46 @@ from eafg_core.world.transforms import Array, Transform, invert, shift, transfor
 from eafg_tamp.geometry.collision import free_poses
 from eafg_tamp.geometry.hulls import Hulls, Obstacles, alone
 from eafg_tamp.geometry.model import STRICT, RobotModel, rigid
+from eafg_tamp.grasping.clearance import LEAST_ROOM, SLACK, THINNEST, closed_width, headway
+from eafg_tamp.grasping.contacts import holds
 from eafg_tamp.manipulation.values import Grasp
 from eafg_tamp.manipulation.workspace import hulls_of
 
 PITCHES = np.radians([0, 12, 25, 40, 60, 90])
 """Of the hand at a grasp, from level to straight down."""
-_LEAST_ROOM = 0.0082
-"""On each side, between an object and the open fingers."""
-_WANTED_ROOM, _SLACK = 0.012, 0.0005
-THINNEST = 0.004
-"""Fingers that close on less cannot tell it from nothing."""
+_WANTED_ROOM = 0.012
 _BITE = 0.012
 """How far into a solid the middle of the fingertips must reach."""
 _PINCH = 0.003
 """As `_BITE`, for the very ends of the closed fingers, on what is too flat for more."""
-_ABOVE_SUPPORT, _CLOSED_ABOVE_SUPPORT = 0.006, 0.0025
-"""Of the open hand, and of the closed one, whose fingers may reach farther out."""
 
 
-@lru_cache(maxsize=128)
-def grasps_of(model: RobotModel, kind: Kind) -> tuple[Grasp, ...]:
-    """The grasps of an object that stands on a level floor, alone. Empty when it is too wide or too flat."""
-    return _grasps(model, kind, pinching=False) or _grasps(model, kind, pinching=True)
+@dataclass(frozen=True)
+class PrimitiveSampler:
+    """A `GraspSampler` for the parts of a shape whose planes of symmetry are known."""
 
+    pinching: bool = False
 
-def widest_grip(model: RobotModel) -> float:
-    """The width of the widest thing that the open fingers go around."""
-    return model.description.spec.gripper.width - 2 * (_LEAST_ROOM + _SLACK)
+    def __call__(self, model: RobotModel, kind: Kind) -> Iterator[Grasp]:
+        for solid in kind.body:
+            for heading, width in closings(solid) if solid.grip and solid.shape != "hull" else ():
+                yield from self._across(model, kind, solid, heading, width)
 
-
-def _grasps(model: RobotModel, kind: Kind, *, pinching: bool) -> tuple[Grasp, ...]:
-    opening = model.description.spec.gripper.width
-    shape, hand = alone(hulls_of(kind)), model.hand(opening)
-    found = []
-    for solid in kind.body:
-        for heading, width in closings(solid) if solid.grip else ():
-            room = min(_WANTED_ROOM, (opening - width) / 2 - _SLACK)
-            if room < _LEAST_ROOM:
-                continue
-            shut = model.hand(round(width, 3))
-            bite = _PINCH - float(shut.points[:, 0].max()) if pinching else _BITE
-            for tool in _aims(solid, heading):
-                if pinching:
-                    tool[2, 3] += max(0.0, 1e-4 - _headway(hand, shut, tool))
-                backed = _backed_off(tool, solid, hand, shape, room, bite)
-                if backed is not None and _headway(hand, shut, backed) >= 0:
-                    closed = _closed_width(model, backed, shape)
-                    # A wider opening means that the pads have met some other part first.
-                    if THINNEST < closed <= width + 0.014:
-                        found.append(Grasp(invert(backed), closed))
-    return tuple(found)
-
-
-def _headway(hand: Hulls, shut: Hulls, tool: Transform) -> float:
-    """How much lower the tool could be, before the hand is too near the support as it comes or as it closes."""
-    lowest = [float((each.points @ tool[2, :3]).min() + tool[2, 3]) for each in (hand, shut)]
-    return min(lowest[0] - _ABOVE_SUPPORT, lowest[1] - _CLOSED_ABOVE_SUPPORT)
+    def _across(self, model: RobotModel, kind: Kind, solid: Solid, heading: float, width: float) -> Iterator[Grasp]:
+        opening = model.description.spec.gripper.width
+        if (room := min(_WANTED_ROOM, (opening - width) / 2 - SLACK)) < LEAST_ROOM:
+            return
+        shape, hand = alone(hulls_of(kind)), model.hand(opening)
+        bite = _PINCH - float(model.hand(round(width, 3)).points[:, 0].max()) if self.pinching else _BITE
+        for tool in _aims(solid, heading):
+            if self.pinching:
+                tool[2, 3] += max(0.0, 1e-4 - headway(model, tool, opening, width))
+            backed = _backed_off(tool, solid, hand, shape, room, bite)
+            if backed is not None and headway(model, backed, opening, width) >= 0:
+                closed = closed_width(model, kind, backed, opening)
+                # A wider opening means that the pads have met some other part first.
+                if THINNEST < closed <= width + 0.014 and holds(model, kind, backed, closed):
+                    yield Grasp(invert(backed), closed)
 
 
 def closings(solid: Solid) -> Iterator[tuple[float, float]]:
@@ -77,12 +61,11 @@ def closings(solid: Solid) -> Iterator[tuple[float, float]]:
         headings = [math.tau * i / 16 for i in range(16)]
     else:
         axes = [math.atan2(axis[1], axis[0]) for axis in solid.pose[:3, :3].T if abs(axis[2]) < 0.1]
-        flat_sided = solid.shape in ("box", "hull")
         if len(axes) < 2 and solid.shape != "box":
             # It has rolled, so its own axes are not level. The longest still says which way it lies.
             x, y, _ = solid.pose[:3, 2 if solid.shape == "cylinder" else int(np.argmax(solid.size))]
             axes = [math.atan2(y, x), math.atan2(y, x) + math.pi / 2]
-        askew = (0.0,) if flat_sided else (0.0, -0.3, 0.3)
+        askew = (0.0,) if solid.shape == "box" else (0.0, -0.3, 0.3)
         headings = [axis + side + turn for axis in axes for side in (-math.pi / 2, math.pi / 2) for turn in askew]
     for heading in headings:
         # Measured through the middle: a long solid that lies askew is wider as a whole than where it is held.
@@ -118,15 +101,3 @@ def _backed_off(
         if free_poses(body, shape, pose[None], STRICT):
             return pose
     return None
-
-
-def _closed_width(model: RobotModel, tool: Transform, shape: Obstacles) -> float:
-    """The opening at which the pads meet the object, to 2 mm."""
-    low, high = 0, round(model.description.spec.gripper.width / 0.002)
-    while high - low > 1:
-        middle = (low + high) // 2
-        if free_poses(rigid(model.hand(middle * 0.002, pads=True), 0.0), shape, tool[None], STRICT):
-            high = middle
-        else:
-            low = middle
-    return high * 0.002

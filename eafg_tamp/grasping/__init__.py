@@ -1,0 +1,1 @@
+"""Grasp sampling for a parallel gripper: a shape and the hand give grasps."""

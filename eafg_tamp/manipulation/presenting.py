@@ -1,0 +1,35 @@
+"""What is to be done with an object that has no grasp as it lies, and would have one after a push."""
+
+import numpy as np
+
+from eafg_core.world.transforms import invert, shift
+from eafg_tamp.manipulation.fit import is_poised
+from eafg_tamp.manipulation.reorientation import edge_grasps, grasps_now, overhang_wanted, present_rest
+from eafg_tamp.manipulation.tasks import Task
+from eafg_tamp.manipulation.workspace import Workspace
+
+_TO_SPARE = 0.01
+"""Metres, for the error of a push."""
+_FROM_THE_FRONT = 0.6
+"""The least cosine between the hand and the way into a region."""
+
+
+def way_to_the_edge(workspace: Workspace, name: str) -> float | None:
+    """How many metres forward an object with no grasp has an edge grasp and does not tip. None if it has none."""
+    if name not in workspace.poses or grasps_now(workspace, name):
+        return None
+    pose, rest, wanted = workspace.poses[name], present_rest(workspace, name), []
+    for grasp in edge_grasps(workspace, name):
+        if (pose.matrix @ invert(grasp.matrix))[:3, 0] @ workspace.regions[pose.region].pose[:3, 1] > _FROM_THE_FRONT:
+            wanted.append(overhang_wanted(workspace, name, grasp) + _TO_SPARE)
+    # Far enough for a choice of grasps, or else for one.
+    for distance in np.quantile(wanted, (0.5, 0.25, 0.0)).tolist() if wanted else ():
+        region = workspace.regions[pose.region]
+        if is_poised(rest.kind, region, shift(*-distance * region.pose[:3, 1]) @ rest.footing(pose.matrix)):
+            return distance
+    return None
+
+
+def drawing(workspace: Workspace, name: str) -> Task:
+    """The task of pushing an object to where it has a grasp. It is looked at again before it is picked up."""
+    return Task(("Drawn", name), (name,), facts=(("Awkward", name, workspace.poses[name]),), complete=False)
