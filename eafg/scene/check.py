@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from eafg.interrupts import Interrupts
+from eafg.scene.clearances import clearances
 from eafg.scene.mistakes import Mistakes
 from eafg.terminal import say
 from eafg_core.errors import InputError
@@ -15,14 +16,29 @@ from eafg_sim import Scene, Simulation
 def command(options: dict[str, Any], interrupts: Interrupts) -> int:
     robot, seed, mistakes = load_robot(options["robot"]), options["seed"], Mistakes()
     scene = mistakes.scene(options["scene"], seed)
+    _check_clearances(scene, mistakes)
     if _can_start(scene, robot, mistakes) and not options.get("quick"):
         _try_out(scene, robot, seed, mistakes)
     if mistakes.count:
         raise InputError(f"{mistakes} in {scene.name}")
     tried = "Reach and sight were not tried" if options.get("quick") else f"{robot.name} reaches and sees every place"
+    tried += " that is to be searched" * (
+        not options.get("quick") and any(r.exempt for r in scene.map.regions.values())
+    )
     sizes = f"fixtures: {len(scene.map.fixtures)}, objects: {len(scene.world.items)}"
     say(sys.stdout, f"{scene.name} ({sizes}) has no mistake with seed {seed}. {tried}.")
     return 0
+
+
+def _check_clearances(scene: Scene, mistakes: Mistakes) -> None:
+    """Real doors do meet things, so only a store that is to be searched and hardly opens is a mistake."""
+    searched = {door for region in scene.map.regions.values() if not region.exempt for door in region.doors}
+    for finding in clearances(scene.map):
+        error = scene.error_at(scene.entries[finding.joint.fixture], finding.message)
+        if finding.useless and finding.joint.name in searched:
+            mistakes.tell(error)
+        else:
+            say(sys.stderr, f"note: {error}")
 
 
 def _can_start(scene: Scene, robot: RobotDescription, mistakes: Mistakes) -> bool:

@@ -1,6 +1,7 @@
 """Draws a scene's floor plan on a metre grid, with the names of its fixtures and objects."""
 
 import math
+import textwrap
 from collections.abc import Iterable
 
 import cv2
@@ -9,7 +10,7 @@ import numpy as np
 from eafg_core.perception.annotation import Image, drawable
 from eafg_core.world.map import FLOOR, Fixture, Joint
 from eafg_core.world.state import centre, region_of, solids_by_name, support_of
-from eafg_core.world.transforms import Array, apply
+from eafg_core.world.transforms import Array, apply, invert
 from eafg_sim import Scene
 
 _Ink = tuple[int, int, int]
@@ -18,6 +19,8 @@ _DARK, _FAINT, _WALL, _STANDING = (35, 35, 40), (115, 115, 120), (150, 150, 150)
 _SWING, _START, _OBJECT = (40, 100, 190), (30, 135, 70), (200, 60, 25)
 _FONT, _SCALE, _LINE = cv2.FONT_HERSHEY_SIMPLEX, 0.45, 20
 _MARGIN, _TALLEST = 45, 900
+_LEGEND = 105
+"""The letters in a line of it."""
 _HANGING = 0.5
 """A fixture that begins this many metres above the floor is drawn over the others."""
 
@@ -51,8 +54,14 @@ class _Plan:
         solids = solids_by_name(scene.map, scene.world)
         for name in sorted(scene.world.items, key=lambda name: centre(scene.map, scene.world.items[name])[2]):
             self._outline(np.vstack([solid.vertices for solid in solids[name]]), _OBJECT, _PAPER)
+        # Stores that lie one over another share a label: the name of their unit.
+        units: dict[tuple[str, ...], list[Fixture]] = {}
         for fixture in fixtures:
-            self._name(fixture)
+            keys = scene.entries.get(fixture.name, (fixture.name,))
+            is_run_top = len(keys) == 2 and any(other[:2] == keys != other for other in scene.entries.values())
+            units.setdefault((*keys, fixture.name) if is_run_top else keys, []).append(fixture)
+        for keys, unit in units.items():
+            self._name(keys[-1], unit, is_run_top=len(keys) == 3)
         self._numbers()
         return self._image
 
@@ -94,17 +103,18 @@ class _Plan:
         cv2.arrowedLine(self._image, here := self._at((x, y)), ahead, _START, 2, cv2.LINE_AA, tipLength=0.25)
         _write(self._image, "start", (here[0], here[1] + (14 if ahead[1] < here[1] else -14)), _START)
 
-    def _name(self, fixture: Fixture) -> None:
-        """Write a fixture's name clear of its objects and of any cabinet above it."""
-        along = _corners(fixture) @ fixture.pose[:3, :2]
-        width, depth = np.ptp(along, axis=0)
-        under = any(_hangs(other) and _is_over(other, fixture) for other in self._scene.map.fixtures.values())
-        back = depth / 2 if fixture.type == "wall" else 0.06 if under and not _hangs(fixture) else 0.8 * depth
-        upright = abs(fixture.pose[1, 0]) > 0.7
-        room = max(width, 0.4) * self._pixels
-        _write(
-            self._image, fixture.name, self._at(apply(fixture.pose, np.array([0.0, back, 0.0]))), _DARK, room, upright
-        )
+    def _name(self, name: str, unit: list[Fixture], *, is_run_top: bool) -> None:
+        """Write a unit's name clear of its objects, of its worktop's name and of any cabinet above it."""
+        fixture, everything = unit[0], self._scene.map.fixtures.values()
+        own = apply(invert(fixture.pose), np.vstack([_corners(each) for each in unit]))
+        (left, _, _), (right, depth, _) = own.min(axis=0), own.max(axis=0)
+        under = any(_hangs(other) and other not in unit and _is_over(other, fixture) for other in everything)
+        in_a_run = len(self._scene.entries.get(fixture.name, ())) > 2
+        back = 0.06 if (under or in_a_run) and not _hangs(fixture) else 0.8 * depth
+        back = depth / 2 if fixture.type == "wall" else 0.18 if is_run_top else back
+        at = self._at(apply(fixture.pose, np.array([(left + right) / 2, back, 0.0])))
+        room, upright = max(right - left, 0.4) * self._pixels, abs(fixture.pose[1, 0]) > 0.7
+        _write(self._image, name, at, _FAINT if is_run_top else _DARK, room, upright)
 
     def _numbers(self) -> None:
         """Number the objects; overlapping ones share a tag."""
@@ -126,9 +136,9 @@ def _legend(scene: Scene, width: int) -> Image:
     for name in world_map.fixtures:
         parts = [joint.name for joint in world_map.joints.values() if joint.fixture == name]
         parts += [region.name for region in world_map.regions.values() if region.owner == name != region.name]
-        fixtures += [f"{name}:  {', '.join(parts)}"] * bool(parts)
+        fixtures += textwrap.wrap(f"{name}:  {', '.join(parts)}", _LEGEND, subsequent_indent=" " * 6) * bool(parts)
     image = np.full(((max(len(objects), len(fixtures)) + 1) * _LINE, width, 3), _PAPER, np.uint8)
-    for lines, left, ink in (objects, _MARGIN, _OBJECT), (fixtures, width * 2 // 5, _DARK):
+    for lines, left, ink in (objects, _MARGIN, _OBJECT), (fixtures, width // 3, _DARK):
         for row, line in enumerate(lines, start=1):
             cv2.putText(image, drawable(line), (left, row * _LINE - 6), _FONT, _SCALE, ink, 1, cv2.LINE_AA)
     return image

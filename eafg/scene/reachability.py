@@ -41,13 +41,14 @@ class ReachabilityCheck:
 
     def problems(self) -> Iterator[Unreachable]:
         world_map, world = self._scene.map, self._scene.world
-        for name in dict.fromkeys(part.owner for part in world_map.regions.values()):
+        searched = {name: region for name, region in world_map.regions.items() if not region.exempt}
+        for name in dict.fromkeys(part.owner for part in searched.values()):
             yield from self._tried(name, self._empty, partial(self._fixture, name))
         for name in (name for name in world.items if name not in self._scene.clutter):
             places = self._places_of(name)
             if places and not self._is_shut(places[0]):
                 yield from self._tried(name, self._scene, partial(self._object, name, places))
-        for name in world_map.regions:
+        for name in searched:
             if name not in self._reached and not self._is_shut(name) and (probed := self._with_probe(name)):
                 yield from self._tried(name, probed, partial(self._place, name, probed))
 
@@ -69,7 +70,7 @@ class ReachabilityCheck:
             if why := trial.achieve("turned_on" if joint.is_switch else "opened", joint.name):
                 self._shut.add(joint.name)
                 yield Unreachable(keys, f"the robot cannot {'turn' if joint.is_switch else 'open'} {joint.name}: {why}")
-        for region in (region for region in world_map.regions.values() if region.owner == name):
+        for region in (region for region in world_map.regions.values() if region.owner == name and not region.exempt):
             if not self._is_shut(region.name) and (why := trial.clear(region.name)):
                 yield Unreachable(
                     keys, f"the robot cannot see all of {region.name}, so a search cannot rule it out: {why}"

@@ -100,3 +100,30 @@ objects:
 def test_a_bad_option_draws_nothing(scene, tmp_path, options):
     assert scene("show", ROOM, *options)[0] == 2
     assert [path.name for path in tmp_path.iterdir()] == ["my room.yaml"]
+
+
+def test_the_check_says_what_stops_a_door_or_a_drawer_and_where(scene):
+    text = """\
+  low: {type: unit, at: [1.3, 0], size: [0.6, 0.6, 0.85], stack: door, opens: 150}
+  chest: {type: unit, at: [2.0, 0], size: [0.6, 0.6, 0.85], stack: drawer}
+  post: {type: wall, at: [2.0, -0.25], size: [0.1, 0.1, 2]}
+  pillar: {type: wall, at: [0.75, -0.6], size: [0.1, 0.5, 2]}
+"""
+    status, _, told = scene("check", ROOM + text, "--quick")
+    assert status == 2 and list(told) == [5, 6]
+    assert re.search(r"chest_slide opens only 0.0[67] m of 0.48: it then meets post", told[6])
+    degrees = int(re.search(r"low_door opens only (\d+) degrees of 150: it then meets pillar", told[5])[1])
+    # The handle, 0.55 along the door and 0.065 proud of its hinge, reaches the pillar's side 0.2 to the left.
+    assert abs(degrees - 104) <= 2
+    status, _, told = scene("check", ROOM + text.replace("stack: drawer", "stack: drawer, search: false"), "--quick")
+    assert status == 0 and list(told) == [5, 6]
+
+
+def test_the_check_notes_drawers_that_cross_in_a_corner_and_passes_flush_neighbours(scene):
+    text = """\
+  a: {type: run, from: [1, 0], units: {b: {width: 0.5, stack: door}, c: {width: 0.5, stack: drawer}}}
+  d: {type: unit, at: [2.15, -0.45], yaw: -90, size: [0.6, 0.6, 0.85], stack: drawer}
+"""
+    status, _, told = scene("check", ROOM + text, "--quick")
+    assert status == 0 and list(told) == [5]
+    assert told[5].endswith("c_slide and d_slide are in each other's way when open")
