@@ -120,9 +120,12 @@ class HidingPlaces:
 def _room_of(world_map: Map, name: str) -> Room:
     region, furniture = world_map.regions[name], furniture_of(world_map)
     above = apply(region.pose, np.array([[0.0, 0.0, region.size[2] + _PLAY]]))
-    roofed = region.store and furniture.gaps(above, 0.0)[0] <= 0.0
+    roofed = (region.store or region.role == "shelf") and furniture.gaps(above, 0.0)[0] <= 0.0
     (x, y), along, sides = np.array(region.size[:2]) / 2, np.linspace(-0.9, 0.9, 9), []
     for a, b in ((x + _PLAY, y * along), (x * along, y + _PLAY), (-x - _PLAY, y * along), (x * along, -y - _PLAY)):
         beyond = apply(region.pose, np.column_stack(np.broadcast_arrays(a, b, _PLAY)))
         sides.append(region.role in ("surface", "burner") and bool((furniture.gaps(beyond, 0.0) > 0.0).any()))
+    # A thing may stick out over the front of an open shelf, or of one that stops short for a door's bins.
+    bins = any(other.role == "bin" and other.owner == region.owner for other in world_map.regions.values())
+    sides[3] |= region.role == "shelf" and (bins or not region.doors)
     return Room(region.size[2] + _PLAY if roofed else math.inf, False, tuple(sides))

@@ -69,9 +69,15 @@ def mass_properties(solids: Sequence[Solid], mass: float) -> tuple[Array, Array]
     return measured["center_mass"], measured["inertia"] * mass / measured["mass"]
 
 
-def inertial(solids: Sequence[Solid], mass: float, least: float = 0.0) -> Element:
-    """The `inertial` element, with `least` (kg m^2) added to each principal moment."""
+def inertial(solids: Sequence[Solid], mass: float, least: float = 0.0, *, balanced: bool = False) -> Element:
+    """The `inertial` element, with `least` (kg m^2) added to each principal moment.
+
+    A `balanced` body has its centre of mass on its z axis, as if by a counterweight, and is as hard to turn about it.
+    """
     centre, inertia = mass_properties(solids, mass)
+    if balanced:
+        arm = centre * (1.0, 1.0, 0.0)
+        centre, inertia = centre - arm, inertia + mass * (arm @ arm * np.eye(3) - np.outer(arm, arm))
     inertia = inertia + least * np.eye(3)
     moments = {f"i{'xyz'[a]}{'xyz'[b]}": inertia[a, b] for a in range(3) for b in range(a, 3)}
     return tag("inertial", tag("pose", [*centre, 0, 0, 0]), tag("mass", mass), fields("inertia", **moments))

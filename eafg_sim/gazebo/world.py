@@ -92,7 +92,9 @@ class SdfWorld:
             hard = support_points.with_feet(kind, balance, self._scene.world.items[body.name].pose)
         elif body.role == "joint":
             joint = self._scene.map.joints[body.name]
-            link.append(sdf.inertial(hard, _MOVING[joint.role][0] * sum(np.prod(solid.size) for solid in hard)))
+            mass = _MOVING[joint.role][0] * sum(np.prod(solid.size) for solid in hard)
+            # A real drop-down door has springs that hold it wherever it is let go.
+            link.append(sdf.inertial(hard, mass, balanced=joint.drops))
             model.append(_joint(joint, jammed=body.name in self._scene.faults.jammed))
             drawn = _sealed(drawn) if joint.role == "door" else drawn
         else:

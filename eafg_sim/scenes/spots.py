@@ -79,7 +79,7 @@ class Spot:
 
     def lies_within(self, region: Region) -> bool:
         width, depth, height = region.size
-        if region.role in ("shelf", "drawer") and self.kind.size[2] > height:
+        if region.role in ("shelf", "drawer", "bin") and self.kind.size[2] > height:
             return False
         if region.role == "container":
             return bool(np.hypot(*self.outline.T).max() <= width / 2 - 0.001)
@@ -110,8 +110,15 @@ def drawn_spot(
 ) -> Spot:
     """A spot in the reachable strip of a region. `spread`, from 0 to 1, widens the choice in a container."""
     width, depth, _ = region.size
-    askew = math.pi if kind.cavity or region.role == "container" else 0.02 if occludes else _ASKEW
-    yaw = _facing(kind, occludes) + rng.uniform(-askew, askew) if spec.yaw is None else math.radians(spec.yaw)
+    askew = (
+        math.pi if kind.cavity or region.role == "container" else 0.02 if occludes or region.role == "bin" else _ASKEW
+    )
+    # A bin is narrow, so a thing lies along it.
+    yaw = (
+        _facing(kind, occludes or region.role == "bin") + rng.uniform(-askew, askew)
+        if spec.yaw is None
+        else math.radians(spec.yaw)
+    )
     if region.role == "container":
         radius, angle = rng.uniform(0, 0.02 + spread * width / 2), rng.uniform(0, math.tau)
         return _spot(kind, radius * math.cos(angle), radius * math.sin(angle), yaw)
@@ -147,6 +154,8 @@ def _strip(kind: Kind, region: Region, occludes: bool, back: float) -> tuple[flo
     """How far behind the front edge a centre may be."""
     if region.role == "drawer":
         return _FROM_WALL, region.size[1] * _DRAWN_OUT - back
+    if region.role == "bin":
+        return region.size[1] / 2, region.size[1] / 2
     if region.role == "basin":
         return _FROM_WALL, region.size[1] - _FROM_WALL
     if occludes:

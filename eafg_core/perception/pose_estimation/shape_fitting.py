@@ -85,6 +85,12 @@ def supports_at(world_map: Map, point: Array, found: Sequence[Item]) -> list[flo
     """The heights of the floors, rims and objects' tops over or under a point."""
     heights = [0.0]
     for region in world_map.regions.values():
+        if region.role == "bin":
+            # It may be anywhere on its door's swing.
+            hinge = world_map.joints[region.carrier].frame[:2, 3]
+            if abs(math.dist(point[:2], hinge) - math.dist(region.pose[:2, 3], hinge)) <= region.size[0] / 2 + 0.03:
+                heights.append(region.pose[2, 3])
+            continue
         x, y, _ = (point - region.pose[:3, 3]) @ region.pose[:3, :3]
         pulled = world_map.joints[region.doors[0]].travel if region.role == "drawer" else 0.0
         if abs(x) <= region.size[0] / 2 + 0.03 and -pulled <= y + region.size[1] / 2 + 0.03 <= region.size[1] + 0.06:
