@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from eafg.report.images import close_up, top_view
 from eafg_core import events
+from eafg_core.evidence.places import to_search
 from eafg_core.executive.state_estimator import believed_after
 from eafg_core.perception.coverage import Coverage
 from eafg_core.perception.frame import Detections, Frame
@@ -31,6 +32,7 @@ class RegionView:
     share_seen: float
     image: str
     holds: tuple[str, ...]
+    exempt: bool
 
 
 class Observations:
@@ -68,6 +70,7 @@ class Observations:
         belief, coverage = self._at_the_end()
         world, now = belief.world, regions(self._map, belief.world)
         places = {name: region_of(self._map, world, name) for name in world.items}
+        searched = {region.name for region in to_search(self._map, world)}
         return [
             RegionView(
                 name,
@@ -75,6 +78,7 @@ class Observations:
                 grid.share_seen,
                 top_view(grid, coverage.hiding(self._map, world, name, kinds) if name in uncleared else None),
                 tuple(sorted(item for item, place in places.items() if place and place.name == name)),
+                name not in searched,
             )
             for name, grid in coverage.grids.items()
             if name in now

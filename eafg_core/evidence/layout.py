@@ -1,5 +1,6 @@
 """What a model is told about the map."""
 
+from eafg_core.evidence.places import exempt_places
 from eafg_core.reasoning.port import Layout, NamedFixture, NamedJoint, NamedKind, NamedRegion
 from eafg_core.world.map import Map
 
@@ -14,6 +15,7 @@ def layout_of(world_map: Map) -> Layout:
         tuple(NamedJoint(name, joint.role, serves.get(name, "")) for name, joint in world_map.joints.items()),
         tuple(NamedRegion(region.name, region.role, region.store) for region in regions),
         world_map.stores,
+        tuple(exempt_places(world_map)),
     )
 
 

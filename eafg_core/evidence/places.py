@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 
+from eafg_core.evidence.bindings import kinds_of
 from eafg_core.perception.coverage import Coverage
+from eafg_core.reasoning.port import Need
 from eafg_core.world.map import Map, Region
 from eafg_core.world.state import WorldState, regions, regions_named
 
@@ -10,9 +12,38 @@ from eafg_core.world.state import WorldState, regions, regions_named
 def uncleared(
     world_map: Map, world: WorldState, coverage: Coverage, kinds: Sequence[str], within: str = ""
 ) -> list[Region]:
-    """The regions, of one place or of all, where an object of those kinds (or with none, any) could rest unseen."""
-    asked = regions_named(world_map, world, within) if within else regions(world_map, world).values()
+    """The regions to search, of one place or of all, where one of those kinds (or with none, any) could rest unseen."""
+    asked = to_search(world_map, world, within)
     return [region for region in asked if not coverage.cleared(world_map, world, region.name, kinds)]
+
+
+def uncleared_for(world_map: Map, world: WorldState, coverage: Coverage, needs: Sequence[Need]) -> list[Region]:
+    """Those where one of the needs could. The goal's word on where a thing is outweighs the map's `search: false`."""
+    places = ["", *(place for need in needs for place in need.at)]
+    found = {r.name: r for place in places for r in uncleared(world_map, world, coverage, kinds_of(needs), place)}
+    return list(found.values())
+
+
+def to_search(world_map: Map, world: WorldState, within: str = "") -> list[Region]:
+    """The regions, of one place or of all, that are not exempt. A place that is named and wholly exempt is searched."""
+    if within:
+        named = regions_named(world_map, world, within)
+        return [region for region in named if not region.exempt] or named
+    exempt = [region for region in regions(world_map, world).values() if region.exempt]
+    # A container is left out with the place that it stands in.
+    return [
+        region
+        for region in regions(world_map, world).values()
+        if not region.exempt
+        and not (region.role == "container" and any(each.contains(region.pose[:3, 3]) for each in exempt))
+    ]
+
+
+def exempt_places(world_map: Map) -> list[str]:
+    """What a search leaves out: a store by its own name, unless some of it is searched."""
+    searched = {region.store for region in world_map.regions.values() if not region.exempt}
+    exempt = (region for region in world_map.regions.values() if region.exempt)
+    return list(dict.fromkeys(r.name if r.store in searched else r.store or r.name for r in exempt))
 
 
 def places_of(found: Sequence[Region]) -> list[str]:

@@ -76,6 +76,12 @@ def listed(names: Iterable[str], joined_by: str = "and") -> str:
     return f"{', '.join(first)} {joined_by} {last}" if first else last
 
 
+def some_of(names: Iterable[str], joined_by: str = "and", most: int = 12) -> str:
+    """As `listed`, but a long list ends in a count: `a, b and 30 more`."""
+    every = list(names)
+    return listed(every if len(every) <= most else [*every[: most - 2], f"{len(every) - most + 2} more"], joined_by)
+
+
 def _sort_of(character: str) -> str:
     return {"L": "letter", "M": "letter", "N": "digit"}.get(unicodedata.category(character)[0], "")
 

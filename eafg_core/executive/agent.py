@@ -6,6 +6,7 @@ from eafg_core import events
 from eafg_core.causes import Cause
 from eafg_core.evidence.bindings import Grounding, kinds_of, unmet
 from eafg_core.evidence.layout import layout_of
+from eafg_core.evidence.look_costs import FEW_STORES, look_seconds
 from eafg_core.evidence.places import places_of, uncleared
 from eafg_core.evidence.prohibitions import unchecked
 from eafg_core.evidence.requirements import lacking_fixtures
@@ -15,9 +16,18 @@ from eafg_core.executive.options import Options
 from eafg_core.executive.port_calls import PortCalls
 from eafg_core.executive.state_estimator import StateEstimator
 from eafg_core.executive.subgoal_execution import Ending, SubgoalExecutive
-from eafg_core.reasoning.port import Attempt, Binding, EvidenceState, Rejection, Requirements, Situation, Status
+from eafg_core.reasoning.port import (
+    DOOR_NEWS,
+    Attempt,
+    Binding,
+    EvidenceState,
+    Rejection,
+    Requirements,
+    Situation,
+    Status,
+)
 from eafg_core.world.literals import Literal
-from eafg_core.world.map import Map
+from eafg_core.world.map import Map, Region
 from eafg_core.world.robot import RobotDescription
 
 NOT_MOVED = "the robot did not move, and took no picture"
@@ -27,7 +37,7 @@ ALREADY_TRUE = f"it was already true, so {NOT_MOVED}"
 class Agent:
     def __init__(self, goal: str, world_map: Map, robot: RobotDescription, options: Options, calls: PortCalls) -> None:
         self.goal, self.map, self.options, self.calls = goal, world_map, options, calls
-        self._keyframes = Keyframes(world_map, options)
+        self._robot, self._keyframes = robot, Keyframes(world_map, options)
         self.estimator = StateEstimator(world_map, robot, calls, self._keyframes)
         self._executive = SubgoalExecutive(world_map, options, calls, self.estimator)
         self.evidence = EvidenceState()
@@ -103,7 +113,9 @@ class Agent:
     def situation(self, phase: str, number: int = 0, feedback: tuple[str, ...] = ()) -> Situation:
         """What the model is shown now. It uses up the pictures kept since the last time."""
         world, options = self.estimator.world, self.options
-        sought = self.sought() if phase == "evidence" else None
+        left = self._unsearched() if phase == "evidence" else []
+        many = len(self.map.stores) > FEW_STORES
+        seconds = look_seconds(self.map, self._robot, self.estimator.belief, left) if many else {}
         return Situation(
             self.goal,
             layout_of(self.map),
@@ -118,7 +130,18 @@ class Agent:
             bindings=self.bindings(),
             feedback=feedback,
             rejections=self.rejections,
-            unsearched=tuple(places_of(uncleared(self.map, world, self.estimator.coverage, sought))) if sought else (),
+            unsearched=tuple(places_of(left)),
+            look_seconds=tuple(seconds.values()),
+        )
+
+    def _unsearched(self) -> list[Region]:
+        """The regions where something that is still sought could rest unseen."""
+        if not (sought := self.sought()) or self.requirements is None:
+            return []
+        world, coverage = self.estimator.world, self.estimator.coverage
+        places = ("", *(place for need in unmet(self.requirements.needs, self.bindings()) for place in need.at))
+        return list(
+            {r.name: r for place in places for r in uncleared(self.map, world, coverage, sought, place)}.values()
         )
 
     def _news_of_doors(self) -> str:
@@ -128,7 +151,7 @@ class Agent:
         if doors == self._told_open:
             return ""
         self._told_open = doors
-        return f"open after this: {', '.join(doors) or 'no door or drawer'}"
+        return f"{DOOR_NEWS}: {', '.join(doors) or 'no door or drawer'}"
 
     def _record(self, attempt: Attempt, remark: str = "") -> Attempt:
         self.told += (attempt.remarked(remark),)

@@ -60,11 +60,12 @@ def _slips(agent: Agent, given: Requirements, requirements: Requirements, *, wel
 def unsearched(agent: Agent, missing: Sequence[str]) -> tuple[str, ...]:
     """The regions in which something that is missing could still rest unseen."""
     kinds, estimator = kinds_missing(agent.map, agent.requirements, missing), agent.estimator
-    return (
-        tuple(region.name for region in uncleared(agent.map, estimator.world, estimator.coverage, kinds))
-        if kinds
-        else ()
+    needs = [need for need in agent.requirements.needs if need.name in missing] if agent.requirements else []
+    places = ("", *(place for need in needs for place in need.at)) if kinds else ()
+    left = (
+        region for place in places for region in uncleared(agent.map, estimator.world, estimator.coverage, kinds, place)
     )
+    return tuple(dict.fromkeys(region.name for region in left))
 
 
 def assumed(agent: Agent, cause: Cause, missing: Sequence[str]) -> tuple[str, ...]:

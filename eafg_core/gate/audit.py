@@ -7,13 +7,13 @@ from functools import cached_property
 from eafg_core.causes import Cause
 from eafg_core.evidence.bindings import Grounding, kinds_of, labels_of, unmet
 from eafg_core.evidence.phrases import deed, state
-from eafg_core.evidence.places import places_of, uncleared
+from eafg_core.evidence.places import exempt_places, places_of, to_search, uncleared, uncleared_for
 from eafg_core.evidence.plan_validation import route_to
 from eafg_core.evidence.prohibitions import unchecked
 from eafg_core.evidence.requirements import goals_of, lacking_fixtures
 from eafg_core.evidence.sentences import brief
 from eafg_core.evidence.vocabulary import Refusal, Vocabulary
-from eafg_core.evidence.words import listed
+from eafg_core.evidence.words import listed, some_of
 from eafg_core.gate.port import GateRequest, Ground, Searched
 from eafg_core.reasoning.port import Attempt, Binding, Need, Requirements, Status, Verdict
 from eafg_core.world.facts import facts
@@ -53,13 +53,14 @@ class Audit:
             return Verdict.HALT, Cause.FIXTURE_ABSENT, reason
         # One thing that is surely absent settles it, wherever the others may be.
         if absent := [need for need in self._required if self._is_absent(need)]:
-            reason = f"There is no {self._lacking(absent)}: every place that could hold any was cleared."
+            but = ", but for those that are not to be searched" * bool(exempt_places(self.request.map))
+            reason = f"There is no {self._lacking(absent)}: every place that could hold any was cleared{but}."
             return Verdict.HALT, Cause.OBJECT_ABSENT, reason
         if self.looks and not self._unmet:
-            return Verdict.MORE, None, f"{listed(self.looks)} could still hold some {self._watched}."
+            return Verdict.MORE, None, f"{some_of(self.looks)} could still hold some {self._watched}."
         if self.looks:
             sought = self._lacking(self._required or self._unmet)
-            return Verdict.MORE, None, f"No {sought} has been seen, and {listed(self.looks)} could still hold some."
+            return Verdict.MORE, None, f"No {sought} has been seen, and {some_of(self.looks)} could still hold some."
         if self._required:
             cause = Cause.PLACE_UNSEEN if self._places(self._required) else Cause.UNSURE_MATCH
             return Verdict.INCONCLUSIVE, cause, self._doubts()
@@ -81,11 +82,13 @@ class Audit:
 
     @cached_property
     def looks(self) -> list[str]:
-        """The places that are still worth a look, those not yet tried first."""
+        """The places that are still worth a look, those not yet tried first. Of many, the quickest come first."""
         # The rest matters only once all that is required is there.
         places = self._places(self._required) if self._required else [*self._places(self._unmet), *self._unchecked]
         left = self._worth_a_look(list(dict.fromkeys(places)))
-        return sorted(left, key=lambda place: (len(self._tries(place)), place not in self.request.map.stores))
+        situation, stores = self.request.situation, self.request.map.stores
+        seconds = dict(zip(situation.unsearched, situation.look_seconds, strict=False))
+        return sorted(left, key=lambda place: (len(self._tries(place)), seconds.get(place, 0.0), place not in stores))
 
     def grounds(self) -> tuple[Ground, ...]:
         """One for each object that meets a need, and one for each need whose search went through every region."""
@@ -128,9 +131,7 @@ class Audit:
 
     def _places(self, needs: Sequence[Need]) -> list[str]:
         request = self.request
-        return (
-            places_of(uncleared(request.map, request.belief.world, request.coverage, kinds_of(needs))) if needs else []
-        )
+        return places_of(uncleared_for(request.map, request.belief.world, request.coverage, needs)) if needs else []
 
     def _worth_a_look(self, places: Sequence[str]) -> list[str]:
         situation = self.request.situation
@@ -189,7 +190,7 @@ class Audit:
         """With why the last looks fell short. The result's `subgoals` have the reasons for which there is no room."""
         whys = list(dict.fromkeys(filter(None, map(self._hindrance, places))))
         since = ", and ".join(whys[:_MOST_REASONS]) + ", among other causes" * (len(whys) > _MOST_REASONS)
-        return f"{listed(places)} could not be seen in full{f', since {since}' if since else ''}"
+        return f"{some_of(places)} could not be seen in full{f', since {since}' if since else ''}"
 
     def _hindrance(self, place: str) -> str:
         """Why the last look at a place fell short, as far as is known."""
@@ -218,9 +219,11 @@ class Audit:
         world_map, belief, coverage = self.request.map, self.request.belief, self.request.coverage
         if label:
             return Ground(need.name, need.optional, label, belief.sightings[label].first_frame)
-        left = {region.name for region in uncleared(world_map, belief.world, coverage, kinds_of([need]))}
+        left = {region.name for region in uncleared_for(world_map, belief.world, coverage, [need])}
+        asked = {region.name for place in ("", *need.at) for region in to_search(world_map, belief.world, place)}
         searched = (
             Searched(name, round(coverage.share_seen(name), 3), name not in left)
             for name in regions(world_map, belief.world)
+            if name in asked
         )
         return Ground(need.name, need.optional, regions=tuple(searched))

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from eafg_core.errors import InputError
 from eafg_core.evidence.bindings import Grounding, labels_of
-from eafg_core.evidence.words import listed
+from eafg_core.evidence.words import listed, some_of
 from eafg_core.gate.audit import Audit
 from eafg_core.gate.paper import models_word
 from eafg_core.gate.port import Decision, GateRequest
@@ -35,7 +35,7 @@ class AuditedGate:
         if verdict is not said.verdict:
             feedback.append(f"Your verdict {said.verdict} was overruled. {reason}")
             if subgoals:
-                feedback.append(f"The gate itself asked for {listed(subgoals)}.")
+                feedback.append(f"The gate itself asked for {some_of(subgoals)}.")
         return replace(
             said,
             verdict=verdict,

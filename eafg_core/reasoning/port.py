@@ -13,6 +13,9 @@ from numpy.typing import NDArray
 from eafg_core.causes import Cause
 from eafg_core.domain.predicate import Predicate
 
+DOOR_NEWS = "open after this"
+"""Begins the remark on a subgoal that changed which doors and drawers are open."""
+
 
 @dataclass(frozen=True)
 class NamedFixture:
@@ -33,7 +36,7 @@ class NamedJoint:
 class NamedRegion:
     name: str
     role: str
-    """`surface`, `shelf`, `drawer`, `basin` or `burner`."""
+    """`surface`, `shelf`, `drawer`, `bin`, `basin` or `burner`."""
     store: str = ""
     """The closed storage that it belongs to, if any."""
 
@@ -53,6 +56,8 @@ class Layout:
     joints: tuple[NamedJoint, ...] = ()
     regions: tuple[NamedRegion, ...] = ()
     stores: tuple[str, ...] = ()
+    exempt: tuple[str, ...] = ()
+    """The stores and regions that a search leaves out, on the user's word."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -218,6 +223,8 @@ class Situation:
     """Those that the model has made, and not taken back."""
     unsearched: tuple[str, ...] = ()
     """Only in the audited loop: the places where something that is still sought could rest unseen."""
+    look_seconds: tuple[float, ...] = ()
+    """For each of those, about how long a look would take from here. Only on a map with many stores."""
 
 
 class Verdict(StrEnum):

@@ -12,6 +12,7 @@ from eafg_core.world.plans import Unsolved
 from eafg_core.world.state import SPILLING, cover_of, regions_named, stacked_on
 from eafg_core.world.transforms import tilt_of
 from eafg_tamp.diagnosis.grip import why_ungraspable
+from eafg_tamp.manipulation.banks import bank_view
 from eafg_tamp.manipulation.fit import headroom, lid_misfit, misfit
 from eafg_tamp.manipulation.inspection import opening, revealing
 from eafg_tamp.manipulation.presenting import drawing, way_to_the_edge
@@ -54,6 +55,8 @@ def _switched(end: int) -> Goal:
 
 def _inspected(workspace: Workspace, name: str) -> Iterator[Task]:
     places = _places(workspace, name)
+    places = [region for region in places if not region.exempt] or places
+    yield from bank_view(workspace, places)
     yield from revealing(workspace, places, workspace.request.sought)
     _reachable(workspace, places)
     raise Impossible(f"no view and no move of an object would show more of {name}", Cause.NOTHING_TO_REVEAL)

@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -147,7 +148,7 @@ def test_every_placeholder_that_is_allowed_gets_a_value(tmp_path):
     full = situation(objects=("jar",), requirements=REQUIREMENTS, feedback=("no",), unsearched=("bench",))
     calls = [
         ("requirements", RequirementsRequest("g", LAYOUT, PREDICATES, ()), "bad", REQUIRED),
-        ("propose", full, SUBGOALS | {"reason": ""}),
+        ("propose", replace(full, look_seconds=(9.0,)), SUBGOALS | {"reason": ""}),
         ("assess", full, HALT | {"bindings": []}),
         ("plan_task", situation(rounds=0), STEPS, SUBGOALS),
     ]

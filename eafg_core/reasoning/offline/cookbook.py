@@ -114,6 +114,10 @@ class Cookbook(Spec):
         default_factory=dict
     )
     """Other words for what a map may hold."""
+    kept: dict[_Name, dict[_Name, Annotated[float, pydantic.Field(ge=0, le=1000)]]] = pydantic.Field(
+        default_factory=dict
+    )
+    """For a thing or a class of things, how likely each place or sort of place is to hold it. It orders a search."""
     containers: _Names = ()
     """Words for what is no fixture, though things go in it."""
     filler: _Words = ()

@@ -134,7 +134,10 @@ class Places:
             stoves = [fixture for fixture, sort in types.items() if sort == "stove"]
             return Place(name, "burner", (name, *stoves * (len(stoves) == 1)), ("stove", "burner"))
         if region.role == "shelf":
-            shelves = [each.name for each in self.layout.regions if each.store == region.store]
+            unit = name.rpartition("_shelf")[0]
+            shelves = [
+                r.name for r in self.layout.regions if (r.role, r.name.rpartition("_shelf")[0]) == ("shelf", unit)
+            ]
             levels = {"top": shelves[:1], "bottom": shelves[-1:], "middle": shelves[1:2] * (len(shelves) == 3)}
             level = tuple(word for word, names in levels.items() if name in names)
             return Place(name, "shelf", (name,), (types.get(region.store, ""), "shelf"), level)

@@ -14,7 +14,8 @@ from eafg_core.reasoning.offline import notes
 from eafg_core.reasoning.offline.cookbook import check_kinds, check_places, load_cookbook
 from eafg_core.reasoning.offline.destinations import Places
 from eafg_core.reasoning.offline.goals import understand
-from eafg_core.reasoning.offline.search import TRIES, failures, is_done, look_at, places_left
+from eafg_core.reasoning.offline.likelihood import chances
+from eafg_core.reasoning.offline.search import TRIES, by_promise, failures, is_done, look_at, places_left
 from eafg_core.reasoning.offline.things import Things
 from eafg_core.reasoning.port import (
     Assessment,
@@ -162,8 +163,11 @@ class OfflineReasoner:
             return []
         entries = [self._book.thing_called(spelling_of(need.name)) for need in sought]
         out = all(name and self._book.things[name].out for name in entries)
-        places = places_left(situation, reading.vessels, in_the_open=out) if sought else []
-        places.sort(key=lambda place: not any(place in need.at for need in sought))
+        named = [place for need in sought for place in need.at]
+        places = places_left(situation, reading.vessels, in_the_open=out, named=named) if sought else []
+        if situation.look_seconds:
+            places = by_promise(situation, places, chances(self._book, situation.layout, sought, places))
+        places.sort(key=lambda place: place not in named)
         watched = [place for place in reading.watched if not is_done(situation, look_at(place))]
         return list(dict.fromkeys(places + watched))
 

@@ -1,15 +1,20 @@
 """Where the offline reasoner has yet to look, going by the history alone."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from eafg_core.reasoning.port import Situation, Status
 
 TRIES = 2
 
 
-def places_left(situation: Situation, vessels: Sequence[str], *, in_the_open: bool) -> list[str]:
-    """The places not yet inspected, likeliest first, and last of all those where a look has failed."""
+def places_left(
+    situation: Situation, vessels: Sequence[str], *, in_the_open: bool, named: Collection[str] = ()
+) -> list[str]:
+    """The places not yet inspected, likeliest first, and last of all those where a look has failed.
+
+    An exempt place is among them only if the goal has `named` it.
+    """
     layout = situation.layout
     surfaces = [region.name for region in layout.regions if region.role == "surface"]
     others = [region.name for region in layout.regions if not region.store and region.role != "surface"]
@@ -17,8 +22,16 @@ def places_left(situation: Situation, vessels: Sequence[str], *, in_the_open: bo
         places = [*surfaces, *others, *layout.stores, *vessels]
     else:
         places = [*layout.stores, *surfaces, *vessels, *others]
-    left = [place for place in places if not is_done(situation, look_at(place))]
-    return sorted(left, key=lambda place: failures(situation)[look_at(place)])
+    left = [place for place in places if place in named or place not in layout.exempt]
+    left, failed = [place for place in left if not is_done(situation, look_at(place))], failures(situation)
+    return sorted(left, key=lambda place: failed[look_at(place)])
+
+
+def by_promise(situation: Situation, places: Sequence[str], chances: Mapping[str, float]) -> list[str]:
+    """Those of the places that could still hold something, by chance for each second: the quickest order on average."""
+    seconds, failed = dict(zip(situation.unsearched, situation.look_seconds, strict=True)), failures(situation)
+    left = [place for place in places if place in seconds]
+    return sorted(left, key=lambda place: (failed[look_at(place)], -chances[place] / max(seconds[place], 1.0)))
 
 
 def is_done(situation: Situation, subgoal: str) -> bool:

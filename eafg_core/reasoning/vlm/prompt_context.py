@@ -2,10 +2,15 @@
 
 import json
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from eafg_core.domain.predicate import Predicate
-from eafg_core.reasoning.port import Attempt, Layout, Need, Situation
+from eafg_core.reasoning.port import DOOR_NEWS, Attempt, Layout, Need, Situation
 from eafg_core.reasoning.vlm.prompts import Prompts
+
+_MOST_PICTURES = 16
+_IN_FULL = 20
+"""The latest subgoals of a long history, which keep their reasons."""
 
 
 def quote(value: object) -> str:
@@ -28,6 +33,8 @@ def layout_text(layout: Layout) -> str:
         "Open regions": regions(""),
         "Closed stores, with their regions": "; ".join(f"{store}: {regions(store)}" for store in layout.stores),
     }
+    if layout.exempt:
+        groups["Not to be searched, unless the goal names them"] = ", ".join(layout.exempt)
     return bullets(f"{title}: {names or 'none'}" for title, names in groups.items())
 
 
@@ -57,7 +64,7 @@ def situation_values(prompts: Prompts, situation: Situation) -> dict[str, str]:
         "goal": quote(situation.goal),
         "predicates": predicates_text(situation.predicates),
         "pictures": prompts.fill("part_pictures", panels=panels) if situation.pictures else "",
-        "history": bullets(map(_attempt, situation.evidence.history)),
+        "history": bullets(_history(situation.evidence.history)),
         "objects": prompts.fill("part_objects", labels=", ".join(situation.objects)) if situation.objects else "",
         "holding": situation.holding or "nothing",
         "requirements": _requirements(prompts, situation),
@@ -65,6 +72,46 @@ def situation_values(prompts: Prompts, situation: Situation) -> dict[str, str]:
         "round": str(situation.round),
         "rounds": str(situation.rounds),
     }
+
+
+def abridged(situation: Situation) -> Situation:
+    """With at most 16 pictures: the latest of those that show a new object, and then of the others.
+
+    Without a list of the objects seen, none that shows a new object is left out.
+    """
+    pictures, layout = situation.pictures, situation.layout
+    known = {part.name for parts in (layout.fixtures, layout.joints, layout.regions) for part in parts}
+    news = set()
+    for index, picture in enumerate(pictures):
+        news |= set() if known.issuperset(picture.labels) else {index}
+        known.update(picture.labels)
+    most = _MOST_PICTURES if situation.objects else max(_MOST_PICTURES, len(news))
+    kept = sorted(range(len(pictures)), key=lambda index: (index in news, index))[-most:]
+    return replace(situation, pictures=tuple(pictures[index] for index in sorted(kept)))
+
+
+def _history(history: Sequence[Attempt]) -> list[str]:
+    """A long history's earlier part is cut down to the subgoals' names, by how each last ended."""
+    if len(history) <= 2 * _IN_FULL:
+        return [*map(_attempt, history)]
+    earlier, groups = history[:-_IN_FULL], dict[str, list[str]]()
+    for past in {past.subgoal: past for past in earlier if past.phase != "tidy"}.values():
+        ending = past.status.value + f" ({past.cause})" * bool(past.cause)
+        groups.setdefault(ending, []).append(quote(past.subgoal))
+    lines = [f"earlier, {ending}: {', '.join(subgoals)}" for ending, subgoals in groups.items()]
+    # The last word on which doors are open must not be lost.
+    doors = [past for past in history if DOOR_NEWS in past.reason][-1:]
+    return [
+        *lines,
+        *map(_attempt, [*(past for past in doors if past not in history[-_IN_FULL:]), *history[-_IN_FULL:]]),
+    ]
+
+
+def _places(prompts: Prompts, situation: Situation) -> str:
+    if situation.look_seconds:
+        timed = zip(situation.unsearched, situation.look_seconds, strict=True)
+        return prompts.fill("part_costs", places=", ".join(f"{place} ({seconds:.0f} s)" for place, seconds in timed))
+    return prompts.fill("part_places", places=", ".join(situation.unsearched)) if situation.unsearched else ""
 
 
 def _attempt(attempt: Attempt) -> str:
@@ -92,8 +139,7 @@ def _requirements(prompts: Prompts, situation: Situation) -> str:
         literals=bullets([*map(quote, wanted.literals), *(f"not {quote(text)}" for text in wanted.forbidden)]),
         bindings=bullets(pairs),
     )
-    places = prompts.fill("part_places", places=", ".join(situation.unsearched)) if situation.unsearched else ""
-    return f"{text}\n\n{places}"
+    return f"{text}\n\n{_places(prompts, situation)}"
 
 
 def _need(need: Need, role: str) -> str:

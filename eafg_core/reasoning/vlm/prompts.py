@@ -24,6 +24,7 @@ PLACEHOLDERS = {
     "part_no_evidence": (),
     "part_requirements": ("needs", "literals", "bindings"),
     "part_places": ("places",),
+    "part_costs": ("places",),
     "part_binding": (),
     "part_feedback": ("reasons",),
 }

@@ -133,6 +133,7 @@ class VlmReasoner:
     def _ask_about(
         self, prompt: str, situation: Situation, values: dict[str, str], shape: type[R], record: list[Exchange]
     ) -> R:
+        situation = prompt_context.abridged(situation)
         values = prompt_context.situation_values(self._prompts, situation) | values
         return self._ask(prompt, situation.layout, values, situation.pictures, shape, _patterns(situation), record)
 
