@@ -12,6 +12,7 @@ from eafg_core.world.map import Map
 from eafg_core.world.state import WorldState
 
 _OF_THE_MAP = ("door", "switch", "place", "surface", "space")
+SOLID = "is no container, as its kind has no `vessel` and a mesh or any other shape is solid"
 
 
 def types_of(world_map: Map) -> set[str]:
@@ -62,6 +63,8 @@ class Vocabulary:
                 return Refusal(f"{name} has not been seen")
             if name not in valid:
                 fault = f"is no {parameter}" if name in known else "is not on the map and has not been seen"
+                if name in self.objects and parameter in ("space", "place", "container"):
+                    fault = SOLID
                 return Refusal(f"{name} {fault}; {predicate.name} can take {listed(valid)} there")
         if len(set(subgoal.args)) < len(subgoal.args):
             return Refusal("it names one thing twice")

@@ -10,7 +10,12 @@ from eafg_core.execution.switches import LEFT_ON
 
 _LONGEST = 700
 """Characters of a reason, before what the robot has left changed."""
-_FAILURES = {Cause.GOAL_UNREACHABLE: "The goal cannot be followed", Cause.NODE_FAILED: "A node failed"}
+_FAILURES = {
+    Cause.GOAL_UNREACHABLE: "The goal cannot be followed",
+    # The model may have slipped, or have stated faithfully what this kitchen does not allow.
+    Cause.INVALID_REQUIREMENTS: "The goal cannot be followed as the model last stated it",
+    Cause.NODE_FAILED: "A node failed",
+}
 
 
 class Outcome(StrEnum):

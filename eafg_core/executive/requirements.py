@@ -41,7 +41,7 @@ def settle_requirements(agent: Agent) -> Requirements:
         agent.calls.emit(events.SentBack(tuple(faults)))
     if given.verbatim:
         raise UnfollowableGoal(faults[0])
-    raise InvalidRequirements(f"its requirements were still faulty after {SEND_BACKS + 1} tries: {'; '.join(faults)}")
+    raise InvalidRequirements("; ".join(faults))
 
 
 def _slips(agent: Agent, given: Requirements, requirements: Requirements, *, well_formed: bool) -> Iterator[slips.Slip]:

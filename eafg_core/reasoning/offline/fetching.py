@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 
 from eafg_core.errors import InputError
 from eafg_core.evidence.lexicon import lexicon, sense_of
+from eafg_core.evidence.vocabulary import SOLID
 from eafg_core.evidence.words import listed, spelling_of
 from eafg_core.reasoning.offline.destinations import Places
 from eafg_core.reasoning.offline.noun_phrases import Amount, counted, is_plural, read_amount, read_name, read_run
@@ -204,7 +205,11 @@ class Fetching:
         if not fits:
             where = f"{'on top of' if predicate == 'on' else 'in'} {vessel.name}"
             doubts = [part.doubt for part in (*parts, vessel) if part.doubt]
-            raise doubts[0] if doubts else InputError(f"the robot cannot put {listed(p.name for p in parts)} {where}")
+            why = "it is the same thing" if vessel.hollow else f"{vessel.name} {SOLID}"
+            if predicate == "on" and not all(part.lid for part in parts):
+                why = "only a lid is put on another object"
+            refusal = InputError(f"the robot cannot put {listed(p.name for p in parts)} {where}, since {why}")
+            raise doubts[0] if doubts else refusal
         vessel = self._add(self.things.with_trait(vessel, "container"), same=True)
         for part, is_loose in zip(parts, loose, strict=True):
             shaken = is_loose and part.seasoning and not sense_of(part.name).package
