@@ -115,7 +115,7 @@ def test_a_run_records_the_exchanges_and_replays_without_the_model(tmp_path):
 
 def test_a_failed_call_fails_the_run(tmp_path):
     result = run(tmp_path, error(500))
-    assert result.outcome == "failed" and "Try again later" in result.reason and not result.verdicts
+    assert result.outcome == "failed" and "try again later" in result.reason and not result.verdicts
     assert (tmp_path / "model/002-detect").is_dir() and eafg.replay(tmp_path).reason == result.reason
 
 

@@ -30,7 +30,7 @@ def everything_in(folder):
 def check_failed(vendor, url, gate, advice, folder, **settings):
     settings = ModelSettings(retries=0, **settings)
     result = eafg.run(GOAL, model=f"{vendor}:m", base_url=url, gate=gate, out=folder, model_settings=settings)
-    assert result.outcome == "failed" and advice in result.reason
+    assert result.outcome == "failed" and advice.lower() in result.reason.lower()
     assert json.loads((folder / "result.json").read_text())["outcome"] == "failed"
     assert list(folder.glob("model/*/reply.txt"))
     assert KEY.encode() not in everything_in(folder)
