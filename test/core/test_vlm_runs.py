@@ -8,6 +8,7 @@ from vlm_loopback import FAILURES, HALT, KEY, VARIABLES, VENDORS, Answer, refusi
 
 import eafg
 from eafg.cli import main
+from eafg_core.evidence.sentences import clause
 from eafg_core.reasoning.vlm import ModelSettings
 
 GOAL = "make chicken soup"
@@ -30,7 +31,7 @@ def everything_in(folder):
 def check_failed(vendor, url, gate, advice, folder, **settings):
     settings = ModelSettings(retries=0, **settings)
     result = eafg.run(GOAL, model=f"{vendor}:m", base_url=url, gate=gate, out=folder, model_settings=settings)
-    assert result.outcome == "failed" and advice.lower() in result.reason.lower()
+    assert result.outcome == "failed" and clause(advice).lower() in result.reason.lower()
     assert json.loads((folder / "result.json").read_text())["outcome"] == "failed"
     assert list(folder.glob("model/*/reply.txt"))
     assert KEY.encode() not in everything_in(folder)
