@@ -6,6 +6,7 @@ from typing import Protocol, runtime_checkable
 from eafg_core.causes import Cause
 from eafg_core.perception.coverage import Coverage
 from eafg_core.perception.frame import Detections, Frame
+from eafg_core.perception.voxel_grid import Mask
 from eafg_core.world.belief import Belief
 from eafg_core.world.literals import Literal
 from eafg_core.world.map import Map
@@ -99,6 +100,8 @@ class PlanRequest:
     """Whether only reversible actions may be used."""
     sought: tuple[str, ...] = ()
     """For `inspected`: the kinds to clear the place for; all the map's when empty. An unknown kind is a 3 cm cube."""
+    seen_floor: Mask | None = None
+    """The flags of `floor_coverage`. The plan glances at the rest before it drives there. None takes all as seen."""
 
 
 class Planner(Protocol):

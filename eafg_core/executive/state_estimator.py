@@ -15,6 +15,7 @@ from eafg_core.executive.changes import Changes
 from eafg_core.executive.keyframes import Keyframes
 from eafg_core.executive.port_calls import PortCalls
 from eafg_core.perception.coverage import Coverage
+from eafg_core.perception.floor_coverage import after_drive, after_frame, unseen_floor
 from eafg_core.perception.frame import Frame
 from eafg_core.perception.fusion import perceive
 from eafg_core.ports import Execution, Known
@@ -22,7 +23,7 @@ from eafg_core.world.belief import Belief
 from eafg_core.world.facts import facts
 from eafg_core.world.literals import Literal
 from eafg_core.world.map import Map
-from eafg_core.world.plans import Plan, Setback, Step
+from eafg_core.world.plans import Drive, Plan, Setback, Step
 from eafg_core.world.robot import RobotDescription
 from eafg_core.world.state import WorldState, with_joint
 from eafg_core.world.transforms import Transform
@@ -39,6 +40,7 @@ class StateEstimator:
         # The first frame brings the robot's real state, before anything reads it.
         self.belief = Belief(WorldState.closed(world_map), robot.at_rest((0.0, 0.0, 0.0)))
         self.coverage = Coverage.empty(world_map)
+        self.seen_floor = unseen_floor(world_map)
         self.frame: Frame | None = None
         """The last one."""
         self.noisy = False
@@ -62,6 +64,7 @@ class StateEstimator:
         self._frames += 1
         self.frame, self.noisy = frame, frame.steady.doubt > 0
         self.belief, self.coverage = perceive(self._map, self._robot, self.belief, before, frame, detections, index)
+        self.seen_floor = after_frame(self._map, self.seen_floor, frame)
         new = tuple(sorted(set(self.world.items) - known))
         gain = sum(self.coverage.share_seen(name) - before.share_seen(name) for name in self.coverage.grids)
         self._keyframes.offer(frame, detections.boxes, self.world.joints, news=bool(new), gain=gain)
@@ -85,6 +88,9 @@ class StateEstimator:
         self.switches.end(steps, execution.done)
         self.belief = believed_after(self._map, self._robot, self.belief, steps, execution)
         self._calls.check_cancel()
+        for command in (step.command for step in steps[: execution.done]):
+            if isinstance(command, Drive):
+                self.seen_floor = after_drive(self._map, self.seen_floor, command.path)
         if execution.setback is None and execution.done < len(steps):
             return Setback(steps[execution.done].action, Cause.STALLED)
         return execution.setback

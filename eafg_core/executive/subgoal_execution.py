@@ -20,7 +20,7 @@ from eafg_core.reasoning.port import Status
 from eafg_core.world.literals import Literal
 from eafg_core.world.map import Map
 from eafg_core.world.plans import Capture, Plan, Setback, Step, Unsolved
-from eafg_core.world.state import WorldState, regions_named
+from eafg_core.world.state import WorldState, is_on_floor, regions_named
 
 SEARCHES = 3
 """Tries for a planner that runs out of budget."""
@@ -141,6 +141,7 @@ class SubgoalExecutive:
             tuple(self._setbacks),
             evidence,
             sought,
+            seen_floor=estimator.seen_floor,
         )
         self._requests += 1
         return self._calls.plan(request)
@@ -165,14 +166,16 @@ class SubgoalExecutive:
                 return "a new frame showed the base to be elsewhere"
             if shifted := surprises(self._map, self._estimator.belief, assumed):
                 return f"a new frame showed {listed(shifted)} to be elsewhere"
-            if assumed and self._has_changed(before):
+            # What lies on the floor may be in the way of any plan.
+            if any(assumed or is_on_floor(self._map, self._estimator.world, name) for name in self._changed(before)):
                 return "a new frame showed other objects to have come or shifted"
         return self._estimator.act(motions)
 
-    def _has_changed(self, before: WorldState) -> bool:
-        """Whether an object has turned up, or turned out to be elsewhere by more than the paths' margins."""
-        return any(
-            name not in before.items
-            or self._map.kinds[item.kind].displacement(item.pose, before.items[name].pose) > _MARGIN
+    def _changed(self, before: WorldState) -> list[str]:
+        """The objects that have turned up, or turned out to be elsewhere by more than the paths' margins."""
+        return [
+            name
             for name, item in self._estimator.world.items.items()
-        )
+            if name not in before.items
+            or self._map.kinds[item.kind].displacement(item.pose, before.items[name].pose) > _MARGIN
+        ]

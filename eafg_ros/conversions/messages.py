@@ -191,6 +191,10 @@ _CONVERTERS: dict[Any, Converter] = {
         lambda joint: _encode_positions(dict([joint] if joint else [])),
         lambda field: (field[0].name, field[0].position) if field else None,
     ),
+    (PlanRequest, "seen_floor"): Converter(
+        lambda seen: np.empty(0, np.uint8) if seen is None else np.packbits(seen),
+        lambda bits: np.unpackbits(np.frombuffer(bits, np.uint8)).view(np.bool_) if len(bits) else None,
+    ),
     (PlanRequest, "subgoal"): Converter(str, Literal.parse),
     (RequirementsReply, "requirements"): _one(Requirements),
     (events.ModelFailed, "message"): _one(str),

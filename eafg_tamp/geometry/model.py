@@ -37,6 +37,8 @@ class Margins(NamedTuple):
     """Whether the arm and its load are checked against the robot too."""
     jointed: bool = False
     """Whether the load is a door or the like. Its joint sets its height, so it need not keep off the floor."""
+    low: bool = False
+    """Whether the hand works on the floor. Its grasp sets its height, so neither it nor its load keeps off."""
 
 
 class RobotModel:
@@ -129,20 +131,21 @@ class RobotModel:
 
     def _body(self, margins: Margins, load: Hulls = NO_HULLS) -> Body:
         """The robot for a collision check, with a load that is given in the tool's frame."""
-        body, parts = self._loaded(load, margins.jointed)
+        body, parts = self._loaded(load, margins.jointed, margins.low)
         kept, room = len(body.pairs) if margins.itself else 0, np.array([*margins[:4], -1.0])[parts]
         return body._replace(margin=room, pairs=body.pairs[:kept], pair_margin=body.pair_margin[:kept])
 
-    def _with_load(self, load: Hulls, jointed: bool) -> tuple[Body, Indices]:
+    def _with_load(self, load: Hulls, jointed: bool, low: bool) -> tuple[Body, Indices]:
         """The body without margins, and the part that each of its hulls belongs to."""
         own, added = len(self._frames), len(load.counts)
         hulls = Hulls.join([self._hulls, load])
         frames = np.concatenate([self._frames, np.full(added, self.chain.tool)])
         parts = np.concatenate([self._parts, np.full(added, _LOAD)])
-        others = np.flatnonzero(~np.isin(self._parts, (_HAND, _GROUND) if jointed else _HAND))
+        others = np.flatnonzero(~np.isin(self._parts, (_HAND, _GROUND) if jointed or low else _HAND))
         crossed = np.column_stack([np.tile(others, added), np.repeat(np.arange(own, own + added), len(others))])
-        pairs = np.vstack([self._pairs, crossed])
-        gaps = np.concatenate([self._pair_margins, np.full(len(crossed), 1.5 * _SELF_MARGIN)])
+        kept = ~(low & (self._parts[self._pairs] == (_HAND, _GROUND)).all(axis=1))
+        pairs = np.vstack([self._pairs[kept], crossed])
+        gaps = np.concatenate([self._pair_margins[kept], np.full(len(crossed), 1.5 * _SELF_MARGIN)])
         boxes = np.vstack([self._hulls.boxes, load.boxes])
         return Body(hulls.points, hulls.starts, boxes, frames, np.zeros(len(frames)), pairs, gaps, own), parts
 

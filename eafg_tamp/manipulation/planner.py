@@ -14,6 +14,7 @@ from eafg_tamp.diagnosis.passage import why_no_folding
 from eafg_tamp.geometry.hulls import Obstacles
 from eafg_tamp.geometry.model import RobotModel
 from eafg_tamp.manipulation.carry_pose import present_carry
+from eafg_tamp.manipulation.floor_glances import with_floor_glances
 from eafg_tamp.manipulation.goals import GOALS, Impossible
 from eafg_tamp.manipulation.inspection import opening
 from eafg_tamp.manipulation.motions import FOLDING, recover
@@ -61,7 +62,8 @@ class TampPlanner:
         outcome = self._first(workspace, self._goals[subgoal.predicate][1](workspace, *subgoal.args))
         if isinstance(outcome, DeadEnd):
             return diagnosed(workspace, outcome)
-        actions = [(FOLDING, folding), *((done.action, done.pieces) for done in outcome[0])]
+        watched = with_floor_glances(workspace, outcome[0])
+        actions = [(FOLDING, folding), *((done.action, done.pieces) for done in watched)]
         return Plan(tuple(steps_of(self._model, workspace.q, actions)), outcome[1])
 
     def _first(self, workspace: Workspace, tasks: Iterator[Task], *, nested: bool = False) -> Outcome:

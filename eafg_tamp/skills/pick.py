@@ -13,7 +13,7 @@ from eafg_core.world.state import Hold, Item, is_on_floor
 from eafg_core.world.transforms import Array, Transform, apply, invert
 from eafg_tamp.geometry.collision import free_poses
 from eafg_tamp.geometry.kinematics import TORSO, Indices
-from eafg_tamp.geometry.model import rigid
+from eafg_tamp.geometry.model import Margins, rigid
 from eafg_tamp.manipulation.base_placement import sample_ik
 from eafg_tamp.manipulation.carry_pose import carrying, empty_handed
 from eafg_tamp.manipulation.cartesian import CLOSE, IkPath, Primitive, Segment, backwards, line, upwards
@@ -36,7 +36,7 @@ def open_path(workspace: Workspace, name: str, pose: Pose, tool: Transform) -> S
         level = np.append(tool[:2, 0], 0.0) + 0.5 * region.pose[:3, 1]
         poses = line(tool, -0.07 * tool[:3, 0], -0.25 * level / np.linalg.norm(level))
     least = max(_LEAST_APPROACH, _on_the_shelf(region, poses))
-    return Segment(empty_handed(workspace.model).hand, poses, least, {name: pose})
+    return Segment(empty_handed(workspace.model).hand, poses, least, {name: pose}, _margins(region))
 
 
 def loaded_path(
@@ -53,7 +53,13 @@ def loaded_path(
         out = -region.pose[:3, 1] * (behind_edge + rest.kind.radius + 0.04)
         moves = [upwards(0.03), out] if region.role == "shelf" else [*moves, out / 2]
     poses = line(tool, *moves)
-    return Segment(carry.hand, poses, max(3, _on_the_shelf(region, poses)), {name: None}, lifts_off=lifts_off)
+    least = max(3, _on_the_shelf(region, poses))
+    return Segment(carry.hand, poses, least, {name: None}, _margins(region), lifts_off=lifts_off)
+
+
+def _margins(region: Region | None) -> Margins:
+    """What is in no region may lie on the floor."""
+    return CLOSE._replace(low=region is None)
 
 
 def _on_the_shelf(region: Region | None, poses: Array) -> int:
