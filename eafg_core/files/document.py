@@ -55,6 +55,8 @@ class Document:
         self.lines: dict[tuple[str, ...], int] = {}
         self.commas: set[tuple[str, ...]] = set()
         """The lists in which a comma stands right before a whole number, as a decimal comma would."""
+        self.blanks: list[tuple[str, ...]] = []
+        """The keys after which nothing is written. They read as null."""
         self._path, self._count = path, 0
         # Text pasted from a web page has no-break spaces, and ruamel.yaml refuses even a tab that indents nothing.
         text = read_text(path).replace("\xa0", " ")
@@ -138,6 +140,8 @@ class Document:
                 )
                 advice = COMMA if name.isdigit() else advice
                 raise self._refuse(key, keys, f"{name!r:.60} is no key with a value. {advice}")
+            if value is None and not item.value:
+                self.blanks.append(here)
             if name != "<<":
                 own[name] = value
                 continue

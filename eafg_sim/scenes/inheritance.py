@@ -5,13 +5,19 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from eafg_core.files import Keys, canonical, error_at, find_file, layers_of, path_from, read_yaml
+from eafg_core.files import Keys, canonical, error_at, find_file, layers_of, path_from
+from eafg_core.files.document import Document
 from eafg_sim.scenes.random_kitchen import random_kitchen
 
 _DATA = Path(__file__).parent.parent / "data"
 _RANDOM = _DATA / "random"
 """Stands for the generated scene, which has no file."""
-_SECTIONS = ("fixtures", "kinds", "objects")
+_SECTIONS = {
+    "fixtures": "{type: table, at: [2, -2], size: [1, 0.7, 0.75]}",
+    "kinds": "{box: [0.1, 0.05, 0.05]}",
+    "objects": "{in: fridge}",
+}
+"""Each with an example of an entry."""
 _PLACES = {"in", "on", "behind"}
 _SPOT = {"at", "side", "yaw"}
 _TURNS = {"lying", "rpy"}
@@ -31,7 +37,15 @@ def merged_layers(source: str | Path, seed: int) -> tuple[dict[str, Any], list[P
 
 
 def _read(path: Path, seed: int) -> dict[str, Any]:
-    return random_kitchen(seed) if path == _RANDOM else _canonical(read_yaml(path), (), path)
+    if path == _RANDOM:
+        return random_kitchen(seed)
+    document = Document(path)
+    # An entry that was left unfinished would read as null, and be taken out without a word.
+    for keys in document.blanks:
+        if len(keys) == 2 and keys[0] in _SECTIONS:
+            raise error_at(keys, f"it has no value. Give one such as {_SECTIONS[keys[0]]}, or null to remove it.", path)
+    content: dict[str, Any] = _canonical(document.content, (), path)
+    return content
 
 
 def _canonical(value: Any, keys: Keys, path: Path) -> Any:

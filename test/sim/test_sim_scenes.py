@@ -168,6 +168,10 @@ def test_a_heading_without_entries_removes_nothing(load):
     [
         ("objects:\n  mug: {in: frige}", r"line 3: objects.mug.in: unknown place 'frige'. Did you mean 'fridge'"),
         ("objects:\n  cup: {in: fridge}", r"line 3: objects.cup.kind: unknown kind 'cup'"),
+        ("objects:\n  carrot:", r"line 3: objects.carrot: it has no value. Give one such as \{in: fridge\}"),
+        ("objects:\n  Pot:\n  mug: {in: fridge}", r"line 3: objects.pot: it has no value.*null to remove it"),
+        ("kinds:\n  lemon:  # later", r"line 3: kinds.lemon: it has no value"),
+        ("fixtures: {sink: }", r"line 2: fixtures.sink: it has no value"),
         ("objects:\n  peper_shaker: null", r"line 3: .*Did you mean 'pepper_shaker'"),
         ("objects:\n  stove: {kind: mug, in: fridge}", r"line 3: objects.stove: a fixture has this name"),
         ("objects:\n  left_knob: {kind: mug, in: fridge}", r"a joint has this name"),
