@@ -24,6 +24,8 @@ from eafg_tamp.manipulation.workspace import Workspace
 
 _TORSO_LEVELS = 4
 _ENOUGH_NEAR_MISSES = 6
+_STOOPING = 0.65
+"""The share of the arm's reach that a target on the floor is below the lowered shoulder, at least."""
 
 
 class Checker(NamedTuple):
@@ -142,7 +144,12 @@ def candidates(workspace: Workspace, primitive: Primitive, rng: Generator, count
     heading = bearing + rng.uniform(-1.2, 1.2, count)
     distance = rng.uniform(0.4, 0.98, count) * span
     cos, sin, (x, y, z) = np.cos(heading), np.sin(heading), model.shoulder
-    torso = torso_levels(workspace, rng, count)
+    torso, lowest = torso_levels(workspace, rng, count), model.chain.limits[0, TORSO]
+    if z + lowest - target[2] > _STOOPING * span:
+        # So far down the arm reaches only just past the base, and best on the side where its shoulder is.
+        torso[:], distance = lowest, rng.uniform(0.25, 0.55, count) * span
+        heading = bearing - math.copysign(1.0, y) * rng.uniform(0.0, math.pi / 2, count)
+        cos, sin = np.cos(heading), np.sin(heading)
     stances = np.column_stack(
         [
             target[0] - distance * np.cos(bearing) - cos * x + sin * y,

@@ -59,7 +59,8 @@ def fallbacks(workspace: Workspace, task: Task) -> Iterator[Task]:
     """Steps after which a task that has failed may succeed."""
     for name in (*task.things, *task.containers):
         yield from closer_look(workspace, name)
-    for name in task.containers:
+    held_in = (region for name in task.things if name in workspace.poses for region in enclosures(workspace, name))
+    for name in (*task.containers, *(region.name for region in held_in if region.role == "container")):
         if (pose := workspace.poses.get(name)) and _is_roofed(workspace, name, pose.matrix[:3, 3]):
             yield from _into_the_open(workspace, name)
     # What an obstacle hides can be seen only once it has gone.

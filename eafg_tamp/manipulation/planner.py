@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 
 from eafg_core.causes import Cause
 from eafg_core.errors import Cancelled
@@ -14,6 +15,7 @@ from eafg_tamp.diagnosis.passage import why_no_folding
 from eafg_tamp.geometry.hulls import Obstacles
 from eafg_tamp.geometry.model import RobotModel
 from eafg_tamp.manipulation.carry_pose import present_carry
+from eafg_tamp.manipulation.close_looks import looks_around, second_looks
 from eafg_tamp.manipulation.floor_glances import with_floor_glances
 from eafg_tamp.manipulation.goals import GOALS, Impossible
 from eafg_tamp.manipulation.inspection import opening
@@ -59,7 +61,9 @@ class TampPlanner:
             return Unsolved(Cause.PRECONDITION, f"no action achieves {subgoal}")
         if (folding := recover(workspace, present_carry(workspace))) is None:
             return Unsolved(Cause.BLOCKED, str(why_no_folding(workspace, present_carry(workspace))))
-        outcome = self._first(workspace, self._goals[subgoal.predicate][1](workspace, *subgoal.args))
+        outcome = self._first(workspace, second_looks(workspace), nested=True)
+        if isinstance(outcome, DeadEnd):
+            outcome = self._first(workspace, self._goals[subgoal.predicate][1](workspace, *subgoal.args))
         if isinstance(outcome, DeadEnd):
             return diagnosed(workspace, outcome)
         watched = with_floor_glances(workspace, outcome[0])
@@ -109,7 +113,7 @@ class TampPlanner:
                 if things := [(blocker.name, tally.action.args[-1]) for blocker in blockers if not blocker.unseen]:
                     task = replace(task, in_the_way=(*task.in_the_way, *things))
                     break
-        for fallback in fallbacks(workspace, task) if not nested else ():
+        for fallback in chain(looks_around(workspace, failures), fallbacks(workspace, task)) if not nested else ():
             if not isinstance(outcome := self._attempt(workspace, fallback, True), DeadEnd):
                 return outcome[0], False
         # That a blocker is itself out of reach matters less than what it blocks.

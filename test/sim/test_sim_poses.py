@@ -1,9 +1,11 @@
 """Scenes whose objects lie, are turned, are stacked, or are on the floor."""
 
 import time
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from scipy.spatial import Delaunay
 from scipy.spatial.transform import Rotation
 
 from eafg_core.errors import InputError
@@ -12,7 +14,7 @@ from eafg_core.world.robot import load_robot
 from eafg_core.world.state import with_joint, with_pose
 from eafg_core.world.transforms import apply, shift
 from eafg_sim import Simulation, load_scene
-from eafg_sim.gazebo.support_points import HEIGHT, with_feet
+from eafg_sim.gazebo.export import export_world
 from eafg_sim.scenes.scene import salvage_scene
 
 KINDS = """
@@ -107,13 +109,24 @@ def test_what_is_on_the_floor_is_clear_of_the_start_and_the_furniture(load, seed
         assert not simulation.truth().collisions
 
 
-def test_in_gazebo_what_lies_has_feet_under_it(load):
-    scene = load("can: {on: end_counter, lying: true}")
-    pose, kind = scene.world.items["can"].pose, scene.map.kinds["can"]
-    balls = np.array([solid.at(pose).pose[:3, 3] for solid in with_feet(kind, np.array([0, 0, 0.055]), pose)[1:]])
-    feet = balls[np.isclose(balls[:, 2], 0.85 + 0.002 - HEIGHT)]
-    assert len(feet) == 4
-    assert np.linalg.svd(feet - feet.mean(axis=0))[1][1] > 0.01, "they are not in one line"
+def test_an_export_for_gazebo_has_each_object_as_it_rests(load, tmp_path):
+    scene = load(
+        "milk: {in: drawer, lying: true}, onion: null, mug: {on: end_counter, rpy: [180, 0, 40]}, "
+        "can: {on: floor, rpy: [0, 90, 20]}, plate: {on: left_counter}, tomato: {on: plate}"
+    )
+    world = ElementTree.parse(export_world(scene, load_robot("pr2"), tmp_path))
+    supports = {"milk": scene.map.regions["drawer_bottom"].pose[2, 3], "mug": 0.85, "can": 0.0, "tomato": 0.87}
+    for name, support in supports.items():
+        model, true = world.find(f"world/model[@name='{name}']"), scene.world.items[name].pose
+        pose = np.array(model.findtext("pose").split(), float)
+        turn = Rotation.from_quat(pose[3:])
+        assert turn.as_matrix() == pytest.approx(true[:3, :3], abs=1e-4)
+        assert pose[:3] == pytest.approx(true[:3, 3], abs=0.001)
+        balls = [each for each in model.iter("collision") if each.findtext("geometry/sphere/radius") == "0.002"]
+        balls = turn.apply([np.array(ball.findtext("pose").split()[:3], float) for ball in balls]) + pose[:3]
+        feet = balls[np.abs(balls[:, 2] - 0.002 - support) < 1e-4, :2]
+        balance = turn.apply(np.array(model.findtext("link/inertial/pose").split()[:3], float)) + pose[:3]
+        assert Delaunay(feet).find_simplex(balance[:2]) >= 0, f"{name} would tip or roll off its feet"
 
 
 @pytest.mark.parametrize(
