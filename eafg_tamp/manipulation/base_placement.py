@@ -14,7 +14,7 @@ from eafg_core.world.transforms import Array
 from eafg_tamp.geometry.collision import free_rows
 from eafg_tamp.geometry.hulls import Body, Obstacles
 from eafg_tamp.geometry.kinematics import ARM, BASE, FINGERS, TORSO, Indices, solve, track
-from eafg_tamp.geometry.model import STRICT
+from eafg_tamp.geometry.model import NO_OBSTACLES, STRICT, RobotModel
 from eafg_tamp.manipulation.carry_pose import random_arm
 from eafg_tamp.manipulation.cartesian import FREE, IkPath, Primitive, Segment
 from eafg_tamp.manipulation.diff_drive import along_an_arc
@@ -23,6 +23,7 @@ from eafg_tamp.manipulation.values import Carry, Layout, Stance
 from eafg_tamp.manipulation.workspace import Workspace
 
 _TORSO_LEVELS = 4
+_LOWERING_STEPS = 16
 _ENOUGH_NEAR_MISSES = 6
 _STOOPING = 0.65
 """The share of the arm's reach that a target on the floor is below the lowered shoulder, at least."""
@@ -144,10 +145,10 @@ def candidates(workspace: Workspace, primitive: Primitive, rng: Generator, count
     heading = bearing + rng.uniform(-1.2, 1.2, count)
     distance = rng.uniform(0.4, 0.98, count) * span
     cos, sin, (x, y, z) = np.cos(heading), np.sin(heading), model.shoulder
-    torso, lowest = torso_levels(workspace, rng, count), model.chain.limits[0, TORSO]
-    if z + lowest - target[2] > _STOOPING * span:
+    torso = torso_levels(workspace, rng, count)
+    if z + model.chain.limits[0, TORSO] - target[2] > _STOOPING * span:
         # So far down the arm reaches only just past the base, and best on the side where its shoulder is.
-        torso[:], distance = lowest, rng.uniform(0.25, 0.55, count) * span
+        torso[:], distance = _lowest_torso(model, primitive.before), rng.uniform(0.25, 0.55, count) * span
         heading = bearing - math.copysign(1.0, y) * rng.uniform(0.0, math.pi / 2, count)
         cos, sin = np.cos(heading), np.sin(heading)
     stances = np.column_stack(
@@ -161,6 +162,14 @@ def candidates(workspace: Workspace, primitive: Primitive, rng: Generator, count
     stances = on_the_floor(workspace, stances)
     order = np.argsort(seconds_to(workspace, stances) + rng.uniform(0.0, 2.0, len(stances)))
     return stances[order]
+
+
+def _lowest_torso(model: RobotModel, carry: Carry) -> float:
+    """The least torso height, in metres, at which the folded arms keep clear of the base."""
+    check = Checker(model.chain, model.body(FREE, carry.hand.load), NO_OBSTACLES)
+    rows = np.tile(carry.q, (_LOWERING_STEPS, 1))
+    rows[:, TORSO] = np.linspace(model.rest[TORSO], model.chain.limits[0, TORSO], _LOWERING_STEPS)
+    return float(rows[max(check.count(rows) - 1, 0), TORSO])
 
 
 def _search(workspace: Workspace, primitive: Primitive, stances: Array, rng: Generator, tally: Tally) -> IkPath | None:

@@ -33,8 +33,8 @@ def run(tmp_path):
 @pytest.mark.parametrize("thing", ["kind: crate", "kind: milk_carton, lying: true", "kind: key"])
 def test_the_base_drives_round_what_lies_on_the_floor_behind_it(run, thing):
     row = ", ".join(f"it_{n}: {{{thing}, on: floor, at: [2.6, {y}]}}" for n, y in enumerate((-0.8, -1.3)))
-    result = run("open the fridge", row, more="start: {x: 4.2, y: -1.2, heading: 0}")
-    assert result.outcome == "completed" and "opened(fridge_door)" in result.truth.facts
+    result = run("pick up the chicken leg", row, more="start: {x: 4.2, y: -1.2, heading: 0}")
+    assert result.outcome == "completed" and "holding(chicken_leg)" in result.truth.facts
 
 
 @pytest.mark.parametrize("thing", ["can: {", "tomato: {", "milk: {kind: milk_carton, lying: true, "])
