@@ -114,7 +114,7 @@ dose: add, sprinkle
 # With no place to put it, these mean to hold it.
 take: >-
   take, get, fetch, pick, pickup, grab, grasp, hold, lift, collect, retrieve, remove, find and pick, find and grab,
-  find and fetch, picking, taking, getting, fetching, grabbing
+  find and fetch, picking, taking, getting, fetching, grabbing, bring me, bring us
 # After these, `in the sink` says where a thing is. After `get` or `lift` it may say where it goes.
 seize: pick, pickup, picking, grab, grabbing, grasp, retrieve, remove, find, locate, look
 find: find, locate, look for

@@ -92,7 +92,11 @@ mug milk: on(mug, trough) in(milk, cooler)
 mug mug_2: on(mug, trough) in(mug_2, cooler)
     put a mug in the sink and a mug in the fridge
 milk@cooler: holding(milk)
-    take the milk from the fridge | grab the milk in the fridge
+    take the milk from the fridge | grab the milk in the fridge | bring us the milk from the fridge
+milk: holding(milk)
+    bring me the milk | fetch me the milk | Could you bring me some milk, please?
+milk: on(milk, bench)
+    bring the milk to the bench | bring me the milk and put it on the bench
 pot@range_left_burner,range_right_burner: holding(pot)
     take the pot off the stove
 salt pot: sprinkled(salt, pot)
@@ -149,7 +153,8 @@ make [toast] and tomato soup | make tomato soup with a [salad] | make tomato sou
 make tomato soup with [a pepper] | put [one pepper] in the pot | put [my glasses] in the sink
 put the red mugs and [bowls] in the sink | put three mugs and [plates] in the sink | [sprinkle] salt on the bench
 take the carrot and [sprinkle] it in the pot | make tomato soup and a [sandwich]
-put the milk in the fridge and the [onion] too
+put the milk in the fridge and the [onion] too | [bring] me the milk on the bench
+put the milk [away] | put [away] the milk, please | put the mug [back] | [put] the milk
 """
 
 

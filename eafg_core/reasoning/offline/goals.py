@@ -9,7 +9,15 @@ from eafg_core.reasoning.offline.cooking import Cooking
 from eafg_core.reasoning.offline.destinations import Places
 from eafg_core.reasoning.offline.fetching import VERBS, Fetching
 from eafg_core.reasoning.offline.recipe import Recipe
-from eafg_core.reasoning.offline.sentence import NotUnderstood, Sentence, numbers, phrases, tokens_of, without_filler
+from eafg_core.reasoning.offline.sentence import (
+    PREPOSITIONS,
+    NotUnderstood,
+    Sentence,
+    numbers,
+    phrases,
+    tokens_of,
+    without_filler,
+)
 from eafg_core.reasoning.offline.things import Things
 from eafg_core.reasoning.offline.written import written_recipe
 from eafg_core.reasoning.port import Layout
@@ -85,6 +93,8 @@ def _refusal(goal: str, fault: NotUnderstood, things: Things, places: Places) ->
         hint = "It only makes a dish, moves things and picks one up."
     elif Sentence([word]).ahead("asking") and tokens_of(goal)[0] == word:
         hint = "Say what the robot should do."
+    elif Sentence([word]).ahead("put") and (vague := _for_a_place(goal)):
+        word, hint = vague, 'Name the place, as in "in the fridge".'
     elif word in book.beyond:
         hint = "It has no rule for that word: say it another way."
     elif strange and not hint and not {*spelling_of(word)} & {*strange}:
@@ -105,6 +115,15 @@ def _refusal(goal: str, fault: NotUnderstood, things: Things, places: Places) ->
     )
     what = f"{word!r} in {goal!r}" if word and word != goal else repr(goal)
     return f"the offline reasoner does not understand {what}. {hint} {_forms(book)}"
+
+
+def _for_a_place(goal: str) -> str:
+    """The `away` of `put the milk away`: a particle that no place follows."""
+    sentence = Sentence(tokens_of(goal))
+    if not (particle := sentence.search("particle")):
+        return ""
+    after = Sentence(sentence.rest[sentence.rest.index(particle[0]) :])
+    return "" if any(map(after.search, PREPOSITIONS)) else particle[0]
 
 
 def _forms(book: Cookbook) -> str:
