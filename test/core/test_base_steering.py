@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from eafg_core.errors import InputError
-from eafg_core.execution import se2
+from eafg_core.execution import free_space, se2
 from eafg_core.execution.fiducial_search import head_aims
 from eafg_core.execution.free_space import FreeSpace
 from eafg_core.execution.limits import check_limits
@@ -104,6 +104,19 @@ def test_a_route_over_open_floor_keeps_clear_of_the_furniture_and_of_open_doors(
         route = floor.route(start, goal)
         points = np.linspace(route[:-1], route[1:], 30).reshape(-1, 1, 2)
         assert np.linalg.norm(points - corners, axis=2).min() > 0.69
+
+
+def test_a_bent_route_is_searched_with_the_32_bit_indices_that_scipy_1_11_needs(monkeypatch):
+    search, indices = free_space.dijkstra, set()
+
+    def noting(graph, **options):
+        indices.update((graph.indices.dtype.name, graph.indptr.dtype.name))
+        return search(graph, **options)
+
+    monkeypatch.setattr(free_space, "dijkstra", noting)
+    world_map = load_scene("kitchen", 0).map
+    floor, (low, high) = FreeSpace(world_map, 0.5, 0.2), np.reshape(world_map.bounds, (2, 2))
+    assert len(floor.route((low[0], high[1]), high)) > 2 and indices == {"int32"}
 
 
 def test_only_a_long_crossing_is_split_off_a_path():
