@@ -114,6 +114,9 @@ class Reach:
         anything = self._survey.blockers(self._survey.untouched() + 1)
         found = misses(self._survey, self._primitives, self._layout, {*anything, FLOOR_EDGE}, self._survey)
         if things := _fewest(miss.base for miss in found):
+            # A base that would have to stand in the subject's own fixture is not short of room.
+            if self._home and things - self._doors == {Blocker(self._home.name)} and self._depth() > _FRONT:
+                return self._too_deep()
             says = f"is out of reach, with no room for the base beside {in_words(things)}"
             return Finding(Cause.NO_ROOM, self._subject, says, names_of(things - self._doors))
         return Finding(Cause.OUT_OF_REACH, self._subject, "needs a motion that the arm's joints allow from no stance")
@@ -126,18 +129,23 @@ class Reach:
         sign, depth = math.copysign(1.0, easiest), self._depth()
         rise = _least(abs(easiest), lambda by: self._would_do(rise=sign * by))
         forward = _least(depth - _FRONT, lambda by: self._would_do(forward=by))
-        deep = f"{length(depth)} behind the front of {self._region.name}" if self._region else ""
         if forward is not None and (rise is None or forward <= rise):
-            return Finding(Cause.TOO_DEEP, self._subject, f"is too deep for the arm, at {deep}")
+            return self._too_deep()
         cause, word = (Cause.TOO_LOW, "low") if sign > 0 else (Cause.TOO_HIGH, "high")
         if rise is not None:
             limit = f"the limit there is about {length(round((height + sign * rise) / _STEP) * _STEP)}"
             at = f"at {length(height)}" if height > 0.03 else "on the floor"
             return Finding(cause, self._subject, f"is too {word} for the arm, {at} where {limit}")
         if depth > _FRONT and self._would_do(rise=easiest, forward=depth - _FRONT):
-            says = f"is too {word} and too deep for the arm, at {length(height)} and {deep}"
+            says = f"is too {word} and too deep for the arm, at {length(height)} and {self._how_deep()}"
             return Finding(cause, self._subject, says)
         return None
+
+    def _too_deep(self) -> Finding:
+        return Finding(Cause.TOO_DEEP, self._subject, f"is too deep for the arm, at {self._how_deep()}")
+
+    def _how_deep(self) -> str:
+        return f"{length(self._depth())} behind the front of {self._region.name}" if self._region else ""
 
     def _height(self) -> float:
         """Of a place's floor, of an object's underside, or of a handle."""
