@@ -53,7 +53,7 @@ class Audit:
             return Verdict.HALT, Cause.FIXTURE_ABSENT, reason
         # One thing that is surely absent settles it, wherever the others may be.
         if absent := [need for need in self._required if self._is_absent(need)]:
-            reason = f"There is no {self._lacking(absent)}: every place that could hold any was cleared."
+            reason = f"There is no {self._lacking(absent, at_most=True)}: every place that could hold any was cleared."
             return Verdict.HALT, Cause.OBJECT_ABSENT, reason
         if self.looks and not self._unmet:
             return Verdict.MORE, None, f"{listed(self.looks)} could still hold some {self._watched}."
@@ -149,11 +149,15 @@ class Audit:
         found = len(labels_of(need.name, self.bindings)) + len(self._doubles(need))
         return need.understood and found < need.count and not self._places([need])
 
-    def _lacking(self, needs: Sequence[Need]) -> str:
-        """For after `no`: `carrot or other mug than mug_2`."""
-        names = (need.name + f" from {listed(need.at, 'or')}" * bool(need.at) for need in needs)
-        found = {name: labels_of(need.name, self.bindings) for name, need in zip(names, needs, strict=True)}
-        return listed((f"other {name} than {listed(some)}" if some else name for name, some in found.items()), "or")
+    def _lacking(self, needs: Sequence[Need], *, at_most: bool = False) -> str:
+        """For after `no`: `carrot or more than 1 mug of the 2 needed`. `at_most` counts all that may be one."""
+
+        def shortfall(need: Need) -> str:
+            name = need.name + f" from {listed(need.at, 'or')}" * bool(need.at)
+            found = len(labels_of(need.name, self.bindings)) + at_most * len(self._doubles(need))
+            return f"more than {found} {name} of the {need.count} needed" if found else name
+
+        return listed(map(shortfall, needs), "or")
 
     def _doubles(self, need: Need) -> list[str]:
         return [item.name for item in self._grounding.doubles(need, self.bindings)]

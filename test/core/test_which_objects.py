@@ -86,6 +86,12 @@ def test_part_of_a_name_is_no_match_and_too_few_are_an_absence(what, objects):
     assert not inside(world, "trough")
 
 
+@pytest.mark.parametrize(("objects", "most"), [("mug", 1), ("mug mug_2=mug", 2), ("cup", 1), ("mug cup", 2)])
+def test_a_halt_for_too_few_says_how_many_there_can_be(objects, most):
+    reason = world_of(objects).run("put three mugs in the sink").reason
+    assert reason.startswith(f"There is no more than {most} mug of the 3 needed:")
+
+
 @pytest.mark.parametrize(
     ("what", "objects", "gate"),
     [
