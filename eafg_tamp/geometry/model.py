@@ -149,7 +149,7 @@ class RobotModel:
         boxes = np.vstack([self._hulls.boxes, load.boxes])
         return Body(hulls.points, hulls.starts, boxes, frames, np.zeros(len(frames)), pairs, gaps, own), parts
 
-    def _own_pairs(self) -> tuple[Array, Array]:
+    def _own_pairs(self) -> tuple[Indices, Array]:
         """The pairs of hulls that can meet, and their margins: smaller for those that are close at rest."""
         pairs, gaps = [], []
         hulls, ignored = self._hulls, np.full(len(self._links), -1.0)
