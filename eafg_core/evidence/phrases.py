@@ -21,7 +21,7 @@ _DEEDS = {
     ("slide",): "slide {0} aside",
     ("move",): "move the {0}",
 }
-_STATES = {
+_STATES: dict[tuple[str, ...], str] = {
     ("opened",): "{0} {verb} open",
     ("closed",): "{0} {verb} shut",
     ("turned_on",): "{0} {verb} on",

@@ -18,6 +18,7 @@ from eafg_core.domain.predicate import Predicate
 from eafg_core.errors import InputError
 from eafg_core.executive.options import Options
 from eafg_core.perception.voxel_grid import VoxelGrid
+from eafg_core.ports import PlanRequest
 from eafg_core.reasoning.port import Attempt
 from eafg_core.world.map import Map, Region
 from eafg_core.world.plans import Command, Drive, Step, Trajectory, Unsolved
@@ -43,6 +44,7 @@ SAMPLES = {
     NDArray[np.float32]: np.ones((2, 2), np.float32),
     (Solid, "paint"): False,
     (Drive, "path"): PATH,
+    (PlanRequest, "seen_floor"): np.arange(16) % 3 == 0,
     (Trajectory, "base"): PATH,
     (Trajectory, "positions"): PATH[:, :1],
     (Trajectory, "times"): PATH[:, 0],
