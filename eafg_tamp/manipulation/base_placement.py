@@ -12,7 +12,7 @@ from numpy.random import Generator
 from eafg_core.world.kinematics import Chain
 from eafg_core.world.transforms import Array
 from eafg_tamp.geometry.collision import free_rows
-from eafg_tamp.geometry.hulls import Body, Obstacles
+from eafg_tamp.geometry.hulls import Body, Obstacles, ignoring
 from eafg_tamp.geometry.kinematics import ARM, BASE, FINGERS, TORSO, Indices, solve, track
 from eafg_tamp.geometry.model import NO_OBSTACLES, STRICT, RobotModel
 from eafg_tamp.manipulation.carry_pose import random_arm
@@ -41,6 +41,13 @@ class Checker(NamedTuple):
 
     def passes(self, rows: Array, touched: Indices = STRICT) -> bool:
         return self.count(rows, touched) == len(rows)
+
+    def without(self, touched: Indices) -> "Checker":
+        """The same check, as if the blockers that are noted in `touched` were gone."""
+        if not touched.any():
+            return self
+        gone = np.isin(self.obstacles.owner, np.flatnonzero(touched))
+        return self._replace(obstacles=ignoring(self.obstacles, gone))
 
 
 class EndCheckers(NamedTuple):
@@ -234,7 +241,9 @@ def _leading_away(end: EndCheckers, start: Array, touched: Indices) -> Array | N
     rows, needed = _tracked(end.close.chain, segment, q), segment.least + 1
     if len(rows) < needed or not end.close.passes(rows[1:needed], touched):
         return None
-    for count in range(needed + end.close.count(rows[needed:]), needed - 1, -1):
-        if end.outer.passes(rows[count - 1 : count]):
+    # A blocker that is noted already, such as one under the base, must not cut the path short inside the furniture.
+    close, outer = end.close.without(touched), end.outer.without(touched)
+    for count in range(needed + close.count(rows[needed:]), needed - 1, -1):
+        if outer.passes(rows[count - 1 : count]):
             return rows[:count]
     return rows[:needed] if end.outer.passes(rows[needed - 1 : needed], touched) else None

@@ -62,6 +62,11 @@ def test_a_stack_in_the_fridge_is_looked_at_and_taken_down(run):
     assert result.outcome == "completed" and "holding(jar)" in result.truth.facts
 
 
+def test_a_crate_where_the_base_must_stand_is_named_as_the_cause(run):
+    result = run("pick up the chicken leg", "crate: {on: floor, at: [0.5, -0.8]}", seed=3)
+    assert result.outcome == "failed" and "blocked by crate" in result.reason
+
+
 def test_a_thing_too_thin_for_the_fingers_is_found_and_left(run):
     result = run("pick up the card", "card: {in: fridge}")
     assert result.outcome == "failed" and "card" in result.reason and "in(card, fridge)" in result.truth.facts
