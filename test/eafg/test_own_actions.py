@@ -152,7 +152,10 @@ def test_an_action_can_say_why_a_subgoal_is_impossible():
         raise Impossible(f"{subgoal.args[1]} is wet")
 
     result = wiping(changed(tasks=tasks))
-    assert (result.outcome, result.reason) == ("failed", f"{WIPED} failed: left_counter is wet.")
+    assert (result.outcome, result.reason) == (
+        "failed",
+        f"The robot could not achieve {WIPED}, since left_counter is wet.",
+    )
 
 
 @pytest.mark.parametrize(

@@ -67,7 +67,7 @@ def elsewhere(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize(
     ("name", "reason"),
-    [("mine:Halts", "No."), ("mine.py:configured", "Not today."), ("./mine.py:asking", "OfflineReasoner")],
+    [("mine:Halts", "No."), ("mine.py:configured", "Not today."), ("./mine.py:asking", "OfflineReasoner.")],
 )
 def test_a_gate_is_a_class_an_object_or_a_function_in_a_module_or_a_file(name, reason):
     result = eafg.run(NO_OVEN, gate=name)
