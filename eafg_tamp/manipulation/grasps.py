@@ -29,6 +29,8 @@ _PINCH = 0.003
 """As `_BITE`, for the very ends of the closed fingers, on what is too flat for more."""
 _ABOVE_SUPPORT, _CLOSED_ABOVE_SUPPORT = 0.006, 0.0025
 """Of the open hand, and of the closed one, whose fingers may reach farther out."""
+_RAISE = 0.003
+"""A grasp that is too near the support by less than this is raised, not dropped."""
 
 
 @lru_cache(maxsize=128)
@@ -57,6 +59,8 @@ def _grasps(model: RobotModel, kind: Kind, *, pinching: bool) -> tuple[Grasp, ..
                 if pinching:
                     tool[2, 3] += max(0.0, 1e-4 - _headway(hand, shut, tool))
                 backed = _backed_off(tool, solid, hand, shape, room, bite)
+                if backed is not None and -_RAISE < (headway := _headway(hand, shut, backed)) < 0:
+                    backed = _backed_off(shift(z=1e-4 - headway) @ backed, solid, hand, shape, room, bite)
                 if backed is not None and _headway(hand, shut, backed) >= 0:
                     closed = _closed_width(model, backed, shape)
                     # A wider opening means that the pads have met some other part first.

@@ -3,6 +3,10 @@
 import pytest
 
 import eafg
+from eafg_core.world.robot import load_robot
+from eafg_sim import load_scene
+from eafg_tamp.geometry.model import RobotModel
+from eafg_tamp.manipulation.grasps import grasps_of
 
 KINDS = """
 kinds:
@@ -84,3 +88,9 @@ def test_a_pot_that_a_sliver_shows_as_overturned_gets_a_second_look(run):
 def test_markers_give_the_pose_of_what_lies(run, name, objects):
     result = run(f"put the {name} in the sink", objects, detector="markers")
     assert result.outcome == "completed" and f"on({name}, sink)" in result.truth.facts
+
+
+@pytest.mark.parametrize("name", ["carrot", "potato", "chicken_leg"])
+def test_a_low_thing_keeps_its_grasps_from_above(name):
+    grasps = grasps_of(RobotModel(load_robot("pr2")), load_scene("pantry", 0).map.kinds[name])
+    assert any(grasp.matrix[0, 2] < -0.99 for grasp in grasps)
