@@ -22,7 +22,7 @@ _DEEDS = {
     ("draw",): "push {0} to where it has a grasp",
     ("move",): "move the {0}",
 }
-_STATES = {
+_STATES: dict[tuple[str, ...], str] = {
     ("opened",): "{0} {verb} open",
     ("closed",): "{0} {verb} shut",
     ("turned_on",): "{0} {verb} on",

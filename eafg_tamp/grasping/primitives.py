@@ -25,6 +25,8 @@ _BITE = 0.012
 """How far into a solid the middle of the fingertips must reach."""
 _PINCH = 0.003
 """As `_BITE`, for the very ends of the closed fingers, on what is too flat for more."""
+_RAISE = 0.003
+"""A grasp that is too near the support by less than this is raised, not dropped."""
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,8 @@ class PrimitiveSampler:
             if self.pinching:
                 tool[2, 3] += max(0.0, 1e-4 - headway(model, tool, opening, width))
             backed = _backed_off(tool, solid, hand, shape, room, bite)
+            if backed is not None and -_RAISE < (spare := headway(model, backed, opening, width)) < 0:
+                backed = _backed_off(shift(z=1e-4 - spare) @ backed, solid, hand, shape, room, bite)
             if backed is not None and headway(model, backed, opening, width) >= 0:
                 closed = closed_width(model, kind, backed, opening)
                 # A wider opening means that the pads have met some other part first.
