@@ -27,7 +27,9 @@ def main(argv: Sequence[str] | None = None) -> int:
             if (name := options.pop("command")) in ("run", "replay"):
                 return _episode(name, options, interrupts)
             module = _MODULES.get(name, f"eafg.{name}.command")
-            if name == "scene":
+            if name == "scene" and options["action"] == "import":
+                module = "eafg.scene.importing"
+            elif name == "scene":
                 module = f"eafg.scene.{options['action']}"
                 OPTIONS["seed"].check(options["seed"])
             return int(import_module(module).command(options, interrupts))

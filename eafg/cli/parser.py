@@ -73,7 +73,7 @@ def _eval(commands: Any) -> None:
         exits="0 every run is scored, whatever its outcome; 1 some are not; 2 bad input; 130 cancelled",
     )
     add = sweep.add_argument
-    add("suite", metavar="SUITE", help="paper, robustness, camera or a suite file")
+    add("suite", metavar="SUITE", help="paper, robustness, kitchens, camera or a suite file")
     add("--runs", type=int, metavar="N", help="seeds for each condition (default: the suite's)")
     add("--first-seed", type=int, metavar="N", help="the first of them (default: the suite's)")
     add("--scenario", dest="scenarios", action="append", metavar="NAME", help="only this scenario; may be given again")
@@ -118,7 +118,9 @@ def _bench(commands: Any) -> None:
 
 
 def _scene(commands: Any) -> None:
-    scene = commands.add_parser("scene", help="check, draw or export a scene", description="Work with a scene file.")
+    scene = commands.add_parser(
+        "scene", help="check, draw, import or export a scene", description="Work with a scene file."
+    )
     actions = scene.add_subparsers(dest="action", required=True, metavar="ACTION")
 
     def action(name: str, summary: str, exits: str = "") -> Any:
@@ -140,6 +142,15 @@ def _scene(commands: Any) -> None:
     add("--out", metavar="DIR", help="a new or empty folder (default: the scene's name and -gazebo, here)")
     add("--markers", action="store_true", help="stick the ArUco markers on, for the detector markers")
 
+    about = "Write a scene file from another simulator's kitchen layout, and say what was guessed or left out."
+    exits = "0 the scene is written, 2 the layout cannot be read"
+    add = actions.add_parser(
+        "import", help="make a scene of a RoboCasa layout", description=about, exits=exits
+    ).add_argument
+    add("file", metavar="FILE", help="the layout, from your own checkout")
+    add("--from", dest="format", required=True, choices=("robocasa",), help="whose layout it is")
+    add("--out", metavar="SCENE", help="the scene file (default: the layout's name and -scene.yaml, here)")
+
 
 def _markers(commands: Any) -> None:
     about = "Write a page with a scene's ArUco markers at true size, and with where to stick each."
@@ -148,7 +159,7 @@ def _markers(commands: Any) -> None:
     add = markers.add_argument
     add("scene", metavar="NAME|FILE", nargs="?", help=f"a bundled scene or a file (default {RunConfig.scene})")
     add("--only", metavar="NAME", nargs="+", default=[], help="fixtures, doors and objects, such as mug and mug_2")
-    add_flags(markers, seed=f"fixes the layout of the scene random (default {RunConfig.seed})")
+    add_flags(markers, seed=f"fixes the layout of the scenes random and ordinary (default {RunConfig.seed})")
     add("--out", metavar="FILE", default="markers.html", help="the page (default %(default)s)")
 
 

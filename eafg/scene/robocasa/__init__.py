@@ -1,0 +1,1 @@
+"""Reads a kitchen layout of RoboCasa's as a scene."""
