@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 @dataclass(frozen=True, kw_only=True)
 class RunConfig(LoopOptions):
     scene: str | Path = option(
-        "kitchen", "kitchen, pantry, random or a scene file", metavar="NAME|FILE", read_by=EVERY_COMPONENT
+        "kitchen", "a bundled scene or a scene file", metavar="NAME|FILE", read_by=EVERY_COMPONENT
     )
     robot: str | Path = option("pr2", "a bundled robot or a robot file", metavar="NAME|FILE", read_by=EVERY_COMPONENT)
     model: Part["Reasoner"] = option(

@@ -29,9 +29,8 @@ def random_regions(world_map: Map, key: str) -> list[Region]:
     """The regions that `in: random` or `on: random` stands for."""
     roles = ("shelf", "drawer") if key == "in" else ("surface",)
     low, high = HEIGHTS[0] - 1e-9, HEIGHTS[1] + 1e-9
-    return [
-        region for region in world_map.regions.values() if region.role in roles and low <= region.pose[2, 3] <= high
-    ]
+    searched = (region for region in world_map.regions.values() if not region.exempt)
+    return [region for region in searched if region.role in roles and low <= region.pose[2, 3] <= high]
 
 
 def lying_choices(kind: Kind, rng: np.random.Generator) -> tuple[bool, ...]:

@@ -7,11 +7,12 @@ from typing import Any
 
 from eafg_core.files import Keys, canonical, error_at, find_file, layers_of, path_from
 from eafg_core.files.document import Document
+from eafg_sim.scenes.ordinary_kitchen import ordinary_kitchen
 from eafg_sim.scenes.random_kitchen import random_kitchen
 
 _DATA = Path(__file__).parent.parent / "data"
-_RANDOM = _DATA / "random"
-"""Stands for the generated scene, which has no file."""
+_GENERATED = {_DATA / "random": random_kitchen, _DATA / "ordinary": ordinary_kitchen}
+"""The scenes that are drawn from the seed, by the paths that stand for them."""
 _SECTIONS = {
     "fixtures": "{type: table, at: [2, -2], size: [1, 0.7, 0.75]}",
     "kinds": "{box: [0.1, 0.05, 0.05]}",
@@ -26,7 +27,7 @@ _SHAPES = {"box", "cylinder", "ellipsoid", "mesh", "parts"}
 
 def merged_layers(source: str | Path, seed: int) -> tuple[dict[str, Any], list[Path]]:
     """A scene's content with all that it extends, and the files that it came from, the outermost first."""
-    bundled = {path.stem: path for path in (*_DATA.glob("*.yaml"), _RANDOM)}
+    bundled = {path.stem: path for path in (*_DATA.glob("*.yaml"), *_GENERATED)}
     layers = layers_of("scene", find_file("scene", source, bundled), bundled, lambda path: _read(path, seed))
     content: dict[str, Any] = {}
     for path, layer in reversed(layers.items()):
@@ -37,8 +38,8 @@ def merged_layers(source: str | Path, seed: int) -> tuple[dict[str, Any], list[P
 
 
 def _read(path: Path, seed: int) -> dict[str, Any]:
-    if path == _RANDOM:
-        return random_kitchen(seed)
+    if path in _GENERATED:
+        return _GENERATED[path](seed)
     document = Document(path)
     # An entry that was left unfinished would read as null, and be taken out without a word.
     for keys in document.blanks:

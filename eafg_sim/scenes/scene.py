@@ -11,7 +11,7 @@ from eafg_core.errors import InputError, unknown
 from eafg_core.files import Keys, error_at, mistakes_in, setter_of
 from eafg_core.randomness import keyed
 from eafg_core.world.map import Map
-from eafg_core.world.state import WorldState
+from eafg_core.world.state import WorldState, region_of
 from eafg_sim.scenes.clutter import with_clutter
 from eafg_sim.scenes.inheritance import merged_layers
 from eafg_sim.scenes.map_builder import map_from_spec, misspelt, with_searches
@@ -86,6 +86,8 @@ def salvage_scene(name_or_path: str | Path, seed: int, report: Callable[[InputEr
     named = place_objects(world_map, objects, seed, on_error, spec.start)
     world_map, items = with_clutter(spec, world_map, named, seed, on_error)
     world = replace(WorldState.closed(world_map), items=items)
+    if spec.located:
+        world_map = _searched_only_at(spec.located, world_map, world)
     if not _starts_on_the_floor(spec):
         on_error(SceneError("the robot must start on the floor", "start"))
     start = _start(spec, seed)
@@ -106,6 +108,16 @@ def _take_searches(content: dict[str, Any]) -> dict[str, bool]:
     return {name: fixtures.pop(name)["search"] for name in bare if isinstance(fixtures[name]["search"], bool)}
 
 
+def _searched_only_at(objects: tuple[str, ...], world_map: Map, world: WorldState) -> Map:
+    """The map with every region exempt from search but those that hold these objects, or their containers."""
+    places = set()
+    for name in objects:
+        while name in world.items and (region := region_of(world_map, world, name)):
+            places.add(name := region.name)
+    regions = {name: replace(region, exempt=name not in places) for name, region in world_map.regions.items()}
+    return replace(world_map, regions=regions)
+
+
 def _lost_places(spec: SceneSpec, world_map: Map, lost: tuple[str, ...]) -> set[str]:
     """The places that may belong to a fixture that was left out. Their objects are no further mistake."""
     known = {*world_map.fixtures, *world_map.regions, *spec.objects}
@@ -122,6 +134,9 @@ def _wrong_names(spec: SceneSpec, world_map: Map) -> Iterator[SceneError]:
         elif (item.kind or name) not in kinds:
             remedy = "Give one of these as its `kind`, or describe a new one under `kinds`."
             yield SceneError(f"{unknown('kind', item.kind or name, kinds)} {remedy}", "objects", name, "kind")
+    for name in spec.located:
+        if name not in spec.objects:
+            yield SceneError(unknown("object", name, spec.objects), "located")
     for name in spec.faults.jammed:
         if name not in world_map.joints:
             yield SceneError(unknown("joint", name, world_map.joints), "faults", "jammed")

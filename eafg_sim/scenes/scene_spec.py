@@ -137,6 +137,8 @@ class SceneSpec(Spec):
     """What can be moved, by name."""
     clutter: Annotated[int, pydantic.Field(ge=0, le=MAX_ENTRIES)] = 0
     """This many more things, drawn from the seed, in any store or on any surface."""
+    located: Annotated[tuple[str, ...], one_or_many(str)] = ()
+    """The objects whose places the robot is told: it searches only the regions that they are in."""
     faults: Faults = Faults()
     """What the simulator makes go wrong."""
 

@@ -124,6 +124,25 @@ def test_clutter_is_of_no_kind_that_the_scene_uses_and_the_map_does_not_tell_whi
     assert many.map.kinds["can"].size == pytest.approx([0.1, 0.1, 0.1])
 
 
+def test_nothing_random_goes_where_the_user_says_that_nothing_is(load):
+    fixtures = {name: {"search": False} for name in ("fridge", "cabinet", "small_cabinet", "cupboard")}
+    scene = {"extends": "pantry", "fixtures": fixtures, "objects": {"carrot": {"in": "random"}}}
+    assert {place(load(scene, seed), "carrot")[0].owner for seed in range(6)} == {"drawer"}
+
+
+def test_located_leaves_only_the_objects_regions_to_search_and_moves_nothing(load):
+    objects = {"carrot": {"in": "random"}, "salt_shaker": {"in": "pot"}}
+    plain, told = (
+        load({"extends": "pantry", "clutter": 5, "objects": objects, "located": names}, 2)
+        for names in ([], ["carrot", "salt_shaker"])
+    )
+    searched = {name for name, region in told.map.regions.items() if not region.exempt}
+    assert searched == {place(plain, "carrot")[0].name, "right_counter"}
+    assert all(np.array_equal(item.pose, told.world.items[name].pose) for name, item in plain.world.items.items())
+    with pytest.raises(InputError, match="located: unknown object 'carot'"):
+        load({"extends": "pantry", "objects": objects, "located": "carot"})
+
+
 def test_a_fixture_called_random_is_still_a_place(load):
     fixtures = ROOM["fixtures"] | {"random": {"type": "counter", "at": [2, 0], "size": [0.6, 0.6, 0.9]}}
     scene = load(ROOM | {"fixtures": fixtures, "objects": {"mug": {"on": "random", "side": "left"}}})
