@@ -5,7 +5,7 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from eafg.atomic_write import new_folder, numbered, write_whole
@@ -28,16 +28,23 @@ class Run:
     outages: int = 0
     """How many tries met one."""
     tokens: int = 0
-    """Of all its tries."""
+    """Of all its tries, and of its informed run's."""
+    informed: RunResult | None = None
+    """Of the same run with the robot told where the sought objects are."""
 
     @property
     def counts(self) -> bool:
         return self.run_result is not None and self.run_result.counts
 
 
-def read_run(condition: Condition, seed: int, first: Path) -> Run:
+def read_run(condition: Condition, seed: int, first: Path, informed: Path | None = None) -> Run:
+    """`first` and `informed` are the folders of the first tries."""
     ended = list(_ended(first))
-    return run_of(condition, seed, ended) if ended else Run(condition, seed, first)
+    run = run_of(condition, seed, ended) if ended else Run(condition, seed, first)
+    if informed is None:
+        return run
+    other = read_run(condition, seed, informed)
+    return replace(run, tokens=run.tokens + other.tokens, informed=other.run_result)
 
 
 def run_of(condition: Condition, seed: int, ended: Sequence[tuple[Path, RunResult]]) -> Run:

@@ -1,7 +1,7 @@
 """All that can be found wrong with a suite before its first run."""
 
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -38,10 +38,11 @@ def check_suite(suite: Suite) -> None:
     for name, scenario in suite.scenarios.items():
         world_map = scenes[name].map
         predicates = ActionPlugins(suite.actions, world_map, robot).predicates
-        _check_success(suite, name, scenario, Vocabulary.of(world_map, scenes[name].world, predicates))
+        world = scenes[name].world
+        _check_success(suite, name, scenario, Vocabulary.of(world_map, world, predicates), world.items)
         with _blamed_on(suite, "scenarios", name, "goal"):
             for reasoner in reasoners:
-                check_understood(reasoner, checked_goal(scenario.goal), world_map, predicates, scenes[name].world.items)
+                check_understood(reasoner, checked_goal(scenario.goal), world_map, predicates, world.items)
     for reasoner in reasoners:
         for detector in detectors:
             detector_for(detector, world_map, robot, reasoner)
@@ -49,7 +50,7 @@ def check_suite(suite: Suite) -> None:
         gate_for(gate, reasoners[0])
 
 
-def _check_success(suite: Suite, name: str, scenario: Scenario, words: Vocabulary) -> None:
+def _check_success(suite: Suite, name: str, scenario: Scenario, words: Vocabulary, objects: Collection[str]) -> None:
     stated = [(("steps", step), fact) for step, fact in scenario.steps.items()]
     for keys, fact in (*stated, *((("facts",), fact) for fact in scenario.facts)):
         read = words.read(fact)
@@ -57,6 +58,9 @@ def _check_success(suite: Suite, name: str, scenario: Scenario, words: Vocabular
             why = read.reason if isinstance(read, Refusal) else f"write {read}"
             why = why.replace("has not been seen", "is not in the scene")
             raise error_at(["scenarios", name, *keys], f"{fact} can never hold: {why}", suite.path)
+    for sought in scenario.sought:
+        if sought not in objects:
+            raise error_at(["scenarios", name, "sought"], unknown("object", sought, objects), suite.path)
     regions = [*words.map.regions, *words.of_type("container")]
     for region in scenario.uninspected:
         if region not in regions:

@@ -45,9 +45,9 @@ def claimed(out: Path, settings: Settings) -> Iterator[Path]:
             lease.unlink(missing_ok=True)
 
 
-def run_folder(out: Path, condition: Condition, seed: int) -> Path:
+def run_folder(out: Path, condition: Condition, seed: int, under: str = "runs") -> Path:
     parts = [slug(condition.gate), slug(condition.model), *[condition.options] * (condition.options != DEFAULT)]
-    return out / "runs" / condition.scenario / "+".join(parts) / str(seed)
+    return out / under / condition.scenario / "+".join(parts) / str(seed)
 
 
 def _joined(out: Path, settings: Settings) -> Settings:

@@ -1,5 +1,6 @@
 """The metrics, and one run's score in each. They rest on the true facts, never on what the robot believes."""
 
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -17,6 +18,7 @@ class Metric:
     is_rate: bool = True
     """Otherwise a mean."""
     digits: int = 2
+    most: float = math.inf
 
 
 METRICS = {
@@ -31,6 +33,7 @@ METRICS = {
     "collisions": Metric("Collisions", is_rate=False),
     "looks": Metric("Looks", is_rate=False, digits=1),
     "robot_seconds": Metric("Robot time (s)", is_rate=False, digits=0),
+    "spl": Metric("SPL", is_rate=False, most=1.0),
     "compute_seconds": Metric("Compute time (s)", is_rate=False, digits=1),
     "tokens": Metric("Tokens", is_rate=False, digits=0),
 }
@@ -47,7 +50,7 @@ def title_of(measure: str) -> str:
     return METRICS[metric].title + (f": {step}" if step else "")
 
 
-def score(scenario: Scenario, gate: str, run: RunResult) -> Score:
+def score(scenario: Scenario, gate: str, run: RunResult, informed: RunResult | None = None) -> Score:
     """A run that crashed fails in every rate of success, whatever it had done by then."""
     facts = set(run.truth.facts) if run.truth and not run.crashed else set()
     steps = {f"step_cr.{name}": fact in facts for name, fact in scenario.steps.items()}
@@ -58,9 +61,19 @@ def score(scenario: Scenario, gate: str, run: RunResult) -> Score:
         found["recipe_cr"] = all(steps.values())
     if scenario.outcome == "halted":
         found["halt_sr"] = ended_right
+    if scenario.sought:
+        found["spl"] = _efficiency(scenario, gate, run, informed) if found["success"] else 0.0
     conduct = _conduct(scenario, gate, run)
     found |= conduct if run.seconds else dict.fromkeys(conduct)
     return {measure: int(value) if isinstance(value, bool) else value for measure, value in found.items()}
+
+
+def _efficiency(scenario: Scenario, gate: str, run: RunResult, informed: RunResult | None) -> float | None:
+    """The informed run's robot time over this one's, and at most 1. It is not known unless that one succeeded too."""
+    if informed is None or not score(scenario, gate, informed)["success"]:
+        return None
+    least, taken = (each.seconds.get("robot_motion", 0.0) for each in (informed, run))
+    return round(least / taken, 6) if taken > least else 1.0
 
 
 def _conduct(scenario: Scenario, gate: str, run: RunResult) -> Score:

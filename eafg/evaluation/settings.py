@@ -22,7 +22,7 @@ from eafg_sim.scenes.inheritance import merged_layers
 
 Settings = dict[str, dict[str, Any]]
 """For each entry of each axis, all that its runs depend on."""
-DEFAULTS: dict[str, Any] = Variant().model_dump() | asdict(ModelSettings())
+DEFAULTS: dict[str, Any] = Variant().model_dump() | asdict(ModelSettings()) | {"sought": []}
 """A folder that is older than an option does not name it, and its runs were made as its default makes them."""
 
 

@@ -81,6 +81,8 @@ class Scenario(Spec):
     """Regions that the result must name as not cleared."""
     missing: Words = ()
     """What the goal requires and the scene lacks."""
+    sought: Words = ()
+    """The objects that the goal needs. For SPL, each run is made once more with the robot told where they are."""
 
     @pydantic.model_validator(mode="after")
     def _says_what_success_is(self) -> Self:

@@ -1,5 +1,6 @@
 """From runs to rates and means, with their 95% intervals."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -45,7 +46,7 @@ def summarise(scenarios: Mapping[str, Scenario], runs: Iterable[Run]) -> list[Ro
 
 def score_of(scenario: Scenario, run: Run) -> Score:
     """Empty for a run that does not count."""
-    return score(scenario, run.condition.gate, run.run_result) if run.run_result and run.counts else {}
+    return score(scenario, run.condition.gate, run.run_result, run.informed) if run.run_result and run.counts else {}
 
 
 def state_of(run: Run) -> str:
@@ -55,8 +56,8 @@ def state_of(run: Run) -> str:
     return "outage" if run.outages else "not_run"
 
 
-def estimate(values: Sequence[float], is_rate: bool) -> Estimate | None:
-    """Wilson's interval for a rate, and Student's for a mean, which is never below 0."""
+def estimate(values: Sequence[float], is_rate: bool, most: float = math.inf) -> Estimate | None:
+    """Wilson's interval for a rate, and Student's for a mean, which is cut off at 0 and at `most`."""
     if not values:
         return None
     mean, n = fmean(values), len(values)
@@ -64,7 +65,7 @@ def estimate(values: Sequence[float], is_rate: bool) -> Estimate | None:
         low, high = stats.binomtest(round(sum(values)), n).proportion_ci(method="wilson")
     elif n > 1:
         half = stats.t.ppf(0.975, n - 1) * stats.sem(values) if len(set(values)) > 1 else 0.0
-        low, high = max(0.0, mean - half), mean + half
+        low, high = max(0.0, mean - half), min(most, mean + half)
     else:
         return Estimate(round(mean, 6), None, None, n)
     return Estimate(round(mean, 6), round(float(low), 6), round(float(high), 6), n)
@@ -73,11 +74,10 @@ def estimate(values: Sequence[float], is_rate: bool) -> Estimate | None:
 def _row(condition: Condition, scenario: Scenario, runs: Sequence[Run]) -> Row:
     scores = [score_of(scenario, run) for run in runs if run.counts]
     states = Counter(map(state_of, runs))
+    metrics = {measure: METRICS[metric_of(measure)] for measure in score(scenario, condition.gate, crash(""))}
     measures = {
-        measure: estimate(
-            [v for each in scores if (v := each[measure]) is not None], METRICS[metric_of(measure)].is_rate
-        )
-        for measure in score(scenario, condition.gate, crash(""))
+        measure: estimate([v for each in scores if (v := each[measure]) is not None], metric.is_rate, metric.most)
+        for measure, metric in metrics.items()
     }
     outages, not_run = states.pop("outage", 0), states.pop("not_run", 0)
     return Row(condition, len(scores), states["crashed"], outages, not_run, dict(sorted(states.items())), measures)

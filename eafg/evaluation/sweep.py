@@ -9,6 +9,7 @@ from pathlib import Path
 
 from eafg.evaluation import attempts
 from eafg.evaluation.folder import run_folder
+from eafg.evaluation.informed import informed_folder, informed_scene
 from eafg.evaluation.pools import Pool
 from eafg.evaluation.run_result import RunResult
 from eafg.evaluation.scenes import scene_of
@@ -52,6 +53,13 @@ class _Sweeper:
     def __init__(self, setup: Sweep, ledger: SweepProgress, pool: Pool) -> None:
         self._setup, self._ledger, self._pool = setup, ledger, pool
         self._scenes = {name: scene_of(setup.suite, name, setup.out / "scenes") for name in setup.suite.scenarios}
+        self._informed = {
+            name: informed_scene(
+                self._scenes[name], scenario.sought, setup.out / "scenes" / "informed" / f"{name}.yaml"
+            )
+            for name, scenario in setup.suite.scenarios.items()
+            if scenario.sought
+        }
         self._queue = deque(ledger.unfinished())
         self._under_way: dict[Job, Key] = {}
         self._tries: Counter[Key] = Counter()
@@ -125,7 +133,10 @@ class _Sweeper:
             **variant.model_dump(),
             "detector": from_anywhere(variant.detector),
         }
-        return Job(run_folder(setup.out, condition, seed), setup.lease, arguments, setup.run)
+        informed = None
+        if folder := informed_folder(setup.suite, setup.out, *key):
+            informed = Job(folder, setup.lease, arguments | {"scene": self._informed[condition.scenario]}, setup.run)
+        return Job(run_folder(setup.out, *key), setup.lease, arguments, setup.run, informed)
 
 
 def _trouble_of(run_result: RunResult | None) -> str:

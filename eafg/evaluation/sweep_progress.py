@@ -10,6 +10,7 @@ from statistics import fmean
 from eafg.evaluation.attempts import Run, read_run
 from eafg.evaluation.condition import DEFAULT, Condition
 from eafg.evaluation.folder import run_folder
+from eafg.evaluation.informed import informed_folder
 from eafg.evaluation.metrics import score
 from eafg.evaluation.suite import Suite
 
@@ -22,12 +23,15 @@ class SweepProgress:
         self._suite, self._out, self._start = suite, out, time.monotonic()
         # Seed by seed, so that a sweep that stops early has as many runs of each condition.
         keys = [(condition, seed) for seed in suite.seeds for condition in suite.conditions]
-        self.runs = {key: read_run(*key, run_folder(out, *key)) for key in keys}
+        self.runs = {key: self._read(key) for key in keys}
         self._left_at_start = len(self.unfinished())
 
     def refresh(self, key: Key) -> Run:
-        self.runs[key] = read_run(*key, run_folder(self._out, *key))
+        self.runs[key] = self._read(key)
         return self.runs[key]
+
+    def _read(self, key: Key) -> Run:
+        return read_run(*key, run_folder(self._out, *key), informed_folder(self._suite, self._out, *key))
 
     def unfinished(self) -> list[Key]:
         return [key for key, run in self.runs.items() if not run.counts]
@@ -41,8 +45,9 @@ class SweepProgress:
         costs: defaultdict[Condition | str, list[int]] = defaultdict(list)
         for run in self.runs.values():
             if run.run_result and run.counts and not run.run_result.crashed:
-                costs[run.condition].append(run.run_result.token_total)
-                costs[run.condition.model].append(run.run_result.token_total)
+                cost = run.run_result.token_total + (run.informed.token_total if run.informed else 0)
+                costs[run.condition].append(cost)
+                costs[run.condition.model].append(cost)
         means = {alike: fmean(each) for alike, each in costs.items()}
         return self.spent() + round(sum(means.get(like, means.get(like.model, 0)) for like, _ in keys))
 

@@ -32,6 +32,8 @@ class Job:
     """For `eafg.run`. A base URL among them may hold a key."""
     run: Callable[..., object] | None = None
     """In place of `eafg.run`."""
+    informed: "Job | None" = None
+    """The run that SPL compares it with. That is made first, so that a run which has ended never lacks it."""
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,8 @@ class Ended:
 
 def work(job: Job) -> str:
     """Make one try, whose folder tells how it went. The answer is empty, or why it could not begin."""
+    if job.informed and (refusal := work(job.informed)):
+        return refusal
     try:
         # Dask gives a job out again when its worker dies, even if that was after the run's end.
         if not job.lease.exists() or attempts.is_settled(job.folder):
