@@ -31,6 +31,7 @@ from eafg_core.world.map import Map, Region
 from eafg_core.world.robot import RobotDescription
 
 NOT_MOVED = "the robot did not move, and took no picture"
+NO_USE = "trying again will not help"
 ALREADY_TRUE = f"it was already true, so {NOT_MOVED}"
 
 
@@ -99,7 +100,9 @@ class Agent:
         self._keyframes.file(
             str(subgoal), look=phase != "tidy" and (self.is_look(subgoal) or ending.status is Status.FAILED)
         )
-        attempt = Attempt(phase, str(subgoal), ending.status, ending.reason, ending.blockers, ending.cause)
+        attempt = Attempt(
+            phase, str(subgoal), ending.status, ending.reason, ending.blockers, ending.cause, ending.lasting
+        )
         if self.estimator.belief is not before:
             return self._record(attempt, self._news_of_doors())
         return self._record(attempt, ALREADY_TRUE if ending == Ending(Status.DONE) else NOT_MOVED)
@@ -154,7 +157,7 @@ class Agent:
         return f"{DOOR_NEWS}: {', '.join(doors) or 'no door or drawer'}"
 
     def _record(self, attempt: Attempt, remark: str = "") -> Attempt:
-        self.told += (attempt.remarked(remark),)
+        self.told += (attempt.remarked(NO_USE * attempt.lasting).remarked(remark),)
         self.evidence = replace(self.evidence, history=(*self.evidence.history, attempt))
         self.calls.emit(events.SubgoalEnded(attempt))
         return attempt

@@ -47,6 +47,7 @@ class Ending:
     cause: Cause | None = None
     reason: str = ""
     blockers: tuple[str, ...] = ()
+    lasting: bool = False
 
 
 class _Doubt(NamedTuple):
@@ -61,6 +62,7 @@ class SubgoalExecutive:
     def __init__(self, world_map: Map, options: Options, calls: PortCalls, estimator: StateEstimator) -> None:
         self._map, self._options, self._calls, self._estimator = world_map, options, calls, estimator
         self._setbacks: list[Setback] = []
+        self._lasting: dict[Literal, Ending] = {}
         self._requests = 0
 
     def pursue(self, subgoal: Literal, sought: Sought, *, evidence: bool) -> Ending:
@@ -69,6 +71,8 @@ class SubgoalExecutive:
         endings: Counter[str] = Counter()
         best = None
         while not self._achieved(subgoal, sought()):
+            if known := self._lasting.get(subgoal):
+                return known
             if spent["plans"] > self._most_plans(subgoal):
                 why = why_no_progress(self._map, self._estimator, subgoal, sought() or (), endings)
                 return Ending(Status.FAILED, Cause.NO_PROGRESS, why)
@@ -80,11 +84,8 @@ class SubgoalExecutive:
             plan = self._plan(subgoal, sought() or (), evidence)
             if isinstance(plan, Unsolved):
                 spent["searches"] += 1
-                why = plan.message or plan.cause.value
-                if plan.code is Cause.NOTHING_TO_REVEAL and subgoal.predicate == "inspected":
-                    return Ending(Status.DONE, plan.cause, why, plan.blockers)
                 if plan.code is not Cause.OUT_OF_BUDGET or spent["searches"] >= SEARCHES:
-                    return Ending(Status.FAILED, plan.cause, why, plan.blockers)
+                    return self._given_up(subgoal, plan)
             elif isinstance(setback := self._follow(plan), Setback) and setback.reason != Cause.DISPLACED:
                 self._setbacks.append(setback)
                 self._estimator.look()
@@ -100,6 +101,14 @@ class SubgoalExecutive:
                     setback = "the base stopped a little off its mark"
                 endings[setback or (RAN if plan.complete else PREPARED)] += 1
         return Ending(Status.DONE)
+
+    def _given_up(self, subgoal: Literal, unsolved: Unsolved) -> Ending:
+        shown = unsolved.code is Cause.NOTHING_TO_REVEAL and subgoal.predicate == "inspected"
+        status, why = Status.DONE if shown else Status.FAILED, unsolved.message or unsolved.cause.value
+        ending = Ending(status, unsolved.cause, why, unsolved.blockers, unsolved.lasting)
+        if unsolved.lasting:
+            self._lasting[subgoal] = ending
+        return ending
 
     def _achieved(self, subgoal: Literal, sought: tuple[str, ...] | None) -> bool:
         estimator = self._estimator

@@ -27,6 +27,7 @@ def after_look(agent: Agent) -> None:
     unsearched = (
         {r.store for r in uncleared(agent.map, estimator.world, estimator.coverage, sought)} if sought else set()
     )
+    unsearched -= {Literal.parse(past.subgoal).args[0] for past in agent.evidence.history if past.lasting}
     close_stores(agent, {binding.label for binding in agent.bindings()} | unsearched)
 
 

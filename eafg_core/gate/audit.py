@@ -139,7 +139,8 @@ class Audit:
         situation = self.request.situation
         if situation.round >= situation.rounds + OWN_ROUNDS:
             return []
-        return [place for place in places if len(self._tries(place)) < LOOKS_AT_A_PLACE]
+        tries = {place: self._tries(place) for place in places}
+        return [p for p in places if len(tries[p]) < LOOKS_AT_A_PLACE and not any(look.lasting for look in tries[p])]
 
     def _tries(self, place: str) -> list[Attempt]:
         """The looks at a place that fell short of clearing it."""

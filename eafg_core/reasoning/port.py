@@ -94,6 +94,8 @@ class Attempt:
     """What was in the way."""
     cause: Cause | None = None
     """Why it failed or was refused, or why an `inspected` that is done fell short of clearing its place."""
+    lasting: bool = False
+    """Whether the cause is the robot's build or the furniture, so that it is no use to try again."""
 
     def remarked(self, remark: str) -> "Attempt":
         """For a model's history, with a remark that is true of this subgoal alone."""

@@ -1,5 +1,6 @@
 """The map: all that the robot is told about a place. It holds no movable object."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -74,13 +75,23 @@ class Joint:
         """The moving frame in the world."""
         return self.frame @ (shift(z=position) if self.slides else upright(0.0, 0.0, 0.0, position))
 
+    @property
+    def opens_at(self) -> float:
+        """The least position at which it counts as open or on."""
+        return self._span * (0.25 if self.is_switch else 0.65)
+
     def is_active(self, position: float) -> bool:
         """Whether it counts as open or on."""
-        return position >= self.travel * (0.25 if self.is_switch else 0.65)
+        return position >= self.opens_at
 
     def is_at_rest(self, position: float) -> bool:
         """Whether it counts as closed or off. A door that is ajar is neither open nor closed."""
-        return position < self.travel * (0.25 if self.is_switch else 0.05)
+        return position < self._span * (0.25 if self.is_switch else 0.05)
+
+    @property
+    def _span(self) -> float:
+        """A door whose hinges go beyond a right angle is open, or shut, at the same angle as any other."""
+        return min(self.travel, math.pi / 2) if self.role == "door" else self.travel
 
 
 @dataclass(frozen=True, eq=False)

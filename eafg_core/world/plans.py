@@ -90,6 +90,8 @@ class Unsolved:
     blockers: tuple[str, ...] = ()
     search: Cause | None = None
     """How the search itself ended, where `cause` is a diagnosis made afterwards."""
+    lasting: bool = False
+    """Whether it is down to the robot and the furniture alone, so that no later try can do better."""
 
     @property
     def code(self) -> Cause:

@@ -11,3 +11,4 @@ string status
 string reason
 string[] blockers  # What was in the way.
 string cause       # Why it failed, was refused or fell short: a word of docs/usage.md. Empty when it was simply done.
+bool lasting       # The cause is the robot's build or the furniture, so it is no use to try again.

@@ -18,3 +18,4 @@ string cause
 string message     # One clause in plain words, for a person or a model.
 string[] blockers  # What is in the way.
 string search      # How the search itself ended, where cause is a diagnosis made afterwards. Otherwise empty.
+bool lasting       # It is down to the robot and the furniture alone, so no later try can do better.

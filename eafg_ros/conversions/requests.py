@@ -78,6 +78,7 @@ def encode_plan_result(answer: Plan | Unsolved, fused: PlanRequest | None = None
             "cause": answer.cause.value,
             "error_msg": answer.message,
             "blockers": answer.blockers,
+            "lasting": answer.lasting,
         }
     if fused is None:
         return fields
@@ -92,7 +93,7 @@ def decode_plan_result(m: Message) -> Plan | Unsolved:
     if m.error_code:
         code = CAUSES[m.error_code]
         cause = Cause(m.cause) if m.cause in set(Cause) else code
-        return Unsolved(cause, m.error_msg, tuple(m.blockers), None if cause is code else code)
+        return Unsolved(cause, m.error_msg, tuple(m.blockers), None if cause is code else code, m.lasting)
     return decode(Plan, m.plan)
 
 

@@ -60,7 +60,13 @@ def diagnosed(workspace: Workspace, dead_end: DeadEnd) -> Unsolved:
     code = unsolved.code
     if code in (Cause.OUT_OF_REACH, Cause.BLOCKED):
         code = Cause.BLOCKED if finding.cause is Cause.BLOCKED else Cause.OUT_OF_REACH
-    return Unsolved(finding.cause, str(finding), blockers, None if code is finding.cause else code)
+    lasting = code is Cause.NOTHING_TO_REVEAL and _is_down_to_furniture(workspace, finding)
+    return Unsolved(finding.cause, str(finding), blockers, None if code is finding.cause else code, lasting)
+
+
+def _is_down_to_furniture(workspace: Workspace, finding: Finding) -> bool:
+    """Not so for the floor behind a lip: centimetres decide there, and other samples may find them."""
+    return finding.cause is not Cause.TOO_DEEP and all(name in workspace.map.fixtures for name in finding.blockers)
 
 
 def _of_searches(workspace: Workspace, searches: Sequence[Search]) -> Finding | None:

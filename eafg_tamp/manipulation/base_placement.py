@@ -18,6 +18,7 @@ from eafg_tamp.geometry.model import NO_OBSTACLES, STRICT, RobotModel
 from eafg_tamp.manipulation.carry_pose import random_arm
 from eafg_tamp.manipulation.cartesian import FREE, IkPath, Primitive, Segment
 from eafg_tamp.manipulation.diff_drive import along_an_arc
+from eafg_tamp.manipulation.floor_sides import floor_sides
 from eafg_tamp.manipulation.sampling_log import Tally
 from eafg_tamp.manipulation.values import Carry, Layout, Stance
 from eafg_tamp.manipulation.workspace import Workspace
@@ -27,6 +28,9 @@ _LOWERING_STEPS = 16
 _ENOUGH_NEAR_MISSES = 6
 _STOOPING = 0.65
 """The share of the arm's reach that a target on the floor is below the lowered shoulder, at least."""
+_ENOUGH_DEAD_ENDS = 4
+_WALLED_OFF = 300.0
+"""Seconds added for a stance on a part of the floor that furniture or an open door seems to wall off."""
 
 
 class Checker(NamedTuple):
@@ -139,6 +143,8 @@ def seconds_to(workspace: Workspace, stances: Array) -> Array:
     base, moves = workspace.model.description.spec.base, stances - workspace.stance.values
     turns = np.abs((moves[:, 2] + math.pi) % math.tau - math.pi)
     driving = np.maximum(np.hypot(moves[:, 0], moves[:, 1]) / base.speed, turns / base.turn_rate)
+    floor = floor_sides(workspace.model, workspace.map, workspace.world.joints)
+    driving += _WALLED_OFF * (floor.of(stances) != floor.of(workspace.q))
     return driving + np.abs(moves[:, TORSO]) / workspace.model.speeds[TORSO]
 
 
@@ -182,7 +188,7 @@ def _lowest_torso(model: RobotModel, carry: Carry) -> float:
 def _search(workspace: Workspace, primitive: Primitive, stances: Array, rng: Generator, tally: Tally) -> IkPath | None:
     model, checks = workspace.model, Checkers.of(workspace, primitive, workspace.fixed)
     seeds, anchor = random_arm(model, rng, len(stances)), np.ascontiguousarray(primitive.anchor)
-    near_misses = 0
+    near_misses = dead_ends = 0
     for stance, seed in zip(stances, seeds, strict=True):
         folded, at_rest = primitive.before.at(Stance(stance)), workspace.untouched()
         if not checks.approach.folded.passes(folded[None], at_rest):
@@ -195,10 +201,13 @@ def _search(workspace: Workspace, primitive: Primitive, stances: Array, rng: Gen
             if solve(model.chain, q, anchor, 48) and (ik := completed(primitive, checks, q, rng, touched)):
                 if len(on_the_floor(workspace, ik.work)) < len(ik.work):
                     continue
-                if not touched.any():
+                if touched.any():
+                    tally.note(workspace.blockers(touched))
+                    near_misses += 1
+                elif primitive.may_end_at is None or primitive.may_end_at(ik.end):
                     return ik
-                tally.note(workspace.blockers(touched))
-                near_misses += 1
+                elif (dead_ends := dead_ends + 1) == _ENOUGH_DEAD_ENDS:
+                    return None
     return None
 
 

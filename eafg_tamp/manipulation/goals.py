@@ -1,7 +1,7 @@
 """From a subgoal to the tasks that would achieve it, or get nearer to it."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from eafg_core.causes import Cause
@@ -11,13 +11,24 @@ from eafg_core.world.map import Joint, Region
 from eafg_core.world.plans import Unsolved
 from eafg_core.world.state import SPILLING, cover_of, regions_named, stacked_on
 from eafg_core.world.transforms import tilt_of
+from eafg_tamp.diagnosis.doors import why_not_open
 from eafg_tamp.diagnosis.grip import why_ungraspable
 from eafg_tamp.manipulation.banks import bank_view
+from eafg_tamp.manipulation.door_views import doors_out_of_the_view
 from eafg_tamp.manipulation.fit import headroom, lid_misfit, misfit
 from eafg_tamp.manipulation.inspection import opening, revealing
 from eafg_tamp.manipulation.presenting import drawing, way_to_the_edge
 from eafg_tamp.manipulation.reorientation import grasps_now
-from eafg_tamp.manipulation.tasks import Fact, Goal, Task, enclosures, ends_of, is_jammed
+from eafg_tamp.manipulation.tasks import (
+    Fact,
+    Goal,
+    Task,
+    enclosures,
+    ends_of,
+    is_jammed,
+    is_stuck,
+    open_doors,
+)
 from eafg_tamp.manipulation.workspace import Workspace
 from eafg_tamp.solver import And, Exists, Or
 
@@ -31,12 +42,16 @@ class Impossible(Exception):
         cause: Cause = Cause.PRECONDITION,
         blockers: tuple[str, ...] = (),
         search: Cause | None = None,
+        *,
+        lasting: bool = False,
     ) -> None:
-        self.unsolved = Unsolved(cause, message, blockers, search)
+        self.unsolved = Unsolved(cause, message, blockers, search, lasting)
 
 
 def _opened(workspace: Workspace, name: str) -> Iterator[Task]:
-    _joint(workspace, name, switch=False)
+    joint = _joint(workspace, name, switch=False)
+    if not joint.is_active(ends_of(workspace, name)[1]):
+        raise _unopened(workspace, [name])
     yield opening(workspace, [name])
 
 
@@ -59,6 +74,7 @@ def _inspected(workspace: Workspace, name: str) -> Iterator[Task]:
     yield from bank_view(workspace, places)
     yield from revealing(workspace, places, workspace.request.sought)
     _reachable(workspace, places)
+    yield from doors_out_of_the_view(workspace, places, workspace.request.sought)
     raise Impossible(f"no view and no move of an object would show more of {name}", Cause.NOTHING_TO_REVEAL)
 
 
@@ -192,7 +208,15 @@ def _places(workspace: Workspace, name: str) -> list[Region]:
 def _reachable(workspace: Workspace, places: list[Region]) -> None:
     doors = tuple(dict.fromkeys(door for region in places for door in region.doors))
     if doors and all(is_jammed(workspace, door) for door in doors):
-        raise Impossible(f"{' and '.join(doors)} will not move", Cause.BLOCKED, doors)
+        raise Impossible(f"{' and '.join(doors)} will not move", Cause.BLOCKED, doors, lasting=True)
+    if doors and all(is_stuck(workspace, door) and door not in open_doors(workspace) for door in doors):
+        raise _unopened(workspace, doors)
+
+
+def _unopened(workspace: Workspace, doors: Sequence[str]) -> Impossible:
+    """With the cause for one of the doors. Two leaves seldom differ in it."""
+    why = why_not_open(workspace, next(door for door in doors if not is_jammed(workspace, door)))
+    return Impossible(str(why), why.cause, why.blockers, lasting=True)
 
 
 def _seen(workspace: Workspace, name: str) -> None:

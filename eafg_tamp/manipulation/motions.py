@@ -18,6 +18,7 @@ from eafg_tamp.manipulation.base_placement import Checker, Checkers, EndCheckers
 from eafg_tamp.manipulation.camera_aiming import aimed, glance
 from eafg_tamp.manipulation.cartesian import CLOSE, FREE, IkPath, backwards, line, upwards
 from eafg_tamp.manipulation.diff_drive import steered_path
+from eafg_tamp.manipulation.floor_sides import floor_sides
 from eafg_tamp.manipulation.navigation import by_open_floor
 from eafg_tamp.manipulation.next_best_view import View
 from eafg_tamp.manipulation.sampling_log import Drive, Tally
@@ -27,7 +28,7 @@ from eafg_tamp.manipulation.workspace import Workspace
 DRIVING, FOLDING = literal("move", "base"), literal("move", "arm")
 
 _ARM_SAMPLES = 1200
-_BASE_SAMPLES = 300
+_BASE_SAMPLES, _DETOUR_SAMPLES = 300, 1500
 _SHRINKING = (1.0, 0.6, 0.3, 0.1)
 """Shares of the margins, for leaving a pose that a new frame has shown to be tight."""
 
@@ -117,13 +118,18 @@ def drive(workspace: Workspace, carry: Carry, start: Stance, goal: Stance, layou
     return None
 
 
-def base_path(workspace: Workspace, carry: Carry, obstacles: Obstacles, start: Array, goal: Array) -> Array | None:
-    """A path between two configurations that differ only in the base's pose, among the given obstacles."""
+def base_path(
+    workspace: Workspace, carry: Carry, obstacles: Obstacles, start: Array, goal: Array, *, hastily: bool = False
+) -> Array | None:
+    """A path between two configurations that differ only in the base's pose, among the given obstacles.
+
+    With `hastily`, the search keeps near them.
+    """
     ends = np.array([start, goal])
     if not (check := _widest(workspace, FREE._replace(itself=False), carry.hand, obstacles, ends)):
         return None
     space = Space(*check, workspace.model.levers(carry.hand.load), np.zeros(3), 0.05)
-    return _base_path(workspace, space, Tally(DRIVING, succeeded=True), ends)
+    return (_direct_path if hastily else _base_path)(workspace, space, Tally(DRIVING, succeeded=True), ends)
 
 
 def recover(workspace: Workspace, carry: Carry) -> Steps | None:
@@ -173,6 +179,17 @@ def _to_carry(workspace: Workspace, end: EndCheckers, q: Array, tally: Tally) ->
 
 
 def _base_path(workspace: Workspace, space: Space, tally: Tally, ends: Array) -> Array | None:
+    """Where the floor seems to have a way that a short search misses, it is round an island or has a turn in it."""
+    floor = floor_sides(workspace.model, workspace.map, workspace.world.joints)
+    if (path := _direct_path(workspace, space, tally, ends)) is not None or np.ptp(floor.of(ends)):
+        return path
+    bounds = ends[[0, 0]]
+    bounds[:, :2], bounds[:, 2] = workspace.floor, ends[:, 2].mean() + np.array([-math.pi, math.pi])
+    samples = _BASE_SAMPLES if workspace.model.differential else _DETOUR_SAMPLES
+    return _path(workspace, space, ends, bounds, samples, Tally(DRIVING, succeeded=True))
+
+
+def _direct_path(workspace: Workspace, space: Space, tally: Tally, ends: Array) -> Array | None:
     bounds, (a, b) = ends[[0, 0]], ends
     bounds[0, :2] = np.maximum(workspace.floor[0], np.minimum(a[:2], b[:2]) - 1.3)
     bounds[1, :2] = np.minimum(workspace.floor[1], np.maximum(a[:2], b[:2]) + 1.3)

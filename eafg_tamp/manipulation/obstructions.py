@@ -18,7 +18,7 @@ from eafg_tamp.manipulation.cartesian import upwards
 from eafg_tamp.manipulation.inspection import closer_look, revealing
 from eafg_tamp.manipulation.motions import DRIVING
 from eafg_tamp.manipulation.sampling_log import Blocker, Tally
-from eafg_tamp.manipulation.tasks import Task, enclosures, ends_of, is_jammed, shut_doors, surfaces_near
+from eafg_tamp.manipulation.tasks import Task, enclosures, ends_of, is_jammed, shut_doors, surfaces_near, widening
 from eafg_tamp.manipulation.workspace import Workspace, hulls_of
 from eafg_tamp.solver import And, Not, Solution
 
@@ -27,10 +27,10 @@ _HEADROOM = 0.3
 
 
 def shut_drawers(workspace: Workspace, task: Task) -> list[str]:
-    """The drawers that must come out before a task can be planned."""
+    """The drawers that must come out, and the doors with bins that must swing out, before a task can be planned."""
     names = [*task.things, *task.containers, *(place for _, place in task.places)]
     around = [region for name in names if name not in workspace.map.joints for region in enclosures(workspace, name)]
-    return [door for region in around if region.role == "drawer" for door in shut_doors(workspace, region)]
+    return [door for region in around if region.carrier for door in shut_doors(workspace, region)]
 
 
 def first_looks(workspace: Workspace, task: Task) -> Iterator[Task]:
@@ -70,6 +70,10 @@ def fallbacks(workspace: Workspace, task: Task) -> Iterator[Task]:
     for name, subject in task.in_the_way:
         if subject in DRIVING.args and name in workspace.map.joints:
             yield Task(("At", name, ends_of(workspace, name)[0]), (name,))
+    names = [*task.things, *task.containers, *(place for _, place in task.places)]
+    yield from widening(
+        workspace, (r for n in names if n not in workspace.map.joints for r in enclosures(workspace, n))
+    )
     # The grasp may be what fails, and the next request picks the object up afresh.
     if workspace.world.held and workspace.world.held.name in task.things:
         yield Task(("HandEmpty",))

@@ -14,6 +14,7 @@ from eafg_tamp.diagnosis.explanation import DeadEnd, Search, diagnosed
 from eafg_tamp.diagnosis.passage import why_no_folding
 from eafg_tamp.geometry.hulls import Obstacles
 from eafg_tamp.geometry.model import RobotModel
+from eafg_tamp.manipulation.aisles import making_way
 from eafg_tamp.manipulation.carry_pose import present_carry
 from eafg_tamp.manipulation.close_looks import looks_around, second_looks
 from eafg_tamp.manipulation.floor_glances import with_floor_glances
@@ -31,6 +32,7 @@ from eafg_tamp.solver import Solution
 from eafg_tamp.solvers import Solver, builtin
 
 _TRIES = 3
+_WAYS = 2
 
 Outcome = tuple[list[Performance], bool] | DeadEnd
 """The actions and whether they achieve the subgoal, or why there are none."""
@@ -70,25 +72,34 @@ class TampPlanner:
         actions = [(FOLDING, folding), *((done.action, done.pieces) for done in watched)]
         return Plan(tuple(steps_of(self._model, workspace.q, actions)), outcome[1])
 
-    def _first(self, workspace: Workspace, tasks: Iterator[Task], *, nested: bool = False) -> Outcome:
+    def _first(
+        self, workspace: Workspace, tasks: Iterator[Task], *, nested: bool = False, ways: int = _WAYS
+    ) -> Outcome:
         """The outcome of the first task that can be done, or else why the first could not."""
         failures = []
         try:
             for task in tasks:
-                if not isinstance(outcome := self._attempt(workspace, task, nested), DeadEnd):
+                if not isinstance(outcome := self._attempt(workspace, task, nested, ways), DeadEnd):
                     return outcome
                 failures.append(outcome)
         except Impossible as impossible:
             failures.append(DeadEnd(impossible.unsolved))
         return failures[0] if failures else DeadEnd(Unsolved(Cause.NOTHING_TO_REVEAL, "no view would show more"))
 
-    def _attempt(self, workspace: Workspace, task: Task, nested: bool) -> Outcome:
-        """Three tries. Between them the robot looks where unseen cells were in the way, or frees what else was."""
+    def _attempt(self, workspace: Workspace, task: Task, nested: bool, ways: int = _WAYS) -> Outcome:
+        """Three tries. Between them the robot looks where unseen cells were in the way, or frees what else was.
+
+        `ways` is how many tasks deep it may still go to get past open doors.
+        """
+        if ways:
+            outcome = self._first(workspace, making_way(workspace, task), nested=nested, ways=ways - 1)
+            if not isinstance(outcome, DeadEnd):
+                return outcome[0], False
         if drawers := shut_drawers(workspace, task):
             # What is in a drawer is planned for where it will be, so the drawer comes out first.
-            return self._attempt(workspace, replace(opening(workspace, drawers[:1]), complete=False), nested)
+            return self._attempt(workspace, replace(opening(workspace, drawers[:1]), complete=False), nested, ways)
         if not nested:
-            outcome = self._first(workspace, first_looks(workspace, task), nested=True)
+            outcome = self._first(workspace, first_looks(workspace, task), nested=True, ways=ways)
             if not isinstance(outcome, DeadEnd):
                 return outcome[0], False
         looked_for: set[str] = set()
@@ -108,13 +119,13 @@ class TampPlanner:
                 if unseen and not looked_for.issuperset(unseen) and not (nested and looked_for):
                     looked_for.update(unseen)
                     looks = looks_at(workspace, unseen, plain=nested)
-                    if not isinstance(outcome := self._first(workspace, looks, nested=True), DeadEnd):
+                    if not isinstance(outcome := self._first(workspace, looks, nested=True, ways=ways), DeadEnd):
                         return outcome[0], False
                 if things := [(blocker.name, tally.action.args[-1]) for blocker in blockers if not blocker.unseen]:
                     task = replace(task, in_the_way=(*task.in_the_way, *things))
                     break
         for fallback in chain(looks_around(workspace, failures), fallbacks(workspace, task)) if not nested else ():
-            if not isinstance(outcome := self._attempt(workspace, fallback, True), DeadEnd):
+            if not isinstance(outcome := self._attempt(workspace, fallback, True, ways), DeadEnd):
                 return outcome[0], False
         # That a blocker is itself out of reach matters less than what it blocks.
         return DeadEnd(next((reason for reason in reasons if reason.cause is Cause.BLOCKED), reasons[-1]), searches)

@@ -1,12 +1,13 @@
 """A task is a goal, and the things that may change on the way to it."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 from eafg_core.causes import Cause
 from eafg_core.world.map import Region
+from eafg_tamp.manipulation.door_range import door_range
 from eafg_tamp.manipulation.workspace import Workspace
 
 Fact: TypeAlias = tuple[Any, ...]
@@ -43,13 +44,41 @@ def is_jammed(workspace: Workspace, joint: str) -> bool:
 def ends_of(workspace: Workspace, name: str) -> tuple[float, float]:
     """A joint's positions when closed and when open. Where it stands now serves for an end that it is near."""
     joint, now = workspace.map.joints[name], workspace.world.joints[name]
-    return now if now < 0.03 * joint.travel else 0.0, now if now > 0.9 * joint.travel else joint.travel
+    top = joint.travel if joint.is_switch else usual.position if (usual := door_range(workspace, name).usual) else 0.0
+    near = now > 0.9 * top and (joint.is_active(now) or not joint.is_active(top))
+    return now if now < 0.03 * joint.travel and joint.is_at_rest(now) else 0.0, now if near else top
+
+
+def is_stuck(workspace: Workspace, door: str) -> bool:
+    """Whether a door or a drawer is jammed, or is one that this robot cannot open."""
+    return is_jammed(workspace, door) or door_range(workspace, door).usual is None
 
 
 def shut_doors(workspace: Workspace, region: Region) -> list[str]:
-    """The doors of a region that are not open, and could be opened."""
-    joints, positions = workspace.map.joints, workspace.world.joints
-    return [d for d in region.doors if not joints[d].is_active(positions[d]) and not is_jammed(workspace, d)]
+    """The doors of a region that are not open, and could be opened further."""
+    joints, now = workspace.map.joints, workspace.world.joints
+    shut = [door for door in region.doors if not joints[door].is_active(now[door]) and not is_jammed(workspace, door)]
+    return [door for door in shut if ends_of(workspace, door)[1] > now[door]]
+
+
+def open_doors(workspace: Workspace) -> list[str]:
+    """The doors and drawers that are open or ajar."""
+    now = workspace.world.joints
+    return [name for name, j in workspace.map.joints.items() if not j.is_switch and not j.is_at_rest(now[name])]
+
+
+def shutting(workspace: Workspace, door: str) -> Task:
+    return Task(("At", door, ends_of(workspace, door)[0]), (door,), complete=False)
+
+
+def widening(workspace: Workspace, places: Iterable[Region]) -> Iterator[Task]:
+    """Tasks that open the open doors of some regions as far as the robot can, where that is further."""
+    doors = dict.fromkeys(door for region in places for door in region.doors if door in open_doors(workspace))
+    for door in (door for door in doors if not is_jammed(workspace, door)):
+        now, widest = workspace.world.joints[door], door_range(workspace, door).widest
+        if widest and now < 0.92 * widest.position:
+            facts = (("Opens", door, now, widest.position),)
+            yield Task(("At", door, widest.position), (door,), facts=facts, complete=False)
 
 
 def enclosures(workspace: Workspace, name: str) -> Iterator[Region]:

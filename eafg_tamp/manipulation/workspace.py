@@ -41,7 +41,7 @@ class Workspace:
         self.grasp = Grasp(self.world.held.grasp, float(self.q[-1])) if self.world.held else None
         self.poses = {name: self._pose(name) for name in self.world.items if not self.world.is_held(name)}
         self._carriers = self._outermost_first()
-        """By object: the container or the drawer's joint that takes it along."""
+        """By object: the container, or the joint of the drawer or the door bin, that takes it along."""
         self.ledger = SamplingLog()
         self.fixed: Layout = {}
         """What the robot itself does not move in this problem, and the doors that will be open."""
@@ -119,8 +119,8 @@ class Workspace:
             parts = [self._part(name, None, False, True, name in load_ignores) for name in self.map.fixtures]
             parts += [self._part(name, value, False, name in hard, name in load_ignores) for name, value in present]
             for name, region in self.regions.items():
-                # A container's cells go with the container, and a drawer's with the drawer.
-                mover = {"container": name, "drawer": "".join(region.doors)}.get(region.role)
+                # A container's cells go with the container, and a drawer's or a bin's with its joint.
+                mover = name if region.role == "container" else region.carrier
                 where = layout.get(mover) if mover else 0.0
                 if where is not None and name in self.request.coverage.grids:
                     parts.append(self._part(name, where, True, False, name in load_ignores))
@@ -144,7 +144,7 @@ class Workspace:
         return Pose(self.world.items[name].pose, region.name if region else "")
 
     def _outermost_first(self) -> dict[str, str]:
-        trays = {region.name: region.doors[0] for region in self.regions.values() if region.role == "drawer"}
+        trays = {region.name: region.carrier for region in self.regions.values() if region.carrier}
         carriers = {name: trays[pose.region] for name, pose in self.poses.items() if pose.region in trays}
         carriers |= {rider: name for name in self.world.items for rider in riders(self.map, self.world, name)}
         ordered: dict[str, str] = {}
@@ -195,7 +195,7 @@ class Workspace:
         region = self.regions[name]
         if isinstance(value, Pose):
             return value.matrix @ invert(self.world.items[name].pose) @ region.pose
-        if region.role == "drawer":
-            joints = {**self.world.joints, region.doors[0]: value}
+        if region.carrier:
+            joints = {**self.world.joints, region.carrier: value}
             return regions(self.map, replace(self.world, joints=joints))[name].pose
         return region.pose

@@ -2,96 +2,88 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
-
-import numpy as np
+from itertools import cycle
 
 from eafg_core.world.literals import literal
 from eafg_core.world.map import Joint
-from eafg_core.world.plans import Effect, Grip
-from eafg_core.world.transforms import Array, invert, upright
 from eafg_tamp.manipulation.base_placement import sample_ik
-from eafg_tamp.manipulation.carry_pose import empty_handed
-from eafg_tamp.manipulation.cartesian import CLOSE, STEP, IkPath, Primitive, Segment, backwards
+from eafg_tamp.manipulation.cartesian import IkPath
+from eafg_tamp.manipulation.door_range import Opening, door_range
 from eafg_tamp.manipulation.fit import too_tall_in
+from eafg_tamp.manipulation.handles import stroke
 from eafg_tamp.manipulation.sampling_log import Blocker
-from eafg_tamp.manipulation.values import Hand, RawStep, Stance
-from eafg_tamp.manipulation.workspace import Workspace, hulls_of
-from eafg_tamp.skills.skill import Streams
+from eafg_tamp.manipulation.strokes import STYLES, Arrival, Strokes, closing, has_a_way, opening_strokes, performed
+from eafg_tamp.manipulation.values import Stance
+from eafg_tamp.manipulation.workspace import Workspace
+from eafg_tamp.skills.skill import Fluents, Performance, Streams
 from eafg_tamp.solver import from_gen_fn
 
-_AROUND_HANDLE = 0.032
-"""How much wider than a handle the fingers open."""
+_PATIENCE = 8
+"""Tries in a row that find no strokes."""
+_SAME = 0.005
+"""Strokes serve for a handle that is within this many metres of where they take it to be."""
 
 
 def opening_streams(workspace: Workspace) -> Streams:
-    def swings(verb: str, name: str, start: float, end: float) -> Iterator[tuple[Stance, Stance, IkPath] | None]:
-        for ik in _operate(workspace, verb, name, start, end):
-            yield (ik.start, ik.end, ik) if ik else None
+    def swings(verb: str, name: str, start: float, end: float) -> Iterator[tuple[Stance, Stance, Strokes] | None]:
+        if end < start and (jammed := _would_jam(workspace, name)):
+            workspace.ledger.tally("reach", literal(verb, name)).note(map(Blocker, jammed))
+            return
+        for found in _openings(workspace, verb, workspace.map.joints[name], (min(start, end), max(start, end))):
+            strokes = found and found.as_action(verb)
+            yield (strokes.start, strokes.end, strokes) if strokes else None
 
-    return {f"solve-{verb}": from_gen_fn(partial(swings, verb)) for verb in ("pull", "push")}
+    def paths(strokes: Strokes, fluents: Fluents) -> Iterator[tuple[Performance]]:
+        if steps := performed(workspace, strokes, workspace.layout_in(fluents)):
+            yield (Performance(strokes.iks[0].primitive.action, steps),)
+
+    solvers = {f"solve-{verb}": from_gen_fn(partial(swings, verb)) for verb in ("pull", "push")}
+    return {**solvers, "plan-stroke-paths": from_gen_fn(paths)}
 
 
 def turning_streams(workspace: Workspace) -> Streams:
     def turns(name: str, start: float, end: float) -> Iterator[tuple[Stance, IkPath] | None]:
-        for ik in _operate(workspace, "turn", name, start, end):
-            yield (ik.start, ik) if ik else None
+        low, high = sorted((start, end))
+        draw = partial(stroke, workspace, "turn", workspace.map.joints[name], low, high, slanted=False)
+        for ik in sample_ik(workspace, draw, stances=150, patience=24):
+            yield (ik.start, closing(ik) if end < start else ik) if ik else None
 
     return {"solve-turn": from_gen_fn(turns)}
 
 
-def _operate(workspace: Workspace, verb: str, name: str, start: float, end: float) -> Iterator[IkPath | None]:
+def _openings(workspace: Workspace, verb: str, joint: Joint, way: tuple[float, float]) -> Iterator[Strokes | None]:
     """Closing is opening run backwards: the search starts at the closed end, where furniture rules most stances out."""
-    if end < start and (jammed := _would_jam(workspace, name)):
-        workspace.ledger.tally("reach", literal(verb, name)).note(map(Blocker, jammed))
-        return
-    draw = partial(_opening, workspace, verb, workspace.map.joints[name], min(start, end), max(start, end))
-    for ik in sample_ik(workspace, draw, stances=150, patience=24):
-        if ik and end < start:
-            opening, effect = ik.primitive, Effect(joint=(name, end))
-            closing = replace(opening, approach=opening.retreat, retreat=opening.approach, effect=effect)
-            ik = IkPath(closing, ik.retreat, ik.work[::-1], ik.approach)
-        yield ik
+    span = door_range(workspace, joint.name)
+    known = span.usual if span.usual is None or way[1] <= span.usual.position + 0.02 else span.widest
+    arrives = _arrival(workspace, verb, joint, way[1])
+    proven = known.strokes if known and _serves(known, joint, way) else None
+    styles = [each for style in STYLES for each in (known.style if known else style, style)]
+    failures = 0
+    for style in cycle(styles):
+        strokes = opening_strokes(workspace, verb, joint, way, style, arrives)
+        failures = 0 if strokes else failures + 1
+        # Fresh strokes start nearer to the robot, but those of the empty kitchen are sure to exist.
+        if proven and failures == 2 and (arrives is None or arrives(proven.end)):
+            strokes, proven = proven, None
+        yield strokes
+        if failures == _PATIENCE:
+            return
+
+
+def _arrival(workspace: Workspace, verb: str, joint: Joint, position: float) -> Arrival | None:
+    """The test of the stance at the open end. To shut a door, the robot must get there from where it is."""
+    if verb == "push" and position == workspace.world.joints[joint.name]:
+        return partial(has_a_way, workspace, {**workspace.fixed, joint.name: position}, workspace.stance.values[None])
+    return door_range(workspace, joint.name).arrival(workspace, position)
+
+
+def _serves(opening: Opening, joint: Joint, way: tuple[float, float]) -> bool:
+    lever = 1.0 if joint.slides else math.hypot(*joint.handle.pose[:2, 3])
+    return max(way[0], abs(way[1] - opening.position)) * lever < _SAME
 
 
 def _would_jam(workspace: Workspace, name: str) -> list[str]:
-    """What is too tall for a drawer, and is not going to be taken out of it."""
-    trays = [region for region in workspace.regions.values() if region.role == "drawer" and name in region.doors]
+    """What is too tall for a drawer or a door bin, and is not going to be taken out of it."""
+    trays = [region for region in workspace.regions.values() if region.carrier == name]
     return [thing for tray in trays for thing in too_tall_in(workspace, tray) if workspace.staying.get(thing)]
-
-
-def _opening(
-    workspace: Workspace, verb: str, joint: Joint, low: float, high: float, rng: np.random.Generator
-) -> Primitive:
-    handle, empty = joint.handle, empty_handed(workspace.model)
-    along, swivel = rng.uniform(-1.0, 1.0, 2) * (handle.slide, handle.swivel)
-    held = handle.pose @ upright(0.0, 0.0, along, swivel)
-    lever = 1.0 if joint.slides else max(math.hypot(held[0, 3], held[1, 3]), 0.25)
-    positions = np.linspace(low, high, 2 + int((high - low) * lever / STEP))
-    tools = np.array([joint.pose(position) @ held for position in positions])
-    loose, tight = Hand(handle.width + _AROUND_HANDLE), Hand(handle.width, hulls_of(joint).at(invert(held)))
-    own = (joint.fixture, *(region.name for region in workspace.regions.values() if joint.name in region.doors))
-    return Primitive(
-        literal(verb, joint.name),
-        tools[0],
-        empty,
-        empty,
-        Segment(loose, backwards(tools[0], 0.1), 5, {joint.name: low}),
-        Segment(loose, backwards(tools[-1], 0.1), 5, {joint.name: high}),
-        Segment(tight, tools[1:], layout={joint.name: None}, margins=CLOSE._replace(jointed=True), load_ignores=own),
-        first=(RawStep(Grip(0.0, handle.width)),),
-        effect=Effect(joint=(joint.name, high)),
-        then=(RawStep(Grip(loose.width)),),
-        follow=None if joint.is_switch else partial(_following, tools),
-    )
-
-
-def _following(tools: Array, base: Array, rng: np.random.Generator) -> Array:
-    """The base goes some share of the handle's way, and turns about the handle by some share of the door's turn."""
-    going, turning = (1.0, 1.0) if rng.random() < 0.2 else (rng.uniform(0.5, 1.2), rng.random())
-    handle, rotations = tools[:, :2, 3], tools[1:, :3, :3] @ tools[0, :3, :3].T
-    turn = turning * np.arctan2(rotations[:, 1, 0], rotations[:, 0, 0])
-    x, y = base[:2] - handle[0]
-    swung = np.column_stack([np.cos(turn) * x - np.sin(turn) * y, np.sin(turn) * x + np.cos(turn) * y])
-    return np.column_stack([handle[0] + going * (handle[1:] - handle[0]) + swung, base[2] + turn])

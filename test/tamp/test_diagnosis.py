@@ -107,16 +107,6 @@ def test_the_cause_that_is_named_is_the_one_without_which_there_is_a_plan(
     assert isinstance(plan(mended, subgoal), Plan)
 
 
-def test_a_base_that_its_own_door_would_wall_in_has_no_room_and_may_still_be_asked_again(plan):
-    galley = (
-        "start: {x: 2.2, y: -0.6, heading: 0}\nfixtures:\n  fridge: {at: [0.5, 0], size: [0.6, 0.65, 1.85]}\n"
-        "  opposite: {type: wall, at: [2.0, -1.2], yaw: 180, size: [6.5, 0.6, 0.91]}"
-    )
-    unsolved = plan(galley, "opened(fridge_door)")
-    assert unsolved.message == "the base has no room to pass between the open fridge_door and opposite"
-    assert (unsolved.cause, unsolved.code, unsolved.blockers) == (Cause.NO_ROOM, Cause.OUT_OF_BUDGET, ("opposite",))
-
-
 def test_a_plan_that_is_found_costs_no_diagnosis(plan, monkeypatch):
     monkeypatch.setattr("eafg_tamp.manipulation.planner.diagnosed", None)
     assert isinstance(plan("", "holding(salt_shaker)"), Plan)

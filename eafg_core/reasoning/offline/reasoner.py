@@ -15,7 +15,7 @@ from eafg_core.reasoning.offline.cookbook import check_kinds, check_places, load
 from eafg_core.reasoning.offline.destinations import Places
 from eafg_core.reasoning.offline.goals import understand
 from eafg_core.reasoning.offline.likelihood import chances
-from eafg_core.reasoning.offline.search import TRIES, by_promise, failures, is_done, look_at, places_left
+from eafg_core.reasoning.offline.search import TRIES, by_promise, failures, is_done, look_at, places_left, unopened
 from eafg_core.reasoning.offline.things import Things
 from eafg_core.reasoning.port import (
     Assessment,
@@ -113,6 +113,8 @@ class OfflineReasoner:
             )
         elif missing and reading.doubts:
             verdict, reason = Verdict.MORE, _unsure(reading)
+        elif missing and not reading.absent and (whys := unopened(situation)):
+            verdict, reason = Verdict.MORE, f"No {listed(missing, 'or')} was found, but {whys[0]}."
         elif missing:
             verdict, reason = Verdict.HALT, f"No {listed(missing, 'or')} was found anywhere."
         else:

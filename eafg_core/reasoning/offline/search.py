@@ -35,7 +35,15 @@ def by_promise(situation: Situation, places: Sequence[str], chances: Mapping[str
 
 
 def is_done(situation: Situation, subgoal: str) -> bool:
-    return any(past.subgoal == subgoal and past.status is Status.DONE for past in situation.evidence.history)
+    """Whether it has been done, or as much of it as this robot ever can."""
+    tries = (past for past in situation.evidence.history if past.subgoal == subgoal)
+    return any(past.status is Status.DONE or past.lasting for past in tries)
+
+
+def unopened(situation: Situation) -> list[str]:
+    """Why each place that this robot cannot look into at all is so."""
+    looks = (past for past in situation.evidence.history if past.subgoal.startswith("inspected("))
+    return list(dict.fromkeys(past.why for past in looks if past.lasting and past.status is Status.FAILED))
 
 
 def failures(situation: Situation) -> Counter[str]:

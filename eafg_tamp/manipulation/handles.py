@@ -1,0 +1,132 @@
+"""The Cartesian primitive of one stroke of a door, a drawer, a knob or a faucet, held by its handle."""
+
+import math
+from functools import partial
+
+import numpy as np
+
+from eafg_core.world.literals import literal
+from eafg_core.world.map import Joint
+from eafg_core.world.plans import Effect, Grip
+from eafg_core.world.solids import box
+from eafg_core.world.transforms import Array, Transform, invert, transform, upright
+from eafg_tamp.geometry.hulls import Hulls
+from eafg_tamp.geometry.kinematics import TORSO
+from eafg_tamp.manipulation.carry_pose import empty_handed
+from eafg_tamp.manipulation.cartesian import CLOSE, STEP, Primitive, Segment, backwards
+from eafg_tamp.manipulation.values import Hand, RawStep
+from eafg_tamp.manipulation.workspace import Workspace, hulls_of
+
+_AROUND_HANDLE = 0.032
+"""How much wider than a handle the fingers open."""
+_MOST_SLANT = math.radians(68)
+"""From square to the door. At more, a finger does not fit between a bar and the door."""
+_MOST_LEAN = math.radians(55)
+"""From square to the bar."""
+_DRIFT = 0.15
+"""The spread, in metres, of the base's way about that of the handle."""
+
+
+def stroke(
+    workspace: Workspace, verb: str, joint: Joint, low: float, high: float, rng: np.random.Generator, slanted: bool
+) -> Primitive:
+    """From the position `low` to `high`. A `slanted` hand comes round the door's edge, or from above or below."""
+    handle, empty = joint.handle, empty_handed(workspace.model)
+    along, swivel = rng.uniform(-1.0, 1.0, 2) * (handle.slide, handle.swivel)
+    held = handle.pose @ upright(0.0, 0.0, along, swivel)
+    if slanted:
+        held = handle.pose @ upright(0.0, 0.0, along, 0.0) @ _slant(workspace, joint, low, high, rng)
+    lever = 1.0 if joint.slides else max(math.hypot(held[0, 3], held[1, 3]), 0.25)
+    positions = np.linspace(low, high, 2 + int((high - low) * lever / STEP))
+    tools = np.array([joint.pose(position) @ held for position in positions])
+    loose, tight = (
+        Hand(handle.width + _AROUND_HANDLE),
+        Hand(handle.width, moving_parts(workspace, joint).at(invert(held))),
+    )
+    return Primitive(
+        literal(verb, joint.name),
+        tools[0],
+        empty,
+        empty,
+        Segment(loose, backwards(tools[0], 0.1), 5, {joint.name: low}),
+        Segment(loose, backwards(tools[-1], 0.1), 5, {joint.name: high}),
+        Segment(
+            tight,
+            tools[1:],
+            layout={joint.name: None},
+            margins=CLOSE._replace(jointed=True),
+            load_ignores=own_parts(workspace, joint),
+        ),
+        first=(RawStep(Grip(0.0, handle.width)),),
+        effect=Effect(joint=(joint.name, high)),
+        then=(RawStep(Grip(loose.width)),),
+        follow=None if joint.is_switch else partial(_following, tools, swings(joint), slanted),
+    )
+
+
+def moving_parts(workspace: Workspace, joint: Joint) -> Hulls:
+    """In the joint's moving frame. A door's bins count as full, since nobody sees into them before it swings."""
+    bins = [
+        region for region in workspace.map.regions.values() if region.role == "bin" and region.carrier == joint.name
+    ]
+    spaces = [
+        box((-x / 2, -y / 2, 0.0), (x / 2, y / 2, z)).at(invert(joint.frame) @ region.pose)
+        for region in bins
+        for x, y, z in [region.size]
+    ]
+    return Hulls.join([hulls_of(joint), Hulls.of(spaces)]) if spaces else hulls_of(joint)
+
+
+def own_parts(workspace: Workspace, joint: Joint) -> tuple[str, ...]:
+    """The fixture and the regions that a joint cannot run into."""
+    return (joint.fixture, *(region.name for region in workspace.regions.values() if joint.name in region.doors))
+
+
+def swings(joint: Joint) -> bool:
+    """Whether it is a door with an upright hinge, which has an inner and an outer side on the floor."""
+    return joint.role == "door" and bool(abs(joint.frame[2, 2]) > 0.5)
+
+
+def door_frame(joint: Joint, position: float) -> Transform:
+    """For a door that swings: at the hinge, with x toward the free edge and y out of the inner face."""
+    handle = joint.pose(position) @ joint.handle.pose
+    inward, across = handle[:3, 0], handle[:3, 3] - joint.frame[:3, 3]
+    edgeward = np.array([inward[1], -inward[0], 0.0])
+    frame = np.eye(4)
+    frame[:3, 0], frame[:3, 1] = math.copysign(1.0, edgeward @ across) * edgeward, inward
+    frame[:2, 3] = joint.frame[:2, 3]
+    return frame
+
+
+def _slant(workspace: Workspace, joint: Joint, low: float, high: float, rng: np.random.Generator) -> Transform:
+    """A turn of the hand in the handle's frame, such that the fingers still close across the bar."""
+    model, shut = workspace.model, joint.frame @ joint.handle.pose
+    height = (joint.pose((low + high) / 2) @ joint.handle.pose)[2, 3]
+    above = height - model.shoulder[2] - model.chain.limits[:, TORSO].mean()
+    rise = math.atan2(above, 0.5 * model.description.spec.arm.reach) * rng.uniform(0.0, 1.2) + rng.normal(0.0, 0.1)
+    aside, yaw = np.cross([0.0, 0.0, 1.0], shut[:3, 0]), rng.uniform(-1.0, 1.0) * _MOST_SLANT
+    if swings(joint) and rng.random() < 0.6:
+        aside, yaw = -door_frame(joint, 0.0)[:3, 0], rng.uniform(0.5, 1.0) * _MOST_SLANT
+    elif joint.role == "door" and not swings(joint):
+        # The hand turns up as the door comes down, so it starts from above.
+        rise, yaw = rise - rng.uniform(0.5, 1.0) * high, yaw / 2
+    rise = float(np.clip(rise, -_MOST_SLANT, _MOST_SLANT))
+    ahead = math.cos(rise) * (math.cos(yaw) * shut[:3, 0] + math.sin(yaw) * aside) + [0.0, 0.0, math.sin(rise)]
+    x, y, z = ahead @ shut[:3, :3]
+    lean, swivel = np.clip((-math.asin(z), math.atan2(y, x)), (-_MOST_LEAN, -_MOST_SLANT), (_MOST_LEAN, _MOST_SLANT))
+    return transform(rpy=(0.0, lean, swivel))
+
+
+def _following(tools: Array, turns: bool, freely: bool, base: Array, rng: np.random.Generator) -> Array:
+    """The base goes some share of the handle's way, and turns about the handle by some share of the door's turn.
+
+    With `freely` it may also stay behind or drift aside, as it must where it cannot back away.
+    """
+    going, turning = (1.0, 1.0) if rng.random() < 0.2 else (rng.uniform(0.0 if freely else 0.5, 1.2), rng.random())
+    handle, rotations = tools[:, :2, 3], tools[1:, :3, :3] @ tools[0, :3, :3].T
+    turn = turns * turning * np.arctan2(rotations[:, 1, 0], rotations[:, 0, 0])
+    x, y = base[:2] - handle[0]
+    swung = np.column_stack([np.cos(turn) * x - np.sin(turn) * y, np.sin(turn) * x + np.cos(turn) * y])
+    if freely and rng.random() < 0.5:
+        swung += np.linspace(0.0, 1.0, len(tools))[1:, None] * rng.normal(0.0, _DRIFT, 2)
+    return np.column_stack([handle[0] + going * (handle[1:] - handle[0]) + swung, base[2] + turn])
