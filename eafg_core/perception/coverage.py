@@ -1,5 +1,6 @@
 """Coverage: a voxel grid of the observed space in each region, and queries for where an object could be hidden."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -86,7 +87,8 @@ def _unseen(world_map: Map, region: Region) -> VoxelGrid:
     taken = furniture_of(world_map).gaps(centres, 0.0) <= 0.0
     # The space over a counter may reach into a wall cabinet, which answers for its own inside.
     for other in world_map.regions.values():
-        if other.store and not region.store:
+        near = math.dist(other.pose[:3, 3], region.pose[:3, 3]) < math.hypot(*other.size) + math.hypot(*region.size)
+        if other.store and not region.store and near:
             own = apply(invert(other.pose), centres) - (0.0, 0.0, other.size[2] / 2)
             taken |= (np.abs(own) <= np.array(other.size) / 2).all(axis=1)
     ruled_out = inside(furniture_of(world_map), invert(region.pose), 0.0, *grid.lattice)

@@ -74,7 +74,7 @@ def regions(world_map: Map, state: WorldState) -> dict[str, Region]:
     """Every region where it is now: the map's, with drawers and bins as they stand, and the insides of containers."""
     now = dict(world_map.regions)
     for region in world_map.regions.values():
-        if region.carrier:
+        if region.carrier and state.joints[region.carrier]:
             joint = world_map.joints[region.carrier]
             pose = joint.pose(state.joints[joint.name]) @ invert(joint.frame) @ region.pose
             now[region.name] = replace(region, pose=pose)

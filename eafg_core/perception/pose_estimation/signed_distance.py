@@ -61,6 +61,7 @@ def filling_of(kind: Kind) -> tuple[Solid, ...]:
     return (Solid("cylinder", (across, across, height), shift(z=height / 2)),)
 
 
+@lru_cache(maxsize=8)
 def furniture_of(world_map: Map) -> Shape:
     """The static fixtures as one shape, in the world frame."""
     return shape_of(tuple(solid for fixture in world_map.fixtures.values() for solid in fixture.solids))
