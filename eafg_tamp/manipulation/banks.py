@@ -12,10 +12,11 @@ from eafg_tamp.manipulation.tasks import Task, shut_doors
 from eafg_tamp.manipulation.workspace import Workspace
 from eafg_tamp.solver import And
 
-_BANK = 1.2
+_BANK = 1.5
 """Metres between the middles of a region and of another in its bank, which must face the same way."""
 _WORTH_IT = 0.6
-"""The share of a bank's unseen points that one view must show. A poorer one would save no view."""
+"""The share of the other stores' unseen points that a view must show, besides all of the place's own."""
+_LEVEL = 0.1
 _CHOICES = 12
 
 
@@ -27,13 +28,14 @@ def bank_view(workspace: Workspace, places: Sequence[Region]) -> Iterator[Task]:
     beside = [
         region
         for region in workspace.regions.values()
-        if region.owner != first.owner
+        if region not in own
         and math.dist(region.pose[:3, 3], first.pose[:3, 3]) <= _BANK
         and region.pose[:3, 1] @ first.pose[:3, 1] > 0.9
         and _awaits_a_look(workspace, region)
     ]
     world, kinds = workspace.world, workspace.request.sought
-    if not beside:
+    # A board hides the shelf under it from afar, so shelves over one another are quicker to view from near by.
+    if not beside or np.ptp([region.pose[2, 3] for region in (*own, *beside)]) > _LEVEL:
         return
     mine, theirs = (points_of(workspace, world, [each.name for each in group], kinds) for group in (own, beside))
     if not len(mine) or not len(theirs):
@@ -41,9 +43,11 @@ def bank_view(workspace: Workspace, places: Sequence[Region]) -> Iterator[Task]:
     sampler = ViewSampler(
         workspace, world, first, np.vstack([mine, theirs]), [present_carry(workspace)], Aim.FREE_SPACE
     )
-    # More than either part holds, so that the view shows some of both.
-    least = max(_WORTH_IT, 0.1 + max(len(mine), len(theirs)) / (len(mine) + len(theirs)))
-    if views := tuple(view for view in sampler.best() if view.share >= min(least, 0.95))[:_CHOICES]:
+    ours = np.array([any(region.contains(point) for region in own) for point in sampler.points])
+    if ours.all() or not ours.any():
+        return
+    views = tuple(v for v in sampler.best() if v.shows[ours].all() and v.shows[~ours].mean() >= _WORTH_IT)[:_CHOICES]
+    if views:
         look = (first.name, 0)
         yield Task(And(("Looked", look)), facts=(("Worth", look, views),), complete=False)
 

@@ -96,6 +96,11 @@ class ViewSampler:
         self._itself = Occluders.of([solid for carry in carries for solid in carried_solids(model, carry)])
         self._views = self._views_from(self._stances(), _VIEWS)
 
+    @property
+    def points(self) -> Array:
+        """The sample of the points that each view's `shows` is about."""
+        return self._points
+
     def best(self, done: Sequence[View] = ()) -> list[View]:
         """The views that add to those `done`, the best first. What each `shows` is only what it adds."""
         wanted = np.logical_not(np.any([np.zeros(len(self._points), bool), *(view.shows for view in done)], axis=0))
