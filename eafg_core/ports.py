@@ -102,6 +102,8 @@ class PlanRequest:
     """For `inspected`: the kinds to clear the place for; all the map's when empty. An unknown kind is a 3 cm cube."""
     seen_floor: Mask | None = None
     """The flags of `floor_coverage`. The plan glances at the rest before it drives there. None takes all as seen."""
+    plain: bool = False
+    """For `inspected`: whether only the views that show much are wanted, with no object moved for them."""
 
 
 class Planner(Protocol):

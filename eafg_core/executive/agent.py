@@ -96,7 +96,8 @@ class Agent:
         # A look that is itself part of the task is not over just because all that is needed has been found.
         sought = (lambda: ()) if in_full or phase == "task" else lambda: self.sought(subgoal.args[0])
         before = self.estimator.belief
-        ending = self._executive.pursue(subgoal, sought, evidence=phase == "evidence")
+        plain = phase == "evidence" and not in_full and self._is_first_pass(subgoal)
+        ending = self._executive.pursue(subgoal, sought, evidence=phase == "evidence", plain=plain)
         self._keyframes.file(
             str(subgoal), look=phase != "tidy" and (self.is_look(subgoal) or ending.status is Status.FAILED)
         )
@@ -106,6 +107,16 @@ class Agent:
         if self.estimator.belief is not before:
             return self._record(attempt, self._news_of_doors())
         return self._record(attempt, ALREADY_TRUE if ending == Ending(Status.DONE) else NOT_MOVED)
+
+    def _is_first_pass(self, subgoal: Literal) -> bool:
+        """With many places left, a first look at another promises more for its time than moving things in this one."""
+        if subgoal.predicate != "inspected" or self.requirements is None or len(self.map.stores) <= FEW_STORES:
+            return False
+        looked, place = {past.subgoal for past in self.evidence.history}, subgoal.args[0]
+        named = any(need.every or place in need.at for need in self.requirements.needs)
+        if named or str(subgoal) in looked or place in self.unchecked():
+            return False
+        return sum(f"inspected({other})" not in looked for other in places_of(self._unsearched())) > FEW_STORES
 
     def refuse(self, phase: str, text: str, refusal: Refusal) -> Attempt:
         return self._record(Attempt(phase, text, Status.REFUSED, refusal.reason, cause=Cause.INVALID_SUBGOAL))

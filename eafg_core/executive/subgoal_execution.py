@@ -65,8 +65,8 @@ class SubgoalExecutive:
         self._lasting: dict[Literal, Ending] = {}
         self._requests = 0
 
-    def pursue(self, subgoal: Literal, sought: Sought, *, evidence: bool) -> Ending:
-        """Go on until the subgoal is believed true, or one of the budgets is spent."""
+    def pursue(self, subgoal: Literal, sought: Sought, *, evidence: bool, plain: bool = False) -> Ending:
+        """Go on until the subgoal is believed true, or one of the budgets is spent. A `plain` look moves no object."""
         spent: Counter[str] = Counter()
         endings: Counter[str] = Counter()
         best = None
@@ -81,7 +81,7 @@ class SubgoalExecutive:
                     best, spent["doubtful"] = doubt, spent["plans"]
                 if spent["plans"] - spent["doubtful"] >= DOUBTFUL_LOOKS:
                     return Ending(Status.FAILED, doubt.cause, doubt.why)
-            plan = self._plan(subgoal, sought() or (), evidence)
+            plan = self._plan(subgoal, sought() or (), evidence, plain)
             if isinstance(plan, Unsolved):
                 spent["searches"] += 1
                 if plan.code is not Cause.OUT_OF_BUDGET or spent["searches"] >= SEARCHES:
@@ -136,7 +136,7 @@ class SubgoalExecutive:
             return REPLANS
         return REPLANS + VIEWS_OF_A_REGION * len(regions_named(self._map, self._estimator.world, subgoal.args[0]))
 
-    def _plan(self, subgoal: Literal, sought: tuple[str, ...], evidence: bool) -> Plan | Unsolved:
+    def _plan(self, subgoal: Literal, sought: tuple[str, ...], evidence: bool, plain: bool) -> Plan | Unsolved:
         estimator = self._estimator
         if lost := [name for name in subgoal.args if not self._is_known(name)]:
             return Unsolved(Cause.PRECONDITION, f"{listed(lost)} is no longer where it was seen")
@@ -151,6 +151,7 @@ class SubgoalExecutive:
             evidence,
             sought,
             seen_floor=estimator.seen_floor,
+            plain=plain,
         )
         self._requests += 1
         return self._calls.plan(request)

@@ -6,6 +6,7 @@ A failure here never fails the task.
 from collections.abc import Collection
 
 from eafg_core.causes import Cause
+from eafg_core.evidence.look_costs import FEW_STORES
 from eafg_core.evidence.places import uncleared
 from eafg_core.evidence.vocabulary import Refusal
 from eafg_core.executive.agent import Agent
@@ -27,7 +28,10 @@ def after_look(agent: Agent) -> None:
     unsearched = (
         {r.store for r in uncleared(agent.map, estimator.world, estimator.coverage, sought)} if sought else set()
     )
-    unsearched -= {Literal.parse(past.subgoal).args[0] for past in agent.evidence.history if past.lasting}
+    # Among many stores, one that waits open for a second look is in the way of the others.
+    many, history = len(agent.map.stores) > FEW_STORES, agent.evidence.history
+    unsearched -= {store for store in unsearched if many and any(p.subgoal == f"inspected({store})" for p in history)}
+    unsearched -= {Literal.parse(past.subgoal).args[0] for past in history if past.lasting}
     close_stores(agent, {binding.label for binding in agent.bindings()} | unsearched)
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from eafg_core.errors import unknown
-from eafg_core.perception.bit_columns import inside
+from eafg_core.perception.bit_columns import LAYERS, inside
 from eafg_core.perception.hiding_places import HidingPlaces
 from eafg_core.perception.pose_estimation.signed_distance import furniture_of
 from eafg_core.perception.voxel_grid import Mask, VoxelGrid
@@ -84,12 +84,14 @@ def kinds_named(world_map: Map, kinds: Sequence[str]) -> list[Kind]:
 def _unseen(world_map: Map, region: Region) -> VoxelGrid:
     grid = VoxelGrid.blank(region)
     centres = grid.centres(region).reshape(-1, 3)
-    taken = furniture_of(world_map).gaps(centres, 0.0) <= 0.0
+    height = max(region.size[2], LAYERS * grid.step[2])
+    furniture = furniture_of(world_map).around(region.pose[:3, 3], max(math.hypot(*region.size[:2]) / 2, height) + 0.01)
+    taken = furniture.gaps(centres, 0.0) <= 0.0
     # The space over a counter may reach into a wall cabinet, which answers for its own inside.
     for other in world_map.regions.values():
         near = math.dist(other.pose[:3, 3], region.pose[:3, 3]) < math.hypot(*other.size) + math.hypot(*region.size)
         if other.store and not region.store and near:
             own = apply(invert(other.pose), centres) - (0.0, 0.0, other.size[2] / 2)
             taken |= (np.abs(own) <= np.array(other.size) / 2).all(axis=1)
-    ruled_out = inside(furniture_of(world_map), invert(region.pose), 0.0, *grid.lattice)
+    ruled_out = inside(furniture, invert(region.pose), 0.0, *grid.lattice)
     return replace(grid, taken=taken.reshape(grid.taken.shape), ruled_out=ruled_out)

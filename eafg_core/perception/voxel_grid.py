@@ -44,7 +44,7 @@ class VoxelGrid:
     bare: Columns = field(default_factory=_no_columns)
     """Those of `viewed` that a segmentation showed with nothing on them."""
     answers: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
-    """A cache for `Coverage`."""
+    """A cache for `Coverage` and the planner."""
 
     @staticmethod
     def blank(region: Region) -> "VoxelGrid":

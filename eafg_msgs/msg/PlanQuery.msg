@@ -10,3 +10,5 @@ string[] sought     # For inspected, the kinds to clear the place for. Empty for
 # A bit for each 0.1 m cell of the map's floor, from its least corner with y running fastest, the highest bit first.
 # The plan glances at the cells that are not set before it drives over them. Empty takes all as seen.
 uint8[] seen_floor
+
+bool plain  # For inspected: whether only the views that show much are wanted, with no object moved for them.

@@ -69,7 +69,7 @@ def decode_frame(m: Message, *, images: bool = True) -> Frame:
 _OPTIONAL_COLUMNS = ("aloft", "viewed", "bare")
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=256)
 def encode_grid(region: str, grid: VoxelGrid) -> Fields:
     masks = {"free": np.packbits(grid.free), "taken": np.packbits(grid.taken)}
     arrays = masks | {name: getattr(grid, name) for name in ("ruled_out", "strays", *_OPTIONAL_COLUMNS)}

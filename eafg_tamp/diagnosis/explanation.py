@@ -45,7 +45,7 @@ class DeadEnd:
 def diagnosed(workspace: Workspace, dead_end: DeadEnd) -> Unsolved:
     """The failure with its cause. What the caller should do next, its `code`, is still the search's word."""
     unsolved, subgoal = dead_end.unsolved, workspace.request.subgoal
-    if unsolved.cause is Cause.NOTHING_TO_REVEAL and subgoal.predicate == "inspected":
+    if unsolved.cause is Cause.NOTHING_TO_REVEAL and subgoal.predicate == "inspected" and not workspace.request.plain:
         finding = why_unseen(workspace, regions_named(workspace.map, workspace.world, subgoal.args[0]))
     elif unsolved.cause is Cause.PRECONDITION or not dead_end.searches:
         return unsolved

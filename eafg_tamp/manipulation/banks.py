@@ -8,7 +8,7 @@ import numpy as np
 from eafg_core.world.map import Region
 from eafg_tamp.manipulation.carry_pose import present_carry
 from eafg_tamp.manipulation.next_best_view import Aim, ViewSampler, points_of
-from eafg_tamp.manipulation.tasks import Task, shut_doors
+from eafg_tamp.manipulation.tasks import Task
 from eafg_tamp.manipulation.workspace import Workspace
 from eafg_tamp.solver import And
 
@@ -53,5 +53,6 @@ def bank_view(workspace: Workspace, places: Sequence[Region]) -> Iterator[Task]:
 
 
 def _awaits_a_look(workspace: Workspace, region: Region) -> bool:
-    stands_open = region.role in ("shelf", "drawer") and not shut_doors(workspace, region)
+    doors = (workspace.map.joints[door].is_active(workspace.world.joints[door]) for door in region.doors)
+    stands_open = region.role in ("shelf", "drawer") and all(doors)
     return stands_open and not region.exempt and not workspace.request.coverage.glimpsed(region.name)

@@ -74,6 +74,10 @@ def _inspected(workspace: Workspace, name: str) -> Iterator[Task]:
     yield from bank_view(workspace, places)
     yield from revealing(workspace, places, workspace.request.sought)
     _reachable(workspace, places)
+    if workspace.request.plain:
+        raise Impossible(
+            f"{name} had only its plain views, and a second look would move things", Cause.NOTHING_TO_REVEAL
+        )
     yield from doors_out_of_the_view(workspace, places, workspace.request.sought)
     raise Impossible(f"no view and no move of an object would show more of {name}", Cause.NOTHING_TO_REVEAL)
 

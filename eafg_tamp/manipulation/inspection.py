@@ -22,7 +22,7 @@ _GOOD_VIEW = 0.3
 """A view that shows this share of what is left is taken before anything is lifted."""
 _WORTH_A_LIFT = 0.3
 """The share of what no plain view shows that moving an occluder must reveal."""
-_LEAST_VIEW = 0.03
+_LEAST_VIEW, _PLAIN_VIEW = 0.03, 0.08
 _VIEWS_IN_A_LIFT = 3
 _GLIMPSE = 0.3
 """A pose estimate of less weight may be centimetres off."""
@@ -89,6 +89,9 @@ def _revealing(
     ).best()
     goal, facts = _looks(left[0].name, [views], ())
     look, share = Task(And(*goal), facts=facts, complete=False), views[0].share if views else 0.0
+    if workspace.request.plain and kinds is not None:
+        yield from [look] * (share >= _PLAIN_VIEW)
+        return
     if share >= _GOOD_VIEW:
         yield look
     for region in left:

@@ -1,6 +1,5 @@
 """A region's unseen voxels, merged into boxes that are obstacles for the arm."""
 
-from functools import lru_cache
 from itertools import product
 
 import numpy as np
@@ -21,9 +20,14 @@ def off_limits(grid: VoxelGrid) -> Mask:
     return np.logical_and.accumulate(~grid.seen, axis=2) | grid.unexplained
 
 
-@lru_cache(maxsize=64)
 def unseen_boxes(grid: VoxelGrid) -> Hulls:
     """The cells that are off limits, in the region's frame."""
+    if "boxes" not in grid.answers:
+        grid.answers["boxes"] = _boxes(grid)
+    return grid.answers["boxes"]
+
+
+def _boxes(grid: VoxelGrid) -> Hulls:
     nx, ny, nz = grid.seen.shape
     heights = (off_limits(grid) * np.arange(1, nz + 1)).max(axis=2)
     levels = np.unique(np.minimum((0, 1, 2, 4, 6, 9, 12, nz), nz))

@@ -25,7 +25,7 @@ _DOUBT = 0.003
 _BASE_RADIUS = 0.35
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=1024)
 def hulls_of(thing: Kind | Joint | Fixture) -> Hulls:
     """The solids that collide, in the thing's own frame."""
     return Hulls.of([solid for solid in thing.solids if not solid.paint])
@@ -122,7 +122,9 @@ class Workspace:
                 # A container's cells go with the container, and a drawer's or a bin's with its joint.
                 mover = name if region.role == "container" else region.carrier
                 where = layout.get(mover) if mover else 0.0
-                if where is not None and name in self.request.coverage.grids:
+                # Nothing gets at what is behind shut doors, and a big kitchen has a great deal of that.
+                sealed = region.doors and all(layout.get(door) == 0.0 for door in region.doors)
+                if where is not None and name in self.request.coverage.grids and not sealed:
                     parts.append(self._part(name, where, True, False, name in load_ignores))
             self._obstacles[key] = self._packed(*joined(parts))
         return self._obstacles[key]

@@ -6,6 +6,7 @@ import pytest
 from toy_models import Scripted, stubborn
 from toy_world import ToyWorld
 
+from eafg_core.causes import Cause
 from eafg_core.executive.outcome import Outcome
 from eafg_core.reasoning.offline import OfflineReasoner
 from eafg_core.reasoning.port import Verdict
@@ -14,6 +15,7 @@ from eafg_core.reasoning.vlm.prompts import Prompts
 from eafg_core.world.fixtures.assembly import build_map
 from eafg_core.world.fixtures.runs import Run
 from eafg_core.world.kinds import bundled_kinds
+from eafg_core.world.plans import Plan, Unsolved
 
 COLUMN = {"width": 0.5, "stack": [{"drawer": 0.2}, {"drawer": 0.2}, "door"]}
 FRIDGE = {"width": 0.6, "height": 1.8, "stack": ["fridge", {"panel": 0.8}]}
@@ -109,3 +111,22 @@ def test_an_exempt_store_that_the_goal_names_is_searched(model, columns):
     world = kitchen({"carrot": "larder"}, columns, larder={"width": 0.5, "stack": "door", "search": False})
     world.run("take the carrot from the larder and put it on the bench", reasoner=model())
     assert "larder" in looks(world) and world.decisions()[-1].verdict is Verdict.READY
+
+
+def test_things_are_moved_only_in_a_second_look_and_a_store_is_shut_between_the_two():
+    world = kitchen({"onion": "unita_cupboard"})
+    plan = world.plan
+
+    def hidden_by_a_box(request):
+        if request.plain and request.subgoal.args == ("unita_cupboard",):
+            if request.belief.world.joints["unita_cupboard_door"]:
+                return Unsolved(Cause.NOTHING_TO_REVEAL, "the rest is behind a box")
+            return Plan((world._turn("unita_cupboard_door", True),), complete=False)
+        return plan(request)
+
+    world.plan = hidden_by_a_box
+    assert world.run("pick up the onion").missing == ()
+    first, second = (n for n, place in enumerate(looks(world)) if place == "unita_cupboard")
+    assert {f"unit{n}_cupboard" for n in "bcd"} <= {*looks(world)[first:second]}
+    assert "closed(unita_cupboard_door)" in [attempt.subgoal for attempt in world.attempts("tidy")]
+    assert all(decision.verdict is decision.model_verdict for decision in world.decisions())

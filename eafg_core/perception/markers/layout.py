@@ -114,7 +114,7 @@ def _on_object(kind: Kind) -> tuple[Card, ...]:
     return tuple(cards)
 
 
-@lru_cache(maxsize=128)
+@lru_cache(maxsize=512)
 def _on_joint(world_map: Map, joint: Joint) -> tuple[Card, ...]:
     """On the front, and on a door's back too."""
     solids = tuple(solid.at(joint.frame) for solid in joint.solids if not solid.paint)
@@ -128,7 +128,7 @@ def _on_joint(world_map: Map, joint: Joint) -> tuple[Card, ...]:
     return tuple(cards)
 
 
-@lru_cache(maxsize=128)
+@lru_cache(maxsize=512)
 def _on_fixture(world_map: Map, fixture: Fixture) -> tuple[Card, ...]:
     """One on the front, where nothing else stands before it."""
     around = [solid for other in world_map.fixtures.values() for solid in other.solids]
@@ -181,9 +181,7 @@ def _spots(
 def _within_reach(shape: Shape, facing: Transform, farthest: float) -> Shape:
     """Without the solids that lie wholly more than `farthest` along the z of `facing`: those across the room."""
     least = (shape.bounds * facing[:3, 2]).min(axis=1).sum(axis=1)
-    kept = np.flatnonzero(least <= farthest)
-    planes = [shape.planes[shape.starts[n] : shape.starts[n + 1]] for n in kept]
-    return Shape(np.vstack(planes), np.cumsum([0, *map(len, planes)], dtype=np.int64), shape.bounds[kept])
+    return shape.only(np.flatnonzero(least <= farthest).tolist())
 
 
 def _clash(a: Card, b: Card) -> bool:

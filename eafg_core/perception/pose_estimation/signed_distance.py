@@ -1,5 +1,6 @@
 """Signed distances from points to unions of convex solids, packed as half-spaces for compiled kernels."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -29,6 +30,17 @@ class Shape(NamedTuple):
         """Each point's signed distance in metres to the shape at `pose`: negative inside, infinite beyond `reach`."""
         inward = np.eye(4) if pose is None else invert(pose)
         return _gaps(self.planes, self.starts, self.bounds, np.ascontiguousarray(points), inward, reach)
+
+    def only(self, solids: Sequence[int]) -> "Shape":
+        """The shape of the solids with these indices."""
+        planes = [self.planes[self.starts[n] : self.starts[n + 1]] for n in solids]
+        starts = np.cumsum([0, *map(len, planes)], dtype=np.int64)
+        return Shape(np.vstack([np.empty((0, 4)), *planes]), starts, self.bounds[list(solids)])
+
+    def around(self, point: Array, reach: float) -> "Shape":
+        """Without the solids that are farther than `reach` from a point, along some axis."""
+        near = ((self.bounds[:, 0] - reach <= point) & (point <= self.bounds[:, 1] + reach)).all(axis=1)
+        return self.only(np.flatnonzero(near).tolist())
 
 
 @lru_cache(maxsize=512)

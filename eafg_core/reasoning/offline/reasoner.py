@@ -167,8 +167,8 @@ class OfflineReasoner:
         out = all(name and self._book.things[name].out for name in entries)
         named = [place for need in sought for place in need.at]
         places = places_left(situation, reading.vessels, in_the_open=out, named=named) if sought else []
-        if situation.look_seconds:
-            places = by_promise(situation, places, chances(self._book, situation.layout, sought, places))
+        if situation.look_seconds and sought:
+            places = by_promise(situation, chances(self._book, situation.layout, sought, situation.unsearched))
         places.sort(key=lambda place: place not in named)
         watched = [place for place in reading.watched if not is_done(situation, look_at(place))]
         return list(dict.fromkeys(places + watched))

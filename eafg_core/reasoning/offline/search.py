@@ -6,6 +6,8 @@ from collections.abc import Collection, Mapping, Sequence
 from eafg_core.reasoning.port import Situation, Status
 
 TRIES = 2
+_OVERLOOKED = 0.05
+"""What is left of a place's chance after a first look that did not clear it."""
 
 
 def places_left(
@@ -27,11 +29,14 @@ def places_left(
     return sorted(left, key=lambda place: failed[look_at(place)])
 
 
-def by_promise(situation: Situation, places: Sequence[str], chances: Mapping[str, float]) -> list[str]:
-    """Those of the places that could still hold something, by chance for each second: the quickest order on average."""
-    seconds, failed = dict(zip(situation.unsearched, situation.look_seconds, strict=True)), failures(situation)
-    left = [place for place in places if place in seconds]
-    return sorted(left, key=lambda place: (failed[look_at(place)], -chances[place] / max(seconds[place], 1.0)))
+def by_promise(situation: Situation, chances: Mapping[str, float]) -> list[str]:
+    """The places that are still worth a look, by chance for each second: the quickest order on average."""
+    history, failed, promise = situation.evidence.history, failures(situation), {}
+    for place, seconds in zip(situation.unsearched, situation.look_seconds, strict=True):
+        looks = [past for past in history if past.subgoal == look_at(place)]
+        if len(looks) < TRIES and not any(look.lasting for look in looks):
+            promise[place] = chances[place] * _OVERLOOKED ** len(looks) / max(seconds, 1.0)
+    return sorted(promise, key=lambda place: (failed[look_at(place)], -promise[place]))
 
 
 def is_done(situation: Situation, subgoal: str) -> bool:
