@@ -18,6 +18,7 @@ from eafg_core.executive import prohibitions, tidying
 from eafg_core.executive.agent import Agent
 from eafg_core.executive.outcome import Conclusion, Outcome
 from eafg_core.executive.requirements import SEND_BACKS
+from eafg_core.executive.side_effects import asked
 from eafg_core.executive.task import RE_ASKS, failure_of
 from eafg_core.reasoning.port import Attempt, Requirements, Status
 from eafg_core.world.literals import Literal
@@ -123,6 +124,9 @@ def _runs_water(agent: Agent, fact: Literal) -> bool:
 def _believed(agent: Agent) -> frozenset[Literal]:
     """The facts, with `inspected` for the places that were looked at in full: no state of the world shows those."""
     estimator, looks = agent.estimator, set()
+    # To clear a place for every kind takes long, so it is tried only for a goal that asks for a look.
+    if not any(goal.predicate == "inspected" for goal in asked(agent)):
+        return estimator.facts()
     for past in (past for past in agent.evidence.history if past.status is Status.DONE):
         if (goal := Literal.parse(past.subgoal)).predicate == "inspected" and (
             past.phase == "task" or not uncleared(agent.map, estimator.world, estimator.coverage, (), goal.args[0])
