@@ -26,17 +26,24 @@ def convex_pieces(vertices: Array, faces: NDArray[np.int64]) -> tuple[Solid, ...
 
 def symmetry_of(triangles: Array) -> int:
     """How often a surface repeats in a turn about z: 0 when it is round, else 4, 2 or 1."""
-    some = _sampled(triangles, _SPARSE)
+    some = points_on(triangles, _SPARSE)
     for symmetry, turns in ((0, (1.0, 2.0, 4.0)), (4, (math.pi / 2,)), (2, (math.pi,))):
         if _lie_on(triangles, np.vstack([apply(upright(0.0, 0.0, 0.0, turn), some) for turn in turns])):
             return symmetry
     return 1
 
 
+def points_on(triangles: Array, count: int) -> Array:
+    """Points spread evenly over a surface, the same at each call."""
+    rng, areas = keyed(0, "surface"), _areas(triangles)
+    chosen = triangles[rng.choice(len(areas), count, p=areas / areas.sum())]
+    return np.einsum("nc,ncx->nx", rng.dirichlet(np.ones(3), count), chosen)
+
+
 @lru_cache(maxsize=128)
 def _pieces(vertex_bytes: bytes, face_bytes: bytes) -> tuple[Solid, ...]:
     vertices, faces = np.frombuffer(vertex_bytes).reshape(-1, 3), np.frombuffer(face_bytes, np.int64).reshape(-1, 3)
-    if _lie_on(vertices[faces], _sampled(vertices[ConvexHull(vertices).simplices], _SPARSE)):
+    if _lie_on(vertices[faces], points_on(vertices[ConvexHull(vertices).simplices], _SPARSE)):
         return (hull(vertices),)
     import vhacdx  # most scenes have no hollow mesh
 
@@ -62,14 +69,8 @@ def _lie_on(triangles: Array, points: Array) -> bool:
     """Whether all but stray points are on a surface."""
     spacing = math.sqrt(_areas(triangles).sum() / _DENSE)
     reach = math.hypot(_DENT, 1.5 * spacing)
-    gaps = KDTree(_sampled(triangles, _DENSE)).query(points, distance_upper_bound=reach)[0]
+    gaps = KDTree(points_on(triangles, _DENSE)).query(points, distance_upper_bound=reach)[0]
     return bool(np.isinf(gaps).mean() < 0.005)
-
-
-def _sampled(triangles: Array, count: int) -> Array:
-    rng, areas = keyed(0, "surface"), _areas(triangles)
-    chosen = triangles[rng.choice(len(areas), count, p=areas / areas.sum())]
-    return np.einsum("nc,ncx->nx", rng.dirichlet(np.ones(3), count), chosen)
 
 
 def _areas(triangles: Array) -> Array:

@@ -123,6 +123,11 @@ def centre_of_mass(kind: Kind) -> Array:
     return moment / volume
 
 
+def radius_of_gyration(kind: Kind, pose: Transform) -> float:
+    """About the vertical, in metres, of a box as big as the kind."""
+    return math.sqrt(kind.size**2 @ (1 - pose[2, :3] ** 2) / 12)
+
+
 @lru_cache(maxsize=256)
 def _rounded(kind: Kind, up: tuple[float, ...]) -> Rest:
     return resting_on(kind, np.array(up) / np.linalg.norm(up))

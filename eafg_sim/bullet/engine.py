@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pybullet_utils.transformations import quaternion_from_matrix
 
-from eafg_core.world.transforms import Array
+from eafg_core.world.transforms import Array, Vector
 from eafg_sim.bodies import Bodies, Body
 from eafg_sim.bullet.broadphase import Broadphase
 from eafg_sim.bullet.client import pybullet
@@ -26,6 +26,8 @@ class Hit:
     """The index of the part that is hit."""
     normal: Array
     """The contact normal, out of that part."""
+    point: Array
+    """Where that part is touched."""
 
 
 class NarrowPhase:
@@ -101,16 +103,16 @@ class NarrowPhase:
         # Convex parts cannot meet before they cross the plane between their nearest points.
         distance = 0.0
         for _ in range(100):
-            gap, normal = self._gap(a, b, offset + direction * distance)
+            gap, normal, point = self._gap(a, b, offset + direction * distance)
             closing = 1.0 if normal is None else -float(direction @ normal)
             if gap <= 2 * _TOUCH:
-                return Hit(distance, b, np.array(normal)) if closing > 0.05 else None
+                return Hit(distance, b, np.array(normal), np.array(point)) if closing > 0.05 else None
             if closing <= 0 or (distance := distance + (gap - _TOUCH) / closing) > limit:
                 break
         return None
 
-    def _gap(self, a: int, b: int, offset: Array | None = None) -> tuple[float, tuple[float, float, float] | None]:
-        """The distance between two parts, negative when they overlap, and the direction from b to a."""
+    def _gap(self, a: int, b: int, offset: Array | None = None) -> tuple[float, Vector | None, Vector | None]:
+        """Two parts' distance, negative when they overlap, the direction from b to a, and b's nearest point."""
         first, second = self._poses[self._owners[a]], self._poses[self._owners[b]]
         position = first[:3, 3] if offset is None else offset + first[:3, 3]
         # PyBullet's own conversion: SciPy's costs more than the query.
@@ -119,4 +121,4 @@ class NarrowPhase:
             *(-1, -1, _HORIZON, -2, -2, self._shapes[a], self._shapes[b]),
             *(position.tolist(), second[:3, 3].tolist(), *turns, self._client),
         )
-        return (points[0][8] + _MARGINS, points[0][7]) if points else (_HORIZON, None)
+        return (points[0][8] + _MARGINS, points[0][7], points[0][6]) if points else (_HORIZON, None, None)

@@ -8,8 +8,10 @@ import numpy as np
 from eafg_core.domain.predicate import Rule
 from eafg_core.world.robot import RobotDescription
 from eafg_core.world.state import Hold, riders, stacked_on
-from eafg_core.world.transforms import Array, Transform, shift
+from eafg_core.world.transforms import Array, Transform, apply, invert, shift
 from eafg_sim.bodies import Body
+from eafg_sim.bullet.engine import Hit
+from eafg_sim.bullet.pushing import is_steady, turned
 from eafg_sim.bullet.settling import Fall
 from eafg_sim.ground_truth import GroundTruth
 from eafg_sim.judge.attachments import HeldHandle, Load, pushing, reach_of
@@ -72,14 +74,14 @@ class BulletGroundTruth(GroundTruth):
         self._judge_in_place()
 
     def _step(self, configuration: Array, seconds: float) -> bool:
-        before, start = self.world, self.tool[:3, 3].copy()
+        before, start = self.world, self.tool.copy()
         self.kinematics.place(configuration, self.poses)
         world = self._handle.followed(before, self.tool) if self._handle else self._load.carried(before, self.tool)
         if world is not None:
             self._show(world)
             overlaps = self._engine.overlaps()
             if overlaps and self.gripped is None:
-                overlaps = self._push(overlaps, self.tool[:3, 3] - start, seconds, configuration[-1])
+                overlaps = self._push(overlaps, start, seconds, configuration[-1])
             if self.counter.admits(overlaps, self.clock + seconds):
                 self.configuration, self.clock = configuration, self.clock + seconds
                 # Effects follow from the world alone, so a world that has not changed has none that are new.
@@ -124,18 +126,37 @@ class BulletGroundTruth(GroundTruth):
             for name in sorted(lost, key=lambda name: self.world.items[name].pose[2, 3]):
                 self._drop(name, [], (self.bodies.objects[held.name],))
 
-    def _push(self, overlaps: Overlaps, move: Array, seconds: float, opening: float) -> Overlaps:
-        """Slide the objects whose sides the fingers have pushed into, and give the overlaps that remain."""
+    def _push(self, overlaps: Overlaps, start: Transform, seconds: float, opening: float) -> Overlaps:
+        """Move the objects whose sides the fingers have pushed into since `start`. Gives the overlaps that remain."""
+        move = self.tool[:3, 3] - start[:3, 3]
         direction = pushing(move, seconds, opening)
-        pushed = dict.fromkeys(b for a, b in overlaps if a in self.bodies.fingers and b.role == "object")
-        if direction is None or not pushed:
+        met = dict.fromkeys(b for a, b in overlaps if a in self.bodies.fingers and b.role == "object")
+        if direction is None or not met:
             return overlaps
         ahead, fingers = float(move @ direction) + 4 * GRAZE, self.bodies.mask(self.bodies.fingers)
-        for body in pushed:
+        for body in met:
             hits = self._engine.cast(self.bodies.mask([body]), fingers, direction * ahead, -direction, ahead)
             if hits and hits[0].distance > 0 and hits[0].normal @ direction > 0.5 and abs(hits[0].normal[2]) < 0.6:
                 along = [*riders(self._map, self.world, body.name), *stacked_on(self._map, self.world, body.name)]
-                slide = shift(*direction * (ahead - hits[0].distance))
-                self._put(body.name, along, slide @ self.world.items[body.name].pose)
+                depth = direction * (ahead - hits[0].distance)
+                self._put(body.name, along, self._shoved(body, hits[0], depth, start))
+                # A turn is linearised, and may leave a trace of the overlap.
+                for hit in self._engine.cast(self.bodies.mask([body]), fingers, direction * ahead, -direction, ahead)[
+                    :1
+                ]:
+                    rest = shift(*direction * (ahead - hit.distance) * (hit.distance > 0))
+                    self._put(body.name, along, rest @ self.world.items[body.name].pose)
                 self._drop(body.name, along)
         return self._engine.overlaps()
+
+    def _shoved(self, body: Body, hit: Hit, depth: Array, start: Transform) -> Transform:
+        """The pose of an object that the fingers have entered by `depth` on their way from `start`."""
+        kind, pose, point = self._map.kinds[body.kind], self.world.items[body.name].pose, hit.point - depth
+        fingers = [solid.at(self.poses[link.index]) for link in self.bodies.fingers for solid in link.solids]
+        if is_steady(kind, pose, fingers, point, depth / (np.linalg.norm(depth) + 1e-12)):
+            return shift(*depth) @ pose
+        # A hand that turns moves its fingertip otherwise than its tool frame.
+        own = (point - apply(start @ invert(self.tool), point)) * (1.0, 1.0, 0.0)
+        if own @ hit.normal > 0.5 * np.linalg.norm(own):
+            depth = own * (depth @ hit.normal) / (own @ hit.normal)
+        return turned(kind, pose, point, hit.normal, depth) @ pose

@@ -16,10 +16,12 @@ from eafg_tamp.geometry.model import rigid
 from eafg_tamp.manipulation.base_placement import Checkers, candidates, completed
 from eafg_tamp.manipulation.carry_pose import random_arm
 from eafg_tamp.manipulation.cartesian import Primitive, Segment
+from eafg_tamp.manipulation.extraction import drives_for
+from eafg_tamp.manipulation.grasp_choice import promising_grasps
 from eafg_tamp.manipulation.sampling_log import Blocker
 from eafg_tamp.manipulation.values import Layout, Pose, Stance
 from eafg_tamp.manipulation.workspace import Workspace
-from eafg_tamp.skills.pick import picking, promising_grasps
+from eafg_tamp.skills.pick import picking
 
 Blockers = frozenset[Blocker]
 _STANCES, _MISSES = 250, 20
@@ -45,7 +47,8 @@ class Miss(NamedTuple):
 
 def pickings(workspace: Workspace, name: str, pose: Pose) -> list[Primitive]:
     """A way to pick an object up for each of its grasps, the likeliest first."""
-    return list(filter(None, (picking(workspace, name, pose, grasp) for grasp in promising_grasps(workspace, name))))
+    grasps, drives = promising_grasps(workspace, name), drives_for(workspace, name, pose)
+    return list(filter(None, (picking(workspace, name, pose, grasp, drive) for grasp in grasps for drive in drives)))
 
 
 def sweep(survey: Survey, primitive: Primitive, layout: Layout) -> Sweep:
@@ -79,7 +82,7 @@ def misses(
         working = primitive.action.args[-1]
         for stance, seed in zip(rng.permutation(stances), random_arm(model, rng, len(stances)), strict=True):
             folded, by_base, touched = primitive.before.at(Stance(stance)), floor.untouched(), survey.untouched()
-            standing.approach.folded.count(folded[None], by_base)
+            standing.approach.folded.count(primitive.before_driving(folded)[None], by_base)
             if not all(each in spared for each in floor.met(by_base, layout, working) | _off(floor, folded[None])):
                 continue
             for arm in (folded[ARM], seed):

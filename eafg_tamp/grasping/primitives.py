@@ -59,9 +59,14 @@ class PrimitiveSampler:
                     yield Grasp(invert(backed), closed)
 
 
+def is_square(solid: Solid) -> bool:
+    """Whether it is a level box or is round about the vertical, so that there is no other way across it."""
+    return _is_round(solid) or (solid.shape == "box" and bool(np.abs(solid.pose[2, :3]).max() > 0.99))
+
+
 def closings(solid: Solid) -> Iterator[tuple[float, float]]:
     """The approach headings from which the gripper closes level across the solid, each with the solid's width."""
-    if solid.shape in ("cylinder", "ellipsoid") and solid.size[0] == solid.size[1] and abs(solid.pose[2, 2]) > 0.99:
+    if _is_round(solid):
         headings = [math.tau * i / 16 for i in range(16)]
     else:
         axes = [math.atan2(axis[1], axis[0]) for axis in solid.pose[:3, :3].T if abs(axis[2]) < 0.1]
@@ -76,6 +81,10 @@ def closings(solid: Solid) -> Iterator[tuple[float, float]]:
         across = solid.planes[:, :2] @ [-math.sin(heading), math.cos(heading)]
         room = -(solid.planes @ np.append(solid.pose[:3, 3], 1.0))
         yield heading, float(sum((room[side] / np.abs(across[side])).min() for side in (across > 1e-6, across < -1e-6)))
+
+
+def _is_round(solid: Solid) -> bool:
+    return solid.shape in ("cylinder", "ellipsoid") and solid.size[0] == solid.size[1] and abs(solid.pose[2, 2]) > 0.99
 
 
 def _aims(solid: Solid, heading: float) -> Iterator[Transform]:

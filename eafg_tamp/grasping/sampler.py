@@ -9,7 +9,7 @@ import numpy as np
 from eafg_core.world.kinds import Kind
 from eafg_tamp.geometry.model import RobotModel
 from eafg_tamp.grasping.antipodal import AntipodalSampler
-from eafg_tamp.grasping.primitives import PrimitiveSampler
+from eafg_tamp.grasping.primitives import PrimitiveSampler, is_square
 from eafg_tamp.manipulation.values import Grasp
 
 
@@ -31,6 +31,8 @@ def grasps_of(model: RobotModel, kind: Kind) -> tuple[Grasp, ...]:
 
 def odd_grasps_of(model: RobotModel, kind: Kind) -> tuple[Grasp, ...]:
     """Further grasps, askew or off the middle, for when none of `grasps_of` is within reach."""
+    if _sampled(_ON_A_FLOOR[0], model, kind) and all(is_square(solid) for solid in kind.body if solid.grip):
+        return ()
     found = _sampled(_SURFACE, model, kind)
     return () if found is grasps_of(model, kind) else found
 

@@ -115,7 +115,7 @@ def sample_ik(
             tally.draws.append(drivable)
         # Staying put is the quickest, but it is not offered twice.
         choices = np.vstack([workspace.stance.values, candidates(workspace, primitive, rng, stances)])[found:]
-        ik = _search(workspace, primitive, choices, rng, tally)
+        ik = _search(workspace, primitive, choices[int(primitive.approach.drive is not None) :], rng, tally)
         found |= ik is not None
         # When only blockers spoil the samples, more of them will tell nothing new.
         blocked = not tally.succeeded and tally.near_misses.total() >= 4 * _ENOUGH_NEAR_MISSES
@@ -157,6 +157,11 @@ def candidates(workspace: Workspace, primitive: Primitive, rng: Generator, count
     bearing = math.atan2(ahead[1], ahead[0]) + rng.uniform(-spread, spread, count)
     heading = bearing + rng.uniform(-1.2, 1.2, count)
     distance = rng.uniform(0.4, 0.98, count) * span
+    if primitive.approach.drive is not None:
+        # Only a stretched arm gets that far in, and a differential base must face the way that it drives.
+        inward = math.atan2(*-primitive.approach.drive[-1, ::-1])
+        bearing, distance = inward + rng.normal(0.0, 0.25, count), rng.uniform(0.65, 1.0, count) * span
+        heading = inward + rng.normal(0.0, 0.0 if model.differential else 0.35, count)
     cos, sin, (x, y, z) = np.cos(heading), np.sin(heading), model.shoulder
     torso = torso_levels(workspace, rng, count)
     if z + model.chain.limits[0, TORSO] - target[2] > _STOOPING * span:
@@ -173,6 +178,8 @@ def candidates(workspace: Workspace, primitive: Primitive, rng: Generator, count
         ]
     )[np.hypot(distance, target[2] - z - torso) < span]
     stances = on_the_floor(workspace, stances)
+    if (drive := primitive.approach.drive) is not None:
+        stances = on_the_floor(workspace, stances + np.pad(drive[-1], (0, 2))) - np.pad(drive[-1], (0, 2))
     order = np.argsort(seconds_to(workspace, stances) + rng.uniform(0.0, 2.0, len(stances)))
     return stances[order]
 
@@ -191,7 +198,7 @@ def _search(workspace: Workspace, primitive: Primitive, stances: Array, rng: Gen
     near_misses = dead_ends = 0
     for stance, seed in zip(stances, seeds, strict=True):
         folded, at_rest = primitive.before.at(Stance(stance)), workspace.untouched()
-        if not checks.approach.folded.passes(folded[None], at_rest):
+        if not checks.approach.folded.passes(primitive.before_driving(folded)[None], at_rest):
             continue
         if near_misses >= _ENOUGH_NEAR_MISSES and at_rest.any():
             continue
@@ -228,7 +235,7 @@ def completed(primitive: Primitive, checks: Checkers, q: Array, rng: Generator, 
             return None
         if not checks.retreat.folded.passes(primitive.after.at(Stance(work[-1, :4]))[None], touched):
             return None
-    elif not checks.retreat.folded.passes(primitive.after.at(Stance(q[:4]))[None], touched):
+    elif not checks.retreat.folded.passes(primitive.after.at(Stance(approach[-1, :4]))[None], touched):
         return None
     retreat = _leading_away(checks.retreat, work[-1], touched)
     return None if retreat is None else IkPath(primitive, approach, work, retreat)
@@ -247,7 +254,8 @@ def _leading_away(end: EndCheckers, start: Array, touched: Indices) -> Array | N
     q[FINGERS] = segment.hand.width
     if not segment.lifts_off and not end.close.passes(q[None], touched):
         return None
-    rows, needed = _tracked(end.close.chain, segment, q), segment.least + 1
+    bases = None if segment.drive is None else q[BASE] + np.pad(segment.drive, ((0, 0), (0, 1)))
+    rows, needed = _tracked(end.close.chain, segment, q, bases), segment.least + 1
     if len(rows) < needed or not end.close.passes(rows[1:needed], touched):
         return None
     # A blocker that is noted already, such as one under the base, must not cut the path short inside the furniture.

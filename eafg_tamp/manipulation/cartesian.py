@@ -38,6 +38,8 @@ class Segment:
     lifts_off: bool = False
     """Whether the load touches its support where the segment begins."""
     pace: float = 0.25
+    drive: Array | None = None
+    """The base's x and y at each pose of an approach or a retreat, from where it is at the anchor. Both end alike."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,6 +65,12 @@ class Primitive:
     may_end_at: Callable[[Stance], bool] | None = None
     """Tests the stance at the end of `work`, where not every one leaves the robot a way on."""
 
+    def before_driving(self, q: Array) -> Array:
+        """A configuration at the anchor, with the base where the primitive begins."""
+        moved = q.copy()
+        moved[:2] += 0.0 if self.approach.drive is None else self.approach.drive[-1]
+        return moved
+
 
 @dataclass(frozen=True, eq=False)
 class IkPath:
@@ -75,11 +83,11 @@ class IkPath:
 
     @property
     def start(self) -> Stance:
-        return Stance(self.approach[0, :4])
+        return Stance(self.approach[-1, :4])
 
     @property
     def end(self) -> Stance:
-        return Stance(self.retreat[0, :4])
+        return Stance(self.retreat[-1, :4])
 
 
 def line(start: Transform, *moves: Array) -> Array:

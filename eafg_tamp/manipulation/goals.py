@@ -90,7 +90,8 @@ def _holding(workspace: Workspace, name: str) -> Iterator[Task]:
 def _located(workspace: Workspace, name: str, place: str) -> Iterator[Task]:
     _portable(workspace, name)
     if place in workspace.world.items:
-        yield _given(workspace, name, _container(workspace, place))
+        task = _given(workspace, name, _container(workspace, place))
+        yield _drawn_first(workspace, name) or task
         return
     places = _places(workspace, place)
     _reachable(workspace, places)
@@ -122,7 +123,8 @@ def _sprinkled(workspace: Workspace, name: str, container: str) -> Iterator[Task
     if "shaker" not in workspace.kind(name).traits:
         raise Impossible(f"{name} is not a shaker")
     goal = ("Sprinkled", name, _container(workspace, container))
-    yield Task(goal, (name,), containers=(container,), facts=(("Seasons", name, container),))
+    facts = (("Seasons", name, container),)
+    yield _drawn_first(workspace, name) or Task(goal, (name,), containers=(container,), facts=facts)
 
 
 def _served(needs: str, *, leave_on: bool) -> Goal:

@@ -12,10 +12,10 @@ from eafg_core.world.map import Region
 from eafg_core.world.state import WorldState, cover_of, regions, riders, with_joint
 from eafg_core.world.transforms import Array, apply
 from eafg_tamp.manipulation.carry_pose import carrying, empty_handed, present_carry
+from eafg_tamp.manipulation.grasp_choice import promising_grasps
 from eafg_tamp.manipulation.next_best_view import Aim, View, ViewSampler, points_of
 from eafg_tamp.manipulation.tasks import Fact, Task, enclosures, ends_of, shut_doors
 from eafg_tamp.manipulation.workspace import Workspace
-from eafg_tamp.skills.pick import promising_grasps
 from eafg_tamp.solver import And, Equal, Not
 
 _GOOD_VIEW = 0.3

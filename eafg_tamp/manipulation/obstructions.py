@@ -17,6 +17,7 @@ from eafg_tamp.geometry.model import STRICT, rigid
 from eafg_tamp.manipulation.cartesian import upwards
 from eafg_tamp.manipulation.inspection import closer_look, revealing
 from eafg_tamp.manipulation.motions import DRIVING
+from eafg_tamp.manipulation.presenting import second_chances
 from eafg_tamp.manipulation.sampling_log import Blocker, Tally
 from eafg_tamp.manipulation.tasks import Task, enclosures, ends_of, is_jammed, shut_doors, surfaces_near, widening
 from eafg_tamp.manipulation.workspace import Workspace, hulls_of
@@ -57,8 +58,11 @@ def looks_at(workspace: Workspace, names: Sequence[str], *, plain: bool) -> Iter
 
 def fallbacks(workspace: Workspace, task: Task) -> Iterator[Task]:
     """Steps after which a task that has failed may succeed."""
+    # Asked before any other search has replaced this one's log.
+    pushes = second_chances(workspace, task)
     for name in (*task.things, *task.containers):
         yield from closer_look(workspace, name)
+    yield from pushes
     held_in = (region for name in task.things if name in workspace.poses for region in enclosures(workspace, name))
     for name in (*task.containers, *(region.name for region in held_in if region.role == "container")):
         if (pose := workspace.poses.get(name)) and _is_roofed(workspace, name, pose.matrix[:3, 3]):

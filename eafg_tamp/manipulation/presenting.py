@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from eafg_core.world.state import region_under
 from eafg_core.world.transforms import invert, shift
 from eafg_tamp.manipulation.fit import is_poised
 from eafg_tamp.manipulation.reorientation import edge_grasps, grasps_now, overhang_wanted, present_rest
@@ -33,3 +34,15 @@ def way_to_the_edge(workspace: Workspace, name: str) -> float | None:
 def drawing(workspace: Workspace, name: str) -> Task:
     """The task of pushing an object to where it has a grasp. It is looked at again before it is picked up."""
     return Task(("Drawn", name), (name,), facts=(("Awkward", name, workspace.poses[name]),), complete=False)
+
+
+def second_chances(workspace: Workspace, task: Task) -> list[Task]:
+    """After a search in which the subgoal's own object could not be picked up, the task of pushing or turning it."""
+    failed = [tally.action.args[0] for tally in workspace.ledger.failures() if tally.action.predicate == "pick"]
+    own = [name for name in dict.fromkeys(failed) if name in task.things and name in workspace.request.subgoal.args]
+    return [drawing(workspace, name) for name in own if _may_be_pushed(workspace, name)]
+
+
+def _may_be_pushed(workspace: Workspace, name: str) -> bool:
+    region = region_under(workspace.map, workspace.world, name)
+    return region is not None and region.role in ("shelf", "surface", "drawer", "basin")

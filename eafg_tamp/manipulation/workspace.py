@@ -1,6 +1,7 @@
 """The planning scene: the believed world and its collision obstacles, for the samplers of one problem."""
 
 from collections.abc import Collection, Iterable
+from copy import copy
 from dataclasses import replace
 from functools import cache, lru_cache
 from typing import Any
@@ -63,6 +64,13 @@ class Workspace:
         self.fixed = {name: value for name, value in self.layout.items() if name not in changing} | dict(assumed)
         self.staying = self.fixed | {name: self.poses.get(name) for name in carried if name not in leaving}
         self._assumed, self.ledger = tuple(assumed), SamplingLog()
+
+    def as_if_all_seen(self) -> "Workspace":
+        """The same problem with no unseen cells. It writes to the same log."""
+        hoped = copy(self)
+        hoped.request = replace(self.request, coverage=replace(self.request.coverage, grids={}))
+        hoped._obstacles = {}
+        return hoped
 
     @property
     def layout(self) -> Layout:

@@ -1,101 +1,135 @@
-"""The draw skill: the closed fingers push an object that has no grasp as it lies to where it has one."""
+"""The draw skill: the shut fingers push or turn an object that has no grasp as it lies, to where it has one."""
 
 import math
 from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
+from numpy.random import Generator
 
+from eafg_core.perception.pose_estimation.signed_distance import shape_of
 from eafg_core.world.literals import literal
 from eafg_core.world.plans import Effect
-from eafg_core.world.resting import UP, centre_of_mass
 from eafg_core.world.state import Item
-from eafg_core.world.transforms import Array, Transform, apply, invert, rotation, shift, transform
+from eafg_core.world.transforms import Array, Transform, invert
 from eafg_tamp.geometry.collision import free_poses
-from eafg_tamp.geometry.hulls import alone
-from eafg_tamp.geometry.model import STRICT, rigid
-from eafg_tamp.manipulation.base_placement import sample_ik
+from eafg_tamp.geometry.model import rigid
 from eafg_tamp.manipulation.carry_pose import empty_handed
 from eafg_tamp.manipulation.cartesian import CLOSE, IkPath, Primitive, Segment, backwards, line
+from eafg_tamp.manipulation.extraction import way_out
+from eafg_tamp.manipulation.grasp_choice import handiest
 from eafg_tamp.manipulation.presenting import way_to_the_edge
+from eafg_tamp.manipulation.push_sampling import PART_TURNS, STRAY, Push, shove, to_the_edge, twist
+from eafg_tamp.manipulation.pushing import PACE, RUN_UP
+from eafg_tamp.manipulation.sampling_log import Blocker
+from eafg_tamp.manipulation.unseen import off_limits
 from eafg_tamp.manipulation.values import Hand, Pose, Stance
 from eafg_tamp.manipulation.workspace import Workspace, hulls_of
+from eafg_tamp.skills.pick import first_ik, is_within_reach
 from eafg_tamp.skills.skill import Streams
-from eafg_tamp.skills.slide import PACE, RUN_UP
 from eafg_tamp.solver import from_gen_fn
 
-_DRAWS = 80
-_SQUARE = 0.87
-"""The least cosine between a push and its contact normal, for the fingers not to slip off or ride up."""
+_DRAWS, _COMPARED, _PATIENCE = 900, 60, 8
+"""How many pushes are sampled, how many free ones are compared, and how many in a row may lead to no grasp."""
+_NOWHERE = np.zeros((0, 3))
 
 
 def streams(workspace: Workspace) -> Streams:
     def draws(name: str, pose: Pose) -> Iterator[tuple[Pose, Stance, IkPath] | None]:
-        distance = way_to_the_edge(workspace, name)
-
-        def draw(rng: np.random.Generator) -> Primitive | None:
-            pushes = (_forward(workspace, name, distance, rng) for _ in range(_DRAWS) if distance is not None)
-            return next(filter(None, pushes), None)
-
-        for ik in sample_ik(workspace, draw, stances=150, patience=30):
-            handy = ik and ik.primitive.retreat.layout[name]
-            yield (handy, ik.start, ik) if ik and isinstance(handy, Pose) else None
+        distance, rng = way_to_the_edge(workspace, name), workspace.rng("pushes")
+        if distance is None:
+            pushes = _to_a_grasp(workspace, name, rng)
+        else:
+            pushes = filter(None, (to_the_edge(workspace, name, distance, rng) for _ in range(_DRAWS)))
+        hiding = _hiding_places(workspace, pose.region)
+        for push in islice((push for push in pushes if _is_free(workspace, name, push, hiding)), _COMPARED):
+            if ik := first_ik(workspace, _primitive(workspace, name, push), stances=400):
+                yield _end(workspace, name, push), ik.start, ik
 
     return {"solve-draw": from_gen_fn(draws)}
 
 
-def _forward(workspace: Workspace, name: str, distance: float, rng: np.random.Generator) -> Primitive | None:
-    """A push from behind, through the centre of mass, that brings an object this far toward the front."""
-    pose, kind, askew = workspace.poses[name], workspace.kind(name), rng.uniform(-0.5, 0.5) * rng.random()
-    region = workspace.regions[pose.region]
-    direction = -apply(rotation(UP, askew), region.pose[:3, 1])
-    move, heights = direction * distance / math.cos(askew), kind.vertices @ pose.matrix[2, :3] + pose.matrix[2, 3]
-    tool = transform(rpy=(rng.integers(2) * math.pi / 2, rng.uniform(0.9, math.pi / 2), rng.uniform(0, math.tau)))
-    lowest = heights.min() + CLOSE.hand + 0.001 + rng.uniform(0.0, min(0.3 * np.ptp(heights), 0.03))
-    aim = np.append(apply(pose.matrix, centre_of_mass(kind))[:2], lowest)
-    if (contact := _contact(workspace, name, tool, aim, direction)) is None:
-        return None
-    end, touched = Pose(shift(*move) @ pose.matrix, pose.region), workspace.untouched()
-    path, obstacles = line(pose.matrix, move), workspace.obstacles(workspace.staying, {name: None}, (region.owner,))
-    if free_poses(rigid(hulls_of(workspace.load(name)), 0.006, load=True), obstacles, path, touched) < len(path):
-        return None
-    if touched.any():
-        workspace.ledger.tally("reach", literal("draw", name)).note(workspace.blockers(touched))
-        return None
-    anchor, closed, empty = shift(*-direction * RUN_UP) @ contact, Hand(0.0), empty_handed(workspace.model)
-    poses = line(anchor, direction * RUN_UP + move, -direction * RUN_UP)
-    pushing = Hand(0.0, hulls_of(workspace.load(name)).at(invert(contact) @ pose.matrix))
+def _to_a_grasp(workspace: Workspace, name: str, rng: Generator) -> Iterator[Push]:
+    """Pushes after which the arm gets to a grasp, those that leave the handiest first, and their beginnings."""
+    # What the object hides now can be seen once it has moved.
+    hoped = workspace.as_if_all_seen()
+    if is_within_reach(hoped, name, hoped.poses[name]):
+        return
+
+    def cost(push: Push) -> float:
+        return next(handiest(hoped, name, _end(hoped, name, push)), (math.inf,))[0] + 0.1 * push.angle
+
+    drawn = ((twist if rng.random() < 0.65 else shove)(hoped, name, rng) for _ in range(_DRAWS))
+    in_vain = 0
+    for push in sorted(
+        islice((push for push in drawn if push and _is_free(hoped, name, push, _NOWHERE)), _COMPARED), key=cost
+    ):
+        in_vain = 0 if is_within_reach(hoped, name, _end(hoped, name, push)) else in_vain + 1
+        if in_vain == _PATIENCE:
+            return
+        if not in_vain:
+            yield push
+            # The wrist may not follow a whole turn. The robot then looks, and plans the rest afresh.
+            for part in (part / push.angle for part in PART_TURNS if part < push.angle - 0.1):
+                yield Push(push.tool, push.motions[: round(len(push.motions) * part)])
+
+
+def _hiding_places(workspace: Workspace, place: str) -> Array:
+    """The cells in which something could be. No view shows the last few behind an object, but nothing fits there."""
+    coverage, region = workspace.request.coverage, workspace.regions[place]
+    grid, hiding = coverage.grids[place], coverage.hiding(workspace.map, workspace.world, place, ())
+    return grid.centres(region)[hiding & off_limits(grid)]
+
+
+def _is_free(workspace: Workspace, name: str, push: Push, hiding: Array) -> bool:
+    """Whether neither the hand nor the object meets anything. What could be got out of the way is noted."""
+    pose, touched = workspace.poses[name], workspace.untouched()
+    tools, poses = np.concatenate([backwards(push.tool, 0.04), push.motions @ push.tool]), push.motions @ pose.matrix
+    hand, load = rigid(workspace.model.hand(0.0), CLOSE.hand), rigid(hulls_of(workspace.load(name)), STRAY, load=True)
+    obstacles = workspace.obstacles(workspace.staying, {name: None}, _bearers(workspace, name))
+    if free_poses(hand, obstacles, tools, touched) < len(tools):
+        return False
+    if free_poses(load, obstacles, poses, touched) < len(poses):
+        return False
+    blockers, shape = set(workspace.blockers(touched)), shape_of(workspace.kind(name).solids)
+    if any(np.isfinite(shape.gaps(hiding, STRAY, each)).any() for each in poses):
+        blockers.add(Blocker(pose.region, unseen=True))
+    if blockers:
+        workspace.ledger.tally("reach", literal("draw", name)).note(blockers)
+    return not blockers
+
+
+def _primitive(workspace: Workspace, name: str, push: Push) -> Primitive:
+    pose, end, kind = workspace.poses[name], _end(workspace, name, push), workspace.kind(name)
+    tools, closed, empty = push.motions @ push.tool, Hand(0.0), empty_handed(workspace.model)
+    first = _way(push.tool, tools[0]) * RUN_UP
+    anchor = line(push.tool, -first)[-1]
+    poses = np.concatenate(
+        [line(anchor, first), tools, line(tools[-1], _way(tools[-1], [push.tool, *tools][-2]) * RUN_UP)]
+    )
+    pushing = Hand(0.0, hulls_of(workspace.load(name)).at(invert(push.tool) @ pose.matrix))
     return Primitive(
         literal("draw", name),
         anchor,
         empty,
         empty,
-        Segment(closed, backwards(anchor, 0.15), 4, {name: pose}),
-        Segment(closed, backwards(poses[-1], 0.15), 4, {name: end}),
-        Segment(pushing, poses, layout={name: None}, load_ignores=(region.owner,), pace=PACE),
+        Segment(closed, way_out(workspace, pose, anchor), 4, {name: pose}),
+        Segment(closed, way_out(workspace, pose, poses[-1]), 4, {name: end}),
+        Segment(pushing, poses, layout={name: None}, load_ignores=_bearers(workspace, name), pace=PACE),
         effect=Effect(puts=Item(name, kind.name, end.matrix)),
         watched=(Item(name, kind.name, pose.matrix),),
     )
 
 
-def _contact(workspace: Workspace, name: str, turn: Transform, aim: Array, direction: Array) -> Transform | None:
-    """Where a shut hand so turned, whose lowest point moves toward `aim`, meets an object, if it does so squarely."""
-    hand, kind = workspace.model.hand(0.0), workspace.kind(name)
-    body, shape = rigid(hand, 0.0), alone(hulls_of(kind).at(workspace.poses[name].matrix))
-    corners = apply(turn, hand.points)
-    tip = np.append(corners[hand.points[:, 0] > hand.points[:, 0].max() - 0.002, :2].mean(axis=0), corners[:, 2].min())
-    start = shift(*aim - tip - direction * (2 * kind.reach + 0.15)) @ turn
+def _end(workspace: Workspace, name: str, push: Push) -> Pose:
+    return Pose(push.motions[-1] @ workspace.poses[name].matrix, workspace.poses[name].region)
 
-    def travel(aside: Array) -> float:
-        gone = 0.0
-        for step, count in ((0.005, int(400 * kind.reach) + 40), (0.0002, 26)):
-            path = np.tile(start, (count, 1, 1))
-            path[:, :3, 3] += aside + np.outer(gone + step * np.arange(count), direction)
-            if not 0 < (free := free_poses(body, shape, path, STRICT)) < count:
-                return math.nan
-            gone += step * (free - 1)
-        return gone
 
-    # The slopes of the travel, as the hand is moved across its way, give the contact normal.
-    straight = travel(np.zeros(3))
-    slopes = [(travel(way * 0.002) - travel(way * -0.002)) / 0.004 for way in (UP, np.cross(UP, direction))]
-    return shift(*direction * straight) @ start if straight > 0 and 1 / math.hypot(1.0, *slopes) >= _SQUARE else None
+def _bearers(workspace: Workspace, name: str) -> tuple[str, ...]:
+    """What the object slides on, which is its fixture or its drawer, and its region, whose cells are checked apart."""
+    region = workspace.regions[workspace.poses[name].region]
+    return region.carrier or region.owner, region.name
+
+
+def _way(start: Transform, end: Transform) -> Array:
+    return (end[:3, 3] - start[:3, 3]) / math.dist(start[:3, 3], end[:3, 3])

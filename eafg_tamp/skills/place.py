@@ -20,11 +20,12 @@ from eafg_tamp.geometry.model import rigid
 from eafg_tamp.manipulation.base_placement import sample_ik
 from eafg_tamp.manipulation.carry_pose import carrying, empty_handed
 from eafg_tamp.manipulation.cartesian import IkPath, Primitive
+from eafg_tamp.manipulation.extraction import drives_for, loaded_path, open_path
 from eafg_tamp.manipulation.fit import EDGE, is_poised, misfit
+from eafg_tamp.manipulation.grasp_choice import hand_fits
 from eafg_tamp.manipulation.reorientation import OFF_THE_EDGE, under_the_floor, ways_to_rest
 from eafg_tamp.manipulation.values import Grasp, Pose, RawStep, Stance
 from eafg_tamp.manipulation.workspace import Workspace, hulls_of
-from eafg_tamp.skills.pick import hand_fits, loaded_path, open_path
 from eafg_tamp.skills.skill import Streams
 from eafg_tamp.solver import from_gen_fn
 
@@ -34,18 +35,20 @@ _DRAWS = 60
 _PLACEMENTS = 12
 
 
-def placing(workspace: Workspace, action: Literal, name: str, pose: Pose, grasp: Grasp) -> Primitive | None:
+def placing(
+    workspace: Workspace, action: Literal, name: str, pose: Pose, grasp: Grasp, drive: float = 0.0
+) -> Primitive | None:
     kind, empty = workspace.load(name), empty_handed(workspace.model)
     carry, tool = carrying(workspace.model, kind, grasp), shift(z=GAP) @ pose.matrix @ invert(grasp.matrix)
     if carry is None:
         return None
-    retreat = open_path(workspace, name, pose, tool, grasp)
+    retreat = open_path(workspace, name, pose, tool, grasp, drive)
     return Primitive(
         action,
         tool,
         carry,
         empty,
-        loaded_path(workspace, name, pose, tool, carry, lifts_off=False),
+        loaded_path(workspace, name, pose, tool, carry, drive, lifts_off=False),
         retreat,
         first=(RawStep(Grip(retreat.hand.width), Effect(puts=Item(name, kind.name, pose.matrix))),),
     )
@@ -79,8 +82,11 @@ def streams(workspace: Workspace) -> Streams:
             yield (pose,)
 
     def places(name: str, pose: Pose, grasp: Grasp) -> Iterator[tuple[Stance, IkPath] | None]:
-        primitive = placing(workspace, literal("place", name, pose.region), name, pose, grasp)
-        for ik in sample_ik(workspace, lambda _: primitive, stances=400, patience=1):
+        # A spot of its own choosing the robot would rather give up than drive into a shelf for.
+        drives = drives_for(workspace, name, pose) if pose is workspace.poses.get(name) else [0.0]
+        action = literal("place", name, pose.region)
+        ways = cycle([placing(workspace, action, name, pose, grasp, drive) for drive in drives])
+        for ik in sample_ik(workspace, lambda _: next(ways), stances=400, patience=len(drives)):
             yield (ik.start, ik) if ik else None
 
     return {"sample-placement": from_gen_fn(placements), "solve-place": from_gen_fn(places)}

@@ -7,23 +7,22 @@ import numpy as np
 
 from eafg_core.world.literals import literal
 from eafg_core.world.plans import Effect
+from eafg_core.world.resting import centre_of_mass
 from eafg_core.world.state import Item
 from eafg_core.world.transforms import Array, apply, invert, shift, transform
 from eafg_tamp.geometry.collision import free_poses
-from eafg_tamp.geometry.hulls import alone
-from eafg_tamp.geometry.model import STRICT, rigid
+from eafg_tamp.geometry.model import rigid
 from eafg_tamp.manipulation.base_placement import sample_ik
 from eafg_tamp.manipulation.carry_pose import empty_handed
-from eafg_tamp.manipulation.cartesian import IkPath, Primitive, Segment, backwards, line
+from eafg_tamp.manipulation.cartesian import CLOSE, IkPath, Primitive, Segment, backwards, line
+from eafg_tamp.manipulation.pushing import PACE, RUN_UP, contact_of, is_centred
 from eafg_tamp.manipulation.reorientation import present_rest
 from eafg_tamp.manipulation.values import Hand, Pose, Stance
 from eafg_tamp.manipulation.workspace import Workspace, hulls_of
 from eafg_tamp.skills.skill import Streams
 from eafg_tamp.solver import from_gen_fn
 
-RUN_UP = 0.016
-"""Between the fingers and the object, before and after the push."""
-PACE = 0.06
+_DRAWS = 30
 _LEAST_SHARE = 0.5
 """Of its own width, the least that an object is worth sliding."""
 
@@ -33,7 +32,10 @@ def streams(workspace: Workspace) -> Streams:
         moves = _moves(workspace, name, pose)
 
         def draw(rng: np.random.Generator) -> Primitive | None:
-            return _push(workspace, name, pose, moves[rng.integers(len(moves))], rng) if moves else None
+            pushes = (
+                _push(workspace, name, pose, moves[rng.integers(len(moves))], rng) for _ in range(_DRAWS) if moves
+            )
+            return next(filter(None, pushes), None)
 
         for ik in sample_ik(workspace, draw, stances=150, patience=20):
             aside = ik and ik.primitive.retreat.layout[name]
@@ -61,18 +63,22 @@ def _moves(workspace: Workspace, name: str, pose: Pose) -> list[Array]:
     return moves
 
 
-def _push(workspace: Workspace, name: str, pose: Pose, move: Array, rng: np.random.Generator) -> Primitive:
+def _push(workspace: Workspace, name: str, pose: Pose, move: Array, rng: np.random.Generator) -> Primitive | None:
     kind, region, empty = workspace.load(name), workspace.regions[pose.region], empty_handed(workspace.model)
     direction, inward = move / np.linalg.norm(move), region.pose[:3, 1]
     # The hand is turned toward the object, with one finger over the other, so that only the fingertips touch.
     ahead = inward + direction * rng.uniform(0.25, 0.6)
     tool = transform(rpy=(math.pi / 2, rng.uniform(0.0, 0.35), math.atan2(ahead[1], ahead[0])))
-    rest = present_rest(workspace, name)
-    tool[:3, 3] = rest.footing(pose.matrix)[:3, 3] - direction * (rest.kind.radius + 0.08) - inward * 0.01
-    tool[2, 3] += min(rng.uniform(0.065, max(0.075, rest.kind.size[2] / 2)), rest.kind.size[2] - 0.005)
-    shape, closing_in = hulls_of(kind).at(pose.matrix), np.arange(0.0, rest.kind.radius + 0.08, 0.001)
-    path = np.array([shift(*direction * distance) @ tool for distance in closing_in])
-    contact = path[free_poses(rigid(workspace.model.hand(0.0), 0.0), alone(shape), path, STRICT) - 1]
+    rest, own = present_rest(workspace, name), workspace.kind(name)
+    height = min(rng.uniform(0.065, max(0.075, rest.kind.size[2] / 2)), rest.kind.size[2] - 0.005)
+    lowest = max(height + apply(tool, workspace.model.hand(0.0).points)[:, 2].min(), CLOSE.hand + 0.001)
+    aim = apply(pose.matrix, centre_of_mass(own)) + inward * rng.uniform(-0.005, 0.01)
+    aim[2] = rest.footing(pose.matrix)[2, 3] + lowest
+    touch = contact_of(workspace.model, own, pose.matrix, tool, aim, direction)
+    # Off its centre of mass it would turn, and might hit a neighbour.
+    if touch is None or not is_centred(own, pose.matrix, touch.point, direction):
+        return None
+    shape, contact = hulls_of(kind).at(pose.matrix), touch.tool
     anchor, aside = shift(*-direction * RUN_UP) @ contact, Pose(shift(*move) @ pose.matrix, pose.region)
     poses, closed = line(anchor, direction * RUN_UP + move, -direction * RUN_UP), Hand(0.0)
     pushing = Hand(0.0, shape.at(invert(contact)))

@@ -15,7 +15,7 @@ MESHES = {"bowl": lambda: lathe.turned(lathe.BOWL), "mug": lathe.mug, "banana": 
 
 @pytest.fixture
 def run(tmp_path):
-    def run(goal, name, shape, place="on: left_counter, at: [-0.35, 0.15]"):
+    def run(goal, name, shape, place="on: left_counter, at: [0, 0.17]"):
         if name in MESHES:
             MESHES[name]().export(tmp_path / "scan.stl")
         things = f"kinds: {{{name}: {{{shape}}}}}\nobjects: {{{name}: {{{place}}}}}"

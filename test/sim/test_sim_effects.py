@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 from scripted_robot import scene_with, scripted
 
+from eafg_core.world.transforms import yaw_of
+
 SALT_OUT = {"salt_shaker": {"on": "left_counter", "at": [0.0, 0.12]}}
 NO_LID = {"pot_lid": None}
 
@@ -61,11 +63,11 @@ def beside_a_box(tmp_path, x=0.0, yaw=90, **objects):
     return scene_with(tmp_path, objects=box | objects)
 
 
-def push(script, distance, speed=0.1, width=0.0):
+def push(script, distance, speed=0.1, width=0.0, aside=0.0):
     box = script.place_of("cereal_box")
     script.robot.grip(width)
     script.poise(box + np.array([-0.22, 0.0, 0.1]))
-    script.slide_to(box[0] - 0.22, box[1])
+    script.slide_to(box[0] - 0.22, box[1] + aside)
     script.slide(x=distance, speed=speed)
     return script.place_of("cereal_box") - box
 
@@ -103,6 +105,18 @@ def test_a_long_slow_push_leaves_the_object_rigid_and_unturned(tmp_path):
         before, after = (w.items["cereal_box"].pose for w in (script.scene.world, script.simulation.truth().world))
         assert after[:3, :3] == pytest.approx(before[:3, :3], abs=1e-12)
         assert after[0, 3] - before[0, 3] > 0.2
+
+
+def test_a_push_off_the_centre_of_mass_turns_an_object_as_its_limit_surface_says(tmp_path):
+    """A force at the corner of a box of 6 by 20 cm turns it by 0.1 / ((0.06^2 + 0.2^2) / 12) radians a metre."""
+    with scripted(beside_a_box(tmp_path, yaw=0)) as script:
+        push(script, 0.18, aside=-0.085)
+        before = script.simulation.truth().world.items["cereal_box"].pose
+        script.slide(x=0.015, speed=0.05)
+        after = script.simulation.truth().world.items["cereal_box"].pose
+        turn = yaw_of(after) - yaw_of(before)
+        assert turn > 0.05 and turn / (after[0, 3] - before[0, 3]) == pytest.approx(27.5, rel=0.1)
+        assert script.contacts == []
 
 
 def test_an_object_pushed_off_its_support_falls(tmp_path):

@@ -1,0 +1,107 @@
+"""Samplers of single pushes of an object: to the edge, along its support, or round. Lengths are in metres."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+
+from eafg_core.world.resting import UP, centre_of_mass
+from eafg_core.world.transforms import Array, Transform, apply, invert, rotation, transform, yaw_of
+from eafg_tamp.manipulation.cartesian import CLOSE, line
+from eafg_tamp.manipulation.grasp_choice import easiest_pitch
+from eafg_tamp.manipulation.pushing import Contact, contact_of, is_centred, turning
+from eafg_tamp.manipulation.workspace import Workspace
+
+STRAY = 0.008
+"""Metres that are kept around a pushed object, whose motion is only roughly known."""
+PART_TURNS = (math.radians(45), math.radians(25))
+"""A long turn is made in such parts."""
+_INSIDE = 0.03
+"""Metres between the centre of mass and the edges of its region."""
+
+
+class Push(NamedTuple):
+    tool: Transform
+    """Where the fingers first touch."""
+    motions: Array
+    """In the world, of the object and the hand together, step by step."""
+
+    @property
+    def angle(self) -> float:
+        """By which it turns the object, in radians."""
+        return abs(yaw_of(self.motions[-1]))
+
+
+def to_the_edge(workspace: Workspace, name: str, distance: float, rng: Generator) -> Push | None:
+    """It brings an object this far toward the front: aslant, where there is no room for the hand right behind it."""
+    askew = rng.uniform(-1.2, 1.2) * math.sqrt(rng.random())
+    direction = -apply(rotation(UP, askew), _inward(workspace, name))
+    push = _straight(workspace, name, direction, distance / math.cos(askew), rng)
+    region, pose = workspace.regions[workspace.poses[name].region], workspace.poses[name].matrix
+    across = push and apply(invert(region.pose) @ push.motions[-1] @ pose, workspace.kind(name).vertices)[:, 0]
+    return push if across is not None and np.abs(across).max() <= region.size[0] / 2 - STRAY else None
+
+
+def shove(workspace: Workspace, name: str, rng: Generator) -> Push | None:
+    """Forward, or away from what is beside it."""
+    direction = -apply(rotation(UP, rng.uniform(-1.9, 1.9)), _inward(workspace, name))
+    push = _straight(workspace, name, direction, rng.uniform(0.04, 0.3), rng)
+    return push if push and _stays(workspace, name, push) else None
+
+
+def _straight(workspace: Workspace, name: str, direction: Array, distance: float, rng: Generator) -> Push | None:
+    kind, pose = workspace.kind(name), workspace.poses[name].matrix
+    contact = _contact(workspace, name, apply(pose, centre_of_mass(kind)), direction, rng)
+    if contact is None or not is_centred(kind, pose, contact.point, direction):
+        return None
+    return Push(contact.tool, line(np.eye(4), direction * distance))
+
+
+def twist(workspace: Workspace, name: str, rng: Generator) -> Push | None:
+    """Against a long side, near one end."""
+    kind, pose = workspace.kind(name), workspace.poses[name].matrix
+    corners = apply(pose, kind.vertices)
+    along = np.append(np.linalg.svd(corners[:, :2] - corners[:, :2].mean(axis=0), full_matrices=False)[2][0], 0.0)
+    along, middle = along * rng.choice((-1.0, 1.0)), apply(pose, centre_of_mass(kind))
+    aim = middle + along * ((corners - middle) @ along).max() * rng.uniform(0.4, 0.85)
+    direction = apply(rotation(UP, rng.choice((-1.0, 1.0)) * math.pi / 2 + rng.uniform(-0.3, 0.3)), along)
+    angle = rng.uniform(0.5, 1.5)
+    contact = _contact(
+        workspace, name, aim, direction, rng, math.copysign(min(angle, PART_TURNS[0]), np.cross(along, direction)[2])
+    )
+    if contact is None or (motions := turning(kind, pose, contact, angle)) is None:
+        return None
+    return push if _stays(workspace, name, push := Push(contact.tool, motions)) else None
+
+
+def _contact(
+    workspace: Workspace, name: str, aim: Array, direction: Array, rng: Generator, swing: float = 0.0
+) -> Contact | None:
+    """With the hand turned at random. The more level it is, the more it points inward halfway through its `swing`."""
+    kind, pose, (x, y, _) = workspace.kind(name), workspace.poses[name].matrix, _inward(workspace, name)
+    heights = kind.vertices @ pose[2, :3] + pose[2, 3]
+    steepest = min(math.pi / 2, 0.45 + 2 * float(easiest_pitch(workspace, name, workspace.poses[name], heights).max()))
+    pitch = rng.uniform(0.05, steepest)
+    heading = math.atan2(y, x) - swing / 2 + rng.uniform(-1.0, 1.0) * (math.pi if pitch > 1.1 else 0.15 + pitch)
+    turn = transform(rpy=(rng.integers(2) * math.pi / 2, pitch, heading))
+    # Low down, so that the object does not topple.
+    lowest = heights.min() + CLOSE.hand + 0.001 + rng.uniform(0.0, min(0.3 * np.ptp(heights), 0.03))
+    return contact_of(workspace.model, kind, pose, turn, np.append(aim[:2], lowest), direction)
+
+
+def _stays(workspace: Workspace, name: str, push: Push) -> bool:
+    """Whether the object ends whole in its region, where it neither tips nor meets a door, and passes no wall."""
+    kind, pose = workspace.kind(name), workspace.poses[name]
+    region = workspace.regions[pose.region]
+    path, half = invert(region.pose) @ push.motions @ pose.matrix, np.array(region.size[:2]) / 2
+    spans = [
+        np.abs(apply(each, kind.vertices)[:, :2]).max(axis=0) for each in (invert(region.pose) @ pose.matrix, *path)
+    ]
+    # It may start against a wall, and then gets no nearer to it.
+    inside = (spans <= np.maximum(half - STRAY, spans[0] + 1e-6)).all()
+    return bool(inside and (np.abs(apply(path[-1], centre_of_mass(kind))[:2]) <= half - _INSIDE).all())
+
+
+def _inward(workspace: Workspace, name: str) -> Array:
+    return workspace.regions[workspace.poses[name].region].pose[:3, 1]
