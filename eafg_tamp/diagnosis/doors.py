@@ -22,7 +22,7 @@ def why_not_open(workspace: Workspace, name: str) -> Finding:
     """For a joint that the robot cannot open far enough to count as open."""
     joint, span, rng = workspace.map.joints[name], door_range(workspace, name), workspace.rng("diagnosis")
     layout: Layout = dict.fromkeys(workspace.map.joints, 0.0)
-    wanted = joint.opens_at if span.widest else span.least
+    wanted = joint.opens_at if span.usual else span.least
     if span.limit < wanted:
         whole = stroke(workspace, "pull", joint, 0.0, joint.travel, rng, slanted=False)
         survey = Survey(workspace)
@@ -31,8 +31,8 @@ def why_not_open(workspace: Workspace, name: str) -> Finding:
         if things := sweep(survey, first, layout).load:
             says = f"is blocked by {in_words(things)}, which it hits when {_amount(joint, share * joint.travel)} open"
             return Finding(Cause.BLOCKED, name, says, names_of(things))
-    if span.widest:
-        says = f"opens only {_amount(joint, span.widest.position)}, with no room for the robot to open it further"
+    if span.usual:
+        says = f"opens only {_amount(joint, span.usual.position)}, with no room for the robot to open it further"
         return Finding(Cause.NO_ROOM, name, says)
     ways = [stroke(workspace, "pull", joint, 0.0, wanted, rng, slanted=bool(draw % 2)) for draw in range(_DRAWS)]
     found = Reach(workspace, literal("pull", name), ways, layout).finding()

@@ -6,13 +6,14 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from eafg_core.world.map import Region
+from eafg_core.world.state import regions_named
 from eafg_core.world.transforms import Array
 from eafg_tamp.manipulation.carry_pose import present_carry
 from eafg_tamp.manipulation.door_range import door_range
 from eafg_tamp.manipulation.floor_sides import FloorSides, floor_sides
 from eafg_tamp.manipulation.handles import door_frame, swings
-from eafg_tamp.manipulation.strokes import free_stances, has_a_way
 from eafg_tamp.manipulation.tasks import Task, enclosures, ends_of, is_jammed, open_doors, shutting, surfaces_near
+from eafg_tamp.manipulation.ways import standing_at
 from eafg_tamp.manipulation.workspace import Workspace
 
 _SURFACES = 2
@@ -23,6 +24,8 @@ def making_way(workspace: Workspace, task: Task) -> Iterator[Task]:
     """Tasks after which no door stands between the robot and the places where it must work."""
     stores = {name: _doors_of(workspace, name) for name in _names(task)}
     own = {door for doors in stores.values() for door in doors} | set(task.things)
+    for place in (fact[1][0] for fact in task.facts if fact[0] == "Worth"):
+        own |= {door for region in regions_named(workspace.map, workspace.world, place) for door in region.doors}
     for door in _in_the_way(workspace, task, stores):
         # The task's own door is shut only to be opened again from the inner side.
         if door not in own or (door not in task.things and _is_shut_out(workspace, door)):
@@ -99,8 +102,8 @@ def _gets_to(workspace: Workspace, points: Array) -> bool:
     spots = spots[np.argsort(np.linalg.norm(spots - points[0], axis=1))[: 20 * _SPOTS : 20]]
     carry = present_carry(workspace)
     nearest = min(workspace.map.fixtures.values(), key=lambda fixture: math.dist(fixture.pose[:2, 3], points[0]))
-    goals = free_stances(workspace, workspace.layout, spots, math.atan2(nearest.pose[1, 1], nearest.pose[0, 1]), carry)
-    return has_a_way(workspace, workspace.layout, goals, workspace.stance, carry)
+    goals = standing_at(workspace, workspace.layout, spots, math.atan2(nearest.pose[1, 1], nearest.pose[0, 1]), carry)
+    return goals.is_reached(workspace.stance, carry)
 
 
 def _is_shut_out(workspace: Workspace, door: str) -> bool:

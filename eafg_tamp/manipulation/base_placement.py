@@ -28,7 +28,6 @@ _LOWERING_STEPS = 16
 _ENOUGH_NEAR_MISSES = 6
 _STOOPING = 0.65
 """The share of the arm's reach that a target on the floor is below the lowered shoulder, at least."""
-_ENOUGH_DEAD_ENDS = 4
 _WALLED_OFF = 300.0
 """Seconds added for a stance on a part of the floor that furniture or an open door seems to wall off."""
 
@@ -152,6 +151,8 @@ def candidates(workspace: Workspace, primitive: Primitive, rng: Generator, count
     """Sampled stances around a primitive's anchor pose, the quickest to get to first."""
     model, target, ahead = workspace.model, primitive.anchor[:3, 3], primitive.anchor[:3, 0]
     span = model.description.spec.arm.reach
+    if primitive.spots is not None:
+        return _near_spots(workspace, primitive.spots, target, rng, count)
     # The more level the hand, the more the robot stands behind it.
     spread = math.pi - (math.pi - 1.35) * math.hypot(ahead[0], ahead[1]) ** 2
     bearing = math.atan2(ahead[1], ahead[0]) + rng.uniform(-spread, spread, count)
@@ -192,10 +193,21 @@ def _lowest_torso(model: RobotModel, carry: Carry) -> float:
     return float(rows[max(check.count(rows) - 1, 0), TORSO])
 
 
+def _near_spots(workspace: Workspace, spots: Array, target: Array, rng: Generator, count: int) -> Array:
+    """Stances about some points (x, y), turned so that the shoulder is within reach of a target."""
+    model, draws = workspace.model, 4 * count
+    places = spots[rng.integers(len(spots), size=draws), :2] + rng.normal(0.0, 0.06, (draws, 2))
+    headings = np.arctan2(*(target[:2] - places).T[::-1]) + rng.uniform(-2.0, 2.0, draws)
+    cos, sin, (x, y, z), torso = np.cos(headings), np.sin(headings), model.shoulder, torso_levels(workspace, rng, draws)
+    shoulders = np.column_stack([places + np.column_stack([cos * x - sin * y, sin * x + cos * y]), z + torso])
+    near = np.linalg.norm(shoulders - target, axis=1) < model.description.spec.arm.reach
+    return on_the_floor(workspace, np.column_stack([places, headings, torso])[near])[:count]
+
+
 def _search(workspace: Workspace, primitive: Primitive, stances: Array, rng: Generator, tally: Tally) -> IkPath | None:
     model, checks = workspace.model, Checkers.of(workspace, primitive, workspace.fixed)
     seeds, anchor = random_arm(model, rng, len(stances)), np.ascontiguousarray(primitive.anchor)
-    near_misses = dead_ends = 0
+    near_misses = 0
     for stance, seed in zip(stances, seeds, strict=True):
         folded, at_rest = primitive.before.at(Stance(stance)), workspace.untouched()
         if not checks.approach.folded.passes(primitive.before_driving(folded)[None], at_rest):
@@ -213,8 +225,6 @@ def _search(workspace: Workspace, primitive: Primitive, stances: Array, rng: Gen
                     near_misses += 1
                 elif primitive.may_end_at is None or primitive.may_end_at(ik.end):
                     return ik
-                elif (dead_ends := dead_ends + 1) == _ENOUGH_DEAD_ENDS:
-                    return None
     return None
 
 

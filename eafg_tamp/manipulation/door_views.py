@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import reduce
 
 from eafg_core.world.map import Region
@@ -30,7 +31,7 @@ def doors_out_of_the_view(workspace: Workspace, places: Sequence[Region], kinds:
         return
     enough = _best_share(workspace, places, kinds, {}) + _GAIN
     if others and _best_share(workspace, places, kinds, dict.fromkeys(others, 0.0)) >= enough:
-        yield from (shutting(workspace, door) for door in others)
+        yield from (replace(shutting(workspace, door), optional=True) for door in others)
     if wider and _best_share(workspace, places, kinds, wider) >= enough:
         yield from widening(workspace, places)
 

@@ -1,10 +1,10 @@
 """The connected parts of the floor, on a grid: furniture parts it, and so does an open door in a narrow aisle.
 
-The grid knows only the robot's width. It orders samples and says what to try, and a path search has the last word.
+The grid knows only the robot's width. It rules out a gap that is narrower, and for any other a path search decides.
 """
 
 from collections.abc import Mapping
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import cv2
 import numpy as np
@@ -27,30 +27,62 @@ _OVERHEAD = 0.2
 _SUBPIXEL = 4
 
 
+class _Grid:
+    """The floor's cells, and those where the base's middle is clear of the furniture."""
+
+    def __init__(self, model: RobotModel, world_map: Map) -> None:
+        self.low, high = np.reshape(world_map.bounds, (2, 2))
+        self.cell = max(_CELL, float((high - self.low).max()) / _MOST_CELLS)
+        self._shape = tuple(np.ceil((high - self.low) / self.cell).astype(int) + 1)
+        fixed = [solid.vertices for fixture in world_map.fixtures.values() for solid in fixture.solids]
+        walls = self.drawn([points for points in fixed if points[:, 2].min() < _BASE_HEIGHT])
+        walls[[0, -1]] = walls[:, [0, -1]] = 1
+        self.free = self.distances(walls) > _girth(model)[0] - self.cell
+
+    def cells(self, points: Array) -> tuple[Indices, Indices]:
+        cells = np.rint((points[..., :2] - self.low) / self.cell).astype(int).clip(0, np.subtract(self._shape, 1))
+        return cells[..., 0], cells[..., 1]
+
+    def drawn(self, shapes: list[Array]) -> NDArray[np.uint8]:
+        image = np.zeros(self._shape, np.uint8)
+        for points in shapes:
+            corners = np.rint((points[:, 1::-1] - self.low[::-1]) / self.cell * 2**_SUBPIXEL).astype(np.int32)
+            cv2.fillConvexPoly(image, cv2.convexHull(np.ascontiguousarray(corners)), (1,), shift=_SUBPIXEL)
+        return image
+
+    def distances(self, image: NDArray[np.uint8]) -> Array:
+        return cv2.distanceTransform(1 - image, cv2.DIST_L2, cv2.DIST_MASK_PRECISE).astype(np.float64) * self.cell
+
+
 class FloorSides:
-    """Numbers the parts of the floor between which the base cannot drive, with some doors open."""
+    """Numbers the parts of the floor between which the base cannot drive with room to spare, with some doors open."""
 
     def __init__(self, model: RobotModel, world_map: Map, doors: tuple[tuple[str, float], ...]) -> None:
-        self._low, high = np.reshape(world_map.bounds, (2, 2))
-        self._cell = max(_CELL, float((high - self._low).max()) / _MOST_CELLS)
-        self._shape = tuple(np.ceil((high - self._low) / self._cell).astype(int) + 1)
+        self._grid = grid = _grid_of(model, world_map)
         radius, width = _girth(model)
-        fixed = [solid.vertices for fixture in world_map.fixtures.values() for solid in fixture.solids]
-        walls = self._drawn([points for points in fixed if points[:, 2].min() < _BASE_HEIGHT])
-        walls[[0, -1]] = walls[:, [0, -1]] = 1
-        free = self._distances(walls) > radius - self._cell
         top = model.shoulder[2] + model.chain.limits[1, TORSO] + _OVERHEAD
         joints = [(world_map.joints[name], position) for name, position in doors]
         leaves = [apply(joint.pose(at), np.vstack([s.vertices for s in joint.solids])) for joint, at in joints]
+        roomy = tight = grid.free
         if leaves := [points for points in leaves if points[:, 2].min() < top]:
-            free &= self._distances(self._drawn(leaves)) > width + _SPARE - radius + self._cell
-        self._labels: Indices = ndimage.label(free)[0]
-        self._nearest: Indices = self._labels[tuple(ndimage.distance_transform_edt(~free, None, False, True))]
+            spare = grid.distances(grid.drawn(leaves)) - (width - radius)
+            roomy, tight = roomy & (spare > _SPARE + grid.cell), tight & (spare > 0.0)
+        self._labels: Indices = ndimage.label(roomy)[0].astype(np.int16)
+        self._tight: Indices = ndimage.label(tight)[0].astype(np.int16)
 
     def of(self, points: Array) -> Indices:
         """For each row that begins with x and y, the part that it is in or nearest to."""
-        cells = np.rint((points[..., :2] - self._low) / self._cell).astype(int).clip(0, np.subtract(self._shape, 1))
-        return self._nearest[cells[..., 0], cells[..., 1]]
+        return self._nearest[self._grid.cells(points)]
+
+    def walled_off(self, points: Array, start: Array) -> NDArray[np.bool_]:
+        """For each row, whether there is no gap as wide as the robot between it and a start."""
+        there, here = self._tight[self._grid.cells(points)], self._tight[self._grid.cells(start)]
+        return np.asarray((there != here) & (there > 0) & (here > 0))
+
+    def standing_room(self, near: Array, radius: float) -> Array:
+        """The x and y of the cells within a radius of a point where the base may just have room."""
+        spots = self._grid.low + 2 * self._grid.cell * np.argwhere(self._tight[::2, ::2])
+        return spots[np.linalg.norm(spots - near[:2], axis=1) < radius]
 
     def spot(self, side: int, near: Array) -> Array:
         """The x and y of the cell of a part that is nearest to a point."""
@@ -59,17 +91,11 @@ class FloorSides:
 
     def spots(self, side: int) -> Array:
         """The x and y of every cell of a part."""
-        return self._low + self._cell * np.argwhere(self._labels == side)
+        return self._grid.low + self._grid.cell * np.argwhere(self._labels == side)
 
-    def _drawn(self, shapes: list[Array]) -> NDArray[np.uint8]:
-        image = np.zeros(self._shape, np.uint8)
-        for points in shapes:
-            corners = np.rint((points[:, 1::-1] - self._low[::-1]) / self._cell * 2**_SUBPIXEL).astype(np.int32)
-            cv2.fillConvexPoly(image, cv2.convexHull(np.ascontiguousarray(corners)), (1,), shift=_SUBPIXEL)
-        return image
-
-    def _distances(self, image: NDArray[np.uint8]) -> Array:
-        return cv2.distanceTransform(1 - image, cv2.DIST_L2, cv2.DIST_MASK_PRECISE).astype(np.float64) * self._cell
+    @cached_property
+    def _nearest(self) -> Indices:
+        return self._labels[tuple(ndimage.distance_transform_edt(self._labels == 0, None, False, True))]
 
 
 def floor_sides(model: RobotModel, world_map: Map, positions: Mapping[str, object]) -> FloorSides:
@@ -82,7 +108,8 @@ def floor_sides(model: RobotModel, world_map: Map, positions: Mapping[str, objec
     return _cached(model, world_map, tuple(doors))
 
 
-_cached = lru_cache(maxsize=16)(FloorSides)
+_cached = lru_cache(maxsize=64)(FloorSides)
+_grid_of = lru_cache(maxsize=4)(_Grid)
 
 
 @lru_cache(maxsize=4)

@@ -12,9 +12,10 @@ from eafg_core.world.map import Region
 from eafg_core.world.state import WorldState, cover_of, regions, riders, with_joint
 from eafg_core.world.transforms import Array, apply
 from eafg_tamp.manipulation.carry_pose import carrying, empty_handed, present_carry
+from eafg_tamp.manipulation.door_range import door_range
 from eafg_tamp.manipulation.grasp_choice import promising_grasps
 from eafg_tamp.manipulation.next_best_view import Aim, View, ViewSampler, points_of
-from eafg_tamp.manipulation.tasks import Fact, Task, enclosures, ends_of, shut_doors
+from eafg_tamp.manipulation.tasks import Fact, Task, enclosures, ends_of, open_doors, shut_doors
 from eafg_tamp.manipulation.workspace import Workspace
 from eafg_tamp.solver import And, Equal, Not
 
@@ -38,10 +39,13 @@ _CLOSE, _ELSEWHERE = 1.3, 0.25
 
 
 def opening(workspace: Workspace, doors: Sequence[str]) -> Task:
-    """Open doors, and take the best view of what they closed off."""
+    """Open doors, and take the best view of what they closed off. If one closes the aisle, the look comes later."""
     world = workspace.world
     for door in doors:
         world = with_joint(workspace.map, world, door, ends_of(workspace, door)[1])
+    opened = [("At", door, world.joints[door]) for door in doors]
+    if any(door_range(workspace, door).parts_the_floor(world.joints[door]) for door in doors):
+        return Task(And(*opened), tuple(doors))
     inside = [region for region in regions(workspace.map, world).values() if set(region.doors) & set(doors)]
     points = points_of(workspace, world, [region.name for region in inside], None)
     whole = np.vstack([workspace.request.coverage.grids[r.name].centres(r).reshape(-1, 3) for r in inside])
@@ -49,7 +53,7 @@ def opening(workspace: Workspace, doors: Sequence[str]) -> Task:
     views = ViewSampler(workspace, world, inside[0], points, [empty_handed(workspace.model)]).best()
     shut = [(door, position) for door in doors for position in (workspace.world.joints[door], 0.0)]
     goal, facts = _looks(inside[0].store, [views] if views else [], shut)
-    return Task(And(*goal, *(("At", door, world.joints[door]) for door in doors)), tuple(doors), facts=facts)
+    return Task(And(*goal, *opened), tuple(doors), facts=facts)
 
 
 def revealing(
@@ -79,7 +83,7 @@ def _revealing(
         return
     around = [outer for region in left for outer in enclosures(workspace, region.name)]
     if doors := list(dict.fromkeys(door for region in around for door in shut_doors(workspace, region))):
-        yield replace(opening(workspace, doors), complete=False)
+        yield from _leaf_by_leaf(workspace, left, doors)
     if world.is_held(left[0].name):
         yield Task(("HandEmpty",), complete=False)
         return
@@ -104,6 +108,16 @@ def _revealing(
         and ViewSampler(workspace, world, left[0], unseen[left[0]], [empty_handed(workspace.model)], aim).best()
     ):
         yield Task(("HandEmpty",), complete=False)
+
+
+def _leaf_by_leaf(workspace: Workspace, places: Sequence[Region], doors: Sequence[str]) -> Iterator[Task]:
+    """Ways to open a place. In a narrow aisle there may be no room between two open leaves, and one must do."""
+    ajar = any(door in open_doors(workspace) for region in places for door in region.doors)
+    narrow = any(door_range(workspace, door).parts_the_floor(ends_of(workspace, door)[1]) for door in doors)
+    if not narrow:
+        yield replace(opening(workspace, doors), complete=False, optional=ajar)
+    if narrow or len(doors) > 1:
+        yield from (replace(opening(workspace, [door]), complete=False, optional=ajar) for door in doors)
 
 
 def closer_look(workspace: Workspace, name: str) -> Iterator[Task]:

@@ -110,7 +110,7 @@ def drive(workspace: Workspace, carry: Carry, start: Stance, goal: Stance, layou
         if not (check := _widest(workspace, FREE._replace(itself=False), carry.hand, obstacles, ends)):
             continue
         space = Space(*check, model.levers(carry.hand.load), np.zeros(3), 0.05)
-        find, both = partial(_base_path, workspace, space, tally), np.array([leave, arrive])
+        find, both = partial(_base_path, workspace, space, tally, layout), np.array([leave, arrive])
         if (path := by_open_floor(workspace, both, find)) is not None or (path := find(both)) is not None:
             tally.succeeded, tally.arrivals = True, tally.arrivals + 1
             return tuple(RawStep(Motion(rows)) for rows in (np.array([a, leave]), path, np.array([arrive, b])))
@@ -129,7 +129,10 @@ def base_path(
     if not (check := _widest(workspace, FREE._replace(itself=False), carry.hand, obstacles, ends)):
         return None
     space = Space(*check, workspace.model.levers(carry.hand.load), np.zeros(3), 0.05)
-    return (_direct_path if hastily else _base_path)(workspace, space, Tally(DRIVING, succeeded=True), ends)
+    tally = Tally(DRIVING, succeeded=True)
+    if hastily:
+        return _direct_path(workspace, space, tally, ends)
+    return _base_path(workspace, space, tally, workspace.layout, ends)
 
 
 def recover(workspace: Workspace, carry: Carry) -> Steps | None:
@@ -178,10 +181,10 @@ def _to_carry(workspace: Workspace, end: EndCheckers, q: Array, tally: Tally) ->
     return _arm_path(workspace, end.outer, hand, q, goal, _ARM_SAMPLES, tally)
 
 
-def _base_path(workspace: Workspace, space: Space, tally: Tally, ends: Array) -> Array | None:
+def _base_path(workspace: Workspace, space: Space, tally: Tally, layout: Layout, ends: Array) -> Array | None:
     """Where the floor seems to have a way that a short search misses, it is round an island or has a turn in it."""
-    floor = floor_sides(workspace.model, workspace.map, workspace.world.joints)
-    if (path := _direct_path(workspace, space, tally, ends)) is not None or np.ptp(floor.of(ends)):
+    path = _direct_path(workspace, space, tally, ends)
+    if path is not None or np.ptp(floor_sides(workspace.model, workspace.map, layout).of(ends)):
         return path
     bounds = ends[[0, 0]]
     bounds[:, :2], bounds[:, 2] = workspace.floor, ends[:, 2].mean() + np.array([-math.pi, math.pi])

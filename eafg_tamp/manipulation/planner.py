@@ -81,7 +81,8 @@ class TampPlanner:
             for task in tasks:
                 if not isinstance(outcome := self._attempt(workspace, task, nested, ways), DeadEnd):
                     return outcome
-                failures.append(outcome)
+                if not task.optional:
+                    failures.append(outcome)
         except Impossible as impossible:
             failures.append(DeadEnd(impossible.unsolved))
         return failures[0] if failures else DeadEnd(Unsolved(Cause.NOTHING_TO_REVEAL, "no view would show more"))
@@ -112,7 +113,7 @@ class TampPlanner:
             failures = workspace.ledger.failures()
             reasons.append(explained(workspace, solution, failures))
             searches.append(Search(task, workspace.ledger, workspace.staying))
-            if reasons[-1].cause is Cause.PRECONDITION:
+            if reasons[-1].cause is Cause.PRECONDITION or task.optional:
                 return DeadEnd(reasons[0], searches)
             for tally, blockers in remedies_for(workspace, task, failures):
                 unseen = [blocker.name for blocker in blockers if blocker.unseen]

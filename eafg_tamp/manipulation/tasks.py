@@ -30,6 +30,8 @@ class Task:
     facts: tuple[Fact, ...] = ()
     complete: bool = True
     """Whether reaching the goal achieves the subgoal."""
+    optional: bool = False
+    """Whether it is only worth one try, and its failure is no reason for the subgoal's."""
 
 
 Goal: TypeAlias = Callable[..., Iterator[Task]]
@@ -78,7 +80,7 @@ def widening(workspace: Workspace, places: Iterable[Region]) -> Iterator[Task]:
         now, widest = workspace.world.joints[door], door_range(workspace, door).widest
         if widest and now < 0.92 * widest.position:
             facts = (("Opens", door, now, widest.position),)
-            yield Task(("At", door, widest.position), (door,), facts=facts, complete=False)
+            yield Task(("At", door, widest.position), (door,), facts=facts, complete=False, optional=True)
 
 
 def enclosures(workspace: Workspace, name: str) -> Iterator[Region]:

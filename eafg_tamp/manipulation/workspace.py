@@ -125,7 +125,9 @@ class Workspace:
         key = (present, tuple(load_ignores), hard)
         if key not in self._obstacles:
             parts = [self._part(name, None, False, True, name in load_ignores) for name in self.map.fixtures]
-            parts += [self._part(name, value, False, name in hard, name in load_ignores) for name, value in present]
+            # A shut door is furniture: to open it would make no room.
+            firm = {*hard, *(name for name, value in present if self._is_shut(name, value))}
+            parts += [self._part(name, value, False, name in firm, name in load_ignores) for name, value in present]
             for name, region in self.regions.items():
                 # A container's cells go with the container, and a drawer's or a bin's with its joint.
                 mover = name if region.role == "container" else region.carrier
@@ -148,6 +150,9 @@ class Workspace:
         """The obstacles but for the unseen cells that were touched."""
         numbers = [i for i in np.flatnonzero(touched) if self._blockers[i].unseen]
         return ignoring(obstacles, np.isin(obstacles.owner, numbers))
+
+    def _is_shut(self, name: str, value: Pose | float) -> bool:
+        return not isinstance(value, Pose) and self.map.joints[name].is_at_rest(value)
 
     def _pose(self, name: str) -> Pose:
         region = region_of(self.map, self.world, name)

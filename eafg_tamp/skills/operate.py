@@ -13,8 +13,9 @@ from eafg_tamp.manipulation.door_range import Opening, door_range
 from eafg_tamp.manipulation.fit import too_tall_in
 from eafg_tamp.manipulation.handles import stroke
 from eafg_tamp.manipulation.sampling_log import Blocker
-from eafg_tamp.manipulation.strokes import STYLES, Arrival, Strokes, closing, has_a_way, opening_strokes, performed
+from eafg_tamp.manipulation.strokes import STYLES, Strokes, closing, opening_strokes, performed
 from eafg_tamp.manipulation.values import Stance
+from eafg_tamp.manipulation.ways import Destination
 from eafg_tamp.manipulation.workspace import Workspace
 from eafg_tamp.skills.skill import Fluents, Performance, Streams
 from eafg_tamp.solver import from_gen_fn
@@ -56,26 +57,26 @@ def _openings(workspace: Workspace, verb: str, joint: Joint, way: tuple[float, f
     """Closing is opening run backwards: the search starts at the closed end, where furniture rules most stances out."""
     span = door_range(workspace, joint.name)
     known = span.usual if span.usual is None or way[1] <= span.usual.position + 0.02 else span.widest
-    arrives = _arrival(workspace, verb, joint, way[1])
+    then = _destination(workspace, verb, joint, way[1])
     proven = known.strokes if known and _serves(known, joint, way) else None
     styles = [each for style in STYLES for each in (known.style if known else style, style)]
     failures = 0
     for style in cycle(styles):
-        strokes = opening_strokes(workspace, verb, joint, way, style, arrives)
+        strokes = opening_strokes(workspace, verb, joint, way, style, then)
         failures = 0 if strokes else failures + 1
         # Fresh strokes start nearer to the robot, but those of the empty kitchen are sure to exist.
-        if proven and failures == 2 and (arrives is None or arrives(proven.end)):
+        if proven and failures == 2 and (then is None or then.is_reached(proven.end)):
             strokes, proven = proven, None
         yield strokes
         if failures == _PATIENCE:
             return
 
 
-def _arrival(workspace: Workspace, verb: str, joint: Joint, position: float) -> Arrival | None:
-    """The test of the stance at the open end. To shut a door, the robot must get there from where it is."""
+def _destination(workspace: Workspace, verb: str, joint: Joint, position: float) -> Destination | None:
+    """Where the stance at the open end must lead. To shut a door, the robot must get there from where it is."""
     if verb == "push" and position == workspace.world.joints[joint.name]:
-        return partial(has_a_way, workspace, {**workspace.fixed, joint.name: position}, workspace.stance.values[None])
-    return door_range(workspace, joint.name).arrival(workspace, position)
+        return Destination(workspace, {**workspace.fixed, joint.name: position}, workspace.stance.values[None])
+    return door_range(workspace, joint.name).inner_side(workspace, position)
 
 
 def _serves(opening: Opening, joint: Joint, way: tuple[float, float]) -> bool:
