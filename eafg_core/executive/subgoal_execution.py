@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from eafg_core.causes import Cause
+from eafg_core.evidence.look_costs import FEW_STORES
 from eafg_core.evidence.places import uncleared
 from eafg_core.evidence.words import listed
 from eafg_core.execution.setbacks import account_of
@@ -84,7 +85,9 @@ class SubgoalExecutive:
             plan = self._plan(subgoal, sought() or (), evidence, plain)
             if isinstance(plan, Unsolved):
                 spent["searches"] += 1
-                if plan.code is not Cause.OUT_OF_BUDGET or spent["searches"] >= SEARCHES:
+                # Among many stores the others come first, and the gate asks for this one again.
+                most = 1 if evidence and len(self._map.stores) > FEW_STORES else SEARCHES
+                if plan.code is not Cause.OUT_OF_BUDGET or spent["searches"] >= most:
                     return self._given_up(subgoal, plan)
             elif isinstance(setback := self._follow(plan), Setback) and setback.reason != Cause.DISPLACED:
                 self._setbacks.append(setback)

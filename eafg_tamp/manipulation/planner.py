@@ -83,6 +83,8 @@ class TampPlanner:
                     return outcome
                 if not task.optional:
                     failures.append(outcome)
+                if failures and workspace.is_spent:
+                    break
         except Impossible as impossible:
             failures.append(DeadEnd(impossible.unsolved))
         return failures[0] if failures else DeadEnd(Unsolved(Cause.NOTHING_TO_REVEAL, "no view would show more"))
@@ -113,7 +115,7 @@ class TampPlanner:
             failures = workspace.ledger.failures()
             reasons.append(explained(workspace, solution, failures))
             searches.append(Search(task, workspace.ledger, workspace.staying))
-            if reasons[-1].cause is Cause.PRECONDITION or task.optional:
+            if reasons[-1].cause is Cause.PRECONDITION or task.optional or workspace.is_spent:
                 return DeadEnd(reasons[0], searches)
             for tally, blockers in remedies_for(workspace, task, failures):
                 unseen = [blocker.name for blocker in blockers if blocker.unseen]
@@ -136,7 +138,7 @@ class TampPlanner:
         skills = [skill for skill in self._skills if skill.evidence or not workspace.request.evidence]
         solution = self._solver(
             problem_of(workspace, task, skills),
-            cancelled=lambda: self._cancelled() or (hasty and workspace.ledger.wants_a_look()),
+            cancelled=lambda: self._cancelled() or workspace.is_spent or (hasty and workspace.ledger.wants_a_look()),
         )
         if self._cancelled():
             raise Cancelled("planning was cancelled")

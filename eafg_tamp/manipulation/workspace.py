@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from eafg_core.evidence.look_costs import FEW_STORES
 from eafg_core.ports import PlanRequest
 from eafg_core.randomness import keyed
 from eafg_core.world.kinds import Kind
@@ -24,6 +25,9 @@ from eafg_tamp.manipulation.values import Grasp, Layout, Pose, Stance
 _DOUBT = 0.003
 """Metres added to the collision margin of an object, whose pose is an estimate."""
 _BASE_RADIUS = 0.35
+
+_MOST_DRAWS = {True: 600, False: 1200}
+"""By whether the look is plain. One that succeeds takes about 100."""
 
 
 @lru_cache(maxsize=1024)
@@ -100,6 +104,12 @@ class Workspace:
     def load(self, name: str) -> Kind:
         """An object's shape as it is carried: with the contents that stick out of it."""
         return self._loads(name)
+
+    @property
+    def is_spent(self) -> bool:
+        """Whether a look at one of many stores has had its share of samplings and path searches."""
+        request = self.request
+        return request.evidence and len(self.map.stores) > FEW_STORES and self._draws > _MOST_DRAWS[request.plain]
 
     def rng(self, *purpose: str) -> np.random.Generator:
         """A generator that no other call shares."""
