@@ -93,5 +93,19 @@ def _unseen(world_map: Map, region: Region) -> VoxelGrid:
         if other.store and not region.store and near:
             own = apply(invert(other.pose), centres) - (0.0, 0.0, other.size[2] / 2)
             taken |= (np.abs(own) <= np.array(other.size) / 2).all(axis=1)
+    if region.role == "surface":
+        taken |= _under_doors(world_map, region, centres, float(grid.step[0]))
     ruled_out = inside(furniture, invert(region.pose), 0.0, *grid.lattice)
     return replace(grid, taken=taken.reshape(grid.taken.shape), ruled_out=ruled_out)
+
+
+def _under_doors(world_map: Map, region: Region, centres: Array, cell: float) -> Mask:
+    """The cells that touch the shut door of a store that stands on a surface. No camera sees through them."""
+    found = np.zeros(len(centres), bool)
+    for joint in (joint for joint in world_map.joints.values() if joint.role == "door"):
+        frame = world_map.fixtures[joint.fixture].pose
+        for corners in (apply(joint.frame, solid.vertices) for solid in joint.solids if not solid.grip):
+            if abs(corners[:, 2].min() - region.pose[2, 3]) < cell:
+                leaf, own = apply(invert(frame), corners), apply(invert(frame), centres)
+                found |= ((own > leaf.min(axis=0) - cell / 2) & (own < leaf.max(axis=0) + cell / 2)).all(axis=1)
+    return found

@@ -63,9 +63,10 @@ def why_unseen(workspace: Workspace, places: Sequence[Region]) -> Finding | None
         met = min((met for _, met in crowded), key=lambda met: (len(met), sorted(met)))
         says = f"cannot be seen in full, with no room for the base to stand beside {in_words(met)}"
         return Finding(Cause.NO_ROOM, region.name, says, names_of(met))
+    says = f"is too low to see to its back, at {length(floor)} where the camera gets down to {length(low)}"
+    too_low = Finding(Cause.TOO_LOW, region.name, says)
     if region.role == "shelf" and floor < low and share(free, (floor + region.size[2] / 2,)) >= _MOST:
-        says = f"is too low to see to its back, at {length(floor)} where the camera gets down to {length(low)}"
-        return Finding(Cause.TOO_LOW, region.name, says)
+        return too_low
     if share(free, (floor + region.size[2] / 2, floor + 1.0)) >= _MOST and floor + region.lip > high - 0.3:
         says = f"is too high to see all over, at {length(floor)} where the camera gets up to {length(high)}"
         return Finding(Cause.TOO_HIGH, region.name, says)
@@ -75,6 +76,8 @@ def why_unseen(workspace: Workspace, places: Sequence[Region]) -> Finding | None
     walls = {name: Occluders.of(solids[name]) for name in sorted(fixed)}
     if not (names := _in_the_way(walls, eyes, points, Occluders.of([]))):
         return Finding(Cause.OUT_OF_REACH, region.name, "has a part beyond the camera's range from every free stance")
+    if region.role == "shelf" and region.owner in names and floor + region.size[2] < low / 2:
+        return too_low
     return Finding(Cause.BLOCKED, region.name, f"has a part that is hidden by {listed(names)}")
 
 

@@ -112,7 +112,9 @@ def _drawn(
     then: Destination | None,
     rng: np.random.Generator,
 ) -> Primitive:
-    primitive = replace(stroke(workspace, verb, joint, low, high, rng, slanted), may_end_at=then and then.test())
+    primitive = replace(
+        stroke(workspace, verb, joint, low, high, rng, slanted), may_end_at=then.test() if then else None
+    )
     if not slanted or rng.random() > _FROM_BESIDE:
         return primitive
     # A slanted hand suits a robot that stands beside the door, even with its back to the furniture.

@@ -79,3 +79,11 @@ def test_a_door_that_opens_only_a_little_does_not_clear_what_it_hides(run):
     tall = "  unit: {type: cabinet, at: [0.9, 0], size: [0.6, 0.6, 1.9], shelves: [1.0], hinge: left}\n"
     result, planned = run("pick up the tomato", UNIT + tall + stop + "objects: {tomato: {in: unit, at: [0.2, 0.45]}}")
     assert "closed(unit_door)" in planned and result.outcome in ("inconclusive", "failed"), result.reason
+
+
+def test_a_microwave_on_a_worktop_at_the_end_of_an_aisle_is_opened(run):
+    result, planned = run(
+        "pick up the tomato", "extends: galley\nobjects: {tomato: {in: microwave}}\nlocated: [tomato]"
+    )
+    assert "holding(tomato)" in result.truth.facts, result.reason
+    assert len(planned) < 12
