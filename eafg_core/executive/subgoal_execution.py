@@ -28,6 +28,8 @@ SEARCHES = 3
 REPLANS = 16
 """After surprises, and after plans that only get nearer."""
 VIEWS_OF_A_REGION = 6
+PLAIN_PLANS = 5
+"""For a first look among many stores, besides one for each region."""
 RETRIES = 8
 """After slips and stalls, when the loop recovers at all."""
 DOUBTFUL_LOOKS = 6
@@ -74,7 +76,7 @@ class SubgoalExecutive:
         while not self._achieved(subgoal, sought()):
             if known := self._lasting.get(subgoal):
                 return known
-            if spent["plans"] > self._most_plans(subgoal):
+            if spent["plans"] > self._most_plans(subgoal, plain):
                 why = why_no_progress(self._map, self._estimator, subgoal, sought() or (), endings)
                 return Ending(Status.FAILED, Cause.NO_PROGRESS, why)
             if doubt := self._doubt(subgoal, sought() or ()):
@@ -134,10 +136,11 @@ class SubgoalExecutive:
         cells = sum(int(coverage.hiding(self._map, world, name, sought).sum()) for name in names)
         return _Doubt(cause, why, len(world.items), cells)
 
-    def _most_plans(self, subgoal: Literal) -> int:
+    def _most_plans(self, subgoal: Literal, plain: bool) -> int:
         if subgoal.predicate != "inspected":
             return REPLANS
-        return REPLANS + VIEWS_OF_A_REGION * len(regions_named(self._map, self._estimator.world, subgoal.args[0]))
+        count = len(regions_named(self._map, self._estimator.world, subgoal.args[0]))
+        return PLAIN_PLANS + count if plain else REPLANS + VIEWS_OF_A_REGION * count
 
     def _plan(self, subgoal: Literal, sought: tuple[str, ...], evidence: bool, plain: bool) -> Plan | Unsolved:
         estimator = self._estimator

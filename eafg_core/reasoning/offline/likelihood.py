@@ -19,15 +19,16 @@ _OPTIONAL = 0.5
 def chances(book: Cookbook, layout: Layout, needs: Sequence[Need], places: Sequence[str]) -> dict[str, float]:
     """For each place, how many of the needs it is expected to hold."""
     sorts = _sorts(layout)
-    alike, expected = Counter(sorts.values()), dict.fromkeys(places, 0.0)
+    sizes = Counter(region.store or region.name for region in layout.regions)
+    alike, expected = Counter(sorts[place] for place in sizes.elements()), dict.fromkeys(places, 0.0)
     for need in needs:
         thing = sense_of(need.name).thing or next((sense_of(kind).thing for kind in need.kinds), "")
         kept = _kept(book, need, thing)
         weights = {}
         for place in places:
             sort = sorts.get(place, "container")
-            # A sort's weight is shared by all the map's places of that sort, searched or not.
-            shared = kept.get(sort, _ANYWHERE) / (alike[sort] or len(places))
+            # A sort's weight is shared by all the map's regions of that sort, searched or not.
+            shared = kept.get(sort, _ANYWHERE) * (sizes[place] or 1) / (alike[sort] or len(places))
             weights[place] = kept.get(place, shared) if place != sort else shared
             weights[place] += _NAMED_FOR_IT * _is_named_for(place, thing)
         total = sum(weights.values()) or 1.0
