@@ -11,10 +11,11 @@ from eafg_core.world.plans import Follow
 def fetch(tmp_path):
     """It checks that the thing is held with no collision, and gives the steps that were run."""
 
-    def fetch(name, objects, robot="pr2"):
+    def fetch(name, objects, base="holonomic"):
         (tmp_path / "scene.yaml").write_text(f"extends: kitchen\nobjects: {{{objects}}}\nlocated: [{name}]")
-        heard, options = [], {"scene": tmp_path / "scene.yaml", "out": tmp_path / "run", "robot": robot, "seed": 1}
-        result = eafg.run(f"pick up the {name}", listeners=[heard.append], **options)
+        (robot := tmp_path / "robot.yaml").write_text(f"extends: pr2\nbase: {{type: {base}}}")
+        heard, options = [], {"scene": tmp_path / "scene.yaml", "out": tmp_path / "run", "seed": 1}
+        result = eafg.run(f"pick up the {name}", robot=robot, listeners=[heard.append], **options)
         assert f"holding({name})" in result.truth.facts and result.truth.collisions == 0, result.reason
         return [step for event in heard if isinstance(event, events.ExecutionAsked) for step in event.plan.steps]
 
@@ -26,9 +27,12 @@ def test_what_lies_crosswise_on_a_high_shelf_is_turned_first(fetch):
     assert "draw(chicken_leg)" in {str(step.action) for step in steps}
 
 
-@pytest.mark.parametrize("shelf", ["fridge_shelf_2", "fridge_shelf_3"])
-def test_the_base_drives_the_arm_to_the_back_of_a_shelf(fetch, shelf):
-    steps = fetch("tomato", f"tomato: {{in: {shelf}, at: [0, 0.5]}}")
+@pytest.mark.parametrize(
+    ("shelf", "base"),
+    [("fridge_shelf_2", "holonomic"), ("fridge_shelf_3", "holonomic"), ("fridge_shelf_2", "differential")],
+)
+def test_the_base_drives_the_arm_to_the_back_of_a_shelf(fetch, shelf, base):
+    steps = fetch("tomato", f"tomato: {{in: {shelf}, at: [0, 0.5]}}", base)
     picks = [step.command for step in steps if str(step.action) == "pick(tomato)" and isinstance(step.command, Follow)]
     assert any(command.trajectory.base is not None for command in picks)
 
