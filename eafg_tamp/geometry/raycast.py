@@ -27,9 +27,13 @@ class Occluders(NamedTuple):
         return Occluders(planes, starts, Hulls.of(solids).boxes)
 
 
+def in_sight(occluders: Occluders, eye: Array, points: Array, clearance: float = 0.0) -> NDArray[np.bool_]:
+    """For each point, whether the ray to it from `eye` clears every occluder by so many metres, and at least 3 mm."""
+    return _in_sight(occluders, eye, points, max(clearance, 0.003))
+
+
 @compiled
-def in_sight(occluders: Occluders, eye: Array, points: Array) -> NDArray[np.bool_]:
-    """For each point, whether the ray to it from `eye` clears every occluder by 3 mm."""
+def _in_sight(occluders: Occluders, eye: Array, points: Array, clearance: float) -> NDArray[np.bool_]:
     planes, starts, boxes = occluders
     clear = np.ones(len(points), np.bool_)
     for n in range(len(points)):
@@ -38,11 +42,11 @@ def in_sight(occluders: Occluders, eye: Array, points: Array) -> NDArray[np.bool
             enter, leave = 0.0, 1.0
             for k in range(3):
                 scale = 1.0 / (points[n, k] - eye[k] + 1e-12)
-                middle, half = (boxes[j, k] - eye[k]) * scale, (boxes[j, 3 + k] + 0.003) * abs(scale)
+                middle, half = (boxes[j, k] - eye[k]) * scale, (boxes[j, 3 + k] + clearance) * abs(scale)
                 enter, leave = max(enter, middle - half), min(leave, middle + half)
             i = starts[j]
             while enter < leave and i < starts[j + 1]:
-                out = planes[i, 0] * eye[0] + planes[i, 1] * eye[1] + planes[i, 2] * eye[2] + planes[i, 3] - 0.003
+                out = planes[i, 0] * eye[0] + planes[i, 1] * eye[1] + planes[i, 2] * eye[2] + planes[i, 3] - clearance
                 rate = planes[i, 0] * dx + planes[i, 1] * dy + planes[i, 2] * dz
                 if rate < 0.0:
                     enter = max(enter, -out / rate)

@@ -9,18 +9,23 @@ import numpy as np
 
 from eafg_core.perception.stencils import is_flat
 from eafg_core.world.map import Region
-from eafg_core.world.state import WorldState, cover_of, regions, riders, with_joint
+from eafg_core.world.state import regions, with_joint
 from eafg_core.world.transforms import Array, apply
 from eafg_tamp.manipulation.carry_pose import carrying, empty_handed, present_carry
 from eafg_tamp.manipulation.door_range import door_range
 from eafg_tamp.manipulation.grasp_choice import promising_grasps
 from eafg_tamp.manipulation.next_best_view import Aim, View, ViewSampler, points_of
+from eafg_tamp.manipulation.occluders import occluders, on_top_of, revealing_sides, share_shown, without
+from eafg_tamp.manipulation.reorientation import grasps_now
 from eafg_tamp.manipulation.tasks import Fact, Task, enclosures, ends_of, open_doors, shut_doors
+from eafg_tamp.manipulation.values import Carry
 from eafg_tamp.manipulation.workspace import Workspace
 from eafg_tamp.solver import And, Equal, Not
 
 _GOOD_VIEW = 0.3
 """A view that shows this share of what is left is taken before anything is lifted."""
+_FAIR_VIEW, _CROWD = 0.1, 3
+"""With so many objects near what is left, a view that shows this share is taken first too."""
 _WORTH_A_LIFT = 0.3
 """The share of what no plain view shows that moving an occluder must reveal."""
 _LEAST_VIEW, _PLAIN_VIEW = 0.03, 0.08
@@ -30,8 +35,6 @@ _GLIMPSE = 0.3
 _HOME = "(home)"
 """Stands for the spot that an object came from. No region can have this name."""
 _CHOICES = 12
-_SHADOW = 0.35
-"""The longest occlusion shadow of an object, in metres."""
 _CLUSTER, _FEWEST_STRAYS = 0.15, 3
 """Unexplained points within this many metres are one cluster, if there are that many."""
 _CLOSE, _ELSEWHERE = 1.3, 0.25
@@ -88,20 +91,24 @@ def _revealing(
         yield Task(("HandEmpty",), complete=False)
         return
     yield from _identifying(workspace, left, restore, 1 if aim is Aim.FLAT_THINGS else _FEWEST_STRAYS)
-    views = ViewSampler(
-        workspace, world, left[0], np.vstack(list(unseen.values())), [present_carry(workspace)], aim
-    ).best()
-    goal, facts = _looks(left[0].name, [views], ())
-    look, share = Task(And(*goal), facts=facts, complete=False), views[0].share if views else 0.0
+    carry = present_carry(workspace)
+    look, share = _plain_look(workspace, left[0], np.vstack(list(unseen.values())), aim, carry)
     if workspace.request.plain and kinds is not None:
         yield from [look] * (share >= _PLAIN_VIEW)
         return
-    if share >= _GOOD_VIEW:
+    # In a crowd, a search for a way to move something takes far longer than a view.
+    crowded = sum(len(occluders(workspace, region, unseen[region])) for region in left) >= _CROWD
+    good = _FAIR_VIEW if crowded else _GOOD_VIEW
+    if share >= good:
         yield look
+    # The little that is left of one shelf is lost among the points of another that no view shows.
+    own = [_plain_look(workspace, region, unseen[region], aim, carry) for region in left if len(left) > 1]
+    yield from (task for task, shown in own if shown >= _GOOD_VIEW)
     for region in left:
         yield from _uncovering(workspace, region, unseen[region], restore, aim)
-    if _LEAST_VIEW <= share < _GOOD_VIEW:
+    if _LEAST_VIEW <= share < good:
         yield look
+    yield from (task for task, shown in own if _FAIR_VIEW <= shown < _GOOD_VIEW)
     if (
         world.held
         and share < _LEAST_VIEW
@@ -120,12 +127,19 @@ def _leaf_by_leaf(workspace: Workspace, places: Sequence[Region], doors: Sequenc
         yield from (replace(opening(workspace, [door]), complete=False, optional=ajar) for door in doors)
 
 
+def _plain_look(workspace: Workspace, region: Region, points: Array, aim: Aim, carry: Carry) -> tuple[Task, float]:
+    """A look that moves nothing, and the share of the points that it shows."""
+    views = ViewSampler(workspace, workspace.world, region, points, [carry], aim).best()
+    goal, facts = _looks(region.name, [views], ())
+    return Task(And(*goal), facts=facts, complete=False), views[0].share if views else 0.0
+
+
 def closer_look(workspace: Workspace, name: str) -> Iterator[Task]:
     """A task to view again an object whose pose estimate has little weight."""
     sighting, pose = workspace.request.belief.sightings.get(name), workspace.poses.get(name)
     if sighting and sighting.weight < _GLIMPSE and pose and pose.region:
         points, region = apply(pose.matrix, workspace.kind(name).vertices), workspace.regions[pose.region]
-        world = _without(workspace, name)
+        world = without(workspace, name)
         if views := ViewSampler(workspace, world, region, points, [present_carry(workspace)]).best():
             goal, facts = _looks(name, [views], ())
             yield Task(And(*goal), facts=facts, complete=False)
@@ -179,31 +193,64 @@ def _looks(
 def _uncovering(
     workspace: Workspace, region: Region, points: Array, restore: bool, aim: Aim, *, closely: bool = False
 ) -> Iterator[Task]:
-    """Looks with an occluder lifted, where that shows much more than a plain view. With `closely`, a near one."""
-    if not (occluders := _occluders(workspace, region, points)):
+    """Tasks that move an occluder, where that shows much more than a plain view. With `closely`, for a near one."""
+    if not (names := occluders(workspace, region, points)):
         return
-    views = ViewSampler(workspace, workspace.world, region, points, [empty_handed(workspace.model)], aim).best()
-    plain = views[0].share if views else 0.0
-    options = [(name, _looks_without(workspace, name, region, points, aim)) for name in occluders]
-    for name, looks in sorted(options, key=lambda option: -sum(views[0].share for views in option[1])):
-        # A container is awkward to lift, so any view that helps at all comes first.
-        if workspace.kind(name).cavity and plain >= 2 * _LEAST_VIEW:
-            continue
-        if not looks or (looks[0][0].share < plain + _WORTH_A_LIFT * (1 - plain) and not closely):
-            continue
-        if closely:
-            looks = [_nearest(workspace, looks[0], points.mean(axis=0))]
-        pose = workspace.poses[name]
-        goal, facts = _looks(region.name, looks, [(name, pose)])
-        if workspace.model.description.aimed_by == "arm":
-            facts += ("SetAside", name), *(("NeedsHand", look) for _, look in goal)
-        if restore:
-            goal.append(("At", name, pose))
-            facts += ("Home", name, pose), ("Supported", name, pose, _HOME), Equal(("Detour", name, _HOME), 3)
-        yield Task(And(*goal), (name,), facts=facts, complete=False)
-        if region.role in ("shelf", "surface"):
-            aside = And(Not(("At", name, pose)), ("HandEmpty",))
-            yield Task(aside, (name,), facts=(("Slidable", name, pose),), complete=False)
+    look, plain = _plain_look(workspace, region, points, aim, empty_handed(workspace.model))
+    # Where many things each hide a little, and no view is left, one of them has to be the first.
+    enough = plain + _WORTH_A_LIFT * (1 - plain) if plain >= _LEAST_VIEW else _FAIR_VIEW
+    options = []
+    # A container is awkward to lift, so any view that helps at all comes first.
+    for name in (name for name in names if not workspace.kind(name).cavity or plain < 2 * _LEAST_VIEW):
+        looks = _looks_without(workspace, name, region, points, aim)
+        lifted = looks if looks and (closely or looks[0][0].share >= enough) else []
+        # The top of a thing under a board shows only once the thing stands elsewhere.
+        on_top = float(on_top_of(workspace, name, points).mean()) if plain < _LEAST_VIEW else 0.0
+        if lifted or on_top >= enough:
+            options.append((max(on_top, sum(views[0].share for views in lifted)), name, lifted))
+    for _, name, looks in sorted(options, key=lambda option: -option[0]):
+        if looks and grasps_now(workspace, name):
+            nearest = [_nearest(workspace, looks[0], points.mean(axis=0))] if closely else looks
+            yield _lifting(workspace, region, name, nearest, restore)
+        if region.role != "container":
+            least = 0.0 if closely else min(enough, plain + _FAIR_VIEW)
+            yield _putting_aside(workspace, name, revealing_sides(workspace, name, points, aim, least))
+    if not options and plain < _LEAST_VIEW and len(names) > 1:
+        yield from _thinning(workspace, region, names, points, aim)
+    # The caller's own samples may have missed the view for whose sake nothing was moved.
+    if plain >= _LEAST_VIEW and not closely and not workspace.world.held:
+        yield look
+
+
+def _lifting(workspace: Workspace, region: Region, name: str, looks: Sequence[Sequence[View]], restore: bool) -> Task:
+    pose = workspace.poses[name]
+    goal, facts = _looks(region.name, looks, [(name, pose)])
+    if workspace.model.description.aimed_by == "arm":
+        facts += ("SetAside", name), *(("NeedsHand", look) for _, look in goal)
+    if restore:
+        goal.append(("At", name, pose))
+        facts += ("Home", name, pose), ("Supported", name, pose, _HOME), Equal(("Detour", name, _HOME), 3)
+    return Task(And(*goal), (name,), facts=facts, complete=False)
+
+
+def _putting_aside(workspace: Workspace, name: str, sides: tuple[float, ...]) -> Task:
+    """Carry an object to a free spot on a surface, or slide it to one of these sides."""
+    pose = workspace.poses[name]
+    facts = (("Slidable", name, pose, sides),) if sides else ()
+    return Task(And(Not(("At", name, pose)), ("HandEmpty",)), (name,), facts=facts, complete=False)
+
+
+def _thinning(workspace: Workspace, region: Region, names: Sequence[str], points: Array, aim: Aim) -> Iterator[Task]:
+    """Where things stand in a row and no one alone hides the points: take away the foremost that matters."""
+
+    def shown(gone: Sequence[str]) -> float:
+        return share_shown(workspace, without(workspace, *gone), region, points, aim)
+
+    portable = [name for name in names if grasps_now(workspace, name)]
+    if len(portable) > 1 and (most := shown(portable)) >= _GOOD_VIEW:
+        for name in sorted(portable, key=lambda name: workspace.poses[name].matrix[:3, 3] @ region.pose[:3, 1]):
+            if shown([other for other in portable if other != name]) <= most - _FAIR_VIEW:
+                yield _putting_aside(workspace, name, ())
 
 
 def _looks_without(workspace: Workspace, name: str, region: Region, points: Array, aim: Aim) -> list[list[View]]:
@@ -214,31 +261,10 @@ def _looks_without(workspace: Workspace, name: str, region: Region, points: Arra
     likely = list(islice(filter(None, carries), 0 if model.description.aimed_by == "arm" else 2)) or [
         empty_handed(model)
     ]
-    sampler, looks = ViewSampler(workspace, _without(workspace, name), region, points, likely, aim), list[list[View]]()
+    sampler, looks = ViewSampler(workspace, without(workspace, name), region, points, likely, aim), list[list[View]]()
     while len(looks) < _VIEWS_IN_A_LIFT:
         views = sampler.best([views[0] for views in looks])
         if not views or views[0].share < _LEAST_VIEW:
             break
         looks.append(views)
     return looks
-
-
-def _occluders(workspace: Workspace, region: Region, points: Array) -> list[str]:
-    """A container's lid, or the objects that stand near the points."""
-    if region.role == "container":
-        lid = cover_of(workspace.map, workspace.world, region.name)
-        return [lid] if lid else []
-    lids = {cover_of(workspace.map, workspace.world, name) for name in workspace.poses}
-    return [
-        name
-        for name, pose in workspace.poses.items()
-        if pose.region == region.name
-        and name not in lids
-        and np.linalg.norm(points[:, :2] - pose.matrix[:2, 3], axis=1).min() < _SHADOW
-    ]
-
-
-def _without(workspace: Workspace, name: str) -> WorldState:
-    world = workspace.world
-    gone = (name, *riders(workspace.map, world, name))
-    return replace(world, items={key: item for key, item in world.items.items() if key not in gone})

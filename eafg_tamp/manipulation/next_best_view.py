@@ -33,6 +33,11 @@ _WORTH_OF_A_SECOND = 0.004
 FARTHEST = 2.8
 """The longest useful range, in metres. Beyond it a pixel is too coarse to rule anything out."""
 _SURELY = 0.95
+_POOR = 0.3
+"""When no view shows this share of the points, far and oblique ones are sought too."""
+_GRAZING_DRAWS, _GRAZING_POINTS = 500, 40
+_PIXELS = 1.3
+"""By how much a ray must clear an edge, since a point counts as free only if the four pixels around it agree."""
 
 
 class Aim(Enum):
@@ -107,6 +112,8 @@ class ViewSampler:
     def best(self, done: Sequence[View] = ()) -> list[View]:
         """The views that add to those `done`, the best first. What each `shows` is only what it adds."""
         wanted = np.logical_not(np.any([np.zeros(len(self._points), bool), *(view.shows for view in done)], axis=0))
+        if wanted.any() and max((view.share for view in self._ranked(wanted)), default=0.0) < _POOR * wanted.mean():
+            self._views += self._views_from(self._grazing_stances(self._points[wanted]), _NUDGES // 2)
         # The last few centimetres decide whether the floor behind a rim shows, so the best views are nudged about.
         for spread in (0.15, 0.07, 0.03):
             ranked = self._ranked(wanted)
@@ -141,6 +148,40 @@ class ViewSampler:
         pressed = [self._closest_stance(middle, square, aside, turn) for aside, turn in ways]
         return np.vstack([workspace.stance.values, *pressed, drawn])
 
+    def _grazing_stances(self, points: Array) -> Array:
+        """Stances from which some of the points are in line of sight, the best first.
+
+        The back of a low shelf, or what is just under a board, shows only from far off with the torso down, and what
+        is behind a wide thing only from the side. Few stances do that, so many are sifted by a few rays each.
+        """
+        model, rng, count = self._workspace.model, self._rng, _GRAZING_DRAWS
+        if model.description.aimed_by == "arm" or self._region.lip:
+            return np.zeros((0, 4))
+        points, square = points[:_GRAZING_POINTS], math.atan2(self._region.pose[1, 1], self._region.pose[0, 1])
+        bearing = square + rng.uniform(-1.0, 1.0, count) * (1.4 if self._region.role == "shelf" else math.pi)
+        ways = np.column_stack([np.cos(bearing), np.sin(bearing)]) * rng.uniform(0.6, FARTHEST - 0.2, (count, 1))
+        torso = rng.choice((self._lowest_torso(), model.chain.limits[1, TORSO]), count, p=(0.7, 0.3))
+        stances = on_the_floor(self._workspace, np.column_stack([points.mean(axis=0)[:2] - ways, bearing, torso]))
+        height = model.camera(model.rest)[2, 3] - model.rest[TORSO]
+        shown = np.array([self._clear(np.array([x, y, height + z]), points).sum() for x, y, _, z in stances], dtype=int)
+        return stances[np.argsort(-shown, kind="stable")[: np.count_nonzero(shown)]]
+
+    def _lowest_torso(self) -> float:
+        """At the end of its travel, the folded arms may be too near the base."""
+        *base, now = self._workspace.stance.values
+        levels = np.arange(self._workspace.model.chain.limits[0, TORSO], now, 0.01)
+        return float(next((level for level in levels if self._can_stand(Stance(np.array([*base, level])))), now))
+
+    def _clear(self, eye: Array, points: Array) -> Mask:
+        """Which points no furniture and no object hides."""
+        focal = self._workspace.model.description.spec.camera.focal
+        clearance = _PIXELS * math.dist(eye, points[0]) / focal if self._aim is Aim.FREE_SPACE else 0.0
+        return in_sight(self._around, eye, self._ends(eye, points), clearance)
+
+    def _ends(self, eye: Array, points: Array) -> Array:
+        short, over = self._aim.value
+        return points + short * (eye - points) / np.linalg.norm(eye - points, axis=1, keepdims=True) + (0, 0, over)
+
     def _closest_stance(self, middle: Array, heading: float, aside: float, turn: float) -> Array:
         """The nearest free stance with the torso at its top, found by bisection, to look down over a lip."""
         top, facing = self._workspace.model.chain.limits[1, TORSO], upright(middle[0], middle[1], 0.0, heading)
@@ -172,9 +213,8 @@ class ViewSampler:
                 break
             camera = model.camera(q)
             eye, inward = camera[:3, 3].copy(), self._inward(q, camera)
-            short, over = self._aim.value
-            ends = points + short * (eye - points) / np.linalg.norm(eye - points, axis=1, keepdims=True) + (0, 0, over)
-            shows = in_sight(self._around, eye, ends) & in_sight(self._itself, apply(inward, eye), apply(inward, ends))
+            past_itself = in_sight(self._itself, apply(inward, eye), apply(inward, self._ends(eye, points)))
+            shows = self._clear(eye, points) & past_itself
             if self._aim is Aim.FLAT_THINGS:
                 shows &= is_resolved(points, eye, _SURELY * model.description.spec.camera.focal)
             view = View(Stance(q[:4]), q, self._carries[0].hand, shows & self._in_frustum(camera))

@@ -18,6 +18,7 @@ from eafg_tamp.manipulation.tasks import (
 from eafg_tamp.manipulation.values import Layout
 from eafg_tamp.manipulation.workspace import Workspace
 from eafg_tamp.skills.skill import Skill, pddl_files
+from eafg_tamp.skills.slide import EITHER_SIDE
 from eafg_tamp.solver import Equal, PDDLProblem
 
 _PLACES_TO_STOW = 3
@@ -82,7 +83,7 @@ def _object_facts(workspace: Workspace, task: Task, name: str) -> Iterator[Fact]
     if pose:
         yield "Start", name, pose
     if pose and blocks and pose.region and workspace.regions[pose.region].role in ("shelf", "surface"):
-        yield "Slidable", name, pose
+        yield "Slidable", name, pose, EITHER_SIDE
     seen = [r for r in surfaces_near(workspace, name) if workspace.request.coverage.glimpsed(r.name)]
     wanted = [workspace.regions[place] for thing, place in task.places if thing == name]
     for region in (*wanted, *seen[:_PLACES_TO_STOW]):

@@ -1,5 +1,5 @@
 ; Pushing aside an object that cannot be picked up.
-(:predicates (Slidable ?o ?p) (Slide ?o ?p ?aside ?q ?k))
+(:predicates (Slidable ?o ?p ?sides) (Slide ?o ?p ?aside ?q ?k))
 
 (:action slide
   :parameters (?o ?p ?aside ?q ?k ?t)
@@ -7,5 +7,5 @@
   :effect (and (At ?o ?aside) (not (At ?o ?p)) (CanMove) (increase (total-cost) 14)))
 
 (:stream solve-slide
-  :inputs (?o ?p) :domain (Slidable ?o ?p)
+  :inputs (?o ?p ?sides) :domain (Slidable ?o ?p ?sides)
   :outputs (?aside ?q ?k) :certified (and (Stance ?q) (Reach ?k) (Slide ?o ?p ?aside ?q ?k)))

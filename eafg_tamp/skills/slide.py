@@ -1,7 +1,7 @@
 """The slide skill: a non-prehensile push of an object along its shelf, with the closed fingers."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -25,11 +25,13 @@ from eafg_tamp.solver import from_gen_fn
 _DRAWS = 30
 _LEAST_SHARE = 0.5
 """Of its own width, the least that an object is worth sliding."""
+EITHER_SIDE = (-1.0, 1.0)
+"""To the left and to the right, for someone who faces the region."""
 
 
 def streams(workspace: Workspace) -> Streams:
-    def slides(name: str, pose: Pose) -> Iterator[tuple[Pose, Stance, IkPath] | None]:
-        moves = _moves(workspace, name, pose)
+    def slides(name: str, pose: Pose, sides: Sequence[float]) -> Iterator[tuple[Pose, Stance, IkPath] | None]:
+        moves = _moves(workspace, name, pose, sides)
 
         def draw(rng: np.random.Generator) -> Primitive | None:
             pushes = (
@@ -44,22 +46,26 @@ def streams(workspace: Workspace) -> Streams:
     return {"solve-slide": from_gen_fn(slides)}
 
 
-def _moves(workspace: Workspace, name: str, pose: Pose) -> list[Array]:
+def ways_aside(workspace: Workspace, name: str, pose: Pose) -> dict[float, Array]:
+    """By side, the move that takes an object out of its own shadow, or as far as its region lets it."""
+    region = workspace.regions[pose.region]
+    across = apply(invert(region.pose) @ pose.matrix, workspace.load(name).vertices)[:, 0]
+    width = float(np.ptp(across))
+    rooms = {side: min(width + 0.03, region.size[0] / 2 - (side * across).max() - 0.015) for side in EITHER_SIDE}
+    return {side: side * room * region.pose[:3, 0] for side, room in rooms.items() if room >= _LEAST_SHARE * width}
+
+
+def _moves(workspace: Workspace, name: str, pose: Pose, sides: Sequence[float]) -> list[Array]:
     """The free moves to the sides with the most room. A shorter one could leave the object stuck, and in the way."""
-    kind, region = workspace.load(name), workspace.regions[pose.region]
-    across = apply(invert(region.pose) @ pose.matrix, kind.vertices)[:, 0]
-    width, body = float(np.ptp(across)), rigid(hulls_of(kind), 0.006, load=True)
-    obstacles = workspace.obstacles(workspace.staying, {name: None}, (region.owner,))
-    rooms = {side: min(width + 0.03, region.size[0] / 2 - (side * across).max() - 0.02) for side in (-1.0, 1.0)}
-    moves = []
-    for side, room in rooms.items():
-        if room >= max(_LEAST_SHARE * width, max(rooms.values()) - 0.02):
-            move, touched = side * room * region.pose[:3, 0], workspace.untouched()
-            path = line(pose.matrix, move)
-            if free_poses(body, obstacles, path, touched) == len(path) and not touched.any():
-                moves.append(move)
-            elif touched.any():
-                workspace.ledger.tally("reach", literal("slide", name)).note(workspace.blockers(touched))
+    body = rigid(hulls_of(workspace.load(name)), 0.006, load=True)
+    obstacles = workspace.obstacles(workspace.staying, {name: None}, (workspace.regions[pose.region].owner,))
+    ways, moves = [move for side, move in ways_aside(workspace, name, pose).items() if side in sides], []
+    for move in (move for move in ways if math.hypot(*move) >= max(math.hypot(*way) for way in ways) - 0.02):
+        path, touched = line(pose.matrix, move), workspace.untouched()
+        if free_poses(body, obstacles, path, touched) == len(path) and not touched.any():
+            moves.append(move)
+        elif touched.any():
+            workspace.ledger.tally("reach", literal("slide", name)).note(workspace.blockers(touched))
     return moves
 
 
@@ -67,7 +73,8 @@ def _push(workspace: Workspace, name: str, pose: Pose, move: Array, rng: np.rand
     kind, region, empty = workspace.load(name), workspace.regions[pose.region], empty_handed(workspace.model)
     direction, inward = move / np.linalg.norm(move), region.pose[:3, 1]
     # The hand is turned toward the object, with one finger over the other, so that only the fingertips touch.
-    ahead = inward + direction * rng.uniform(0.25, 0.6)
+    # Beside a wall there is room only for a hand that is nearly straight.
+    ahead = inward + direction * (rng.uniform(0.25, 0.6) if rng.random() < 0.6 else rng.uniform(0.0, 0.25))
     tool = transform(rpy=(math.pi / 2, rng.uniform(0.0, 0.35), math.atan2(ahead[1], ahead[0])))
     rest, own = present_rest(workspace, name), workspace.kind(name)
     height = min(rng.uniform(0.065, max(0.075, rest.kind.size[2] / 2)), rest.kind.size[2] - 0.005)

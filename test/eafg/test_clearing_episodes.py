@@ -10,6 +10,7 @@ start: {x: 0.9, y: -1.6}
 kinds:
   key: {box: [0.045, 0.02, 0.006], colour: [0.7, 0.7, 0.3]}
   crate: {box: [0.2, 0.2, 0.2], colour: [0.5, 0.3, 0.1]}
+  bottle: {cylinder: [0.065, 0.25], traits: [upright]}
 fixtures:
   bench: {type: counter, at: [0.3, 0], size: [0.6, 0.6, 0.85]}
 """
@@ -78,3 +79,11 @@ def test_counters_with_no_wall_behind_them_are_cleared(run, faults):
 def test_what_hides_on_a_counter_with_no_wall_behind_it_is_found(run):
     result = run("pick up the carrot", COUNTERS, "cereal_box: {on: middle}, carrot: {behind: cereal_box}")
     assert result.outcome == "completed"
+
+
+def test_the_top_of_a_bottle_under_a_low_shelf_is_seen_and_all_is_put_back(run):
+    bottles = {"beer": 0.12, "cider": 0.25}
+    objects = ", ".join(f"{name}: {{kind: bottle, in: fridge_shelf_2, at: [-0.2, {y}]}}" for name, y in bottles.items())
+    result = run("pick up the carrot", FRIDGE, objects)
+    assert result.outcome == "halted" and not result.side_effects
+    assert {f"in({name}, fridge_shelf_2)" for name in bottles} <= set(result.truth.facts)
