@@ -187,6 +187,10 @@ def _uncovering(
         if region.role in ("shelf", "surface"):
             aside = And(Not(("At", name, pose)), ("HandEmpty",))
             yield Task(aside, (name,), facts=(("Slidable", name, pose),), complete=False)
+    # Views are drawn at random, so the one for whose sake nothing was moved may be the only one that was found.
+    if plain >= _LEAST_VIEW and not closely and not workspace.world.held:
+        goal, facts = _looks(region.name, [views], ())
+        yield Task(And(*goal), facts=facts, complete=False)
 
 
 def _looks_without(workspace: Workspace, name: str, region: Region, points: Array, aim: Aim) -> list[list[View]]:
