@@ -95,7 +95,7 @@ def test_a_file_means_the_same_however_it_was_saved(path, form, saved):
         ("scene", "type: table", "type: cabinet, bottom: 108", "line 3: fixtures.petit_îlot.bottom: .*metres"),
         ("scene", "type: table", "type: fridge, shelves: [0,5]", "shelves.0: .*not a comma"),
         ("scene", "type: table", "type: table, hinge: left", "hinge: this key does not belong here"),
-        ("scene", "type: table", "type: drawer, hinge: left", "Known here: at, drawer_height, size, type, yaw"),
+        ("scene", "type: table", "type: drawer, hinge: left", "Known here: at, drawer_height, handle, search, size"),
         ("scene", "faults:", "start: {yaw: 90}\nfaults:", "line 8: start.yaw: .*Known here: heading, x, y"),
         ("scene", "side: left", "sise: left", "objects.lemon.sise: unknown key. Did you mean 'side'"),
         ("suite", "outcome: c", "expect: c", "expect: unknown key. Known here: facts, goal, missing, outcome"),
