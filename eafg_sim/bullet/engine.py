@@ -55,6 +55,10 @@ class NarrowPhase:
         self._overlapping = {pair for pair in self._overlapping if watched[pair]}
         self._broadphase.forget()
 
+    def part(self, some: NDArray[np.bool_], others: NDArray[np.bool_]) -> None:
+        """These parts have been moved off those, so an overlap of theirs must again be deeper than `GRAZE`."""
+        self._overlapping = {(a, b) for a, b in self._overlapping if not (some[a] and others[b])}
+
     def overlaps(self) -> Overlaps:
         """The penetration depths of watched bodies that overlap by more than `GRAZE`, or did and still touch."""
         self._broadphase.update(self._poses)

@@ -147,6 +147,8 @@ class BulletGroundTruth(GroundTruth):
                     rest = shift(*direction * (ahead - hit.distance) * (hit.distance > 0))
                     self._put(body.name, along, rest @ self.world.items[body.name].pose)
                 self._drop(body.name, along)
+                # The overlap that drove this step of the push was no contact that could last.
+                self._engine.part(fingers, self.bodies.mask([body]))
         return self._engine.overlaps()
 
     def _shoved(self, body: Body, hit: Hit, depth: Array, start: Transform) -> Transform:
