@@ -10,7 +10,7 @@ from eafg_core.world.resting import UP, centre_of_mass
 from eafg_core.world.transforms import Array, Transform, apply, invert, rotation, transform, yaw_of
 from eafg_tamp.manipulation.cartesian import CLOSE, line
 from eafg_tamp.manipulation.grasp_choice import easiest_pitch
-from eafg_tamp.manipulation.pushing import Contact, contact_of, is_centred, turning
+from eafg_tamp.manipulation.pushing import Contact, contact_of, is_centred, is_robust, turning
 from eafg_tamp.manipulation.workspace import Workspace
 
 STRAY = 0.008
@@ -72,7 +72,8 @@ def twist(workspace: Workspace, name: str, rng: Generator) -> Push | None:
     )
     if contact is None or (motions := turning(kind, pose, contact, angle)) is None:
         return None
-    return push if _stays(workspace, name, push := Push(contact.tool, motions)) else None
+    push = Push(contact.tool, motions)
+    return push if _stays(workspace, name, push) and is_robust(workspace.model, kind, pose, contact) else None
 
 
 def _contact(

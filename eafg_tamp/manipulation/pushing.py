@@ -25,6 +25,7 @@ _SQUARE, _LEVEL = 0.78, 0.45
 _CENTRED, _OFF_CENTRE = 0.013, 0.028
 """A push whose line is this near the centre of mass slides an object, and one that is this far from it turns it."""
 _FINGER, _TIP, _NEAR = 0.07, 0.03, 0.025
+_DOUBT, _ALIKE = 0.005, math.cos(math.radians(15))
 _TURN_STEP = math.radians(3)
 
 
@@ -44,9 +45,8 @@ def contact_of(
 ) -> Contact | None:
     """Where a hand so turned, whose tip goes over `aim` and whose lowest point is that high, meets an object."""
     hand = model.hand(0.0)
-    body, shape, corners = rigid(hand, 0.0), alone(hulls_of(kind).at(pose)), apply(turn, hand.points)
-    tip = np.append(corners[hand.points[:, 0] > hand.points[:, 0].max() - 0.002, :2].mean(axis=0), corners[:, 2].min())
-    start = shift(*aim - tip - direction * (2 * kind.reach + 0.15)) @ turn
+    body, shape = rigid(hand, 0.0), alone(hulls_of(kind).at(pose))
+    start = shift(*aim - _tip(model, turn) - direction * (2 * kind.reach + 0.15)) @ turn
 
     def travel(aside: Array) -> float:
         gone = 0.0
@@ -73,6 +73,17 @@ def contact_of(
     return Contact(tool, point, normal, near) if normal @ direction >= _SQUARE and abs(normal[2]) <= _LEVEL else None
 
 
+def is_robust(model: RobotModel, kind: Kind, pose: Transform, contact: Contact) -> bool:
+    """Whether the fingers meet much the same face, were the object a little to either side of where it is believed."""
+    direction, turn = np.append(contact.normal[:2], 0.0) / math.hypot(*contact.normal[:2]), contact.tool.copy()
+    turn[:3, 3] = 0.0
+    aim = contact.tool[:3, 3] + _tip(model, turn)
+    others = (
+        contact_of(model, kind, pose, turn, aim + np.cross(UP, direction) * by, direction) for by in (-_DOUBT, _DOUBT)
+    )
+    return all(other is not None and other.normal @ contact.normal >= _ALIKE for other in others)
+
+
 def is_centred(kind: Kind, pose: Transform, point: Array, direction: Array) -> bool:
     """Whether a level push at a point slides an object without turning it."""
     return abs(_lever(kind, pose, point, direction)) <= _CENTRED
@@ -91,10 +102,17 @@ def turning(kind: Kind, pose: Transform, contact: Contact, angle: float) -> Arra
         return None
     pivot = middle + np.cross(UP, force) * radius_of_gyration(kind, pose) ** 2 / lever
     heading = np.cross(UP, contact.tool[:3, 3] - pivot) * lever
-    if heading @ contact.normal < 0.7 * np.linalg.norm(heading):
+    if heading @ contact.normal < _SQUARE * np.linalg.norm(heading):
         return None
     turns = np.linspace(0.0, math.copysign(angle, lever), 1 + math.ceil(angle / _TURN_STEP))[1:]
     return np.array([shift(*pivot) @ rotation(UP, turn) @ invert(shift(*pivot)) for turn in turns])
+
+
+def _tip(model: RobotModel, turn: Transform) -> Array:
+    """From the tool of a shut hand so turned: x and y to its tip, and z to its lowest point."""
+    points = model.hand(0.0).points
+    corners = apply(turn, points)
+    return np.append(corners[points[:, 0] > points[:, 0].max() - 0.002, :2].mean(axis=0), corners[:, 2].min())
 
 
 def _lever(kind: Kind, pose: Transform, point: Array, direction: Array) -> float:
