@@ -68,7 +68,7 @@ def test_the_papers_gate_does_not_halt_over_a_door_that_stayed_shut(run):
 
 
 def test_a_shelf_too_low_to_see_gets_one_look_and_its_door_is_shut(run):
-    result, _ = run("pick up the carrot", UNIT + CUPBOARD % "0.10, 0.48")
+    result, _ = run("pick up the carrot", UNIT + CUPBOARD % "0.10, 0.30")
     assert result.outcome == "inconclusive" and "unit_shelf_2 is too low to see" in result.reason
     assert [(look.cause, look.lasting) for look in looks_at(result, "unit")] == [("too_low", True)]
     assert "closed(unit_door)" in result.truth.facts
@@ -87,3 +87,9 @@ def test_a_microwave_on_a_worktop_at_the_end_of_an_aisle_is_opened(run):
     )
     assert "holding(tomato)" in result.truth.facts, result.reason
     assert len(planned) < 12
+
+
+def test_a_far_view_of_a_low_shelf_misses_nothing_at_its_back(run):
+    carrot = "objects: {carrot: {in: unit_shelf_2, at: [0.15, 0.52], yaw: 0}}"
+    result, _ = run("pick up the carrot", UNIT + CUPBOARD % "0.10, 0.48" + carrot)
+    assert result.outcome != "halted" and "No carrot" not in result.reason, result.reason
