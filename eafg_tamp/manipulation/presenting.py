@@ -37,9 +37,9 @@ def drawing(workspace: Workspace, name: str) -> Task:
 
 
 def second_chances(workspace: Workspace, task: Task) -> list[Task]:
-    """After a search in which the subgoal's own object could not be picked up, the task of pushing or turning it."""
+    """After a search in which a task's object could not be picked up, the task of pushing or turning it."""
     failed = [tally.action.args[0] for tally in workspace.ledger.failures() if tally.action.predicate == "pick"]
-    own = [name for name in dict.fromkeys(failed) if name in task.things and name in workspace.request.subgoal.args]
+    own = [name for name in dict.fromkeys(failed) if name in task.things]
     return [drawing(workspace, name) for name in own if _may_be_pushed(workspace, name)]
 
 

@@ -41,3 +41,11 @@ def test_an_object_is_parted_from_the_neighbour_that_it_touches(fetch):
     salt, milk = "{in: fridge_shelf_2, at: [0, 0.08]}", "{in: fridge_shelf_2, at: [0, 0.1412], yaw: 0}"
     steps = fetch("salt_shaker", f"salt_shaker: {salt}, milk_carton: {milk}")
     assert "pick(milk_carton)" not in {str(step.action) for step in steps}
+
+
+def test_an_occluder_that_cannot_be_picked_up_as_it_stands_is_turned_for_a_look(tmp_path):
+    # Here the milk stands by the fridge's hinge, askew, and a carrot could stand right behind it.
+    result = eafg.run(
+        "make chicken soup with salt, pepper, and carrot", scene="random", seed=2007, out=tmp_path / "run"
+    )
+    assert result.outcome == "halted" and not result.truth.collisions, result.reason
