@@ -9,6 +9,9 @@ from eafg_core.jit import compiled
 from eafg_core.world.transforms import Array
 
 _RAMP_ROWS = 6
+_HALVINGS = 30
+_SHORTEST = 1e-6
+"""The length that a move between two equal rows counts as, so that the times still increase."""
 _SHARES = np.linspace(0.0, 1.0, 2 * _RAMP_ROWS + 1)[:, None]
 
 
@@ -24,30 +27,52 @@ def timed_corners(path: Array, speeds: Array, acceleration: float) -> tuple[Arra
 
 def timed_curve(path: Array, speeds: Array, acceleration: float) -> Array:
     """Times for the rows of a smooth path, from rest to rest."""
-    return _times(np.diff(np.ascontiguousarray(path, float), axis=0), np.array(speeds, float), float(acceleration))
+    moves = np.diff(np.ascontiguousarray(path, float), axis=0)
+    return np.concatenate([[0.0], np.cumsum(_durations(moves, np.array(speeds, float), float(acceleration)))])
 
 
 @compiled
-def _times(moves: Array, speeds: Array, acceleration: float) -> Array:
-    count = len(moves)
-    lengths, fastest, pace, times = np.zeros(count), np.zeros(count), np.zeros(count + 1), np.zeros(count + 1)
-    for i in range(count):
-        length, seconds, bend = 1e-9, 1e-9, 1e-9
-        for k in range(len(speeds)):
-            length, seconds = max(length, abs(moves[i, k])), max(seconds, abs(moves[i, k]) / speeds[k])
-        lengths[i], fastest[i] = length, length / seconds
-        if i:
-            # At a row the pace is bounded by the speed limits on both sides, and by how sharply the path bends there.
-            for k in range(len(speeds)):
-                bend = max(bend, abs(moves[i, k] / length - moves[i - 1, k] / lengths[i - 1]))
-            turning = math.sqrt(acceleration * min(length, lengths[i - 1]) / bend)
-            gained = math.sqrt(pace[i - 1] ** 2 + 2 * acceleration * lengths[i - 1])
-            pace[i] = min(fastest[i], fastest[i - 1], turning, gained)
-    for i in range(count - 1, -1, -1):
-        pace[i] = min(pace[i], math.sqrt(pace[i + 1] ** 2 + 2 * acceleration * lengths[i]))
-    for i in range(count):
-        mean = (pace[i] + pace[i + 1]) / 2
-        if mean <= 0.0:
-            mean = min(fastest[i], math.sqrt(acceleration * lengths[i]) / 2)
-        times[i + 1] = times[i] + lengths[i] / mean
-    return times
+def _durations(moves: Array, speeds: Array, acceleration: float) -> Array:
+    """Seconds for each move. A move's pace is the speed of the joint that goes furthest in it."""
+    # A move of no length before the first and after the last stands for rest.
+    count = len(moves) + 2
+    ways, lengths, pace = np.zeros((count, len(speeds))), np.zeros(count), np.full(count, np.inf)
+    for i in range(1, count - 1):
+        lengths[i] = max(np.abs(moves[i - 1]).max(), _SHORTEST)
+        ways[i] = moves[i - 1] / lengths[i]
+        pace[i] = 1 / max((np.abs(ways[i]) / speeds).max(), _SHORTEST)
+    # Up to these paces each bend can be taken at a steady one.
+    for i in range(count - 1):
+        steady = 1 / math.sqrt(max(_peak(ways, lengths, i, 1.0, i + 1, 1.0) / acceleration, _SHORTEST))
+        pace[i], pace[i + 1] = min(pace[i], steady), min(pace[i + 1], steady)
+    for i in range(2, count - 1):
+        pace[i] = _attainable(ways, lengths, i, pace[i], i - 1, pace[i - 1], acceleration)
+    for i in range(count - 3, 0, -1):
+        pace[i] = _attainable(ways, lengths, i, pace[i], i + 1, pace[i + 1], acceleration)
+    # The second pass can undo a little of the first.
+    excess = 1.0
+    for i in range(count - 1):
+        excess = max(excess, _peak(ways, lengths, i, pace[i], i + 1, pace[i + 1]) / acceleration)
+    durations: Array = lengths[1:-1] / pace[1:-1] * math.sqrt(excess)
+    return durations
+
+
+@compiled
+def _attainable(ways: Array, lengths: Array, i: int, wanted: float, j: int, beside: float, limit: float) -> float:
+    """The greatest pace of move `i`, up to `wanted`, that the limit allows next to move `j` at the pace `beside`."""
+    if wanted <= beside or _peak(ways, lengths, i, wanted, j, beside) <= limit:
+        return wanted
+    low, high = beside, wanted
+    for _ in range(_HALVINGS):
+        middle = (low + high) / 2
+        low, high = (middle, high) if _peak(ways, lengths, i, middle, j, beside) <= limit else (low, middle)
+    return low
+
+
+@compiled
+def _peak(ways: Array, lengths: Array, i: int, pace: float, j: int, beside: float) -> float:
+    """The greatest acceleration of any joint where two moves meet, along the path and across it together."""
+    change = 0.0
+    for k in range(ways.shape[1]):
+        change = max(change, abs(ways[i, k] * pace - ways[j, k] * beside))
+    return float(2 * change / (lengths[i] / pace + lengths[j] / beside))

@@ -37,9 +37,10 @@ def _command(model: RobotModel, motion: Motion, rows: Array) -> Follow | Drive:
     columns = columns or index[ARM].tolist()
     acceleration = model.description.spec.arm.acceleration
     if motion.constrained:
-        times = timed_curve(rows[:, :FINGERS], model.speeds, acceleration)
+        # The way that the tool has come is timed as one more joint, whose speed limit is the motion's pace.
         travel = np.linalg.norm(np.diff(tool_path(model.chain, np.ascontiguousarray(rows)), axis=0), axis=1)
-        times = np.concatenate([[0.0], np.cumsum(np.maximum(np.diff(times), travel / motion.pace))])
+        path = np.column_stack([rows[:, :FINGERS], np.concatenate([[0.0], np.cumsum(travel)])])
+        times = timed_curve(path, np.append(model.speeds, motion.pace), acceleration)
     else:
         rows, times = timed_corners(rows[:, :FINGERS], model.speeds, acceleration)
     joints = tuple(name for name, column in model.columns.items() if column in columns)

@@ -102,6 +102,14 @@ def test_a_curve_is_timed_at_the_speed_limits():
     assert (peaks(CURVE, timed_curve(CURVE, SPEEDS, ACCELERATION))[0] / SPEEDS).max() == pytest.approx(1)
 
 
-@pytest.mark.xfail(strict=True, reason="the accelerations along a curve and across it each get the whole limit")
-def test_a_curve_keeps_to_the_acceleration_limit():
-    assert peaks(CURVE, timed_curve(CURVE, SPEEDS, ACCELERATION))[1].max() <= ACCELERATION + 1e-9
+def test_a_curve_is_timed_at_the_acceleration_limit():
+    assert peaks(CURVE, timed_curve(CURVE, SPEEDS, ACCELERATION))[1].max() == pytest.approx(ACCELERATION)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_path_with_kinks_and_uneven_rows_keeps_to_both_limits(seed):
+    rng = np.random.default_rng(seed)
+    moves = np.cumsum(rng.normal(0, 0.01, (40, 3)), axis=0) * rng.uniform(0.1, 1, (40, 1)) * [1, 1, 0.01]
+    path = np.cumsum(moves, axis=0)
+    speeds, accelerations = peaks(path, timed_curve(path, SPEEDS, ACCELERATION))
+    assert (speeds <= SPEEDS + 1e-9).all() and accelerations.max() <= ACCELERATION + 1e-9
