@@ -147,7 +147,7 @@ def _served(needs: str, *, leave_on: bool) -> Goal:
             done = ("On", name, region.name) if leave_on else ("At", region.control, off)
             lit = leave_on and workspace.world.joints[region.control] == on
             options.append(done if lit else And(("Served", name, region.name), done))
-            facts.append(("Feeds", region.control, on, region.name, name))
+            facts += [("Runs", region.control, on), ("Feeds", region.control, on, region.name, name)]
             if pose and pose.region == region.name and math.dist(pose.matrix[:2, 3], region.spot_in_world[:2]) < 0.06:
                 facts.append(("Supported", name, pose, region.name))
         lid = None if leave_on else cover_of(workspace.map, workspace.world, name)

@@ -70,7 +70,8 @@ def streams(workspace: Workspace) -> Streams:
                 spot = _over_the_edge(region, spot, under)
                 pose, body = Pose(spot @ rest.offset, place), rigid(hulls_of(kind), room, load=True)
                 stays = _stays(kind, region, spot) if len(under) else _within(kind, region, spot)
-                if not stays or not free_poses(body, obstacles, spot[None], touched):
+                # None is wanted underneath, where a worktop or a basin has other furniture close by.
+                if not stays or not free_poses(body, obstacles, (shift(z=room) @ spot)[None], touched):
                     continue
                 if hand_fits(workspace, name, pose, grasp, touched):
                     if not touched.any():
