@@ -35,7 +35,16 @@ with _coverage_hidden():
 
 def compiled(function: _Function) -> _Function:
     """Compile with numba on first use, and keep the result on disk if there is a place. The call releases the GIL."""
-    kernel: Any = numba.njit(nogil=True, error_model="numpy")(function)
+    return _kernel(function)
+
+
+def inner(function: _Function) -> _Function:
+    """As `compiled`, for a kernel that makes no array. It counts no references, and so is cheaper to call."""
+    return _kernel(function, _nrt=False)
+
+
+def _kernel(function: _Function, **options: bool) -> _Function:
+    kernel: Any = numba.njit(nogil=True, error_model="numpy", **options)(function)
     if cache := _cache_of(function):
         kernel._cache = cache
     return cast(_Function, kernel)

@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from eafg_core.jit import compiled
+from eafg_core.jit import compiled, inner
 from eafg_core.world.transforms import Array, Transform
 from eafg_core.world.urdf import RobotJoint
 
@@ -42,7 +42,7 @@ def blank_poses(chain: Chain) -> Array:
     return poses
 
 
-@compiled
+@inner
 def forward(chain: Chain, q: Array, poses: Array, end: int) -> None:
     """Write the world poses of the frames before `end` into `poses`."""
     origin, drive = chain.origin, chain.drive

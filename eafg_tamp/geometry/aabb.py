@@ -1,11 +1,11 @@
 """AABB and OBB tests, the broad phase of collision checking. A box is a row: its centre, then its half extents."""
 
-from eafg_core.jit import compiled
+from eafg_core.jit import inner
 from eafg_core.world.transforms import Array
 from eafg_tamp.geometry.gjk import Point
 
 
-@compiled
+@inner
 def place(own: Array, i: int, poses: Array, frame: int, boxes: Array) -> None:
     """Write into `boxes[i]` the world's axis-aligned box around `own[i]`, which moves with a frame."""
     for k in range(3):
@@ -14,7 +14,7 @@ def place(own: Array, i: int, poses: Array, frame: int, boxes: Array) -> None:
         boxes[i, 3 + k] = abs(x) * own[i, 3] + abs(y) * own[i, 4] + abs(z) * own[i, 5]
 
 
-@compiled
+@inner
 def enclose(boxes: Array, room: Array) -> None:
     """Make the last box hold the others, each with its room around it. One with negative room is left out."""
     last = len(room)
@@ -27,7 +27,7 @@ def enclose(boxes: Array, room: Array) -> None:
         boxes[last, k], boxes[last, 3 + k] = (low + high) / 2, (high - low) / 2
 
 
-@compiled
+@inner
 def aabb_gap(a: Array, i: int, b: Array, j: int) -> float:
     """A lower bound on the distance between two AABBs."""
     return max(
@@ -37,7 +37,7 @@ def aabb_gap(a: Array, i: int, b: Array, j: int) -> float:
     )
 
 
-@compiled
+@inner
 def obb_gap(a: Array, i: int, f: int, b: Array, j: int, g: int, poses: Array, way: Point) -> tuple[float, Point]:
     """A separating axis test of two OBBs in the frames `f` and `g`: the widest gap along a face axis, and that axis.
 

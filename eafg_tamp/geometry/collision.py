@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from eafg_core.jit import compiled
+from eafg_core.jit import compiled, inner
 from eafg_core.world.kinematics import Chain, blank_poses, forward
 from eafg_core.world.transforms import Array
-from eafg_tamp.geometry.aabb import aabb_gap, enclose, obb_gap, place
+from eafg_tamp.geometry.aabb import aabb_gap, obb_gap, place
+from eafg_tamp.geometry.broadphase import Shortlist, blank_shortlist, has_hull, shortlisted
 from eafg_tamp.geometry.configuration_space import ExternalObstacles
 from eafg_tamp.geometry.gjk import clearance
-from eafg_tamp.geometry.hulls import MOST_PADDING, Body, Obstacles
+from eafg_tamp.geometry.hulls import Body, Obstacles
 from eafg_tamp.geometry.kinematics import Indices
 
 
@@ -22,6 +23,17 @@ def free_rows(chain: Chain, body: Body, obstacles: Obstacles, rows: Array, touch
     return _free_rows(chain, body, obstacles, rows, touched)
 
 
+def first_free(chain: Chain, body: Body, obstacles: Obstacles, rows: Array, touched: Indices) -> int:
+    """How many configurations collide before the first that is free. `touched` is left with that one's notes alone."""
+    if not isinstance(obstacles, ExternalObstacles):
+        return _first_free(chain, body, obstacles, rows, touched)
+    for i, row in enumerate(rows):
+        touched[:] = 0
+        if obstacles.free_rows(chain, body, row[None], touched):
+            return i
+    return len(rows)
+
+
 def free_poses(body: Body, obstacles: Obstacles, path: Array, touched: Indices) -> int:
     """As `free_rows`, for a rigid body with the one frame 0 that goes through the poses in `path`."""
     if isinstance(obstacles, ExternalObstacles):
@@ -32,9 +44,23 @@ def free_poses(body: Body, obstacles: Obstacles, path: Array, touched: Indices) 
 @compiled
 def _free_rows(chain: Chain, body: Body, obstacles: Obstacles, rows: Array, touched: Indices) -> int:
     poses, boxes = blank_poses(chain), np.zeros((len(body.frame) + 1, 6))
+    shortlist = blank_shortlist(len(obstacles.owner))
     for i in range(len(rows)):
         forward(chain, rows[i], poses, len(chain.parent))
-        if _collides(body, obstacles, poses, boxes, touched):
+        if _collides(body, obstacles, poses, boxes, shortlist, touched):
+            return i
+    return len(rows)
+
+
+@compiled
+def _first_free(chain: Chain, body: Body, obstacles: Obstacles, rows: Array, touched: Indices) -> int:
+    poses, boxes = blank_poses(chain), np.zeros((len(body.frame) + 1, 6))
+    shortlist = blank_shortlist(len(obstacles.owner))
+    for i in range(len(rows)):
+        for n in range(len(touched)):
+            touched[n] = 0
+        forward(chain, rows[i], poses, len(chain.parent))
+        if not _collides(body, obstacles, poses, boxes, shortlist, touched):
             return i
     return len(rows)
 
@@ -42,30 +68,35 @@ def _free_rows(chain: Chain, body: Body, obstacles: Obstacles, rows: Array, touc
 @compiled
 def _free_poses(body: Body, obstacles: Obstacles, path: Array, touched: Indices) -> int:
     poses, boxes = np.zeros((2, 4, 4)), np.zeros((len(body.frame) + 1, 6))
+    shortlist = blank_shortlist(len(obstacles.owner))
     for i in range(len(path)):
         for row in range(3):
             poses[1, row, row] = 1.0
             for column in range(4):
                 poses[0, row, column] = path[i, row, column]
-        if _collides(body, obstacles, poses, boxes, touched):
+        if _collides(body, obstacles, poses, boxes, shortlist, touched):
             return i
     return len(path)
 
 
-@compiled
-def _collides(body: Body, obstacles: Obstacles, poses: Array, boxes: Array, touched: Indices) -> bool:
+@inner
+def _collides(
+    body: Body, obstacles: Obstacles, poses: Array, boxes: Array, shortlist: Shortlist, touched: Indices
+) -> bool:
     """Whether the body, with its frames at `poses`, is too near an obstacle or itself. `boxes` is scratch space."""
     points, starts, own, frame, margin, pairs, pair_margin, first_load = body
     others, other_starts, other_boxes, padding, owners = obstacles
     count, world = len(frame), len(poses) - 1
     for i in range(count):
         place(own, i, poses, frame[i], boxes)
-    enclose(boxes, margin)
-    for j in range(len(owners)):
+    for n in range(shortlisted(boxes, margin, other_boxes, padding, shortlist)):
+        j, mask = shortlist.numbers[n], shortlist.hulls[n]
         noted = owners[j] >= 0 and len(touched) > 0
-        if aabb_gap(boxes, count, other_boxes, j) > MOST_PADDING or (noted and touched[owners[j]]):
+        if noted and touched[owners[j]]:
             continue
         for i in range(count):
+            if not has_hull(mask, i):
+                continue
             gap = margin[i] + padding[j, 1 if i >= first_load else 0]
             if aabb_gap(boxes, i, other_boxes, j) > gap or margin[i] < 0.0 or gap < -0.5:
                 continue

@@ -8,23 +8,62 @@ import math
 
 import numpy as np
 
-from eafg_core.jit import compiled
+from eafg_core.jit import compiled, inner
 from eafg_core.world.kinematics import Chain, blank_poses, forward
 from eafg_core.world.transforms import Array
-from eafg_tamp.geometry.aabb import aabb_gap, enclose, obb_gap, place
+from eafg_tamp.geometry.aabb import aabb_gap, obb_gap, place
+from eafg_tamp.geometry.broadphase import blank_shortlist, has_hull, shortlisted
 from eafg_tamp.geometry.configuration_space import MOST_TILT, Space
 from eafg_tamp.geometry.gjk import clearance
-from eafg_tamp.geometry.hulls import MOST_PADDING, Body
+from eafg_tamp.geometry.hulls import Body
 from eafg_tamp.geometry.kinematics import Indices, rise
 
 _DEPTH = 40
 _ITSELF = -1
 """In a candidate's first column: the second is the index of a self-collision pair, not of an obstacle."""
+_REMEMBERED = 24
 
 
 @compiled
 def sweep_is_free(space: Space, a: Array, b: Array) -> bool:
     """Whether the straight line from a free `a` to `b` is free at each step of the space's resolution."""
+    return _sweep(space, a, b, np.empty((0, 2), np.int64))
+
+
+@compiled
+def no_hits() -> Indices:
+    """Room for the pairs that collided last, the latest first, and as much scratch space. An unused row is (-1, -1)."""
+    return np.full((2 * _REMEMBERED, 2), -1)
+
+
+@compiled
+def step_is_free(space: Space, a: Array, b: Array, hits: Indices) -> bool:
+    """As `sweep_is_free`, for a search's edges. Most end in what an earlier one hit, so that is tried first."""
+    chain, body, known = space.chain, space.body, 0
+    while known < _REMEMBERED and hits[known, 1] >= 0:
+        known += 1
+    if known:
+        poses, boxes = blank_poses(chain), np.empty((len(body.frame), 6))
+        forward(chain, b, poses, len(chain.parent))
+        for i in range(len(boxes)):
+            place(body.boxes, i, poses, body.frame[i], boxes)
+        # With no share of the edge, the motion bounds do not count.
+        kept = _narrow_phase(space, poses, boxes, boxes, 0.0, hits, 0, known, _REMEMBERED)
+        if kept < 0:
+            _put_first(hits, -1 - kept, hits[-1 - kept, 0], hits[-1 - kept, 1])
+            return False
+    return _sweep(space, a, b, hits)
+
+
+@inner
+def _put_first(hits: Indices, dropped: int, i: int, j: int) -> None:
+    for n in range(dropped, 0, -1):
+        hits[n, 0], hits[n, 1] = hits[n - 1, 0], hits[n - 1, 1]
+    hits[0, 0], hits[0, 1] = i, j
+
+
+@compiled
+def _sweep(space: Space, a: Array, b: Array, hits: Indices) -> bool:
     chain, body, up = space.chain, space.body, space.up
     travel = 0.0
     for k in range(len(a)):
@@ -56,8 +95,10 @@ def sweep_is_free(space: Space, a: Array, b: Array) -> bool:
                 place(body.boxes, i, poses, body.frame[i], boxes)
         if end < 0:
             candidates, end = _broad_phase(space, boxes, moves, share, int(math.log2(count)) + 2)
-        kept = _narrow_phase(space, poses, boxes, moves, share, candidates, first, end)
+        kept = _narrow_phase(space, poses, boxes, moves, share, candidates, first, end, end)
         if kept < 0:
+            if len(hits):
+                _put_first(hits, _REMEMBERED - 1, candidates[-1 - kept, 0], candidates[-1 - kept, 1])
             return False
         # The far half is the likelier to collide, and so goes on top.
         for begin, stop in ((low, middle - 1), (middle + 1, high)):
@@ -105,11 +146,13 @@ def _broad_phase(space: Space, boxes: Array, moves: Array, share: float, levels:
     room = np.empty(hulls)
     for i in range(hulls):
         room[i] = margin[i] + share * moves[i, 0] if margin[i] >= 0.0 and moves[i, 0] > 0.0 else -1.0
-    enclose(boxes, room)
-    found, count = np.empty((hulls * len(others) + len(pairs), 2), np.int64), 0
-    for j in range(len(others)):
-        if aabb_gap(boxes, hulls, others, j) <= MOST_PADDING:
-            for i in range(hulls):
+    shortlist = blank_shortlist(len(others))
+    listed = shortlisted(boxes, room, others, padding, shortlist)
+    found, count = np.empty((hulls * listed + len(pairs), 2), np.int64), 0
+    for n in range(listed):
+        j, mask = shortlist.numbers[n], shortlist.hulls[n]
+        for i in range(hulls):
+            if has_hull(mask, i):
                 pad = padding[j, 1 if i >= first_load else 0]
                 if room[i] >= 0.0 and margin[i] + pad >= -0.5 and aabb_gap(boxes, i, others, j) <= room[i] + pad:
                     found[count, 0], found[count, 1] = i, j
@@ -125,14 +168,25 @@ def _broad_phase(space: Space, boxes: Array, moves: Array, share: float, levels:
     return candidates, count
 
 
-@compiled
+@inner
 def _narrow_phase(
-    space: Space, poses: Array, boxes: Array, moves: Array, share: float, candidates: Indices, first: int, end: int
+    space: Space,
+    poses: Array,
+    boxes: Array,
+    moves: Array,
+    share: float,
+    candidates: Indices,
+    first: int,
+    end: int,
+    kept: int,
 ) -> int:
-    """Copy the pairs that could meet within `share` of the edge to after `end`, and give their end. -1 on a hit."""
+    """Copy the pairs that could meet within `share` of the edge to the rows from `kept` on, and give their end.
+
+    If the pair in row n collides, it gives -1 - n.
+    """
     points, starts, own, frame, margin, pairs, pair_margin, first_load = space.body
     others, other_starts, other_boxes, padding, _ = space.obstacles
-    kept, world = end, len(poses) - 1
+    world = len(poses) - 1
     for n in range(first, end):
         i, j = candidates[n, 0], candidates[n, 1]
         if i == _ITSELF:
@@ -145,7 +199,7 @@ def _narrow_phase(
                 if apart <= gap:
                     apart = clearance(points, mine, points, theirs, poses, way, gap, wanted)
                     if apart < 0.0:
-                        return -1
+                        return -1 - n
         else:
             gap = margin[i] + padding[j, 1 if i >= first_load else 0]
             wanted, apart = max(gap, 0.0) + share * moves[i, 0], aabb_gap(boxes, i, other_boxes, j)
@@ -157,7 +211,7 @@ def _narrow_phase(
                 if apart <= gap:
                     apart = clearance(points, mine, others, theirs, poses, way, max(gap, 0.0), wanted)
                     if apart < 0.0:
-                        return -1
+                        return -1 - n
         if apart <= wanted:
             candidates[kept, 0], candidates[kept, 1] = candidates[n, 0], candidates[n, 1]
             kept += 1

@@ -3,7 +3,9 @@
 import math
 from typing import TypeAlias
 
-from eafg_core.jit import compiled
+import numpy as np
+
+from eafg_core.jit import compiled, inner
 from eafg_core.world.transforms import Array
 
 Point: TypeAlias = tuple[float, float, float]
@@ -28,14 +30,15 @@ def _cross(a: Point, b: Point) -> Point:
     return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
 
 
-@compiled
+@inner
 def _support(points: Array, first: int, end: int, poses: Array, i: int, d: Point) -> Point:
     """Of `points[first:end]` moved by `poses[i]`, the one farthest along `d`."""
     x = poses[i, 0, 0] * d[0] + poses[i, 1, 0] * d[1] + poses[i, 2, 0] * d[2]
     y = poses[i, 0, 1] * d[0] + poses[i, 1, 1] * d[1] + poses[i, 2, 1] * d[2]
     z = poses[i, 0, 2] * d[0] + poses[i, 1, 2] * d[1] + poses[i, 2, 2] * d[2]
-    best, farthest = first, -1e30
-    for k in range(first, end):
+    # Unsigned, so that numba tests no index for being negative.
+    best, farthest = np.uint64(first), -1e30
+    for k in range(np.uint64(first), np.uint64(end)):
         along = points[k, 0] * x + points[k, 1] * y + points[k, 2] * z
         if along > farthest:
             best, farthest = k, along
@@ -81,7 +84,7 @@ def _encloses_origin(a: Point, b: Point, c: Point, d: Point) -> bool:
     return abs(p + q + r + s) > 1e-15 and (min(p, q, r, s) >= 0.0 or max(p, q, r, s) <= 0.0)
 
 
-@compiled
+@inner
 def clearance(
     a: Array, a_range: Range, b: Array, b_range: Range, poses: Array, v: Point, gap: float, wanted: float
 ) -> float:

@@ -10,11 +10,13 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from eafg_core.jit import compiled
+from eafg_core.jit import compiled, inner
 from eafg_core.world.kinematics import Chain, blank_poses, forward
 from eafg_core.world.transforms import Array, Transform
 
 Indices: TypeAlias = NDArray[np.int64]
+Scratch: TypeAlias = tuple[Array, Array, Array, Array]
+"""The frames' poses, the Jacobian, the error and the linear system."""
 
 BASE, TORSO, ARM, HEAD, FINGERS = slice(0, 3), 3, slice(4, -3), slice(-3, -1), -1
 
@@ -30,7 +32,7 @@ def tool_path(chain: Chain, rows: Array) -> Array:
     return path
 
 
-@compiled
+@inner
 def _jacobian(chain: Chain, poses: Array, jacobian: Array) -> None:
     tool, count = chain.tool, jacobian.shape[1]
     for j in range(count):
@@ -44,16 +46,17 @@ def _jacobian(chain: Chain, poses: Array, jacobian: Array) -> None:
             jacobian[3 + k, j] = 0.0 if slides else poses[i, k, 2]
 
 
-@compiled
+@inner
 def _descend(limits: Array, q: Array, jacobian: Array, error: Array, damping: float, work: Array) -> None:
     """One step of damped least squares on the arm. A joint that presses on its limit is left out."""
     count = jacobian.shape[1]
     for _ in range(2):
         for a in range(6):
-            for b in range(6):
-                work[a, b] = damping if a == b else 0.0
+            for b in range(a + 1):
+                total = damping if a == b else 0.0
                 for j in range(count):
-                    work[a, b] += jacobian[a, j] * jacobian[b, j]
+                    total += jacobian[a, j] * jacobian[b, j]
+                work[a, b] = work[b, a] = total
             work[a, 6] = error[a]
         for a in range(6):
             for b in range(6):
@@ -83,9 +86,18 @@ def _descend(limits: Array, q: Array, jacobian: Array, error: Array, damping: fl
 @compiled
 def solve(chain: Chain, q: Array, target: Transform, iterations: int) -> bool:
     """Move the arm's joints in `q` until the tool is at `target`, to 0.2 mm and 1 mrad."""
-    poses, tool = blank_poses(chain), chain.tool
-    jacobian, error, work = np.zeros((6, len(q) - 7)), np.zeros(6), np.zeros((7, len(q)))
-    earlier = 1e9
+    return _solve(chain, q, target, iterations, _scratch(chain, q))
+
+
+@compiled
+def _scratch(chain: Chain, q: Array) -> Scratch:
+    return blank_poses(chain), np.zeros((6, len(q) - 7)), np.zeros(6), np.zeros((7, len(q)))
+
+
+@inner
+def _solve(chain: Chain, q: Array, target: Transform, iterations: int, scratch: Scratch) -> bool:
+    poses, jacobian, error, work = scratch
+    tool, earlier = chain.tool, 1e9
     for iteration in range(iterations):
         forward(chain, q, poses, tool + 1)
         trace = 0.0
@@ -114,19 +126,19 @@ def solve(chain: Chain, q: Array, target: Transform, iterations: int) -> bool:
 def track(chain: Chain, start: Array, targets: Array, bases: Array) -> Array:
     """Configurations that take the tool through `targets` and the base through `bases`, as far as that goes."""
     path, q = np.zeros((len(targets), len(start))), start.copy()
+    before, scratch = start.copy(), _scratch(chain, q)
     for i in range(len(targets)):
-        before = q.copy()
         q[0], q[1], q[2] = bases[i, 0], bases[i, 1], bases[i, 2]
-        if not solve(chain, q, targets[i], 18):
+        if not _solve(chain, q, targets[i], 18, scratch):
             return path[:i]
         for j in range(len(q)):
             if abs(q[j] - before[j]) > 0.25:
                 return path[:i]
-            path[i, j] = q[j]
+            path[i, j] = before[j] = q[j]
     return path
 
 
-@compiled
+@inner
 def rise(poses: Array, tool: int, up: Array, row: int) -> float:
     """One world coordinate of a direction that is given in the tool's frame."""
     return poses[tool, row, 0] * up[0] + poses[tool, row, 1] * up[1] + poses[tool, row, 2] * up[2]
@@ -135,8 +147,7 @@ def rise(poses: Array, tool: int, up: Array, row: int) -> float:
 @compiled
 def level(chain: Chain, q: Array, up: Array) -> None:
     """Move the arm's joints in `q` so that `up`, in the tool's frame, comes near the vertical."""
-    poses, tool = blank_poses(chain), chain.tool
-    jacobian, error, work = np.zeros((6, len(q) - 7)), np.zeros(6), np.zeros((7, len(q)))
+    (poses, jacobian, error, work), tool = _scratch(chain, q), chain.tool
     for _ in range(6):
         forward(chain, q, poses, tool + 1)
         if rise(poses, tool, up, 2) > 0.998:

@@ -36,13 +36,14 @@ def in_sight(occluders: Occluders, eye: Array, points: Array, clearance: float =
 def _in_sight(occluders: Occluders, eye: Array, points: Array, clearance: float) -> NDArray[np.bool_]:
     planes, starts, boxes = occluders
     clear = np.ones(len(points), np.bool_)
+    near, scales = _near_rays(boxes, eye, points, clearance), np.empty(3)
     for n in range(len(points)):
         dx, dy, dz = points[n, 0] - eye[0], points[n, 1] - eye[1], points[n, 2] - eye[2]
-        for j in range(len(boxes)):
-            enter, leave = 0.0, 1.0
+        scales[0], scales[1], scales[2] = 1.0 / (dx + 1e-12), 1.0 / (dy + 1e-12), 1.0 / (dz + 1e-12)
+        for m in range(len(near)):
+            j, enter, leave = near[m], 0.0, 1.0
             for k in range(3):
-                scale = 1.0 / (points[n, k] - eye[k] + 1e-12)
-                middle, half = (boxes[j, k] - eye[k]) * scale, (boxes[j, 3 + k] + clearance) * abs(scale)
+                middle, half = (boxes[j, k] - eye[k]) * scales[k], (boxes[j, 3 + k] + clearance) * abs(scales[k])
                 enter, leave = max(enter, middle - half), min(leave, middle + half)
             i = starts[j]
             while enter < leave and i < starts[j + 1]:
@@ -54,6 +55,26 @@ def _in_sight(occluders: Occluders, eye: Array, points: Array, clearance: float)
                     leave = min(leave, -out / (rate + 1e-12))
                 i += 1
             if enter < leave:
-                clear[n] = False
+                # What hides one point is the likeliest to hide the next.
+                clear[n], near[0], near[m] = False, j, near[0]
                 break
     return clear
+
+
+@compiled
+def _near_rays(boxes: Array, eye: Array, points: Array, clearance: float) -> Indices:
+    """The occluders whose boxes come near that of the eye and the points."""
+    low, high = eye.copy(), eye.copy()
+    for n in range(len(points)):
+        for k in range(3):
+            low[k], high[k] = min(low[k], points[n, k]), max(high[k], points[n, k])
+    near, count = np.empty(len(boxes), np.int64), 0
+    for j in range(len(boxes)):
+        apart = False
+        for k in range(3):
+            half = boxes[j, 3 + k] + clearance + 1e-9
+            apart |= (boxes[j, k] - half > high[k]) | (boxes[j, k] + half < low[k])
+        if not apart:
+            near[count] = j
+            count += 1
+    return near[:count]

@@ -5,11 +5,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from eafg_core.jit import compiled
+from eafg_core.jit import compiled, inner
 from eafg_core.world.transforms import Array
 from eafg_tamp.geometry.configuration_space import STEP, ExternalObstacles, Space
-from eafg_tamp.geometry.edge_checking import sweep_is_free
-from eafg_tamp.geometry.kinematics import level
+from eafg_tamp.geometry.edge_checking import no_hits, step_is_free, sweep_is_free
+from eafg_tamp.geometry.kinematics import Indices, level
 
 __all__ = ["Space", "find_path", "line_is_free"]
 
@@ -21,7 +21,7 @@ def line_is_free(space: Space, a: Array, b: Array) -> bool:
     return sweep_is_free(space, a, b)
 
 
-@compiled
+@inner
 def _distance(levers: Array, a: Array, b: Array) -> float:
     total = 0.0
     for k in range(len(a)):
@@ -29,26 +29,30 @@ def _distance(levers: Array, a: Array, b: Array) -> float:
     return math.sqrt(total)
 
 
-@compiled
+@inner
 def _nearest(levers: Array, nodes: Array, size: int, target: Array) -> int:
     near, least = 0, 1e30
     for i in range(size):
         total = 0.0
         for k in range(len(target)):
             total += (levers[k] * (nodes[i, k] - target[k])) ** 2
+            if k == 2 and total >= least:
+                break
         if total < least:
             near, least = i, total
     return near
 
 
-@compiled
+@inner
 def _blend(a: Array, b: Array, t: float, out: Array) -> None:
     for k in range(len(a)):
         out[k] = a[k] + t * (b[k] - a[k])
 
 
 @compiled
-def _grow(space: Space, nodes: Array, parents: Array, size: int, target: Array, steps: int) -> tuple[int, bool]:
+def _grow(
+    space: Space, nodes: Array, parents: Array, size: int, target: Array, steps: int, hits: Indices
+) -> tuple[int, bool]:
     """Grow a tree toward `target`. Gives its new size, and whether its last node is the target."""
     near = _nearest(space.levers, nodes, size, target)
     gap = _distance(space.levers, nodes[near], target)
@@ -58,7 +62,7 @@ def _grow(space: Space, nodes: Array, parents: Array, size: int, target: Array, 
         if not arrives and abs(space.up[0]) + abs(space.up[1]) + abs(space.up[2]) > 0.0:
             level(space.chain, nodes[size], space.up)
         left = _distance(space.levers, nodes[size], target)
-        if (not arrives and left > gap - 0.02) or not sweep_is_free(space, nodes[near], nodes[size]):
+        if (not arrives and left > gap - 0.02) or not step_is_free(space, nodes[near], nodes[size], hits):
             break
         parents[size] = near
         near, gap, size = size, left, size + 1
@@ -72,15 +76,16 @@ def _connect(space: Space, start: Array, goal: Array, samples: Array) -> Array:
     """A path through the free space, grown toward each of `samples` in turn. Empty when they run out."""
     room = 3 * len(samples) + 2
     nodes, parents, sizes = np.zeros((2, room, len(start))), np.zeros((2, room)), np.ones(2, np.int64)
+    hits = no_hits(), no_hits()
     _blend(start, start, 0.0, nodes[0, 0])
     _blend(goal, goal, 0.0, nodes[1, 0])
     for i in range(len(samples)):
         a, b = i % 2, 1 - i % 2
-        grown = _grow(space, nodes[a], parents[a], sizes[a], samples[i], len(start) // 6)[0]
+        grown = _grow(space, nodes[a], parents[a], sizes[a], samples[i], len(start) // 6, hits[a])[0]
         if grown == sizes[a]:
             continue
         sizes[a] = grown
-        sizes[b], joined = _grow(space, nodes[b], parents[b], sizes[b], nodes[a, grown - 1], room)
+        sizes[b], joined = _grow(space, nodes[b], parents[b], sizes[b], nodes[a, grown - 1], room, hits[b])
         if joined:
             path = np.zeros((2 * room, len(start)))
             ends = np.full(2, room)

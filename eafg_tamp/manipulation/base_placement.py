@@ -11,7 +11,7 @@ from numpy.random import Generator
 
 from eafg_core.world.kinematics import Chain
 from eafg_core.world.transforms import Array
-from eafg_tamp.geometry.collision import free_rows
+from eafg_tamp.geometry.collision import first_free, free_rows
 from eafg_tamp.geometry.hulls import Body, Obstacles, ignoring
 from eafg_tamp.geometry.kinematics import ARM, BASE, FINGERS, TORSO, Indices, solve, track
 from eafg_tamp.geometry.model import NO_OBSTACLES, STRICT, RobotModel
@@ -44,6 +44,13 @@ class Checker(NamedTuple):
 
     def passes(self, rows: Array, touched: Indices = STRICT) -> bool:
         return self.count(rows, touched) == len(rows)
+
+    def each_free(self, rows: Array, touched: Indices = STRICT) -> Iterator[tuple[int, Indices]]:
+        """The index of each row that passes by itself, as it is asked for, with its own copy of `touched`."""
+        rows, index = np.ascontiguousarray(rows), 0
+        while (index := index + first_free(self.chain, self.body, self.obstacles, rows[index:], touched)) < len(rows):
+            yield index, touched.copy()
+            index += 1
 
     def without(self, touched: Indices) -> "Checker":
         """The same check, as if the blockers that are noted in `touched` were gone."""
@@ -208,10 +215,10 @@ def _search(workspace: Workspace, primitive: Primitive, stances: Array, rng: Gen
     model, checks = workspace.model, Checkers.of(workspace, primitive, workspace.fixed)
     seeds, anchor = random_arm(model, rng, len(stances)), np.ascontiguousarray(primitive.anchor)
     near_misses = 0
-    for stance, seed in zip(stances, seeds, strict=True):
-        folded, at_rest = primitive.before.at(Stance(stance)), workspace.untouched()
-        if not checks.approach.folded.passes(primitive.before_driving(folded)[None], at_rest):
-            continue
+    rows = np.tile(primitive.before.q, (len(stances), 1))
+    rows[:, :4] = stances
+    for index, at_rest in checks.approach.folded.each_free(primitive.before_driving(rows), workspace.untouched()):
+        folded, seed = rows[index], seeds[index]
         if near_misses >= _ENOUGH_NEAR_MISSES and at_rest.any():
             continue
         for start in (primitive.before.q[ARM], seed):
@@ -254,8 +261,8 @@ def completed(primitive: Primitive, checks: Checkers, q: Array, rng: Generator, 
 def _tracked(chain: Chain, segment: Segment, start: Array, bases: Array | None = None) -> Array:
     q = start.copy()
     q[FINGERS] = segment.hand.width
-    bases = np.tile(q[BASE], (len(segment.poses), 1)) if bases is None else bases
-    return np.vstack([q, track(chain, q, segment.poses, bases)])
+    bases = q[None, BASE].repeat(len(segment.poses), axis=0) if bases is None else bases
+    return np.concatenate([q[None], track(chain, q, segment.poses, bases)])
 
 
 def _leading_away(end: EndCheckers, start: Array, touched: Indices) -> Array | None:

@@ -18,6 +18,8 @@ from eafg_tamp.manipulation.workspace import Workspace, hulls_of
 
 _ITSELF = Margins(-1.0, -1.0, -1.0, -1.0)
 _TRIES = 250
+_FOOTPRINT, _HEIGHT = (1.0, 0.7), 0.5
+"""A carry pose's cost for each metre ahead and aside, and its gain for each metre of the load's height."""
 
 
 def holding(model: RobotModel, kind: Kind, grasp: Grasp) -> Hand:
@@ -79,10 +81,16 @@ def _arm(model: RobotModel, kind: Kind, grasp: bytes) -> Array | None:
     level = carried_rest(model, kind, Grasp(held, 0.0)).offset @ invert(held)
     shoulder = model.shoulder + np.array([0.0, 0.0, model.rest[TORSO]])
     places = shoulder + rng.uniform((0.25, -0.25, -0.15), (0.6, 0.15, 0.15), (_TRIES, 3))
-    for place, yaw, seed in zip(places, rng.uniform(0, math.tau, _TRIES), random_arm(model, rng, _TRIES), strict=True):
-        tool = upright(0.0, 0.0, 0.0, yaw) @ level
-        tool[:3, 3] = place
-        for start in (model.rest[ARM], seed):
+    tools = np.array([upright(0.0, 0.0, 0.0, yaw) for yaw in rng.uniform(0, math.tau, _TRIES)]) @ level
+    tools[:, :3, 3], seeds = places, random_arm(model, rng, _TRIES)
+    # The load alone bounds a pose's cost from below, so most poses need no IK.
+    loads = tools[:, :3, :3] @ hand.load.points.T + places[:, :, None]
+    bounds = np.abs(loads[:, :2]).max(axis=2) @ _FOOTPRINT - _HEIGHT * loads[:, 2].min(axis=1)
+    for index in np.argsort(bounds):
+        if bounds[index] > least:
+            break
+        tool = tools[index]
+        for start in (model.rest[ARM], seeds[index]):
             q = model.rest.copy()
             q[ARM] = start
             if solve(model.chain, q, tool, 48) and free_rows(model.chain, body, NO_OBSTACLES, q[None], STRICT):
@@ -97,4 +105,4 @@ def _carry_cost(model: RobotModel, q: Array, load: Array) -> float:
     joints = model.poses(q)[: model.chain.tool + 1, :3, 3]
     reach = np.abs(np.vstack([joints, load])[:, :2]).max(axis=0)
     slack = np.minimum(q - model.chain.limits[0], model.chain.limits[1] - q)[ARM]
-    return float(reach[0] + 0.7 * reach[1] - 0.5 * load[:, 2].min() + 0.3 * np.maximum(0.15 - slack, 0.0).sum())
+    return float(reach @ _FOOTPRINT - _HEIGHT * load[:, 2].min() + 0.3 * np.maximum(0.15 - slack, 0.0).sum())

@@ -68,9 +68,9 @@ class Primitive:
     """Tests the stance at the end of `work`, where not every one leaves the robot a way on."""
 
     def before_driving(self, q: Array) -> Array:
-        """A configuration at the anchor, with the base where the primitive begins."""
+        """Configurations at the anchor, with the base where the primitive begins."""
         moved = q.copy()
-        moved[:2] += 0.0 if self.approach.drive is None else self.approach.drive[-1]
+        moved[..., :2] += 0.0 if self.approach.drive is None else self.approach.drive[-1]
         return moved
 
 

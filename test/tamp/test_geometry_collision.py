@@ -6,8 +6,11 @@ from scipy.optimize import linprog
 from eafg_core.world.robot import load_robot
 from eafg_core.world.solids import Solid, box
 from eafg_core.world.transforms import transform
-from eafg_tamp.geometry.collision import free_poses, free_rows
-from eafg_tamp.geometry.hulls import NO_HULLS, Hulls, alone
+from eafg_tamp.geometry.aabb import aabb_gap
+from eafg_tamp.geometry.broadphase import blank_shortlist, has_hull, shortlisted
+from eafg_tamp.geometry.collision import first_free, free_poses, free_rows
+from eafg_tamp.geometry.edge_checking import no_hits, step_is_free
+from eafg_tamp.geometry.hulls import IGNORED, NO_HULLS, Hulls, alone
 from eafg_tamp.geometry.kinematics import ARM
 from eafg_tamp.geometry.model import NO_OBSTACLES, STRICT, Margins, RobotModel, rigid
 from eafg_tamp.geometry.raycast import Occluders, in_sight
@@ -97,6 +100,52 @@ def test_a_line_is_free_exactly_when_each_of_its_steps_is(robot):
             outcomes.append(upright and free_rows(model.chain, body, obstacles, rows, STRICT) == len(rows))
             assert line_is_free(Space(model.chain, body, obstacles, levers, up, 0.03), a, b) == outcomes[-1]
     assert 60 < sum(outcomes) < 340
+
+
+@pytest.mark.parametrize("offset", [0.0, 5000.0])
+def test_the_shortlist_has_every_pair_of_near_boxes_and_few_others(offset):
+    rng, shortlist = np.random.default_rng(4), blank_shortlist(300)
+    for hulls in (1, 33, 70):
+        boxes = np.hstack([rng.uniform(-0.5, 0.5, (hulls + 1, 3)) + offset, rng.uniform(0.0, 0.1, (hulls + 1, 3))])
+        others = np.hstack([rng.uniform(-1.0, 1.0, (300, 3)) + offset, rng.uniform(0.0, 0.3, (300, 3))])
+        room, padding = rng.uniform(-0.02, 0.2, hulls), rng.choice([IGNORED, -0.003, 0.0, 0.01], (300, 2))
+        room[0] = 0.1
+        count = shortlisted(boxes, room, others, padding, shortlist)
+        masks = dict(zip(shortlist.numbers[:count], shortlist.hulls[:count], strict=True))
+        pairs = [(i, j) for i in np.flatnonzero(room >= 0) for j in range(300)]
+        near = [(i, j) for i, j in pairs if aabb_gap(boxes, i, others, j) <= room[i] + padding[j].max()]
+        assert near and all(has_hull(masks[j], i) for i, j in near)
+        assert list(masks) == sorted(masks) and count <= len({j for _, j in near}) + 3
+
+
+def scattered(model, rng):
+    places = rng.uniform((-1.5, -1.5, 0.3), (1.5, 1.5, 1.5), (40, 3))
+    low, high = np.nan_to_num(model.chain.limits, neginf=-1.5, posinf=1.5)
+    rows = model.rest + rng.random((400, 1)) * (rng.uniform(low, high, (400, len(low))) - model.rest)
+    return alone(
+        Hulls.of([any_solid(rng).at(transform(place)) for place in places if np.hypot(*place[:2]) > 0.8])
+    ), rows
+
+
+def test_remembered_hits_change_no_answer_about_an_edge(model):
+    (obstacles, ends), hits = scattered(model, np.random.default_rng(5)), no_hits()
+    body = model.body(Margins(0.02, 0.015, 0.01, 0.005))
+    space = Space(model.chain, body, obstacles, model.levers(NO_HULLS), np.zeros(3), 0.05)
+    answers = [line_is_free(space, model.rest, end) for end in ends]
+    assert [step_is_free(space, model.rest, end, hits) for end in ends] == answers
+    assert 40 < sum(answers) < 360 and (hits[:10, 1] >= 0).all()
+
+
+def test_the_first_free_row_is_the_first_that_passes_alone_and_has_only_its_own_notes(model):
+    obstacles, rows = scattered(model, np.random.default_rng(6))
+    obstacles = obstacles._replace(owner=np.arange(len(obstacles.owner)) % 4 - 1)
+    check, notes = (model.chain, model.body(Margins(0.02, 0.015, 0.01, 0.005)), obstacles), np.zeros((400, 3), np.int64)
+    free = np.flatnonzero([free_rows(*check, row[None], own) for row, own in zip(rows, notes, strict=True)])
+    assert 40 < len(free) < 380 and notes[free].any()
+    for start in range(free[-1]):
+        touched, expected = np.ones(3, np.int64), free[free >= start][0]
+        assert start + first_free(*check, rows[start:], touched) == expected and (touched == notes[expected]).all()
+    assert first_free(*check, np.delete(rows, free, axis=0), touched) == 400 - len(free)
 
 
 def test_sight_lines_are_blocked_by_the_solids_that_they_cross():
