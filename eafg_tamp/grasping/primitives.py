@@ -20,6 +20,7 @@ from eafg_tamp.manipulation.workspace import hulls_of
 
 PITCHES = np.radians([0, 12, 25, 40, 60, 90])
 """Of the hand at a grasp, from level to straight down."""
+_FLAT_ON_A_RIM = math.radians(40)
 _WANTED_ROOM = 0.012
 _BITE = 0.012
 """How far into a solid the middle of the fingertips must reach."""
@@ -46,7 +47,7 @@ class PrimitiveSampler:
             return
         shape, hand = alone(hulls_of(kind)), model.hand(opening)
         bite = _PINCH - float(model.hand(round(width, 3)).points[:, 0].max()) if self.pinching else _BITE
-        for tool in _aims(solid, heading):
+        for tool in _aims(solid, heading, rim=kind.cavity is not None):
             if self.pinching:
                 tool[2, 3] += max(0.0, 1e-4 - headway(model, tool, opening, width))
             backed = _backed_off(tool, solid, hand, shape, room, bite)
@@ -87,7 +88,7 @@ def _is_round(solid: Solid) -> bool:
     return solid.shape in ("cylinder", "ellipsoid") and solid.size[0] == solid.size[1] and abs(solid.pose[2, 2]) > 0.99
 
 
-def _aims(solid: Solid, heading: float) -> Iterator[Transform]:
+def _aims(solid: Solid, heading: float, *, rim: bool) -> Iterator[Transform]:
     """Tool poses near the solid's top and lower down: on its upright axis, and at its near end if it is long."""
     middle, top = solid.pose[2, 3], solid.vertices[:, 2].max()
     high = max(middle, top - 0.025)
@@ -99,6 +100,9 @@ def _aims(solid: Solid, heading: float) -> Iterator[Transform]:
     for back, height, pitch in product((0.0, to_end - 0.024) if to_end > 0.05 else (0.0,), heights, PITCHES):
         x, y, _ = solid.pose[:3, 3] - back * ahead
         yield transform((x, y, height), (0.0, pitch, heading))
+    if rim:
+        # A flatter hand gets only its tips over a rim, and needs less room under the shelf above.
+        yield transform((*solid.pose[:2, 3], top - _BITE), (0.0, _FLAT_ON_A_RIM, heading))
 
 
 def _backed_off(
