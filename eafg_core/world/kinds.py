@@ -183,6 +183,8 @@ class KindSpec(PartSpec):
             solids, cavity, symmetry = _centred(*built[0])
         elif any(part.mesh for part in parts) and (body := [solid for solid in solids if not solid.paint]):
             cavity, _ = find_cavity(body, np.zeros(2)) or (None, None)
+        if not self.grip:
+            solids = [replace(solid, grip=False) for solid in solids]
         if cavity or "shaker" in traits:
             traits.add("upright")
         symmetry = symmetry if self.symmetry is None else self.symmetry

@@ -52,8 +52,13 @@ def test_fingers_that_stop_short_of_an_object_do_not_hold_it(tmp_path):
         assert "holding(salt_shaker)" not in script.facts
 
 
-def test_a_part_that_is_no_grip_stops_the_fingers_but_is_not_held(tmp_path):
-    kinds = {"egg": {"cylinder": [0.05, 0.1], "grip": False}}
+@pytest.mark.parametrize(
+    "shape",
+    [{"cylinder": [0.05, 0.1]}, {"parts": [{"cylinder": [0.05, 0.1]}]}, {"vessel": {"diameter": 0.05, "height": 0.1}}],
+    ids=lambda shape: next(iter(shape)),
+)
+def test_what_is_no_grip_stops_the_fingers_but_is_not_held(tmp_path, shape):
+    kinds = {"egg": {**shape, "grip": False}}
     with scripted(scene_with(tmp_path, kinds=kinds, objects={"egg": {"on": "left_counter"}})) as script:
         script.take("egg", 0.06)
         assert script.robot.state().width == pytest.approx(0.05, abs=0.002)
