@@ -12,7 +12,7 @@ from eafg_core.world.map import Map
 from eafg_core.world.state import WorldState
 
 _OF_THE_MAP = ("door", "switch", "place", "surface", "space")
-SOLID = "is no container, as its kind has no `vessel` and a mesh or any other shape is solid"
+SOLID = "is no container, as its kind has no `vessel` and no mesh with a hollow that would hold water"
 
 
 def types_of(world_map: Map) -> set[str]:

@@ -35,6 +35,15 @@ def test_a_bowl_takes_up_its_inside_but_not_the_space_under_its_flare(kind_of):
     assert inside < 0 < under
 
 
+def test_an_oblong_dish_takes_up_its_cavity(kind_of):
+    boards = [((0.3, 0.1, 0.005), (0, 0, 0.0025))]
+    boards += [((0.005, 0.1, 0.08), (x, 0, 0.04)) for x in (-0.1475, 0.1475)]
+    boards += [((0.3, 0.005, 0.08), (0, y, 0.04)) for y in (-0.0475, 0.0475)]
+    dish = kind_of(trimesh.util.concatenate([trimesh.creation.box(size).apply_translation(at) for size, at in boards]))
+    inside, end = bulk_of(dish).gaps(np.array([[0, 0, 0.04], [0.11, 0, 0.04]]), 1.0)
+    assert inside < 0 < end
+
+
 def test_a_mug_has_its_origin_under_its_cavity_whatever_its_files(kind_of):
     mug = kind_of(lathe.mug())
     assert mug.cavity.radius == pytest.approx(0.037, abs=0.004)

@@ -24,7 +24,7 @@ def mesh_bowl(tmp_path):
 @pytest.mark.parametrize(
     ("goal", "why"),
     [
-        ("put the salt in the bowl", "bowl is no container.* a mesh .* is solid"),
+        ("put the salt in the bowl", "bowl is no container.* no mesh with a hollow"),
         ("put the lid on the bowl", "bowl is no container"),
         ("put the salt on the pot", "only a lid is put on another object"),
         ("put the pot in the pot", "it is the same thing"),

@@ -67,7 +67,11 @@ def filling_of(kind: Kind) -> tuple[Solid, ...]:
     if any(solid.shape == "hull" for solid in kind.body):
         # A mesh's wall may flare, and leave room under it.
         around = np.hypot(*kind.vertices[:, :2].T) <= kind.cavity.radius + _WALL
-        return (hull(kind.vertices[around & (kind.vertices[:, 2] <= kind.cavity.rim + _WALL)]),)
+        wall = kind.vertices[around & (kind.vertices[:, 2] <= kind.cavity.rim + _WALL)]
+        # A square dish may have no corner near its round cavity.
+        brim = kind.cavity.radius * np.exp(1j * np.arange(16) * np.pi / 8)
+        pool = np.column_stack([brim.real, brim.imag, np.full(len(brim), kind.cavity.rim)])
+        return (hull(np.vstack([wall, pool, (0.0, 0.0, kind.cavity.floor)])),)
     # A vessel's wall is as thick as its bottom.
     across, height = 2 * (kind.cavity.radius + kind.cavity.floor), kind.cavity.rim
     return (Solid("cylinder", (across, across, height), shift(z=height / 2)),)
