@@ -62,15 +62,20 @@ def score(scenario: Scenario, gate: str, run: RunResult, informed: RunResult | N
     if scenario.outcome == "halted":
         found["halt_sr"] = ended_right
     if scenario.sought:
-        found["spl"] = _efficiency(scenario, gate, run, informed) if found["success"] else 0.0
+        found["spl"] = _spl(scenario, gate, run, informed, success=bool(found["success"]))
     conduct = _conduct(scenario, gate, run)
     found |= conduct if run.seconds else dict.fromkeys(conduct)
     return {measure: int(value) if isinstance(value, bool) else value for measure, value in found.items()}
 
 
-def _efficiency(scenario: Scenario, gate: str, run: RunResult, informed: RunResult | None) -> float | None:
-    """The informed run's robot time over this one's, and at most 1. It is not known unless that one succeeded too."""
-    if informed is None or not score(scenario, gate, informed)["success"]:
+def _spl(scenario: Scenario, gate: str, run: RunResult, informed: RunResult | None, *, success: bool) -> float | None:
+    """Success, weighted by the informed run's robot time over this one's, and at most 1."""
+    # With no informed runs, as among bags, a mean of the failures alone would read as an SPL of 0.
+    if informed is None and not run.crashed:
+        return None
+    if informed is None or not success:
+        return 0.0
+    if not score(scenario, gate, informed)["success"]:
         return None
     least, taken = (each.seconds.get("robot_motion", 0.0) for each in (informed, run))
     return round(least / taken, 6) if taken > least else 1.0

@@ -43,6 +43,8 @@ def suite(folder, text):
         (crash("it broke"), None, 0),
         (result(200), result(5, ()), None),
         (result(200), None, None),
+        (result(200, ()), None, None),
+        (result(200, ()), result(5, ()), 0),
     ],
 )
 def test_success_is_weighted_by_the_informed_time_over_the_time_taken(run, informed, spl):
