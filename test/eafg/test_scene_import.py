@@ -182,6 +182,11 @@ def test_a_layout_pasted_from_a_web_page_gives_the_same_scene(imported, tmp_path
     assert texts[0] == texts[1]
 
 
+def test_a_store_of_no_size_is_named_as_left_out(imported):
+    _, told = imported(ROOM + RUN + group("{name: flat, type: drawer, pos: [1, -2, 1], size: [0.5, 0, 0.2]}"))
+    assert "has no size: flat_more" in told
+
+
 def test_the_scene_can_be_filled(imported, tmp_path):
     imported(ROOM + RUN)
     (tmp_path / "task.yaml").write_text("extends: out.yaml\nclutter: 20\nobjects: {tomato: {in: random}}\n")
@@ -198,6 +203,9 @@ def test_the_scene_can_be_filled(imported, tmp_path):
         ("a: !!python/name:os.getcwd x", "not valid YAML"),
         ("[" * 3000, "not valid YAML"),
         (b"\x89PNG\r\n\x1a\n\x00\xff", "plan.yaml"),
+        (ROOM + "---\n" + RUN, "expected a single document"),
+        ("a: {b: [{name: f, type: floor, size: [2, 2, 0.02], pos: [0, 0, 0]}]}", "a floor, and no furniture"),
+        (ROOM + group("{name: b, type: drawer, pos: [1, -1, 1], size: [-0.5, 1, 1]}"), "more.b.size: it comes to -0.5"),
         (RUN, "no fixture of type floor"),
         (ROOM + "more: {list: 3}", "more.list: expected a list of fixtures"),
         (ROOM + group("{type: box}"), "line 10: more.name: this is required"),

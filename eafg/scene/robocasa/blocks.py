@@ -48,6 +48,8 @@ def blocks_of(fixtures: Sequence[Placed], notes: Notes) -> list[Block]:
             blocks += _split(each, box)
         elif each.centre is None:
             notes.omit("has no place in the layout", each.label)
+        elif each.entry.type != "floor" and not each.box.volume > 0:
+            notes.omit("has no size", each.label)
     return [block for block in map(_grounded, blocks) if block.box.volume > 0]
 
 

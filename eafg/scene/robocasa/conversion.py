@@ -51,6 +51,8 @@ def converted(path: Path) -> tuple[str, Notes]:
     for each in (each for each in listed if each not in fixtures):
         notes.omit("a later fixture has the same name, and takes its place as in RoboCasa", each.label)
     blocks = fitted(blocks_of(fixtures, notes), notes)
+    if not blocks:
+        raise InputError(f"{path}: it has a floor, and no furniture")
     for role, remark in _STANDARD.items():
         if any(block.role == role for block in blocks):
             notes.guess(remark)

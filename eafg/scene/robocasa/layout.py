@@ -155,7 +155,8 @@ def read_layout(path: Path) -> list[Group]:
         content = yaml.load(read_text(path).replace("\xa0", " "), _Loader)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 0
-        raise InputError(located(path, line, (), f"not valid YAML: {error.problem or error.context:.200}")) from error
+        cause = ", ".join(filter(None, (error.context, error.problem)))
+        raise InputError(located(path, line, (), f"not valid YAML: {cause:.200}")) from error
     except (yaml.YAMLError, ValueError, RecursionError) as error:
         raise InputError(f"{path}: not valid YAML: {str(error).splitlines()[0]:.200}") from error
     if not isinstance(content, _Mapping) or not all(isinstance(group, _Mapping) for group in content.values()):

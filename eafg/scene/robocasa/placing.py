@@ -71,6 +71,8 @@ class _Placing:
         own = Placed(self.entry, self.group, np.zeros(3))
         inner = self._named("interior_obj", self.entry.interior_obj) if self.entry.interior_obj else None
         own.size = np.array([self._length(axis, inner, own.guessed) for axis in (X, Y, Z)])
+        if own.size.min() < 0:
+            raise self._error("size", f"it comes to {' x '.join(f'{x:g}' for x in own.size)}, and cannot be negative")
         own.centre = self._centre(own.size)
         if own.centre is None and self.entry.type not in APPLIANCES:
             raise self._error("pos", "it has no place: give pos, or align_to and side")
