@@ -91,6 +91,13 @@ def test_any_other_push_is_a_collision_and_moves_nothing(tmp_path, how):
         assert [other for _, other in script.contacts] == ["cereal_box"]
 
 
+def test_a_push_excuses_no_later_blow_by_the_same_fingers(tmp_path):
+    with scripted(beside_a_box(tmp_path)) as script:
+        assert push(script, 0.2).any() and script.contacts == []
+        script.slide(x=0.005, speed=0.2)
+        assert [other for _, other in script.contacts] == ["cereal_box"]
+
+
 def test_a_pushed_object_that_hits_another_is_a_collision(tmp_path):
     with scripted(beside_a_box(tmp_path, mug={"on": "right_counter", "at": [0.2, 0.1]})) as script:
         push(script, 0.3)
