@@ -29,14 +29,18 @@ def to_search(world_map: Map, world: WorldState, within: str = "") -> list[Regio
     if within:
         named = regions_named(world_map, world, within)
         return [region for region in named if not region.exempt] or named
-    exempt = [region for region in regions(world_map, world).values() if region.exempt]
-    # A container is left out with the place that it stands in.
-    return [
-        region
-        for region in regions(world_map, world).values()
-        if not region.exempt
-        and not (region.role == "container" and any(each.contains(region.pose[:3, 3]) for each in exempt))
-    ]
+    now = list(regions(world_map, world).values())
+    if not any(region.exempt for region in now):
+        return now
+    return [region for region in now if not _is_exempt(now, region)]
+
+
+def _is_exempt(now: Sequence[Region], region: Region) -> bool:
+    """A container is left out with the innermost place that it stands in: a microwave, not the worktop under that."""
+    if region.role != "container":
+        return region.exempt
+    around = (each for each in now if each.role != "container" and each.contains(region.pose[:3, 3]))
+    return max(around, key=lambda each: each.pose[2, 3], default=region).exempt
 
 
 def exempt_places(world_map: Map) -> list[str]:

@@ -58,8 +58,11 @@ class Places:
             return []
         # The user's own word comes first, as a map may have both a cupboard and a cabinet.
         fitting = [place for place in self._places if words_of(place.name) == said or self._fits(said, place, words_of)]
-        fitting = fitting or [place for place in self._places if self._fits(self._plain(said), place, self._terms)]
-        fitting.sort(key=lambda place: (not {*said} <= {*words_of(place.name)}, len(words_of(place.name))))
+        # But a `sink_cupboard` does not make a larder any less of a cupboard.
+        if not fitting or (len(said) == 1 and said not in self._names):
+            plain = self._plain(said)
+            fitting = [place for place in self._places if place in fitting or self._fits(plain, place, self._terms)]
+        fitting.sort(key=lambda place: self._rank(said, place))
         if len(fitting) > 1 and lexicon().qualities(self._plain(said), "level") and words_of(fitting[0].name) != said:
             raise NotUnderstood(tokens, f"Did you mean {listed((place.name for place in fitting), 'or')}?")
         stores = [place for place in fitting if place.role == "store"]
@@ -127,6 +130,12 @@ class Places:
         types = {fixture.name: fixture.type for fixture in self.layout.fixtures}
         stores = [Place(name, "store", (name,), (types.get(name, ""),)) for name in self.layout.stores]
         return stores + [self._region(region, types) for region in self.layout.regions]
+
+    def _rank(self, said: Words, place: Place) -> tuple[int, ...]:
+        """Of those that the words fit alike, a place that is in use comes first, and an open one before a shut one."""
+        words = words_of(place.name)
+        shut = any(region.name == place.name and region.store for region in self.layout.regions)
+        return words != said, not {*said} <= {*words}, place.name in self.layout.exempt, shut, len(words)
 
     def _region(self, region: NamedRegion, types: dict[str, str]) -> Place:
         name = region.name
