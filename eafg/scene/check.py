@@ -9,7 +9,9 @@ from eafg.scene.clearances import clearances
 from eafg.scene.mistakes import Mistakes
 from eafg.terminal import say
 from eafg_core.errors import InputError
+from eafg_core.evidence.places import to_search
 from eafg_core.world.robot import RobotDescription, load_robot
+from eafg_core.world.state import region_of
 from eafg_sim import Scene, Simulation
 
 
@@ -17,6 +19,7 @@ def command(options: dict[str, Any], interrupts: Interrupts) -> int:
     robot, seed, mistakes = load_robot(options["robot"]), options["seed"], Mistakes()
     scene = mistakes.scene(options["scene"], seed)
     _check_clearances(scene, mistakes)
+    _note_unsearched(scene)
     if _can_start(scene, robot, mistakes) and not options.get("quick"):
         _try_out(scene, robot, seed, mistakes)
     if mistakes.count:
@@ -39,6 +42,16 @@ def _check_clearances(scene: Scene, mistakes: Mistakes) -> None:
             mistakes.tell(error)
         else:
             say(sys.stderr, f"note: {error}")
+
+
+def _note_unsearched(scene: Scene) -> None:
+    """A search for an object in a place with `search: false` ends in a halt."""
+    searched = {region.name for region in to_search(scene.map, scene.world)}
+    for name in (name for name in scene.world.items if name not in scene.clutter):
+        region = region_of(scene.map, scene.world, name)
+        if region and region.name not in searched:
+            message = f"{region.name} is left out of the search, so the robot will not look for it there"
+            say(sys.stderr, f"note: {scene.error_at(('objects', name), message)}")
 
 
 def _can_start(scene: Scene, robot: RobotDescription, mistakes: Mistakes) -> bool:

@@ -60,7 +60,8 @@ def clearances(world_map: Map) -> Iterator[Clearance]:
         free = positions[: max(1, min(steps.values(), default=len(positions)))]
         if steps:
             first = [name for name, step in steps.items() if step == min(steps.values())]
-            yield _stopped(joint, float(free[-1]), first)
+            there = _Boxes.swept(joint, [positions[min(steps.values())]])
+            yield _stopped(joint, float(free[-1]), [_part_met(world_map, name, there) for name in first])
         # Beyond a right angle most neighbours' doors meet, and none needs to go there.
         needed = free if joint.slides else free[free <= math.pi / 2 + 1e-9]
         sweeps[joint.name] = _Boxes.swept(joint, needed[::-5].tolist()), _Boxes.swept(joint, [needed[-1]])
@@ -73,6 +74,14 @@ def clearances(world_map: Map) -> Iterator[Clearance]:
         ]
         if rivals:
             yield Clearance(joint, f"{joint.name} and {listed(rivals, 'or')} are in each other's way when open")
+
+
+def _part_met(world_map: Map, name: str, boxes: _Boxes) -> str:
+    """What the boxes meet, or its handle if that is all: a filler or a knob then mends it."""
+    if other := world_map.joints.get(name):
+        rest = _Boxes.of([solid.at(other.frame) for solid in other.solids if not solid.grip])
+        return name if len(_hits(boxes, rest)) else f"the handle of {name}"
+    return name
 
 
 def _stopped(joint: Joint, position: float, blockers: list[str]) -> Clearance:

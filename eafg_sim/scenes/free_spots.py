@@ -10,7 +10,7 @@ from eafg_core.world.map import Map, Region
 from eafg_core.world.state import Item
 from eafg_core.world.transforms import Transform, apply, invert, shift, upright
 from eafg_sim.scenes.furniture import Furniture
-from eafg_sim.scenes.spots import Spot
+from eafg_sim.scenes.spots import Spot, is_too_tall
 
 RANDOM = "random"
 """The place that stands for any shelf or drawer, or with `on` for any surface."""
@@ -70,7 +70,7 @@ class Room:
         return bool((corners.min(axis=0) < high).all() and (corners.max(axis=0) > low).all())
 
     def _candidates(self, shape: Kind, yaw: float | None, rng: np.random.Generator) -> Iterator[Spot]:
-        if self._region.role != "surface" and shape.size[2] > self._region.size[2]:
+        if self._region.role != "surface" and is_too_tall(shape, self._region):
             return
         half, lift = np.array(self._region.size[:2]) / 2 - _PLAY, -float(shape.vertices[:, 2].min())
         for number in range(_TRIES):

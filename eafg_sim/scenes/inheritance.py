@@ -2,6 +2,7 @@
 
 import difflib
 from collections.abc import Mapping
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -84,6 +85,8 @@ def _rehomed(content: dict[str, Any], changes: object) -> dict[str, Any]:
 def _merged(base: Mapping[str, Any], changes: Mapping[str, Any], keys: tuple[str, ...], path: Path) -> dict[str, Any]:
     result = {key: value for key, value in base.items() if key not in _superseded(base, changes, keys)}
     for key, value in changes.items():
+        if keys == ("fixtures",) and key not in base:
+            _refuse_loose_unit(key, value, base, path)
         if value is None:
             _refuse_misspelling(key, base, keys, path)
             result.pop(key, None)
@@ -109,6 +112,16 @@ def _superseded(base: Mapping[str, Any], changes: Mapping[str, Any], keys: tuple
     if section == "fixtures" and "type" in given and changes["type"] != base.get("type"):
         return set(base) - ({"yaw"} if changes["type"] == "run" else {"at", "yaw", "size"})
     return set()
+
+
+def _refuse_loose_unit(name: str, change: object, fixtures: Mapping[str, Any], path: Path) -> None:
+    """A unit is changed or removed within its run. Only `search` goes by its name alone."""
+    if isinstance(change, dict) and ("type" in change or list(change) == ["search"]):
+        return
+    for (label, run), row in product(fixtures.items(), ("units", "back")):
+        if isinstance(run, dict) and isinstance(run.get(row), dict) and name in run[row]:
+            nested = f"{label}: {{{row}: {{{name}: {'null' if change is None else '{...}'}}}}}"
+            raise error_at(("fixtures", name), f"this is a unit of the run {label}. Write `{nested}`", path)
 
 
 def _refuse_misspelling(key: str, base: Mapping[str, Any], keys: tuple[str, ...], path: Path) -> None:

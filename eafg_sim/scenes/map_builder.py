@@ -42,7 +42,7 @@ def map_from_spec(spec: SceneSpec, on_error: OnError) -> BuiltMap:
             if len(pieces) + len(own) > _MOST_FIXTURES:
                 raise SceneError(f"with it the scene has more than {_MOST_FIXTURES} stores and tops", "fixtures", name)
             _claim_names(own, owners)
-            _check_place(name, fixture, spec)
+            _check_place(name, fixture, own, spec)
             for piece in own:
                 room += _room_in(piece, room)
             pieces += own
@@ -59,15 +59,15 @@ def map_from_spec(spec: SceneSpec, on_error: OnError) -> BuiltMap:
 
 
 def with_searches(built: BuiltMap, searches: Mapping[str, bool], on_error: OnError) -> Map:
-    """The map with the units, stores and regions of these names searched or left out."""
-    regions = dict(built.map.regions)
-    for name, searched in searches.items():
-        named = {label: (label, r.owner, built.entries[r.owner][-1]) for label, r in regions.items()}
-        if meant := [label for label, names in named.items() if name in names]:
-            regions |= {label: replace(regions[label], exempt=not searched) for label in meant}
-        elif not name.startswith(built.lost):
-            known = {each for names in named.values() for each in names}
-            on_error(SceneError(unknown("unit, store or region", name, known), "fixtures", name))
+    """The map with the units, stores and regions of these names searched or left out. The smallest part decides."""
+    regions, known = dict(built.map.regions), set[str]()
+    for label, region in regions.items():
+        names = (label, region.owner, built.entries[region.owner][-1])
+        known.update(names)
+        if said := [searches[name] for name in names if name in searches]:
+            regions[label] = replace(region, exempt=not said[0])
+    for name in (name for name in searches if name not in known and not name.startswith(built.lost)):
+        on_error(SceneError(unknown("unit, store or region", name, known), "fixtures", name))
     return replace(built.map, regions=regions)
 
 
@@ -87,11 +87,14 @@ def _pieces_of(name: str, fixture: AnyFixture) -> list[Piece]:
         raise SceneError(error, "fixtures", name, *(error.keys if isinstance(error, FixtureError) else ())) from error
 
 
-def _check_place(name: str, fixture: AnyFixture, spec: SceneSpec) -> None:
-    (left, near, right, far), (x, y) = spec.floor, fixture.pose[:2, 3]
-    if max(left - x, x - right, near - y, y - far) > _BEYOND_FLOOR:
-        key = "from" if fixture.type == "run" else "at"
-        raise SceneError("this is far outside the floor. Lengths are in metres.", "fixtures", name, key)
+def _check_place(name: str, fixture: AnyFixture, pieces: list[Piece], spec: SceneSpec) -> None:
+    left, near, right, far = spec.floor
+    origin = fixture.pose, ("fixtures", name, "from" if fixture.type == "run" else "at")
+    # A width in centimetres takes the rest of a run out of the room.
+    for pose, keys in (origin, *((piece.pose, piece.keys) for piece in pieces if piece.keys[2:])):
+        x, y = pose[:2, 3]
+        if max(left - x, x - right, near - y, y - far) > _BEYOND_FLOOR:
+            raise SceneError("this is far outside the floor. Lengths are in metres.", *keys)
 
 
 def _room_in(piece: Piece, before: float) -> float:
@@ -118,6 +121,7 @@ def _claim_names(pieces: list[Piece], owners: dict[str, Piece]) -> None:
                 remedies = {"sink": ". Give it a faucet of another name", "stove": ". Give it a prefix"}
                 remedy = remedies.get(piece.type, "") * (part != piece.name)
                 other = owner.keys[-1] if owner.keys[-1] != piece.keys[-1] else ".".join(owner.keys[1:])
+                other = f"the worktop of {other}" if owner.keys == piece.keys[:2] != piece.keys else other
                 raise SceneError(f"{piece.keys[-1]} and {other} both use the name {part!r}{remedy}", *piece.keys)
         if piece.name in joints:
             raise SceneError("its joint needs a name of its own", *piece.keys)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from itertools import product
+from itertools import chain, product
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +17,7 @@ from eafg_sim.scenes.inheritance import merged_layers
 from eafg_sim.scenes.map_builder import map_from_spec, misspelt, with_searches
 from eafg_sim.scenes.overlaps import overlaps
 from eafg_sim.scenes.placement import place_objects, without
-from eafg_sim.scenes.scene_spec import Faults, SceneError, SceneSpec
+from eafg_sim.scenes.scene_spec import Faults, SceneError, SceneSpec, Searches
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,8 +60,8 @@ def load_scene(name_or_path: str | Path, seed: int) -> Scene:
 def salvage_scene(name_or_path: str | Path, seed: int, report: Callable[[InputError], None]) -> Scene | None:
     """As `load_scene`, but reports each error and leaves its entry out. None if the file fails the schema."""
     content, paths = merged_layers(name_or_path, seed)
-    searches, malformed = _take_searches(content), False
-    for mistake in mistakes_in(SceneSpec, content, *paths):
+    searches, malformed = {"fixtures": _take_searches(content)}, False
+    for mistake in chain(mistakes_in(SceneSpec, content, *paths), mistakes_in(Searches, searches, *paths)):
         malformed = True
         report(mistake)
     if malformed:
@@ -72,7 +72,7 @@ def salvage_scene(name_or_path: str | Path, seed: int, report: Callable[[InputEr
 
     spec = SceneSpec.model_validate(content)
     built = map_from_spec(spec, on_error)
-    world_map = with_searches(built, searches, on_error)
+    world_map = with_searches(built, Searches.model_validate(searches).by_name, on_error)
     for first, second, depth in overlaps(world_map):
         # The fixture that the user's own file sets, or sets last, is the likelier mistake.
         blamed = min(built.entries[second], built.entries[first], key=lambda keys: setter_of(keys, *paths)[0])
@@ -99,13 +99,13 @@ def salvage_scene(name_or_path: str | Path, seed: int, report: Callable[[InputEr
     )
 
 
-def _take_searches(content: dict[str, Any]) -> dict[str, bool]:
+def _take_searches(content: dict[str, Any]) -> dict[str, Any]:
     """Remove the entries of `fixtures` that only say whether a unit, a store or a region is to be searched."""
     fixtures = content.get("fixtures")
     if not isinstance(fixtures, dict):
         return {}
     bare = [name for name, entry in fixtures.items() if isinstance(entry, dict) and list(entry) == ["search"]]
-    return {name: fixtures.pop(name)["search"] for name in bare if isinstance(fixtures[name]["search"], bool)}
+    return {name: fixtures.pop(name) for name in bare}
 
 
 def _searched_only_at(objects: tuple[str, ...], world_map: Map, world: WorldState) -> Map:

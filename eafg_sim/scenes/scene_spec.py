@@ -120,6 +120,20 @@ class PoseSpec(Spec):
     """Degrees from the map's x axis to the scene's, anticlockwise."""
 
 
+class _Search(Spec):
+    search: bool
+
+
+class Searches(Spec):
+    """The entries of `fixtures` that only say whether a unit, a store or a region is to be searched."""
+
+    fixtures: dict[str, _Search]
+
+    @property
+    def by_name(self) -> dict[str, bool]:
+        return {name: entry.search for name, entry in self.fixtures.items()}
+
+
 class SceneSpec(Spec):
     """A scene: the fixtures, which the robot is told about, and the objects, which it has to find."""
 

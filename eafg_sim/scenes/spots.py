@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 from scipy.spatial import ConvexHull
 
+from eafg_core.world.fixtures.compartments import SHELF_SPACE
 from eafg_core.world.kinds import Kind
 from eafg_core.world.map import Region
 from eafg_core.world.transforms import Array, Transform, apply, upright
@@ -78,8 +79,8 @@ class Spot:
         )
 
     def lies_within(self, region: Region) -> bool:
-        width, depth, height = region.size
-        if region.role in ("shelf", "drawer", "bin") and self.kind.size[2] > height:
+        width, depth, _ = region.size
+        if region.role in ("shelf", "drawer", "bin") and is_too_tall(self.kind, region):
             return False
         if region.role == "container":
             return bool(np.hypot(*self.outline.T).max() <= width / 2 - 0.001)
@@ -91,6 +92,11 @@ class Spot:
     def _has_edge_before(self, other: "Spot") -> bool:
         edges = ConvexHull(self.outline).equations
         return bool(((other.outline @ edges[:, :2].T + edges[:, 2]).min(axis=0) >= 0).any())
+
+
+def is_too_tall(kind: Kind, region: Region) -> bool:
+    """A roomy shelf's region ends below its ceiling, so there the furniture decides."""
+    return bool(kind.size[2] > region.size[2]) and not (region.role == "shelf" and region.size[2] >= SHELF_SPACE)
 
 
 def has_sliding_room(kind: Kind, region: Region) -> bool:

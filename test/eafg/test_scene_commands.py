@@ -127,3 +127,15 @@ def test_the_check_notes_drawers_that_cross_in_a_corner_and_passes_flush_neighbo
     status, _, told = scene("check", ROOM + text, "--quick")
     assert status == 0 and list(told) == [5]
     assert told[5].endswith("c_slide and d_slide are in each other's way when open")
+
+
+def test_the_check_blames_a_handle_and_notes_an_object_that_no_search_finds(scene):
+    text = """\
+  side: {type: unit, at: [2.05, -0.4], yaw: -90, size: [0.6, 0.6, 0.85], stack: door, hinge: right, search: false}
+  corner: {type: unit, at: [1.75, 0], size: [0.5, 0.6, 0.85], stack: door, search: false}
+objects:
+  tomato: {in: corner}
+"""
+    status, _, told = scene("check", ROOM + text, "--quick")
+    assert status == 0 and "it then meets the handle of side_door" in told[6]
+    assert "corner_shelf is left out of the search" in told[8]

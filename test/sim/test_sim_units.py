@@ -1,6 +1,7 @@
 """Runs of units: the geometry of each front, the names, the errors and the limits."""
 
 import math
+import re
 from xml.etree import ElementTree
 
 import numpy as np
@@ -166,6 +167,43 @@ def test_search_false_holds_for_a_unit_a_front_or_a_name_in_an_overlay(load, tmp
         assert {name for name, region in places.items() if region.exempt} == {exempt, "b_cupboard_shelf"}
 
 
+def test_the_smallest_parts_search_key_holds(load, tmp_path):
+    units = "a: {width: 0.5, stack: door, shelves: 0.5, search: true}", "b: {width: 0.5, stack: door}"
+    load(run(*units, "c: {width: 0.5, stack: [drawer, {type: door, search: true}]}", keys="search: false"))
+    (tmp_path / "more.yaml").write_text("extends: room.yaml\nfixtures: {a_shelf: {search: yes}, a: {search: no}}")
+    for name, own in ("room", {"a_shelf", "a_shelf_2"}), ("more", {"a_shelf"}):
+        places = load_scene(tmp_path / f"{name}.yaml", 0).map.regions
+        assert {name for name, region in places.items() if not region.exempt} == {*own, "c_cupboard_shelf"}
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ("null", "row: {units: {a: null}}"),
+        ("{hinge: right}", "this is a unit of the run row"),
+        ("{search: never}", "a.search: expected true or false"),
+    ],
+)
+def test_an_overlay_that_misses_a_unit_is_refused(load, tmp_path, change, message):
+    load(run("a: {width: 0.5, stack: door}"))
+    (tmp_path / "more.yaml").write_text(f"extends: room.yaml\nfixtures:\n  a: {change}")
+    with pytest.raises(InputError, match=f"line 3: .*{re.escape(message)}"):
+        load_scene(tmp_path / "more.yaml", 0)
+
+
+def test_a_tall_bottle_stands_in_a_cupboard_that_is_taller(load):
+    text = run("a: {width: 0.5, stack: door}") + "kinds: {oil: {cylinder: [0.07, %s]}}\nobjects: {oil: {in: a}}"
+    scene = load(text % 0.7)
+    assert region_of(scene.map, scene.world, "oil").name == "a_shelf"
+    with pytest.raises(InputError, match="it does not fit in a"):
+        load(text % 0.76)
+
+
+def test_the_height_of_a_wall_units_top_is_not_taken_for_its_own(load):
+    with pytest.raises(InputError, match=r"row\.height: its top would be 3\.50 high"):
+        load(run("a: {width: 0.5, stack: door}", keys="bottom: 1.4\n    height: 2.1"))
+
+
 @pytest.mark.parametrize(
     ("unit", "message"),
     [
@@ -178,6 +216,15 @@ def test_search_false_holds_for_a_unit_a_front_or_a_name_in_an_overlay(load, tmp
         ("width: 0.1, stack: door", r"a store needs 0.12"),
         ("width: 0.5, stack: door, blind: {left: 0.6}", r"a store needs 0.12"),
         ("width: 60, stack: door", r"a.width: .*20"),
+        ("width: 15, stack: door", r"units.a: this is far outside the floor"),
+        ("width: 0.5, stack: [hob, oven]", r"Write `top: hob`"),
+        ("width: 0.5, stack: cupboard", r"Write `door`"),
+        ("width: 0.5, stack: [drawer 0.15, door]", r"`drawer: 0.15`"),
+        ("width: 0.5, stack: [door: {hinge: right}]", r"`{type: drawer"),
+        ("width: 0.5, stack: {drawer: 0.15, door: 0.63}", r"several as a list"),
+        ("width: 0.5, stack: drawer, hinge: left", r"a drawer has no hinge"),
+        ("width: 0.1, stack: panel, top: hob", r"too small for a hob"),
+        ("width: 0.5, stack: door, bottom: 1.2", r"would begin at a height of 1.20, and end at 0.88"),
         ("width: 0.5, stack: door, opens: 200", r"a.opens: .*180"),
         ("width: 0.5, stack: {type: door, name: row}", r"both use the name 'row'"),
     ],
@@ -185,6 +232,11 @@ def test_search_false_holds_for_a_unit_a_front_or_a_name_in_an_overlay(load, tmp
 def test_a_wrong_unit_is_refused_at_its_line_with_the_cause(load, unit, message):
     with pytest.raises(InputError, match=f"line 9: .*{message}"):
         load(run(f"a: {{{unit}}}"))
+
+
+def test_a_unit_may_not_take_the_name_of_its_runs_worktop(load):
+    with pytest.raises(InputError, match="row and the worktop of row both use"):
+        load(run("row: {width: 0.5, stack: door}"))
 
 
 def test_rows_of_an_island_must_be_of_one_length(load):
