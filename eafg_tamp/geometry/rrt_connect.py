@@ -11,7 +11,7 @@ from eafg_tamp.geometry.configuration_space import STEP, ExternalObstacles, Spac
 from eafg_tamp.geometry.edge_checking import no_hits, step_is_free, sweep_is_free
 from eafg_tamp.geometry.kinematics import Indices, level
 
-__all__ = ["Space", "find_path", "line_is_free"]
+__all__ = ["Space", "find_path", "is_proven", "line_is_free", "shorten"]
 
 
 def line_is_free(space: Space, a: Array, b: Array) -> bool:
@@ -128,14 +128,9 @@ def find_path(
 ) -> Array | None:
     """A short path between two free configurations, within `bounds` (the least and the greatest configuration).
 
-    The search keeps the whole margins at a coarse resolution. Its result is then checked so finely that nothing
-    can come between two checks, against half the margins.
+    The search keeps the whole margins at a coarse resolution. Its result must then pass `is_proven`.
     """
-    margins = space.body.margin
-    least = float(margins[margins >= 0].min())
-    halved = space.body._replace(margin=margins / 2, pair_margin=space.body.pair_margin / 2)
-    proof = space._replace(body=halved, resolution=max(least, 0.006))
-    for search in (space, space._replace(resolution=2 * proof.resolution)):
+    for search in (space, space._replace(resolution=2 * _fine_resolution(space))):
         if line_is_free(search, start, goal):
             path = np.array([start, goal])
         else:
@@ -148,6 +143,18 @@ def find_path(
             if not len(path):
                 return None
             path = shorten(search, path, rng)
-        if all(line_is_free(proof, a, b) for a, b in pairwise(path)):
+        if is_proven(space, path):
             return path
     return None
+
+
+def is_proven(space: Space, path: Array) -> bool:
+    """Whether a path keeps half the margins, checked so finely that nothing can come between two checks."""
+    halved = space.body._replace(margin=space.body.margin / 2, pair_margin=space.body.pair_margin / 2)
+    proof = space._replace(body=halved, resolution=_fine_resolution(space))
+    return all(line_is_free(proof, a, b) for a, b in pairwise(path))
+
+
+def _fine_resolution(space: Space) -> float:
+    margins = space.body.margin
+    return max(float(margins[margins >= 0].min()), 0.006)

@@ -8,16 +8,17 @@ import numpy as np
 from eafg_core.world.map import Region
 from eafg_core.world.state import regions_named
 from eafg_core.world.transforms import Array
+from eafg_tamp.geometry.lattice import Lattice
 from eafg_tamp.manipulation.carry_pose import present_carry
+from eafg_tamp.manipulation.cartesian import FREE
 from eafg_tamp.manipulation.door_range import door_range
 from eafg_tamp.manipulation.floor_sides import FloorSides, floor_sides
 from eafg_tamp.manipulation.handles import door_frame, swings
 from eafg_tamp.manipulation.tasks import Task, enclosures, ends_of, is_jammed, open_doors, shutting, surfaces_near
-from eafg_tamp.manipulation.ways import standing_at
 from eafg_tamp.manipulation.workspace import Workspace
 
 _SURFACES = 2
-_SPOTS = 30
+_SPOTS = 600
 
 
 def making_way(workspace: Workspace, task: Task) -> Iterator[Task]:
@@ -96,14 +97,13 @@ def _stops(workspace: Workspace, task: Task, stores: Mapping[str, list[str]]) ->
 
 
 def _gets_to(workspace: Workspace, points: Array) -> bool:
-    """Whether a path search finds a way to the points' part of the floor after all."""
-    floor = _floor(workspace, workspace.world.joints)
+    """Whether the base does have a way to the points' part of the floor, with what it carries."""
+    floor, carry = _floor(workspace, workspace.world.joints), present_carry(workspace)
     spots = floor.spots(int(floor.of(points[0])))
-    spots = spots[np.argsort(np.linalg.norm(spots - points[0], axis=1))[: 20 * _SPOTS : 20]]
-    carry = present_carry(workspace)
-    nearest = min(workspace.map.fixtures.values(), key=lambda fixture: math.dist(fixture.pose[:2, 3], points[0]))
-    goals = standing_at(workspace, workspace.layout, spots, math.atan2(nearest.pose[1, 1], nearest.pose[0, 1]), carry)
-    return goals.is_reached(workspace.stance, carry)
+    spots = spots[np.argsort(np.linalg.norm(spots - points[0], axis=1))[:_SPOTS]]
+    model, obstacles = workspace.model, workspace.obstacles(workspace.layout)
+    lattice = Lattice.empty(model.chain, model.body(FREE, carry.hand.load), carry.at(workspace.stance), workspace.floor)
+    return lattice.among(obstacles).connected_to_points(spots).is_near(workspace.q)
 
 
 def _is_shut_out(workspace: Workspace, door: str) -> bool:

@@ -120,7 +120,8 @@ def sample_ik(
         if drivable not in tally.draws:
             tally.draws.append(drivable)
         # Staying put is the quickest, but it is not offered twice.
-        choices = np.vstack([workspace.stance.values, candidates(workspace, primitive, rng, stances)])[found:]
+        sampler = primitive.stances or partial(candidates, workspace, primitive)
+        choices = np.vstack([workspace.stance.values, sampler(rng, stances)])[found:]
         ik = _search(workspace, primitive, choices[int(primitive.approach.drive is not None) :], rng, tally)
         found |= ik is not None
         # When only blockers spoil the samples, more of them will tell nothing new.
@@ -158,8 +159,6 @@ def candidates(workspace: Workspace, primitive: Primitive, rng: Generator, count
     """Sampled stances around a primitive's anchor pose, the quickest to get to first."""
     model, target, ahead = workspace.model, primitive.anchor[:3, 3], primitive.anchor[:3, 0]
     span = model.description.spec.arm.reach
-    if primitive.spots is not None:
-        return _near_spots(workspace, primitive.spots, target, rng, count)
     # The more level the hand, the more the robot stands behind it.
     spread = math.pi - (math.pi - 1.35) * math.hypot(ahead[0], ahead[1]) ** 2
     bearing = math.atan2(ahead[1], ahead[0]) + rng.uniform(-spread, spread, count)
@@ -198,17 +197,6 @@ def _lowest_torso(model: RobotModel, carry: Carry) -> float:
     rows = np.tile(carry.q, (_LOWERING_STEPS, 1))
     rows[:, TORSO] = np.linspace(model.rest[TORSO], model.chain.limits[0, TORSO], _LOWERING_STEPS)
     return float(rows[max(check.count(rows) - 1, 0), TORSO])
-
-
-def _near_spots(workspace: Workspace, spots: Array, target: Array, rng: Generator, count: int) -> Array:
-    """Stances about some points (x, y), turned so that the shoulder is within reach of a target."""
-    model, draws = workspace.model, 4 * count
-    places = spots[rng.integers(len(spots), size=draws), :2] + rng.normal(0.0, 0.06, (draws, 2))
-    headings = np.arctan2(*(target[:2] - places).T[::-1]) + rng.uniform(-2.0, 2.0, draws)
-    cos, sin, (x, y, z), torso = np.cos(headings), np.sin(headings), model.shoulder, torso_levels(workspace, rng, draws)
-    shoulders = np.column_stack([places + np.column_stack([cos * x - sin * y, sin * x + cos * y]), z + torso])
-    near = np.linalg.norm(shoulders - target, axis=1) < model.description.spec.arm.reach
-    return on_the_floor(workspace, np.column_stack([places, headings, torso])[near])[:count]
 
 
 def _search(workspace: Workspace, primitive: Primitive, stances: Array, rng: Generator, tally: Tally) -> IkPath | None:

@@ -62,8 +62,8 @@ class Primitive:
     """The objects that the robot observes again before it starts."""
     follow: Callable[[Array, np.random.Generator], Array] | None = None
     """Samples a base pose for each pose of `work`, from that at the anchor. By default the base stands still."""
-    spots: Array | None = None
-    """Points (x, y) near which the base is to start, facing any way. By default it stands behind the hand."""
+    stances: Callable[[np.random.Generator, int], Array] | None = None
+    """Samples at most so many stances to start from. By default the base stands anywhere behind the hand."""
     may_end_at: Callable[[Stance], bool] | None = None
     """Tests the stance at the end of `work`, where not every one leaves the robot a way on."""
 

@@ -12,13 +12,15 @@ from eafg_core.world.belief import Belief
 from eafg_core.world.literals import literal
 from eafg_core.world.map import Map
 from eafg_core.world.state import WorldState
+from eafg_core.world.transforms import Array
 from eafg_tamp.geometry.collision import free_poses
+from eafg_tamp.geometry.lattice import Lattice
 from eafg_tamp.geometry.model import STRICT, RobotModel, rigid
 from eafg_tamp.manipulation.cartesian import CLOSE, STEP
 from eafg_tamp.manipulation.floor_sides import floor_sides
 from eafg_tamp.manipulation.handles import own_parts, swings
 from eafg_tamp.manipulation.strokes import STYLES, Strokes, Style, opening_strokes, performed
-from eafg_tamp.manipulation.ways import Destination, before_the_opening
+from eafg_tamp.manipulation.ways import before_the_opening, beside, room_of
 from eafg_tamp.manipulation.workspace import Workspace, hulls_of
 
 _ANGLES = tuple(map(math.radians, (110, 100, 80, 70, 60, 45, 30)))
@@ -42,9 +44,9 @@ class Opening:
 class DoorRange:
     """Positions are in radians, or in metres for a drawer. All other doors are taken to be shut."""
 
-    def __init__(self, model: RobotModel, world_map: Map, name: str, side: int) -> None:
-        """`side` is the part of the floor that the robot is on."""
-        self._model, self._map, self._side, self._joint = model, world_map, side, world_map.joints[name]
+    def __init__(self, model: RobotModel, world_map: Map, name: str, room: Lattice) -> None:
+        """`room` is where the robot can drive."""
+        self._model, self._map, self._room, self._joint = model, world_map, room, world_map.joints[name]
         joint = self._joint
         self._rungs = [share * joint.travel for share in _SHARES] if joint.slides else list(_ANGLES)
         self.least = min(self._rungs[-1], joint.travel)
@@ -67,11 +69,9 @@ class DoorRange:
         joint = self._joint
         top = self.limit if joint.slides else min(self.limit, _ENOUGH)
         rungs, kitchen = self._down_from(top), self._empty_kitchen()
-        if not rungs or not any(self._opening(kitchen, at, None) for at in (rungs[-1], *rungs[-3:])):
-            return None
         if not swings(joint):
             return self._first_of(kitchen, [*rungs, *rungs[-2:]])
-        inner = [at for at in rungs if len(before_the_opening(kitchen, joint, at).stances)]
+        inner = [at for at in rungs if not before_the_opening(self._room, joint, at).is_empty]
         passable = [at for at in rungs if not self.parts_the_floor(at)]
         # If it can be open and leave a way past it, it need not be shut each time.
         best = [at for at in inner if at in passable and joint.is_active(at)][:1]
@@ -89,47 +89,50 @@ class DoorRange:
     def parts_the_floor(self, position: float) -> bool:
         """Whether, open this far, it may leave the robot no way from one side of it to the other."""
         edge = (self._joint.pose(position) @ self._joint.handle.pose)[:2, 3]
-        around = floor_sides(self._model, self._map, {}).spots(self._side)
+        floor = floor_sides(self._model, self._map, {})
+        around = floor.spots(int(floor.of(self._by_the_handle)))
         around = around[np.linalg.norm(around - edge, axis=1) < 1.0]
         sides = floor_sides(self._model, self._map, {self._joint.name: position}).of(around)
         return len(np.unique(sides)) > 1
 
-    def inner_side(self, workspace: Workspace, position: float) -> Destination | None:
-        """Where the robot must get to after a pull, if the door could shut it out."""
-        if not swings(self._joint):
-            return None
-        inside = before_the_opening(workspace, self._joint, position)
-        return inside if len(inside.stances) or self.parts_the_floor(position) else None
+    def inner_side(self, position: float) -> Lattice:
+        """Where the robot may end a pull, so that the door does not shut it out."""
+        if swings(self._joint):
+            inside = before_the_opening(self._room, self._joint, position)
+            if not inside.is_empty or self.parts_the_floor(position):
+                return inside
+        return beside(self._room, self._joint, position)
 
     def _down_from(self, top: float) -> list[float]:
         return [top, *(at for at in self._rungs if at < 0.95 * top)] if top >= self.least else []
 
     def _first_of(self, kitchen: Workspace, positions: list[float]) -> Opening | None:
-        openings = (self._opening(kitchen, at, self.inner_side(kitchen, at)) for at in positions)
-        return next(filter(None, openings), None)
+        return next(filter(None, (self._opening(kitchen, at) for at in positions)), None)
 
-    def _opening(self, kitchen: Workspace, position: float, then: Destination | None) -> Opening | None:
-        joint, floor = self._joint, floor_sides(self._model, self._map, {})
+    def _opening(self, kitchen: Workspace, position: float) -> Opening | None:
+        then = self.inner_side(position)
         for style in (style for style in STYLES if style.strokes == 1 or position > self.least):
-            strokes = opening_strokes(kitchen, "pull", joint, (0.0, position), style, then)
-            in_reach = strokes and floor.of(strokes.start.values) == self._side
-            if strokes and in_reach and performed(kitchen, strokes, kitchen.layout):
+            strokes = opening_strokes(kitchen, "pull", self._joint, (0.0, position), style, then)
+            if strokes and performed(kitchen, strokes, kitchen.layout):
                 return Opening(position, style, strokes.as_action("pull"))
         return None
 
+    @cached_property
+    def _by_the_handle(self) -> Array:
+        handle = self._joint.frame @ self._joint.handle.pose
+        x, y, _ = handle[:3, 3] - 0.7 * handle[:3, 0]
+        return self._room.nearest(np.array([x, y, math.atan2(handle[1, 0], handle[0, 0])]))
+
     def _empty_kitchen(self) -> Workspace:
         """With the robot by the handle. Nothing of a request is in it, so no plan depends on an earlier one."""
-        joint, robot = self._joint, self._model.description
-        handle = joint.frame @ joint.handle.pose
-        x, y = floor_sides(self._model, self._map, {}).spot(self._side, handle[:3, 3] - 0.7 * handle[:3, 0])
-        belief = Belief(WorldState.closed(self._map), robot.at_rest((x, y, math.atan2(handle[1, 0], handle[0, 0]))))
+        joint, (x, y, heading) = self._joint, self._by_the_handle.tolist()
+        belief = Belief(WorldState.closed(self._map), self._model.description.at_rest((x, y, heading)))
         request = PlanRequest(self._map, belief, Coverage({}), literal("opened", joint.name), 0)
         return Workspace(self._model, request)
 
 
 def door_range(workspace: Workspace, name: str) -> DoorRange:
-    side = int(floor_sides(workspace.model, workspace.map, {}).of(workspace.q))
-    return _cached(workspace.model, workspace.map, name, side)
+    return _cached(workspace.model, workspace.map, name, room_of(workspace))
 
 
 _cached = lru_cache(maxsize=256)(DoorRange)

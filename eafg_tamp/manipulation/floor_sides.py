@@ -79,16 +79,6 @@ class FloorSides:
         there, here = self._tight[self._grid.cells(points)], self._tight[self._grid.cells(start)]
         return np.asarray((there != here) & (there > 0) & (here > 0))
 
-    def standing_room(self, near: Array, radius: float) -> Array:
-        """The x and y of the cells within a radius of a point where the base may just have room."""
-        spots = self._grid.low + 2 * self._grid.cell * np.argwhere(self._tight[::2, ::2])
-        return spots[np.linalg.norm(spots - near[:2], axis=1) < radius]
-
-    def spot(self, side: int, near: Array) -> Array:
-        """The x and y of the cell of a part that is nearest to a point."""
-        spots = self.spots(side)
-        return spots[np.linalg.norm(spots - near[:2], axis=1).argmin()]
-
     def spots(self, side: int) -> Array:
         """The x and y of every cell of a part."""
         return self._grid.low + self._grid.cell * np.argwhere(self._labels == side)

@@ -1,7 +1,8 @@
 """The Cartesian primitive of one stroke of a door, a drawer, a knob or a faucet, held by its handle."""
 
 import math
-from functools import partial
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -23,8 +24,8 @@ _MOST_SLANT = math.radians(68)
 """From square to the door. At more, a finger does not fit between a bar and the door."""
 _MOST_LEAN = math.radians(55)
 """From square to the bar."""
-_DRIFT = 0.15
-"""The spread, in metres, of the base's way about that of the handle."""
+_DRIFT, _SWING = 0.15, 0.25
+"""The spread of the base's way about that of the handle, in metres and in radians."""
 
 
 def stroke(
@@ -60,7 +61,7 @@ def stroke(
         first=(RawStep(Grip(0.0, handle.width)),),
         effect=Effect(joint=(joint.name, high)),
         then=(RawStep(Grip(loose.width)),),
-        follow=None if joint.is_switch else partial(_following, tools, swings(joint), slanted),
+        follow=None if joint.is_switch else Following(tools, swings(joint)),
     )
 
 
@@ -117,16 +118,45 @@ def _slant(workspace: Workspace, joint: Joint, low: float, high: float, rng: np.
     return transform(rpy=(0.0, lean, swivel))
 
 
-def _following(tools: Array, turns: bool, freely: bool, base: Array, rng: np.random.Generator) -> Array:
-    """The base goes some share of the handle's way, and turns about the handle by some share of the door's turn.
+@dataclass(frozen=True, eq=False)
+class Following:
+    """The base's ways during a stroke. It goes some share of the handle's way, and swings about the handle.
 
-    With `freely` it may also stay behind or drift aside, as it must where it cannot back away.
+    A way's manner is that share, the share of the door's turn that it swings by, more swing, and a drift in x and y.
     """
-    going, turning = (1.0, 1.0) if rng.random() < 0.2 else (rng.uniform(0.0 if freely else 0.5, 1.2), rng.random())
-    handle, rotations = tools[:, :2, 3], tools[1:, :3, :3] @ tools[0, :3, :3].T
-    turn = turns * turning * np.arctan2(rotations[:, 1, 0], rotations[:, 0, 0])
-    x, y = base[:2] - handle[0]
-    swung = np.column_stack([np.cos(turn) * x - np.sin(turn) * y, np.sin(turn) * x + np.cos(turn) * y])
-    if freely and rng.random() < 0.5:
-        swung += np.linspace(0.0, 1.0, len(tools))[1:, None] * rng.normal(0.0, _DRIFT, 2)
-    return np.column_stack([handle[0] + going * (handle[1:] - handle[0]) + swung, base[2] + turn])
+
+    tools: Array
+    turns: bool
+    """Whether the hand turns about the vertical."""
+
+    def __call__(self, base: Array, rng: np.random.Generator) -> Array:
+        return self.way(base, self.manners(rng, 1)[0])
+
+    @staticmethod
+    def manners(rng: np.random.Generator, count: int) -> Array:
+        """Some keep the arm still. Some stay behind or go aside, as the base must where it cannot back away."""
+        sort = rng.random((count, 1))
+        shares = np.where(sort < 0.15, 1.0, rng.uniform(0.0, (1.2, 1.0), (count, 2)))
+        return np.hstack([shares, (sort > 0.5) * rng.normal(0.0, (_SWING, _DRIFT, _DRIFT), (count, 3))])
+
+    def way(self, base: Array, manner: Array) -> Array:
+        """A base pose for each pose of the tool but the first."""
+        return self.ways(base[None], manner[None], slice(1, None))[0]
+
+    def ways(self, bases: Array, manners: Array, steps: slice) -> Array:
+        """For each base pose and manner, the base's poses at some of the tool's."""
+        (handle, moved, turned, done), ways = self._course, np.empty((len(bases), len(self.tools[steps]), 3))
+        going, turning, swing, *drift = manners.T[..., None]
+        turn = turning * turned[steps] + swing * done[steps]
+        cos, sin, (x, y) = np.cos(turn), np.sin(turn), (bases[:, :2] - handle).T[..., None]
+        for k, swung in enumerate((cos * x - sin * y, sin * x + cos * y)):
+            ways[..., k] = handle[k] + going * moved[steps, k] + swung + drift[k] * done[steps]
+        ways[..., 2] = bases[:, 2:3] + turn
+        return ways
+
+    @cached_property
+    def _course(self) -> tuple[Array, Array, Array, Array]:
+        """The handle's first x and y, and at each step its move, its turn and the share of the stroke that is done."""
+        handle, rotations = self.tools[:, :2, 3], self.tools[:, :3, :3] @ self.tools[0, :3, :3].T
+        turned = self.turns * np.arctan2(rotations[:, 1, 0], rotations[:, 0, 0])
+        return handle[0], handle - handle[0], turned, np.linspace(0.0, 1.0, len(handle))

@@ -1,6 +1,7 @@
 """Free-space motion planning for the arm and the base, in the state where the paths will run."""
 
 import math
+from collections.abc import Callable
 from functools import partial
 from itertools import pairwise
 
@@ -12,13 +13,13 @@ from eafg_core.world.state import centre
 from eafg_core.world.transforms import Array
 from eafg_tamp.geometry.hulls import Obstacles, ignoring
 from eafg_tamp.geometry.kinematics import ARM, BASE, FINGERS, HEAD, TORSO, track
+from eafg_tamp.geometry.lattice import Lattice
 from eafg_tamp.geometry.model import Margins
 from eafg_tamp.geometry.rrt_connect import Space, find_path
 from eafg_tamp.manipulation.base_placement import Checker, Checkers, EndCheckers
 from eafg_tamp.manipulation.camera_aiming import aimed, glance
 from eafg_tamp.manipulation.cartesian import CLOSE, FREE, IkPath, backwards, line, upwards
 from eafg_tamp.manipulation.diff_drive import steered_path
-from eafg_tamp.manipulation.floor_sides import floor_sides
 from eafg_tamp.manipulation.navigation import by_open_floor
 from eafg_tamp.manipulation.next_best_view import View
 from eafg_tamp.manipulation.sampling_log import Drive, Tally
@@ -28,7 +29,7 @@ from eafg_tamp.manipulation.workspace import Workspace
 DRIVING, FOLDING = literal("move", "base"), literal("move", "arm")
 
 _ARM_SAMPLES = 1200
-_BASE_SAMPLES, _DETOUR_SAMPLES = 300, 1500
+_BASE_SAMPLES = 300
 _SHRINKING = (1.0, 0.6, 0.3, 0.1)
 """Shares of the margins, for leaving a pose that a new frame has shown to be tight."""
 
@@ -110,7 +111,7 @@ def drive(workspace: Workspace, carry: Carry, start: Stance, goal: Stance, layou
         if not (check := _widest(workspace, FREE._replace(itself=False), carry.hand, obstacles, ends)):
             continue
         space = Space(*check, model.levers(carry.hand.load), np.zeros(3), 0.05)
-        find, both = partial(_base_path, workspace, space, tally, layout), np.array([leave, arrive])
+        find, both = partial(_base_path, workspace, space, tally), np.array([leave, arrive])
         if (path := by_open_floor(workspace, both, find)) is not None or (path := find(both)) is not None:
             tally.succeeded, tally.arrivals = True, tally.arrivals + 1
             return tuple(RawStep(Motion(rows)) for rows in (np.array([a, leave]), path, np.array([arrive, b])))
@@ -118,21 +119,12 @@ def drive(workspace: Workspace, carry: Carry, start: Stance, goal: Stance, layou
     return None
 
 
-def base_path(
-    workspace: Workspace, carry: Carry, obstacles: Obstacles, start: Array, goal: Array, *, hastily: bool = False
-) -> Array | None:
-    """A path between two configurations that differ only in the base's pose, among the given obstacles.
-
-    With `hastily`, the search keeps near them.
-    """
+def base_path(workspace: Workspace, carry: Carry, obstacles: Obstacles, start: Array, goal: Array) -> Array | None:
+    """A path between two configurations that differ only in the base's pose, among the given obstacles."""
     ends = np.array([start, goal])
     if not (check := _widest(workspace, FREE._replace(itself=False), carry.hand, obstacles, ends)):
         return None
-    space = Space(*check, workspace.model.levers(carry.hand.load), np.zeros(3), 0.05)
-    tally = Tally(DRIVING, succeeded=True)
-    if hastily:
-        return _direct_path(workspace, space, tally, ends)
-    return _base_path(workspace, space, tally, workspace.layout, ends)
+    return _driven(workspace, ends, Space(*check, workspace.model.levers(carry.hand.load), np.zeros(3), 0.05))
 
 
 def recover(workspace: Workspace, carry: Carry) -> Steps | None:
@@ -181,23 +173,26 @@ def _to_carry(workspace: Workspace, end: EndCheckers, q: Array, tally: Tally) ->
     return _arm_path(workspace, end.outer, hand, q, goal, _ARM_SAMPLES, tally)
 
 
-def _base_path(workspace: Workspace, space: Space, tally: Tally, layout: Layout, ends: Array) -> Array | None:
-    """Where the floor seems to have a way that a short search misses, it is round an island or has a turn in it."""
-    path = _direct_path(workspace, space, tally, ends)
-    if path is not None or np.ptp(floor_sides(workspace.model, workspace.map, layout).of(ends)):
-        return path
-    bounds = ends[[0, 0]]
-    bounds[:, :2], bounds[:, 2] = workspace.floor, ends[:, 2].mean() + np.array([-math.pi, math.pi])
-    samples = _BASE_SAMPLES if workspace.model.differential else _DETOUR_SAMPLES
-    return _path(workspace, space, ends, bounds, samples, Tally(DRIVING, succeeded=True))
+def _base_path(workspace: Workspace, space: Space, tally: Tally, ends: Array) -> Array | None:
+    if (path := _driven(workspace, ends, space)) is None:
+        _blame(workspace, space, partial(_driven, workspace, ends), tally)
+    return path
 
 
-def _direct_path(workspace: Workspace, space: Space, tally: Tally, ends: Array) -> Array | None:
-    bounds, (a, b) = ends[[0, 0]], ends
+def _driven(workspace: Workspace, ends: Array, space: Space) -> Array | None:
+    """By a short search near the ends. The lattice has the ways round an island or with a turn in them, or none."""
+    model, rng, (a, b), bounds = workspace.model, workspace.rng("path"), ends, ends[[0, 0]]
+    find = steered_path if model.differential and not np.array_equal(a[BASE], b[BASE]) else find_path
     bounds[0, :2] = np.maximum(workspace.floor[0], np.minimum(a[:2], b[:2]) - 1.3)
     bounds[1, :2] = np.minimum(workspace.floor[1], np.maximum(a[:2], b[:2]) + 1.3)
     bounds[:, 2] = min(a[2], b[2]) - 1.0, max(a[2], b[2]) + 1.0
-    return _path(workspace, space, ends, bounds, _BASE_SAMPLES, tally)
+    if (path := find(space, a, b, bounds, rng, _BASE_SAMPLES)) is not None:
+        return path
+    lattice = Lattice.empty(model.chain, space.body, a, workspace.floor).among(space.obstacles)
+    if not model.differential:
+        return lattice.path(space, a, b, rng)
+    bounds[:, :2] = workspace.floor
+    return find(space, a, b, bounds, rng, _BASE_SAMPLES) if lattice.connected_to(a).is_near(b) else None
 
 
 def _arm_path(
@@ -208,23 +203,22 @@ def _arm_path(
     around = np.array([middle - math.pi, middle + math.pi])
     bounds[:, ARM] = np.where(model.endless, around, model.chain.limits)[:, ARM]
     space = Space(*check, model.levers(hand.load), np.zeros(3) if hand.up is None else hand.up, 0.06)
-    return _path(workspace, space, np.array([start, goal]), bounds, samples, tally)
-
-
-def _path(workspace: Workspace, space: Space, ends: Array, bounds: Array, samples: int, tally: Tally) -> Array | None:
-    """Plan a path. On failure, note as blockers the movable obstacles on a path that ignores them."""
-    rng, obstacles = workspace.rng("path"), space.obstacles
-    steered = workspace.model.differential and not np.array_equal(*ends[:, BASE])
-    find = steered_path if steered else find_path
-    path = find(space, ends[0], ends[1], bounds, rng, samples)
-    if path is None and not tally.succeeded:
-        bare = space._replace(obstacles=ignoring(obstacles, obstacles.owner >= 0))
-        if (direct := find(bare, ends[0], ends[1], bounds, rng, samples // 2)) is not None:
-            touched, rows = workspace.untouched(), np.vstack([np.linspace(a, b, 60) for a, b in pairwise(direct)])
-            Checker(space.chain, space.body, obstacles).count(rows, touched)
-            if touched.any():
-                tally.note(workspace.blockers(touched))
+    rng = workspace.rng("path")
+    if (path := find_path(space, start, goal, bounds, rng, samples)) is None:
+        _blame(workspace, space, lambda bare: find_path(bare, start, goal, bounds, rng, samples // 2), tally)
     return path
+
+
+def _blame(workspace: Workspace, space: Space, find: Callable[[Space], Array | None], tally: Tally) -> None:
+    """After a search has failed, note as blockers the movable obstacles on a path that ignores them."""
+    obstacles = space.obstacles
+    if tally.succeeded or not (movable := obstacles.owner >= 0).any():
+        return
+    if (direct := find(space._replace(obstacles=ignoring(obstacles, movable)))) is not None:
+        touched, rows = workspace.untouched(), np.vstack([np.linspace(a, b, 60) for a, b in pairwise(direct)])
+        Checker(space.chain, space.body, obstacles).count(rows, touched)
+        if touched.any():
+            tally.note(workspace.blockers(touched))
 
 
 def _scaled(margins: Margins, share: float) -> Margins:

@@ -14,20 +14,19 @@ import numpy as np
 from eafg_core.world.literals import literal
 from eafg_core.world.map import Joint
 from eafg_core.world.plans import Effect
+from eafg_tamp.geometry.lattice import Lattice
 from eafg_tamp.manipulation.base_placement import sample_ik
 from eafg_tamp.manipulation.cartesian import IkPath, Primitive
-from eafg_tamp.manipulation.floor_sides import floor_sides
 from eafg_tamp.manipulation.handles import stroke
 from eafg_tamp.manipulation.motions import drive, perform
+from eafg_tamp.manipulation.stroke_stances import between
 from eafg_tamp.manipulation.values import Layout, RawStep, Stance, Steps
-from eafg_tamp.manipulation.ways import Destination
+from eafg_tamp.manipulation.ways import beside, room_of, within_reach
 from eafg_tamp.manipulation.workspace import Workspace
 
-_STANCES = 150
+_STANCES = 40
 _DRAWS = 4
 """Of grasps, for each stroke of one try."""
-_FROM_BESIDE = 0.7
-"""The share of slanted strokes whose stances are sampled from the floor that the open door leaves."""
 _STOPS = {1: (), 2: ((0.25, 0.6),), 3: ((0.2, 0.4), (0.55, 0.8))}
 """By the number of strokes: where each but the last may end, as shares of the way."""
 
@@ -62,26 +61,26 @@ class Strokes:
 
 
 def opening_strokes(
-    workspace: Workspace, verb: str, joint: Joint, way: tuple[float, float], style: Style, then: Destination | None
+    workspace: Workspace, verb: str, joint: Joint, way: tuple[float, float], style: Style, then: Lattice
 ) -> Strokes | None:
-    """One try at strokes from the first position of `way` to the second, from whose end the robot gets to `then`.
+    """One try at strokes from the first position of `way` to the second, which end at a pose of `then`.
 
     The last stroke has the least choice, so it is found first. Closing is the same run backwards, whatever `verb` says.
     """
     rng, tally = workspace.rng("stops"), workspace.ledger.tally("reach", literal(verb, joint.name))
     stops = [way[0], *(way[0] + rng.uniform(*shares) * (way[1] - way[0]) for shares in _STOPS[style.strokes]), way[1]]
-    if then and then.is_hopeless:
-        return None
     iks, known = list[IkPath](), tally.succeeded
     for low, high in reversed(list(pairwise(stops))):
-        draw = partial(_drawn, workspace, verb, joint, low, high, style.slanted, then)
+        before = within_reach(workspace, joint, low) if low == way[0] else beside(room_of(workspace), joint, low)
+        draw = partial(_drawn, workspace, verb, joint, (low, high), style.slanted, (before, then))
         ik = next(filter(None, sample_ik(workspace, draw, _STANCES, _DRAWS)), None)
         # One stroke of several is no success, and what spoils the others must still be cleared away.
         tally.succeeded = known
         if ik is None:
             return None
         iks.insert(0, ik)
-        then = Destination(workspace, {**workspace.fixed, joint.name: low}, ik.start.values[None])
+        if low != way[0]:
+            then = before.connected_to(ik.start.values)
     tally.succeeded = True
     return Strokes(tuple(iks))
 
@@ -106,28 +105,17 @@ def _drawn(
     workspace: Workspace,
     verb: str,
     joint: Joint,
-    low: float,
-    high: float,
+    way: tuple[float, float],
     slanted: bool,
-    then: Destination | None,
+    rooms: tuple[Lattice, Lattice],
     rng: np.random.Generator,
 ) -> Primitive:
-    primitive = replace(
-        stroke(workspace, verb, joint, low, high, rng, slanted), may_end_at=then.test() if then else None
-    )
-    if not slanted or rng.random() > _FROM_BESIDE:
-        return primitive
-    # A slanted hand suits a robot that stands beside the door, even with its back to the furniture.
-    floor = floor_sides(workspace.model, workspace.map, then.layout if then else {joint.name: high})
-    spots = floor.standing_room(primitive.anchor[:3, 3], workspace.model.description.spec.arm.reach)
-    if then:
-        spots = spots[floor.of(spots) == np.bincount(floor.of(then.stances)).argmax()]
-    return replace(primitive, spots=spots) if len(spots) else primitive
+    return between(workspace, stroke(workspace, verb, joint, *way, rng, slanted), *rooms)
 
 
 def _named(primitive: Primitive, verb: str) -> Primitive:
-    # The test belongs to the search that is over, and would keep its workspace alive.
-    return replace(primitive, action=literal(verb, *primitive.action.args), may_end_at=None)
+    # The samplers belong to the search that is over, and would keep its workspace alive.
+    return replace(primitive, action=literal(verb, *primitive.action.args), follow=None, stances=None, may_end_at=None)
 
 
 def closing(ik: IkPath) -> IkPath:

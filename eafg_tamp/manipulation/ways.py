@@ -1,85 +1,64 @@
-"""Whether the base gets from one stance to some others, as it must between two strokes of a door and after the last."""
+"""Where the base can drive with its arm folded: among the furniture alone, and past one open door."""
 
 import math
-from collections.abc import Callable
-from dataclasses import dataclass
-from itertools import count, product
+from functools import lru_cache
+from itertools import product
 
 import numpy as np
 
-from eafg_core.world.map import Joint
+from eafg_core.world.map import Joint, Map
 from eafg_core.world.transforms import Array, apply
-from eafg_tamp.geometry.kinematics import TORSO
-from eafg_tamp.manipulation.base_placement import Checker, on_the_floor
-from eafg_tamp.manipulation.carry_pose import empty_handed
+from eafg_tamp.geometry.hulls import Hulls, alone
+from eafg_tamp.geometry.lattice import Lattice
+from eafg_tamp.geometry.model import RobotModel
 from eafg_tamp.manipulation.cartesian import FREE
-from eafg_tamp.manipulation.floor_sides import floor_sides
 from eafg_tamp.manipulation.handles import door_frame
-from eafg_tamp.manipulation.motions import base_path
-from eafg_tamp.manipulation.values import Carry, Layout, Stance
-from eafg_tamp.manipulation.workspace import Workspace
-
-_GOALS = 2
-_SEARCHES, _FAILURES = 2, 6
-"""For the stances of one grasp, and in a row for all. A search that fails is the dearest part of opening a door."""
+from eafg_tamp.manipulation.workspace import Workspace, hulls_of
 
 
-@dataclass(eq=False)
-class Destination:
-    """Stances of which the robot must be able to get to one, with things as in a layout."""
+class _Rooms:
+    """The connected parts of a map's floor with every door shut, each found when the robot is first in it."""
 
-    workspace: Workspace
-    layout: Layout
-    stances: Array
-    _failures: int = 0
+    def __init__(self, model: RobotModel, world_map: Map, floor: Array) -> None:
+        fronts = [hulls_of(joint).at(joint.frame) for joint in world_map.joints.values()]
+        furniture = alone(Hulls.join([*map(hulls_of, world_map.fixtures.values()), *fronts]))
+        self._all = Lattice.empty(model.chain, model.body(FREE), model.rest, floor).among(furniture)
+        self._known: list[Lattice] = []
 
-    @property
-    def is_hopeless(self) -> bool:
-        return not len(self.stances) or self._failures >= _FAILURES
-
-    def is_reached(self, start: Stance, carry: Carry | None = None) -> bool:
-        """By a short path search to the nearest few. By default the hand is empty."""
-        model, obstacles, goals = self.workspace.model, self.workspace.obstacles(self.layout), self._open_to(start)
-        carry = carry or empty_handed(model)
-        for goal in goals[np.argsort(np.linalg.norm(goals[:, :2] - start.values[:2], axis=1))[:_GOALS]]:
-            ends = np.array([carry.at(start), model.near(carry.at(Stance(goal)), carry.at(start))])
-            ends[:, TORSO] = ends[:, TORSO].max()
-            if base_path(self.workspace, carry, obstacles, ends[0], ends[1], hastily=True) is not None:
-                self._failures = 0
-                return True
-        self._failures += 1
-        return False
-
-    def test(self) -> Callable[[Stance], bool]:
-        """As `is_reached`, but it passes no stance once a few searches have failed."""
-        searches = count()
-
-        def passes(start: Stance) -> bool:
-            worth_a_search = not self.is_hopeless and len(self._open_to(start)) > 0 and next(searches) < _SEARCHES
-            return worth_a_search and self.is_reached(start)
-
-        return passes
-
-    def _open_to(self, start: Stance) -> Array:
-        floor = floor_sides(self.workspace.model, self.workspace.map, self.layout)
-        return self.stances[~floor.walled_off(self.stances, start.values)]
+    def around(self, pose: Array) -> Lattice:
+        if known := next((room for room in self._known if room.is_near(pose)), None):
+            return known
+        if not self._all.is_near(pose):
+            return self._all
+        self._known.append(self._all.connected_to(pose))
+        return self._known[-1]
 
 
-def standing_at(workspace: Workspace, layout: Layout, spots: Array, heading: float, carry: Carry) -> Destination:
-    """One stance for each spot (x, y) where the robot has room, square to a heading and with its torso as it is."""
-    model, found = workspace.model, []
-    check = Checker(model.chain, model.body(FREE._replace(itself=False), carry.hand.load), workspace.obstacles(layout))
-    for spot in on_the_floor(workspace, spots):
-        stances = (np.array([*spot[:2], heading + turn * math.pi / 2, workspace.q[TORSO]]) for turn in (0, 1, -1, 2))
-        found += next(([stance] for stance in stances if check.passes(carry.at(Stance(stance))[None])), [])
-    return Destination(workspace, layout, np.reshape(found, (-1, 4)))
+@lru_cache(maxsize=4)
+def _rooms(model: RobotModel, world_map: Map, floor: tuple[float, ...]) -> _Rooms:
+    return _Rooms(model, world_map, np.reshape(floor, (2, 2)))
 
 
-def before_the_opening(workspace: Workspace, joint: Joint, position: float) -> Destination:
-    """Where the robot faces what a side door closes, on the inner side of the door at a position."""
-    layout, shut, leaf = {**workspace.fixed, joint.name: position}, door_frame(joint, 0.0), door_frame(joint, position)
-    across = np.arange(0.2, math.hypot(*joint.handle.pose[:2, 3]) + 0.65, 0.1)
-    spots = apply(shut, np.array([(x, -y, 0.0) for x, y in product(across, np.arange(0.4, 1.25, 0.1))]))
-    spots = spots[(spots - leaf[:3, 3]) @ leaf[:3, 1] > 0.1]
-    spots = spots[~floor_sides(workspace.model, workspace.map, {}).walled_off(spots, workspace.q)]
-    return standing_at(workspace, layout, spots, math.atan2(shut[1, 1], shut[0, 1]), empty_handed(workspace.model))
+def room_of(workspace: Workspace) -> Lattice:
+    """The poses that the robot could drive to from where it is, if every door were shut."""
+    return _rooms(workspace.model, workspace.map, tuple(workspace.floor.flat)).around(workspace.q)
+
+
+@lru_cache(maxsize=16)
+def beside(room: Lattice, joint: Joint, position: float) -> Lattice:
+    """What a door or a drawer at a position leaves of a room."""
+    return room.among(alone(hulls_of(joint).at(joint.pose(position)))) if position else room
+
+
+def within_reach(workspace: Workspace, joint: Joint, position: float) -> Lattice:
+    """The poses that the robot can drive to from where it is, with a joint at a position."""
+    left = beside(room_of(workspace), joint, position)
+    return left.connected_to(workspace.q) if position and left.is_near(workspace.q) else left
+
+
+def before_the_opening(room: Lattice, joint: Joint, position: float) -> Lattice:
+    """The poses from which the robot gets before what a side door closes, on the door's inner side."""
+    shut, leaf = door_frame(joint, 0.0), door_frame(joint, position)
+    across = np.arange(0.2, math.hypot(*joint.handle.pose[:2, 3]) + 0.65, 0.05)
+    spots = apply(shut, np.array([(x, -y, 0.0) for x, y in product(across, np.arange(0.4, 1.25, 0.05))]))
+    return beside(room, joint, position).connected_to_points(spots[(spots - leaf[:3, 3]) @ leaf[:3, 1] > 0.1])

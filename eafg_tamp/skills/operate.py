@@ -7,6 +7,7 @@ from itertools import cycle
 
 from eafg_core.world.literals import literal
 from eafg_core.world.map import Joint
+from eafg_tamp.geometry.lattice import Lattice
 from eafg_tamp.manipulation.base_placement import sample_ik
 from eafg_tamp.manipulation.cartesian import IkPath
 from eafg_tamp.manipulation.door_range import Opening, door_range
@@ -15,7 +16,7 @@ from eafg_tamp.manipulation.handles import stroke
 from eafg_tamp.manipulation.sampling_log import Blocker
 from eafg_tamp.manipulation.strokes import STYLES, Strokes, closing, opening_strokes, performed
 from eafg_tamp.manipulation.values import Stance
-from eafg_tamp.manipulation.ways import Destination
+from eafg_tamp.manipulation.ways import within_reach
 from eafg_tamp.manipulation.workspace import Workspace
 from eafg_tamp.skills.skill import Fluents, Performance, Streams
 from eafg_tamp.solver import from_gen_fn
@@ -65,18 +66,18 @@ def _openings(workspace: Workspace, verb: str, joint: Joint, way: tuple[float, f
         strokes = opening_strokes(workspace, verb, joint, way, style, then)
         failures = 0 if strokes else failures + 1
         # Fresh strokes start nearer to the robot, but those of the empty kitchen are sure to exist.
-        if proven and failures == 2 and (then is None or then.is_reached(proven.end)):
+        if proven and failures == 2 and then.holds(proven.end.values):
             strokes, proven = proven, None
         yield strokes
         if failures == _PATIENCE:
             return
 
 
-def _destination(workspace: Workspace, verb: str, joint: Joint, position: float) -> Destination | None:
+def _destination(workspace: Workspace, verb: str, joint: Joint, position: float) -> Lattice:
     """Where the stance at the open end must lead. To shut a door, the robot must get there from where it is."""
     if verb == "push" and position == workspace.world.joints[joint.name]:
-        return Destination(workspace, {**workspace.fixed, joint.name: position}, workspace.stance.values[None])
-    return door_range(workspace, joint.name).inner_side(workspace, position)
+        return within_reach(workspace, joint, position)
+    return door_range(workspace, joint.name).inner_side(position)
 
 
 def _serves(opening: Opening, joint: Joint, way: tuple[float, float]) -> bool:
