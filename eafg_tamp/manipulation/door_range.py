@@ -1,5 +1,6 @@
 """How far this robot can open a door or a drawer, found once for a map by trying it in the empty kitchen."""
 
+from eafg_tamp.geometry.kinematics import TORSO
 import math
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -28,6 +29,8 @@ _SHARES = (0.85, 0.7, 0.5, 0.25)
 """The openings that are tried besides the widest: of a door, and as shares of a drawer's way. Less is of no use."""
 _ENOUGH, _MOST = math.pi / 2, math.radians(125)
 """Past the first a door seldom shows more, and past the second never."""
+_STOOP = 0.55
+"""The share of the arm's reach by which a handle that faces down may be below the shoulder."""
 _SHORT_OF = 0.04
 """Metres that a door's edge stays from what it would hit."""
 
@@ -70,6 +73,7 @@ class DoorRange:
         top = self.limit if joint.slides else min(self.limit, _ENOUGH)
         rungs, kitchen = self._down_from(top), self._empty_kitchen()
         if not swings(joint):
+            rungs = [at for at in rungs if not (joint.drops and self._is_underfoot(at))] or rungs
             return self._first_of(kitchen, [*rungs, *rungs[-2:]])
         inner = [at for at in rungs if not before_the_opening(self._room, joint, at).is_empty]
         passable = [at for at in rungs if not self.parts_the_floor(at)]
@@ -107,7 +111,23 @@ class DoorRange:
         return [top, *(at for at in self._rungs if at < 0.95 * top)] if top >= self.least else []
 
     def _first_of(self, kitchen: Workspace, positions: list[float]) -> Opening | None:
-        return next(filter(None, (self._opening(kitchen, at) for at in positions)), None)
+        for position in positions:
+            if (opening := self._opening(kitchen, position)) or not self._budges:
+                return opening
+        return None
+
+    @cached_property
+    def _budges(self) -> bool:
+        """Whether the robot can pull it at all, wherever that leaves the robot."""
+        kitchen, then, way = self._empty_kitchen(), beside(self._room, self._joint, self.least), (0.0, self.least)
+        styles = [Style(1, slanted) for slanted in (False, True, True, True)]
+        return any(opening_strokes(kitchen, "pull", self._joint, way, style, then) for style in styles)
+
+    def _is_underfoot(self, position: float) -> bool:
+        """Whether a drop-down door's handle is so low that the hand, which comes from below it, seldom gets there."""
+        model, height = self._model, (self._joint.pose(position) @ self._joint.handle.pose)[2, 3]
+        lowest = model.shoulder[2] + model.chain.limits[0, TORSO]
+        return bool(lowest - height > _STOOP * model.description.spec.arm.reach)
 
     def _opening(self, kitchen: Workspace, position: float) -> Opening | None:
         then = self.inner_side(position)

@@ -10,9 +10,11 @@ from eafg_core.world.literals import literal
 from eafg_core.world.map import Joint
 from eafg_core.world.plans import Effect, Grip
 from eafg_core.world.solids import box
-from eafg_core.world.transforms import Array, Transform, invert, transform, upright
+from eafg_core.world.transforms import Array, Transform, invert, shift, transform, upright
+from eafg_tamp.geometry.collision import free_poses
 from eafg_tamp.geometry.hulls import Hulls
 from eafg_tamp.geometry.kinematics import TORSO
+from eafg_tamp.geometry.model import rigid
 from eafg_tamp.manipulation.carry_pose import empty_handed
 from eafg_tamp.manipulation.cartesian import CLOSE, STEP, Primitive, Segment, backwards
 from eafg_tamp.manipulation.values import Hand, RawStep
@@ -24,6 +26,9 @@ _MOST_SLANT = math.radians(68)
 """From square to the door. At more, a finger does not fit between a bar and the door."""
 _MOST_LEAN = math.radians(55)
 """From square to the bar."""
+_GRASPS = 16
+_BACKING = 5
+"""The least steps by which the hand comes straight to a handle."""
 _DRIFT, _SWING = 0.15, 0.25
 """The spread of the base's way about that of the handle, in metres and in radians."""
 
@@ -33,10 +38,7 @@ def stroke(
 ) -> Primitive:
     """From the position `low` to `high`. A `slanted` hand comes round the door's edge, or from above or below."""
     handle, empty = joint.handle, empty_handed(workspace.model)
-    along, swivel = rng.uniform(-1.0, 1.0, 2) * (handle.slide, handle.swivel)
-    held = handle.pose @ upright(0.0, 0.0, along, swivel)
-    if slanted:
-        held = handle.pose @ upright(0.0, 0.0, along, 0.0) @ _slant(workspace, joint, low, high, rng)
+    held = _grasp(workspace, joint, low, high, rng, slanted)
     lever = 1.0 if joint.slides else max(math.hypot(held[0, 3], held[1, 3]), 0.25)
     positions = np.linspace(low, high, 2 + int((high - low) * lever / STEP))
     tools = np.array([joint.pose(position) @ held for position in positions])
@@ -49,8 +51,8 @@ def stroke(
         tools[0],
         empty,
         empty,
-        Segment(loose, backwards(tools[0], 0.1), 5, {joint.name: low}),
-        Segment(loose, backwards(tools[-1], 0.1), 5, {joint.name: high}),
+        Segment(loose, backwards(tools[0], 0.1), _BACKING, {joint.name: low}),
+        Segment(loose, backwards(tools[-1], 0.1), _BACKING, {joint.name: high}),
         Segment(
             tight,
             tools[1:],
@@ -97,6 +99,24 @@ def door_frame(joint: Joint, position: float) -> Transform:
     frame[:3, 0], frame[:3, 1] = math.copysign(1.0, edgeward @ across) * edgeward, inward
     frame[:2, 3] = joint.frame[:2, 3]
     return frame
+
+
+def _grasp(
+    workspace: Workspace, joint: Joint, low: float, high: float, rng: np.random.Generator, slanted: bool
+) -> Transform:
+    """The tool in the joint's moving frame. Of a few, the first that leaves the open hand room at both ends."""
+    handle, model = joint.handle, workspace.model
+    hand = rigid(model.hand(round(handle.width + _AROUND_HANDLE, 3)), CLOSE.hand)
+    ends = [(joint.pose(at), workspace.obstacles(workspace.fixed, {joint.name: at})) for at in (low, high)]
+    for _ in range(_GRASPS):
+        along, swivel = rng.uniform(-1.0, 1.0, 2) * (handle.slide, handle.swivel)
+        held = handle.pose @ upright(0.0, 0.0, along, 0.0 if slanted else swivel)
+        if slanted:
+            held = held @ _slant(workspace, joint, low, high, rng)
+        way = np.array([held, held @ shift(x=-_BACKING * STEP)])
+        if all(free_poses(hand, obstacles, pose @ way, workspace.untouched()) == 2 for pose, obstacles in ends):
+            break
+    return held
 
 
 def _slant(workspace: Workspace, joint: Joint, low: float, high: float, rng: np.random.Generator) -> Transform:
