@@ -181,7 +181,7 @@ def route(free: Words, start: Indices, goal: Indices) -> Indices:
     states, count = np.empty((nx * ny, 3), np.int64), 0
     x, y, h = goal[0], goal[1], goal[2]
     while came[x, y, h] and count < len(states):
-        states[count, 0], states[count, 1], states[count, 2], m = x, y, h, np.int64(came[x, y, h]) - 1
+        states[count, 0], states[count, 1], states[count, 2], m = x, y, h, came[x, y, h] - 1
         count += 1
         if m == len(moves):
             break

@@ -1,6 +1,5 @@
 """How far this robot can open a door or a drawer, found once for a map by trying it in the empty kitchen."""
 
-from eafg_tamp.geometry.kinematics import TORSO
 import math
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -15,6 +14,7 @@ from eafg_core.world.map import Map
 from eafg_core.world.state import WorldState
 from eafg_core.world.transforms import Array
 from eafg_tamp.geometry.collision import free_poses
+from eafg_tamp.geometry.kinematics import TORSO
 from eafg_tamp.geometry.lattice import Lattice
 from eafg_tamp.geometry.model import STRICT, RobotModel, rigid
 from eafg_tamp.manipulation.cartesian import CLOSE, STEP
