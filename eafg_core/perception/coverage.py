@@ -83,29 +83,37 @@ def kinds_named(world_map: Map, kinds: Sequence[str]) -> list[Kind]:
 
 def _unseen(world_map: Map, region: Region) -> VoxelGrid:
     grid = VoxelGrid.blank(region)
-    centres = grid.centres(region).reshape(-1, 3)
+    centres = grid.centres(region)
+    centres, corners = centres.reshape(-1, 3), centres[np.ix_((0, -1), (0, -1), (0, -1))].reshape(-1, 3)
     height = max(region.size[2], LAYERS * grid.step[2])
     furniture = furniture_of(world_map).around(region.pose[:3, 3], max(math.hypot(*region.size[:2]) / 2, height) + 0.01)
     taken = furniture.gaps(centres, 0.0) <= 0.0
     # The space over a counter may reach into a wall cabinet, which answers for its own inside.
-    for other in world_map.regions.values():
-        near = math.dist(other.pose[:3, 3], region.pose[:3, 3]) < math.hypot(*other.size) + math.hypot(*region.size)
-        if other.store and not region.store and near:
-            own = apply(invert(other.pose), centres) - (0.0, 0.0, other.size[2] / 2)
-            taken |= (np.abs(own) <= np.array(other.size) / 2).all(axis=1)
+    for other in (other for other in world_map.regions.values() if other.store and not region.store):
+        inward, half, middle = invert(other.pose), np.array(other.size) / 2, np.array([0.0, 0.0, other.size[2] / 2])
+        if _may_meet(apply(inward, corners), middle - half, middle + half):
+            taken |= (np.abs(apply(inward, centres) - middle) <= half).all(axis=1)
     if region.role == "surface":
-        taken |= _under_doors(world_map, region, centres, float(grid.step[0]))
+        taken |= _under_doors(world_map, region, centres, corners, float(grid.step[0]))
     ruled_out = inside(furniture, invert(region.pose), 0.0, *grid.lattice)
     return replace(grid, taken=taken.reshape(grid.taken.shape), ruled_out=ruled_out)
 
 
-def _under_doors(world_map: Map, region: Region, centres: Array, cell: float) -> Mask:
+def _may_meet(corners: Array, low: Array, high: Array) -> bool:
+    """False when the convex hull of some points is surely clear of the box between two corners."""
+    return bool((corners.min(axis=0) <= high + 1e-9).all() and (corners.max(axis=0) >= low - 1e-9).all())
+
+
+def _under_doors(world_map: Map, region: Region, centres: Array, corners: Array, cell: float) -> Mask:
     """The cells that touch the shut door of a store that stands on a surface. No camera sees through them."""
     found = np.zeros(len(centres), bool)
     for joint in (joint for joint in world_map.joints.values() if joint.role == "door"):
-        frame = world_map.fixtures[joint.fixture].pose
-        for corners in (apply(joint.frame, solid.vertices) for solid in joint.solids if not solid.grip):
-            if abs(corners[:, 2].min() - region.pose[2, 3]) < cell:
-                leaf, own = apply(invert(frame), corners), apply(invert(frame), centres)
-                found |= ((own > leaf.min(axis=0) - cell / 2) & (own < leaf.max(axis=0) + cell / 2)).all(axis=1)
+        for vertices in (apply(joint.frame, solid.vertices) for solid in joint.solids if not solid.grip):
+            if abs(vertices[:, 2].min() - region.pose[2, 3]) < cell:
+                inward = invert(world_map.fixtures[joint.fixture].pose)
+                leaf = apply(inward, vertices)
+                low, high = leaf.min(axis=0) - cell / 2, leaf.max(axis=0) + cell / 2
+                if _may_meet(apply(inward, corners), low, high):
+                    own = apply(inward, centres)
+                    found |= ((own > low) & (own < high)).all(axis=1)
     return found

@@ -89,7 +89,7 @@ class Joint:
         """Whether it counts as closed or off. A door that is ajar is neither open nor closed."""
         return position < self._span * (0.25 if self.is_switch else 0.05)
 
-    @property
+    @cached_property
     def _span(self) -> float:
         """A door whose hinges go beyond a right angle is open, or shut, at the same angle as any other."""
         return min(self.travel, math.pi / 2) if self.role == "door" else self.travel
@@ -176,7 +176,12 @@ class Map:
     bounds: tuple[float, float, float, float]
     """The floor that the robot may use: least x, least y, greatest x, greatest y."""
 
-    @property
+    @cached_property
+    def trays(self) -> tuple[Region, ...]:
+        """The regions that move with a joint."""
+        return tuple(region for region in self.regions.values() if region.carrier)
+
+    @cached_property
     def stores(self) -> tuple[str, ...]:
         """The names of the closed storage."""
         return tuple(dict.fromkeys(region.store for region in self.regions.values() if region.store))

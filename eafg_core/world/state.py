@@ -3,11 +3,12 @@
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 
 import numpy as np
 
 from eafg_core.world.literals import Literal
-from eafg_core.world.map import Map, Region
+from eafg_core.world.map import Joint, Map, Region
 from eafg_core.world.solids import Solid
 from eafg_core.world.transforms import Array, Transform, apply, invert, shift, tilt_of
 
@@ -73,11 +74,9 @@ class WorldState:
 def regions(world_map: Map, state: WorldState) -> dict[str, Region]:
     """Every region where it is now: the map's, with drawers and bins as they stand, and the insides of containers."""
     now = dict(world_map.regions)
-    for region in world_map.regions.values():
-        if region.carrier and state.joints[region.carrier]:
-            joint = world_map.joints[region.carrier]
-            pose = joint.pose(state.joints[joint.name]) @ invert(joint.frame) @ region.pose
-            now[region.name] = replace(region, pose=pose)
+    for region in world_map.trays:
+        if position := state.joints[region.carrier]:
+            now[region.name] = moved_tray(region, world_map.joints[region.carrier], position)
     for item in state.items.values():
         if cavity := world_map.kinds[item.kind].cavity:
             size = (2 * cavity.radius, 2 * cavity.radius, cavity.rim - cavity.floor)
@@ -85,12 +84,19 @@ def regions(world_map: Map, state: WorldState) -> dict[str, Region]:
     return now
 
 
+@lru_cache(maxsize=256)
+def moved_tray(region: Region, joint: Joint, position: float) -> Region:
+    """One of the map's regions, when the joint that carries it is at a position."""
+    return replace(region, pose=joint.pose(position) @ invert(joint.frame) @ region.pose) if position else region
+
+
 def regions_named(world_map: Map, state: WorldState, name: str) -> list[Region]:
     """The region of that name, or all those of the store or fixture of that name."""
     now = regions(world_map, state)
     if name in now:
         return [now[name]]
-    return [r for r in now.values() if r.store == name] or [r for r in now.values() if r.owner == name]
+    owned = [region for region in now.values() if region.owner == name]
+    return [region for region in owned if region.store] or owned
 
 
 def centre(world_map: Map, item: Item) -> Array:
@@ -204,7 +210,7 @@ def with_pose(world_map: Map, state: WorldState, name: str, pose: Transform) -> 
 def with_joint(world_map: Map, state: WorldState, name: str, position: float) -> WorldState:
     """The state after a joint moves. A drawer, or a door with bins, takes its contents along."""
     joint = world_map.joints[name]
-    if trays := [region.name for region in world_map.regions.values() if region.carrier == name]:
+    if trays := [region.name for region in world_map.trays if region.carrier == name]:
         inside = [item for item in state.items if any(_rests_in(world_map, state, item, tray) for tray in trays)]
         inside += [rider for item in inside for rider in riders(world_map, state, item)]
         state = _carried(state, inside, joint.pose(position) @ invert(joint.pose(state.joints[name])))

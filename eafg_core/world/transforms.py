@@ -11,6 +11,9 @@ Array: TypeAlias = NDArray[np.float64]
 Transform: TypeAlias = NDArray[np.float64]
 Vector: TypeAlias = Sequence[float] | Array
 
+_IDENTITY = np.eye(4)
+"""To copy it is several times as quick as to make it."""
+
 
 def transform(xyz: Vector = (0.0, 0.0, 0.0), rpy: Vector = (0.0, 0.0, 0.0)) -> Transform:
     """A pose from a position and fixed-axis roll, pitch and yaw, as in URDF."""
@@ -27,14 +30,16 @@ def transform(xyz: Vector = (0.0, 0.0, 0.0), rpy: Vector = (0.0, 0.0, 0.0)) -> T
 
 def shift(x: float = 0.0, y: float = 0.0, z: float = 0.0) -> Transform:
     """A pure translation."""
-    pose = np.eye(4)
-    pose[:3, 3] = x, y, z
+    pose = _IDENTITY.copy()
+    pose[0, 3], pose[1, 3], pose[2, 3] = x, y, z
     return pose
 
 
 def upright(x: float, y: float, z: float, yaw: float) -> Transform:
     """A pose that is turned about the vertical only."""
-    return transform((x, y, z), (0.0, 0.0, yaw))
+    pose, cos, sin = shift(x, y, z), math.cos(yaw), math.sin(yaw)
+    pose[0, 0], pose[0, 1], pose[1, 0], pose[1, 1] = cos, -sin, sin, cos
+    return pose
 
 
 def rotation(axis: Vector, angle: float) -> Transform:
@@ -48,9 +53,8 @@ def rotation(axis: Vector, angle: float) -> Transform:
 
 def invert(pose: Transform) -> Transform:
     """The inverse of a rigid transform."""
-    inverse = np.eye(4)
-    inverse[:3, :3] = pose[:3, :3].T
-    inverse[:3, 3] = -pose[:3, :3].T @ pose[:3, 3]
+    inverse, turn = _IDENTITY.copy(), pose[:3, :3].T
+    inverse[:3, :3], inverse[:3, 3] = turn, -turn @ pose[:3, 3]
     return inverse
 
 

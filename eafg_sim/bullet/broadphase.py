@@ -88,14 +88,14 @@ def _candidates(
     memory: Array,
     pairs: NDArray[np.int64],
 ) -> int:
-    count, relative = 0, np.empty((3, 4))
+    count, relative, others = 0, np.empty((3, 4)), _near_movers(moved, boxes)
     for mover in range(len(moved)):
         if not moved[mover]:
             continue
         moved[mover] = False
         left, near, low = boxes[mover, 0], boxes[mover, 1], boxes[mover, 2]
         right, far, high = boxes[mover, 3], boxes[mover, 4], boxes[mover, 5]
-        for other in range(len(moved)):
+        for other in others:
             apart = (boxes[other, 0] > right) | (boxes[other, 3] < left) | (boxes[other, 1] > far)
             if apart | (boxes[other, 4] < near) or boxes[other, 2] > high or boxes[other, 5] < low:
                 continue
@@ -113,6 +113,23 @@ def _candidates(
                 pairs[count, 0], pairs[count, 1], pairs[count, 2] = a, b, slot
                 count += 1
     return count
+
+
+@compiled
+def _near_movers(moved: NDArray[np.bool_], boxes: Array) -> NDArray[np.uint32]:
+    """The parts whose boxes meet the one box round all that moved. In a big kitchen they are few."""
+    left = near = math.inf
+    right = far = -math.inf
+    for part in range(len(moved)):
+        if moved[part]:
+            left, near = min(left, boxes[part, 0]), min(near, boxes[part, 1])
+            right, far = max(right, boxes[part, 3]), max(far, boxes[part, 4])
+    parts, count = np.empty(len(moved), np.uint32), 0
+    for part in range(len(moved)):
+        if not ((boxes[part, 0] > right) | (boxes[part, 3] < left) | (boxes[part, 1] > far) | (boxes[part, 4] < near)):
+            parts[count] = part
+            count += 1
+    return parts[:count]
 
 
 @compiled

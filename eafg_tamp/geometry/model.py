@@ -74,7 +74,7 @@ class RobotModel:
         self._parts[-1] = _GROUND
         self._pairs, self._pair_margins = self._own_pairs()
         self.body, self.levers = lru_cache(64)(self._body), lru_cache(8)(self._levers)
-        self._loaded = lru_cache(16)(self._with_load)
+        self._loaded, self._skeletons = lru_cache(16)(self._with_load), lru_cache(32)(self._skeleton)
         self._hands: dict[tuple[float, bool], Hulls] = {}
         self.shoulder = self.poses(self.rest)[first_arm, :3, 3] - [0.0, 0.0, self.rest[TORSO]]
         """The arm's first joint in the base's frame, with the torso at 0."""
@@ -137,8 +137,14 @@ class RobotModel:
 
     def _with_load(self, load: Hulls, jointed: bool, low: bool) -> tuple[Body, Indices]:
         """The body without margins, and the part that each of its hulls belongs to."""
-        own, added = len(self._frames), len(load.counts)
-        hulls = Hulls.join([self._hulls, load])
+        (body, parts), own = self._skeletons(len(load.counts), jointed, low), self._hulls
+        points, boxes = np.concatenate([own.points, load.points]), np.concatenate([own.boxes, load.boxes])
+        starts = np.concatenate([own.starts[:-1], load.starts + len(own.points)])
+        return body._replace(points=points, starts=starts, boxes=boxes), parts
+
+    def _skeleton(self, added: int, jointed: bool, low: bool) -> tuple[Body, Indices]:
+        """As `_with_load` for any load of so many hulls, but with the robot's hulls alone."""
+        own, hulls = len(self._frames), self._hulls
         frames = np.concatenate([self._frames, np.full(added, self.chain.tool)])
         parts = np.concatenate([self._parts, np.full(added, _LOAD)])
         others = np.flatnonzero(~np.isin(self._parts, (_HAND, _GROUND) if jointed or low else _HAND))
@@ -146,8 +152,7 @@ class RobotModel:
         kept = ~(low & (self._parts[self._pairs] == (_HAND, _GROUND)).all(axis=1))
         pairs = np.vstack([self._pairs[kept], crossed])
         gaps = np.concatenate([self._pair_margins[kept], np.full(len(crossed), 1.5 * _SELF_MARGIN)])
-        boxes = np.vstack([self._hulls.boxes, load.boxes])
-        return Body(hulls.points, hulls.starts, boxes, frames, np.zeros(len(frames)), pairs, gaps, own), parts
+        return Body(hulls.points, hulls.starts, hulls.boxes, frames, np.zeros(len(frames)), pairs, gaps, own), parts
 
     def _own_pairs(self) -> tuple[Indices, Array]:
         """The pairs of hulls that can meet, and their margins: smaller for those that are close at rest."""

@@ -56,7 +56,7 @@ class Checker(NamedTuple):
         """The same check, as if the blockers that are noted in `touched` were gone."""
         if not touched.any():
             return self
-        gone = np.isin(self.obstacles.owner, np.flatnonzero(touched))
+        gone = (touched[self.obstacles.owner] != 0) & (self.obstacles.owner >= 0)
         return self._replace(obstacles=ignoring(self.obstacles, gone))
 
 

@@ -12,12 +12,12 @@ from eafg_core.evidence.look_costs import FEW_STORES
 from eafg_core.ports import PlanRequest
 from eafg_core.randomness import keyed
 from eafg_core.world.kinds import Kind
-from eafg_core.world.map import Fixture, Joint
-from eafg_core.world.state import cover_of, region_of, regions, riders
+from eafg_core.world.map import Fixture, Joint, Map
+from eafg_core.world.state import cover_of, moved_tray, region_of, regions, riders
 from eafg_core.world.transforms import Array, Transform, apply, invert
 from eafg_tamp.geometry.hulls import IGNORED, Hulls, Obstacles, ignoring, joined
 from eafg_tamp.geometry.kinematics import Indices
-from eafg_tamp.geometry.model import RobotModel
+from eafg_tamp.geometry.model import NO_OBSTACLES, RobotModel
 from eafg_tamp.manipulation.sampling_log import Blocker, SamplingLog
 from eafg_tamp.manipulation.unseen import unseen_boxes
 from eafg_tamp.manipulation.values import Grasp, Layout, Pose, Stance
@@ -34,6 +34,28 @@ _MOST_DRAWS = {True: 600, False: 1200}
 def hulls_of(thing: Kind | Joint | Fixture) -> Hulls:
     """The solids that collide, in the thing's own frame."""
     return Hulls.of([solid for solid in thing.solids if not solid.paint])
+
+
+def _padded(hulls: Hulls, pad: float, owner: int, ignored: bool) -> Obstacles:
+    """With `ignored`, the load may meet them."""
+    padding = np.full((len(hulls.counts), 2), (pad, IGNORED if ignored else min(pad, 0.0)))
+    return Obstacles(hulls.points, hulls.starts, hulls.boxes, padding, np.full(len(hulls.counts), owner))
+
+
+@lru_cache(maxsize=16)
+def _furniture(world_map: Map, ignored: frozenset[str]) -> Obstacles:
+    parts = (_fixture(fixture, name in ignored) for name, fixture in world_map.fixtures.items())
+    return joined([NO_OBSTACLES, *parts])
+
+
+@lru_cache(maxsize=1024)
+def _fixture(fixture: Fixture, ignored: bool) -> Obstacles:
+    return _padded(hulls_of(fixture), 0.0, -1, ignored)
+
+
+@lru_cache(maxsize=1024)
+def _joint(joint: Joint, position: float, owner: int, ignored: bool) -> Obstacles:
+    return _padded(hulls_of(joint).at(joint.pose(position)), 0.0, owner, ignored)
 
 
 class Workspace:
@@ -57,7 +79,7 @@ class Workspace:
         self._blockers += [Blocker(name, unseen=True) for name in self.regions]
         self._numbers = {(blocker.name, blocker.unseen): number for number, blocker in enumerate(self._blockers)}
         self._draws = 0
-        self._hulls, self._part = cache(self._placed), cache(self._obstacle)
+        self._part = cache(self._obstacle)
         self._riding, self._loads = cache(self._carried_to), cache(self._with_contents)
         self._obstacles: dict[Any, Obstacles] = {}
         self.settle((), {}, ())
@@ -134,7 +156,7 @@ class Workspace:
         present = tuple((name, value) for name, value in layout.items() if value is not None)
         key = (present, tuple(load_ignores), hard)
         if key not in self._obstacles:
-            parts = [self._part(name, None, False, True, name in load_ignores) for name in self.map.fixtures]
+            parts = [_furniture(self.map, frozenset(name for name in load_ignores if name in self.map.fixtures))]
             # A shut door is furniture: to open it would make no room.
             firm = {*hard, *(name for name, value in present if self._is_shut(name, value))}
             parts += [self._part(name, value, False, name in firm, name in load_ignores) for name, value in present]
@@ -159,7 +181,7 @@ class Workspace:
     def without(self, obstacles: Obstacles, touched: Indices) -> Obstacles:
         """The obstacles but for the unseen cells that were touched."""
         numbers = [i for i in np.flatnonzero(touched) if self._blockers[i].unseen]
-        return ignoring(obstacles, np.isin(obstacles.owner, numbers))
+        return ignoring(obstacles, np.isin(obstacles.owner, numbers)) if numbers else obstacles
 
     def _is_shut(self, name: str, value: Pose | float) -> bool:
         return not isinstance(value, Pose) and self.map.joints[name].is_at_rest(value)
@@ -201,26 +223,20 @@ class Workspace:
         slide = self.map.joints[carrier]
         return Pose(slide.pose(value) @ invert(slide.pose(self.world.joints[carrier])) @ pose.matrix, pose.region)
 
-    def _obstacle(self, name: str, value: Pose | float | None, unseen: bool, hard: bool, ignored: bool) -> Obstacles:
-        """A fixture, which has no value, a thing, or a region's unseen cells. With `ignored`, the load may meet it."""
-        hulls = hulls_of(self.map.fixtures[name]) if value is None else self._hulls(name, value, unseen)
-        pad = -0.003 if unseen else _DOUBT if isinstance(value, Pose) else 0.0
-        padding = np.full((len(hulls.counts), 2), (pad, IGNORED if ignored else min(pad, 0.0)))
-        owners = np.full(len(hulls.counts), -1 if hard else self._numbers[name, unseen])
-        return Obstacles(hulls.points, hulls.starts, hulls.boxes, padding, owners)
-
-    def _placed(self, name: str, value: Pose | float, unseen: bool) -> Hulls:
+    def _obstacle(self, name: str, value: Pose | float, unseen: bool, hard: bool, ignored: bool) -> Obstacles:
+        """A thing, or a region's unseen cells. With `ignored`, the load may meet it."""
+        owner = -1 if hard else self._numbers[name, unseen]
         if unseen:
-            return unseen_boxes(self.request.coverage.grids[name]).at(self._region_pose(name, value))
+            boxes = unseen_boxes(self.request.coverage.grids[name])
+            return _padded(boxes.at(self._region_pose(name, value)), -0.003, owner, ignored)
         if isinstance(value, Pose):
-            return hulls_of(self.kind(name)).at(value.matrix)
-        return hulls_of(self.map.joints[name]).at(self.map.joints[name].pose(value))
+            return _padded(hulls_of(self.kind(name)).at(value.matrix), _DOUBT, owner, ignored)
+        return _joint(self.map.joints[name], value, owner, ignored)
 
     def _region_pose(self, name: str, value: Pose | float) -> Transform:
         region = self.regions[name]
         if isinstance(value, Pose):
             return value.matrix @ invert(self.world.items[name].pose) @ region.pose
         if region.carrier:
-            joints = {**self.world.joints, region.carrier: value}
-            return regions(self.map, replace(self.world, joints=joints))[name].pose
+            return moved_tray(self.map.regions[name], self.map.joints[region.carrier], value).pose
         return region.pose
