@@ -43,7 +43,7 @@ def inner(function: _Function) -> _Function:
     return _kernel(function, _nrt=False)
 
 
-def _kernel(function: _Function, **options: bool) -> _Function:
+def _kernel(function: _Function, **options: Any) -> _Function:
     kernel: Any = numba.njit(nogil=True, error_model="numpy", **options)(function)
     if cache := _cache_of(function):
         kernel._cache = cache

@@ -38,6 +38,7 @@ def spelling_of(text: str) -> Words:
     return tuple("".join(run) for sort, run in runs if sort)
 
 
+@lru_cache(maxsize=4096)
 def words_of(text: str) -> Words:
     """The words of a name or a sentence, in lower case and with no plural ending."""
     return tuple(map(singular, spelling_of(text)))

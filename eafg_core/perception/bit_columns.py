@@ -9,7 +9,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from eafg_core.jit import compiled
+from eafg_core.jit import compiled, inner
 from eafg_core.perception.depth_filter import Depth
 from eafg_core.perception.frame import Frame
 from eafg_core.perception.point_cloud import lens_of, seen_past
@@ -25,6 +25,8 @@ THROUGH = 0.002
 ALL_LAYERS = 2**LAYERS - 1
 TESTED = sum(1 << layer for layer in (*range(16), *range(16, LAYERS, 4)))
 """The layers that frames are tested on everywhere. Only tall things reach high, and one in four rules them out."""
+_BATCH = 64
+"""The columns that are cut by a plane at a time, in a loop that vectorises."""
 
 
 def inside(shape: Shape, pose: Transform, margin: float, xs: Array, ys: Array, step: float) -> Columns:
@@ -73,28 +75,45 @@ def carve_free(
 
 @compiled
 def _inside(planes: Array, starts: Columns, xs: Array, ys: Array, step: float) -> Columns:
-    columns = np.zeros((len(xs), len(ys)), dtype=np.int64)
-    for s in range(len(starts) - 1):
-        last = starts[s]
-        for i in range(len(xs)):
-            for j in range(len(ys)):
-                low, high, p = 0.0, LAYERS * step, last
-                for _ in range(starts[s + 1] - starts[s]):
-                    height, slope = planes[p, 0] * xs[i] + planes[p, 1] * ys[j] + planes[p, 3], planes[p, 2]
-                    if slope > 1e-6:
-                        high = min(high, -height / slope)
-                    elif slope < -1e-6:
-                        low = max(low, -height / slope)
-                    elif height > 0:
-                        high = -1.0
-                    if low > high:
-                        # The face that cut this column off is likely to cut off the next.
-                        last = p
-                        break
-                    p = p + 1 if p + 1 < starts[s + 1] else starts[s]
-                if low <= high:
-                    columns[i, j] |= (1 << math.ceil(high / step - 0.5)) - (1 << math.ceil(low / step - 0.5))
-    return columns
+    count = len(xs) * len(ys)
+    columns, (x, y, low, high) = np.zeros(count, dtype=np.int64), np.zeros((4, _BATCH))
+    for first in range(0, count, _BATCH):
+        for n in range(_BATCH):
+            i, j = divmod(min(first + n, count - 1), len(ys))
+            x[n], y[n] = xs[i], ys[j]
+        for s in range(len(starts) - 1):
+            if _clipped(planes, starts[s], starts[s + 1], x, y, low, high, LAYERS * step):
+                for n in range(min(_BATCH, count - first)):
+                    if low[n] <= high[n]:
+                        top, bottom = math.ceil(high[n] / step - 0.5), math.ceil(low[n] / step - 0.5)
+                        columns[first + n] |= (1 << top) - (1 << bottom)
+    return columns.reshape(len(xs), len(ys))
+
+
+@inner
+def _clipped(planes: Array, first: int, end: int, x: Array, y: Array, low: Array, high: Array, top: float) -> bool:
+    """Cut a batch of columns from 0 to `top` down to what is inside some planes, and say whether any is left."""
+    for n in range(len(x)):
+        low[n], high[n] = 0.0, top
+    for p in range(first, end):
+        a, b, slope, d, left = planes[p, 0], planes[p, 1], planes[p, 2], planes[p, 3], False
+        if slope > 1e-6:
+            for n in range(len(x)):
+                cut = -(a * x[n] + b * y[n] + d) / slope
+                high[n] = cut if cut < high[n] else high[n]
+                left |= low[n] <= high[n]
+        elif slope < -1e-6:
+            for n in range(len(x)):
+                cut = -(a * x[n] + b * y[n] + d) / slope
+                low[n] = cut if cut > low[n] else low[n]
+                left |= low[n] <= high[n]
+        else:
+            for n in range(len(x)):
+                high[n] = -1.0 if a * x[n] + b * y[n] + d > 0 else high[n]
+                left |= low[n] <= high[n]
+        if not left:
+            return False
+    return True
 
 
 @compiled

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eafg_core.jit import compiled
-from eafg_core.perception.depth_filter import MOST_SLACK, Depth
+from eafg_core.perception.depth_filter import MOST_SLACK
 from eafg_core.perception.frame import Frame
 from eafg_core.perception.pose_estimation.signed_distance import Shape
 from eafg_core.world.transforms import Array, Transform, apply, invert
@@ -43,15 +43,13 @@ def may_show(frame: Frame, corners: Array) -> bool:
     return bool(np.array([z, u, v, width * z - u, height * z - v]).max(axis=1).min() > 0)
 
 
-def space_behind(
-    frame: Frame, points: Array, pose: Transform, *, sure: bool = True, depth: Depth | None = None
-) -> Array:
+def space_behind(frame: Frame, points: Array, pose: Transform, *, sure: bool = True) -> Array:
     """The measured depth minus that of each point, given in the frame `pose`: negative if occluded or out of view.
 
-    To be `sure`, the depth's slack is taken off. `depth` is an image to read in place of the frame's.
+    To be `sure`, the depth's slack is taken off.
     """
     lens, inward = lens_of(frame, sure=sure), invert(frame.pose) @ pose
-    return _space_behind(frame.steady.bridged if depth is None else depth, lens, np.array(points, order="C"), inward)
+    return _space_behind(frame.steady.bridged, lens, np.array(points, order="C"), inward)
 
 
 def slack_of(frame: Frame, points: Array) -> Array:

@@ -18,6 +18,7 @@ from eafg_core.perception.pose_estimation.signed_distance import bulk_of, furnit
 from eafg_core.perception.stencils import FLAT, is_thin
 from eafg_core.perception.supports import Top, layers_over, tops_in
 from eafg_core.perception.thin_things import with_surfaces
+from eafg_core.perception.visible_cells import visible_cells
 from eafg_core.perception.voxel_grid import Mask, VoxelGrid
 from eafg_core.world.map import Map, Region
 from eafg_core.world.robot import RobotDescription
@@ -84,7 +85,7 @@ def covered(
         if thin and may_show(frame, apply(region.pose, _CORNERS * region.size)):
             grid = with_surfaces(world_map, frame, region, tops, grid)
         strays = _strays(world_map, items, region, grid, frame, loose)
-        same = np.array_equal(strays, before.strays)
+        same = strays is before.strays or np.array_equal(strays, before.strays)
         grids[name] = before if grid is before and same else replace(grid, strays=strays)
     return Coverage(grids)
 
@@ -92,7 +93,8 @@ def covered(
 def _beyond(region: Region, points: Array) -> Array:
     """How far points of the world lie beyond the sides of a region's box."""
     own = (points - region.pose[:3, 3]) @ region.pose[:3, :3] - (0.0, 0.0, region.size[2] / 2)
-    return (np.abs(own) - np.array(region.size) / 2).max(axis=1)
+    x, y, z = (np.abs(own) - np.array(region.size) / 2).T
+    return np.maximum(np.maximum(x, y), z)
 
 
 def _with_free_space(
@@ -104,8 +106,9 @@ def _with_free_space(
         return grid
     image = frame.steady.bridged if region.store else depth.around(corners)
     # What can hide is decided on the lattice, with the slack. With it here, no far view would show a cell by a wall.
-    past = space_behind(frame, grid.own_centres.reshape(-1, 3), region.pose, sure=False, depth=image)
-    shown = (past > THROUGH).reshape(grid.free.shape)
+    shown = visible_cells(grid, region.pose, frame, image)
+    if not shown.any() and not over.any() and not aloft.any():
+        return grid
     # The fine lattice costs time, so it is tested only where a cell of the same column, or of the next, shows.
     nearby = cv2.dilate(np.array(shown.any(axis=2), dtype=np.uint8), np.ones((3, 3), np.uint8)) > 0
     wanted = nearby.repeat(grid.split, axis=0).repeat(grid.split, axis=1) * TESTED | over

@@ -36,8 +36,11 @@ def within(
     share: float = _MOSTLY,
 ) -> Box | None:
     """A free place that lies on a mask by at least `share`: as fully as can be, and then as near to a pixel."""
-    (width, height), sums = size, cv2.integral(mask.astype(np.uint8))
-    left, top = np.arange(0, mask.shape[1] - width, 4), np.arange(0, mask.shape[0] - height, 4)[:, None]
+    (width, height), sums = size, cv2.integral(mask.view(np.uint8))
+    # Only a place that meets the mask's bounding box can lie on it.
+    x, y, wide, high = cv2.boundingRect(mask.view(np.uint8))
+    left = np.arange(max(x - width, 0) // 4 * 4, min(x + wide, mask.shape[1] - width), 4)
+    top = np.arange(max(y - height, 0) // 4 * 4, min(y + high, mask.shape[0] - height), 4)[:, None]
     on = sums[top + height, left + width] - sums[top, left + width] - sums[top + height, left] + sums[top, left]
     fits = on >= share * width * height
     for other in taken:

@@ -18,6 +18,7 @@ _NEAR = math.cos(math.radians(2))
 _FACET = math.cos(math.radians(17))
 """A curved surface is made of facets, and rolls up to this far onto one of them."""
 _MOST_POSES = 24
+_SAMPLE = 17
 
 
 @dataclass(frozen=True, eq=False)
@@ -171,7 +172,13 @@ def _covers(outer: Kind, inner: Kind, yaw: float) -> bool:
     """Whether one shape takes in another that is turned about the vertical, when their bounds have one middle."""
     points = apply(upright(0.0, 0.0, 0.0, yaw), inner.vertices[:: 1 + len(inner.vertices) // 1000])
     points += (_middle(outer.vertices) - _middle(points)) * (1, 1, 0)
-    return bool(np.min([solid.outside(points) for solid in outer.body], axis=0).max() <= _ALIKE)
+    # Most shapes differ, and a few of the points show it.
+    for some in (points[::_SAMPLE], points):
+        for solid in outer.body:
+            some = some[solid.outside(some) > _ALIKE]
+        if len(some):
+            return False
+    return True
 
 
 def _middle(points: Array) -> Array:

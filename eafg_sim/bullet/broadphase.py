@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from eafg_core.jit import compiled
+from eafg_core.jit import inner
 from eafg_core.world.transforms import Array
 from eafg_sim.bodies import Bodies
 
@@ -26,6 +26,7 @@ class Broadphase:
         self._moved = np.zeros(count, dtype=np.bool_)
         self._memory = np.full((_SLOTS, 14), -1.0)
         self._pairs = np.zeros((_SLOTS, 3), dtype=np.int64)
+        self._relative, self._others = np.empty((3, 4)), np.empty(count, dtype=np.uint32)
         self.boxes = np.zeros((count, 6))
         """Each part's AABB in the world, as its least and its greatest corner."""
 
@@ -34,7 +35,8 @@ class Broadphase:
 
     def candidates(self, watched: NDArray[np.bool_]) -> list[list[int]]:
         """Candidate pairs as rows (part, part, cache slot): those that may have come to overlap since the last call."""
-        count = _candidates(self._moved, watched, self.boxes, self._frames, self._halves, self._memory, self._pairs)
+        moved, boxes, scratch = self._moved, self.boxes, (self._relative, self._others)
+        count = _candidates(moved, watched, boxes, self._frames, self._halves, self._memory, self._pairs, scratch)
         return self._pairs[:count].tolist() if count else []
 
     def remember(self, slot: int, gap: float) -> None:
@@ -46,7 +48,7 @@ class Broadphase:
         self._moved[:] = True
 
 
-@compiled
+@inner
 def _update(
     poses: Array,
     last: Array,
@@ -78,7 +80,7 @@ def _update(
             boxes[part, row], boxes[part, row + 3] = frames[part, row, 3] - reach, frames[part, row, 3] + reach
 
 
-@compiled
+@inner
 def _candidates(
     moved: NDArray[np.bool_],
     watched: NDArray[np.bool_],
@@ -87,8 +89,9 @@ def _candidates(
     halves: Array,
     memory: Array,
     pairs: NDArray[np.int64],
+    scratch: tuple[Array, NDArray[np.uint32]],
 ) -> int:
-    count, relative, others = 0, np.empty((3, 4)), _near_movers(moved, boxes)
+    count, relative, others = 0, scratch[0], scratch[1][: _near_movers(moved, boxes, scratch[1])]
     for mover in range(len(moved)):
         if not moved[mover]:
             continue
@@ -96,10 +99,12 @@ def _candidates(
         left, near, low = boxes[mover, 0], boxes[mover, 1], boxes[mover, 2]
         right, far, high = boxes[mover, 3], boxes[mover, 4], boxes[mover, 5]
         for other in others:
+            if moved[other] | (not watched[mover, other]):
+                continue
             apart = (boxes[other, 0] > right) | (boxes[other, 3] < left) | (boxes[other, 1] > far)
             if apart | (boxes[other, 4] < near) or boxes[other, 2] > high or boxes[other, 5] < low:
                 continue
-            if moved[other] or not watched[mover, other] or count == len(pairs):
+            if count == len(pairs):
                 continue
             a, b = min(mover, other), max(mover, other)
             if _boxes_apart(frames[b], halves[b], frames[a], halves[a], relative):
@@ -115,24 +120,24 @@ def _candidates(
     return count
 
 
-@compiled
-def _near_movers(moved: NDArray[np.bool_], boxes: Array) -> NDArray[np.uint32]:
-    """The parts whose boxes meet the one box round all that moved. In a big kitchen they are few."""
+@inner
+def _near_movers(moved: NDArray[np.bool_], boxes: Array, parts: NDArray[np.uint32]) -> int:
+    """List the parts whose boxes meet the one box round all that moved, and count them. Few of a kitchen's do."""
     left = near = math.inf
     right = far = -math.inf
     for part in range(len(moved)):
         if moved[part]:
             left, near = min(left, boxes[part, 0]), min(near, boxes[part, 1])
             right, far = max(right, boxes[part, 3]), max(far, boxes[part, 4])
-    parts, count = np.empty(len(moved), np.uint32), 0
+    count = 0
     for part in range(len(moved)):
         if not ((boxes[part, 0] > right) | (boxes[part, 3] < left) | (boxes[part, 1] > far) | (boxes[part, 4] < near)):
             parts[count] = part
             count += 1
-    return parts[:count]
+    return count
 
 
-@compiled
+@inner
 def _boxes_apart(a: Array, half_a: Array, b: Array, half_b: Array, relative: Array) -> bool:
     """A separating axis test on the faces of two OBBs. `relative` becomes b in the frame of a."""
     x, y, z = b[0, 3] - a[0, 3], b[1, 3] - a[1, 3], b[2, 3] - a[2, 3]
@@ -153,7 +158,7 @@ def _boxes_apart(a: Array, half_a: Array, b: Array, half_b: Array, relative: Arr
     return False
 
 
-@compiled
+@inner
 def _drift(relative: Array, then: Array, half: Array) -> float:
     """An upper bound on how far a point of a box has moved since its pose was `then`."""
     total = 0.0

@@ -52,27 +52,39 @@ class Pads:
 
     def pinch(self, poses: Array, opening: float) -> Pinch | None:
         """What the fingers close on from this opening: something that can be held if there is any, the widest first."""
+        local = invert(poses[self._bodies.tool.index]) @ poses
+        near = self._near(local, opening)
         # The pads reach farther out as they close, so a thing is measured where they would first meet it.
         for width in np.linspace(opening, 0.0, 9):
-            met = [pinch for pinch in self._between(poses, opening, width) if pinch.width >= width]
+            met = [pinch for pinch in self._between(poses, local, near, opening, width) if pinch.width >= width]
             if firm := [pinch for pinch in met if pinch.firm]:
                 return max(firm, key=lambda pinch: pinch.width)
         return max(met, key=lambda pinch: pinch.first_touch, default=None)
 
-    def _between(self, poses: Array, opening: float, width: float) -> list[Pinch]:
+    def _near(self, local: Array, opening: float) -> list[int]:
+        """The parts, but for the robot's, whose AABBs meet the space that the pads sweep. `local` are the poses."""
+        low, high = np.minimum(self._closed[0], self._open[0]), np.maximum(self._closed[1], self._open[1])
+        low[1], high[1] = -opening / 2, opening / 2
+        distances = np.linalg.norm(np.einsum("pij,pj->pi", local[self._bodies.owners, :3], self._centres), axis=1)
+        near = []
+        for part in np.flatnonzero(distances < self._radii + opening / 2 + np.abs([low[0], high[0]]).max()).tolist():
+            body, solid = self._bodies.parts[part]
+            corners = apply(local[body.index], solid.vertices)
+            if body.role != "link" and (corners.min(axis=0) <= high).all() and (corners.max(axis=0) >= low).all():
+                near.append(part)
+        return near
+
+    def _between(self, poses: Array, local: Array, near: list[int], opening: float, width: float) -> list[Pinch]:
         low, high = self._closed + (self._open - self._closed) * width / self._widest
         xs, zs = np.linspace(low[0], high[0] - _EDGE, 24), np.linspace(low[2] + _EDGE, high[2] - _EDGE, 5)
         origins = np.stack(np.meshgrid(xs, [0.0], zs), axis=-1).reshape(-1, 3)
-        local = invert(poses[self._bodies.tool.index]) @ poses
-        distances = np.linalg.norm(np.einsum("pij,pj->pi", local[self._bodies.owners, :3], self._centres), axis=1)
         found: dict[Body, list[tuple[Chords, bool]]] = {}
-        for part in np.flatnonzero(distances < self._radii + opening / 2 + np.abs([low[0], high[0]]).max()):
+        for part in near:
             body, solid = self._bodies.parts[part]
-            if body.role != "link":
-                met = chords(solid, local[body.index], origins, _ACROSS)
-                first, last = met.enters.min(), met.leaves.max()
-                if first <= opening / 2 and last >= -opening / 2 and max(last, -first) <= opening / 2 + BLOCKING:
-                    found.setdefault(body, []).append((met, solid.grip))
+            met = chords(solid, local[body.index], origins, _ACROSS)
+            first, last = met.enters.min(), met.leaves.max()
+            if first <= opening / 2 and last >= -opening / 2 and max(last, -first) <= opening / 2 + BLOCKING:
+                found.setdefault(body, []).append((met, solid.grip))
         pinches, tool = [], poses[self._bodies.tool.index]
         for body, parts in found.items():
             first, last = min(met.enters.min() for met, _ in parts), max(met.leaves.max() for met, _ in parts)

@@ -1,6 +1,6 @@
 """A planning scene in which every obstacle can be named, and so thought away. Lengths are in metres."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 import numpy as np
 
@@ -28,7 +28,7 @@ class Survey(Workspace):
         super().__init__(workspace.model, workspace.request)
         self.poses, self._raised = workspace.poses, np.array([0.0, 0.0, raised])
         self._blockers += [Blocker(name) for name in self.map.fixtures]
-        self._fixtures = {name: len(self._numbers) + index for index, name in enumerate(self.map.fixtures)}
+        self._fixture_numbers = {name: len(self._numbers) + index for index, name in enumerate(self.map.fixtures)}
 
     @property
     def floor(self) -> Array:
@@ -77,12 +77,19 @@ class Survey(Workspace):
             return blocker
         return Blocker(joint.fixture) if joint.is_switch or joint.is_at_rest(position or 0.0) else blocker
 
-    def _obstacle(self, name: str, value: Pose | float | None, unseen: bool, hard: bool, ignored: bool) -> Obstacles:
+    def _fixtures(self, load_ignores: Collection[str]) -> Obstacles:
+        counts = [len(hulls_of(fixture).counts) for fixture in self.map.fixtures.values()]
+        owners = np.repeat([self._fixture_numbers[name] for name in self.map.fixtures], counts).astype(np.int64)
+        return self._owned(super()._fixtures(load_ignores), owners)
+
+    def _obstacle(self, name: str, value: Pose | float, unseen: bool, hard: bool, ignored: bool) -> Obstacles:
         # The objects that an action works on stay solid, and are given where they are meant to be.
         if hard and isinstance(value, Pose):
             return super()._obstacle(name, value, unseen, hard, ignored)
         part = super()._obstacle(name, value, unseen, True, ignored)
-        owner = np.full_like(part.owner, self._fixtures[name] if value is None else self._numbers[name, unseen])
+        return self._owned(part, np.full_like(part.owner, self._numbers[name, unseen]))
+
+    def _owned(self, part: Obstacles, owner: Indices) -> Obstacles:
         boxes = part.boxes + np.append(self._raised, np.zeros(3))
         return part._replace(points=part.points + self._raised, boxes=boxes, owner=owner)
 

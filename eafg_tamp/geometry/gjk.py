@@ -41,7 +41,7 @@ def _support(points: Array, first: int, end: int, poses: Array, i: int, d: Point
     for k in range(np.uint64(first), np.uint64(end)):
         along = points[k, 0] * x + points[k, 1] * y + points[k, 2] * z
         if along > farthest:
-            best, farthest = k, along
+            best, farthest = np.uint64(k), along
     x, y, z = points[best, 0], points[best, 1], points[best, 2]
     return (
         poses[i, 0, 0] * x + poses[i, 0, 1] * y + poses[i, 0, 2] * z + poses[i, 0, 3],

@@ -156,7 +156,7 @@ class Workspace:
         present = tuple((name, value) for name, value in layout.items() if value is not None)
         key = (present, tuple(load_ignores), hard)
         if key not in self._obstacles:
-            parts = [_furniture(self.map, frozenset(name for name in load_ignores if name in self.map.fixtures))]
+            parts = [self._fixtures(load_ignores)]
             # A shut door is furniture: to open it would make no room.
             firm = {*hard, *(name for name, value in present if self._is_shut(name, value))}
             parts += [self._part(name, value, False, name in firm, name in load_ignores) for name, value in present]
@@ -222,6 +222,10 @@ class Workspace:
             return Pose(value.matrix @ self._pose_in(name, carrier), pose.region)
         slide = self.map.joints[carrier]
         return Pose(slide.pose(value) @ invert(slide.pose(self.world.joints[carrier])) @ pose.matrix, pose.region)
+
+    def _fixtures(self, load_ignores: Collection[str]) -> Obstacles:
+        """The hulls of all fixtures, in the map's order."""
+        return _furniture(self.map, frozenset(name for name in load_ignores if name in self.map.fixtures))
 
     def _obstacle(self, name: str, value: Pose | float, unseen: bool, hard: bool, ignored: bool) -> Obstacles:
         """A thing, or a region's unseen cells. With `ignored`, the load may meet it."""
