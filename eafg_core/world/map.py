@@ -103,7 +103,7 @@ class Region:
     owner: str
     """The fixture, or the object for a container's inside."""
     role: str
-    """`surface`, `shelf`, `drawer`, `bin`, `basin`, `burner` or `container`. A container's floor is round."""
+    """`surface`, `shelf`, `sill`, `drawer`, `bin`, `basin`, `burner` or `container`. A container's floor is round."""
     pose: Transform
     """The middle of its floor in the world, turned like its owner."""
     size: tuple[float, float, float]

@@ -147,7 +147,8 @@ class _Placement:
             containers = {other for other in self._specs if self._kind(other).cavity}
             others = {FLOOR, *self._specs} - {name} if spec.on else containers
             raise self._error(name, unknown("place", spec.place, {*self._map.regions, *owners, *others, RANDOM}))
-        found = [region for region in owned if bool(region.doors) == (spec.key == "in") and region.role != "bin"]
+        roomy = [region for region in owned if region.role not in ("bin", "sill")]
+        found = [region for region in roomy if bool(region.doors) == (spec.key == "in")]
         found = found or [region for region in owned if region.role == "shelf" and not region.doors]
         if not found:
             raise self._error(

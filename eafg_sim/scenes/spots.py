@@ -24,6 +24,8 @@ _SLIDING_ROOM = (0.25, 0.12)
 """Beside what is too wide to grasp: the way to slide it, and the room for the hand that pushes."""
 _DRAWN_OUT = 0.7
 """The share of a drawer that surely comes out."""
+_NARROW = ("bin", "sill")
+"""The roles of the regions that a thing lies along."""
 _ASKEW = math.radians(20)
 
 
@@ -80,7 +82,7 @@ class Spot:
 
     def lies_within(self, region: Region) -> bool:
         width, depth, _ = region.size
-        if region.role in ("shelf", "drawer", "bin") and is_too_tall(self.kind, region):
+        if region.role in ("shelf", "sill", "drawer", "bin") and is_too_tall(self.kind, region):
             return False
         if region.role == "container":
             return bool(np.hypot(*self.outline.T).max() <= width / 2 - 0.001)
@@ -116,15 +118,9 @@ def drawn_spot(
 ) -> Spot:
     """A spot in the reachable strip of a region. `spread`, from 0 to 1, widens the choice in a container."""
     width, depth, _ = region.size
-    askew = (
-        math.pi if kind.cavity or region.role == "container" else 0.02 if occludes or region.role == "bin" else _ASKEW
-    )
-    # A bin is narrow, so a thing lies along it.
-    yaw = (
-        _facing(kind, occludes or region.role == "bin") + rng.uniform(-askew, askew)
-        if spec.yaw is None
-        else math.radians(spec.yaw)
-    )
+    across = occludes or region.role in _NARROW
+    askew = math.pi if kind.cavity or region.role == "container" else 0.02 if across else _ASKEW
+    yaw = _facing(kind, across) + rng.uniform(-askew, askew) if spec.yaw is None else math.radians(spec.yaw)
     if region.role == "container":
         radius, angle = rng.uniform(0, 0.02 + spread * width / 2), rng.uniform(0, math.tau)
         return _spot(kind, radius * math.cos(angle), radius * math.sin(angle), yaw)
@@ -160,7 +156,7 @@ def _strip(kind: Kind, region: Region, occludes: bool, back: float) -> tuple[flo
     """How far behind the front edge a centre may be."""
     if region.role == "drawer":
         return _FROM_WALL, region.size[1] * _DRAWN_OUT - back
-    if region.role == "bin":
+    if region.role in _NARROW:
         return region.size[1] / 2, region.size[1] / 2
     if region.role == "basin":
         return _FROM_WALL, region.size[1] - _FROM_WALL

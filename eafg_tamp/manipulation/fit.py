@@ -36,6 +36,8 @@ def headroom(workspace: Workspace, region: Region) -> float:
         return headroom(workspace, outer) - float(region.pose[2, 3] - outer.pose[2, 3]) if outer else math.inf
     if not region.store:
         return math.inf
+    if region.role == "sill":
+        return region.size[2]
     boxes = hulls_of(workspace.map.fixtures[region.owner]).at(invert(workspace.map.regions[region.name].pose)).boxes
     undersides, over = boxes[:, 2] - boxes[:, 5], (np.abs(boxes[:, :2]) <= boxes[:, 3:5]).all(axis=1)
     return float(undersides[over & (undersides > 0.0)].min(initial=math.inf))

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import permutations
 
+from eafg_core.evidence.places import to_search
 from eafg_core.world.map import Joint
 from eafg_core.world.state import cover_of, stacked_on
 from eafg_tamp.manipulation.tasks import (
@@ -85,6 +86,9 @@ def _object_facts(workspace: Workspace, task: Task, name: str) -> Iterator[Fact]
     if pose and blocks and pose.region and workspace.regions[pose.region].role in ("shelf", "surface"):
         yield "Slidable", name, pose, EITHER_SIDE
     seen = [r for r in surfaces_near(workspace, name) if workspace.request.coverage.glimpsed(r.name)]
+    if workspace.request.evidence and any(r.name == name for r in to_search(workspace.map, workspace.world)):
+        # In a place that is left out of the search, a container's inside would be left out too.
+        seen = [region for region in seen if not region.exempt]
     wanted = [workspace.regions[place] for thing, place in task.places if thing == name]
     for region in (*wanted, *seen[:_PLACES_TO_STOW]):
         yield "MayGo", name, region.name

@@ -11,11 +11,20 @@ from eafg_core.evidence.places import to_search
 from eafg_core.perception.bit_columns import inside
 from eafg_core.perception.coverage import Coverage
 from eafg_core.perception.pose_estimation.signed_distance import bulk_of
+from eafg_core.ports import PlanRequest
 from eafg_core.reasoning.offline import OfflineReasoner
 from eafg_core.reasoning.port import RequirementsRequest
+from eafg_core.world.belief import Belief
+from eafg_core.world.literals import literal
+from eafg_core.world.robot import load_robot
 from eafg_core.world.state import WorldState, region_of
 from eafg_core.world.transforms import invert
 from eafg_sim import load_scene
+from eafg_tamp.geometry.model import RobotModel
+from eafg_tamp.manipulation.problem import problem_of
+from eafg_tamp.manipulation.tasks import Task
+from eafg_tamp.manipulation.workspace import Workspace
+from eafg_tamp.skills import SKILLS
 
 BOWL = "extends: galley\nkinds: {bowl: {vessel: {diameter: 0.16, height: 0.07}}}\n"
 
@@ -76,3 +85,21 @@ def test_a_thing_goes_to_an_open_shelf_and_to_a_store_that_is_in_use(load):
     assert read("put the mug on the shelf", world_map).literals == ("on(mug, open_shelves_shelf)",)
     assert read("put the mug in the cupboard", world_map).literals == ("in(mug, crockery_cupboard)",)
     assert read("put the mug in the sink cupboard", world_map).literals == ("in(mug, sink_cupboard)",)
+
+
+def test_the_board_under_a_fridges_bins_is_a_place(load):
+    scene = load("extends: galley\nobjects: {carrot: {in: fridge_sill}}")
+    sill, lowest = scene.map.regions["fridge_sill"], scene.map.regions["fridge_bin_2"]
+    assert region_of(scene.map, scene.world, "carrot") is sill and sill in to_search(scene.map, scene.world, "fridge")
+    assert sill.pose[2, 3] + sill.size[2] == pytest.approx(lowest.pose[2, 3] - 0.005)
+
+
+def test_a_container_that_is_still_to_be_searched_is_not_put_aside_where_nobody_searches(load):
+    scene = load("extends: galley\nfixtures: {worktop: {search: false}}")
+    grids = {name: grid.all_seen() for name, grid in Coverage.empty(scene.map).grids.items()}
+    robot = load_robot("pr2")
+    belief, subgoal = Belief(scene.world, robot.at_rest(scene.start)), literal("inspected", "counter_2")
+    workspace = Workspace(RobotModel(robot), PlanRequest(scene.map, belief, Coverage(grids), subgoal, 0, evidence=True))
+    init = problem_of(workspace, Task(("HandEmpty",), ("pot",)), SKILLS).init
+    places = [scene.map.regions[fact[2]] for fact in init if fact[:2] == ("MayGo", "pot")]
+    assert places and not any(place.exempt for place in places)
