@@ -128,6 +128,9 @@ def _in_context(workspace: Workspace, task: Task, tally: Tally, finding: Finding
         return finding
     if blocked := next((other for thing, other in task.in_the_way if thing == name), None):
         says = f"is blocked by {name}, {f'which {finding.says}' if about_it else f'and {finding}'}"
+        if blocked in workspace.map.joints and workspace.map.joints[blocked].is_switch:
+            # A lid keeps the tap from being turned on, but it is the pot that it is on.
+            blocked = subgoal.args[0]
         return Finding(Cause.BLOCKED, "the base" if blocked in DRIVING.args else blocked, says, (name,))
     if subgoal.predicate == "inspected" and name in workspace.world.items and name in task.things:
         says = f"hides part of {subgoal.args[0]} and {finding.says if about_it else finding}"
