@@ -13,16 +13,15 @@ from eafg_core.world.literals import literal
 from eafg_core.world.map import Map
 from eafg_core.world.state import WorldState
 from eafg_core.world.transforms import Array
-from eafg_tamp.geometry.collision import free_poses
 from eafg_tamp.geometry.kinematics import TORSO
 from eafg_tamp.geometry.lattice import Lattice
-from eafg_tamp.geometry.model import STRICT, RobotModel, rigid
-from eafg_tamp.manipulation.cartesian import CLOSE, STEP
+from eafg_tamp.geometry.model import RobotModel
 from eafg_tamp.manipulation.floor_sides import floor_sides
-from eafg_tamp.manipulation.handles import own_parts, swings
+from eafg_tamp.manipulation.handles import swings
 from eafg_tamp.manipulation.strokes import STYLES, Strokes, Style, opening_strokes, performed
+from eafg_tamp.manipulation.swing import free_travel
 from eafg_tamp.manipulation.ways import before_the_opening, beside, room_of
-from eafg_tamp.manipulation.workspace import Workspace, hulls_of
+from eafg_tamp.manipulation.workspace import Workspace
 
 _ANGLES = tuple(map(math.radians, (110, 100, 80, 70, 60, 45, 30)))
 _SHARES = (0.85, 0.7, 0.5, 0.25)
@@ -31,8 +30,6 @@ _ENOUGH, _MOST = math.pi / 2, math.radians(125)
 """Past the first a door seldom shows more, and past the second never."""
 _STOOP = 0.55
 """The share of the arm's reach by which a handle that faces down may be below the shoulder."""
-_SHORT_OF = 0.04
-"""Metres that a door's edge stays from what it would hit."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,17 +51,7 @@ class DoorRange:
         self._rungs = [share * joint.travel for share in _SHARES] if joint.slides else list(_ANGLES)
         self.least = min(self._rungs[-1], joint.travel)
         """The least opening that is of any use."""
-
-    @cached_property
-    def limit(self) -> float:
-        """How far it goes before its joint ends or it nears other furniture."""
-        joint, workspace = self._joint, self._empty_kitchen()
-        lever = 1.0 if joint.slides else float(np.linalg.norm(hulls_of(joint).points[:, :2], axis=1).max())
-        positions = np.linspace(0.0, joint.travel, 2 + int(joint.travel * lever / STEP))[1:]
-        obstacles = workspace.obstacles(workspace.layout, {joint.name: None}, own_parts(workspace, joint))
-        path = np.array([joint.pose(position) for position in positions])
-        free = free_poses(rigid(hulls_of(joint), CLOSE.load, load=True), obstacles, path, STRICT)
-        return joint.travel if free == len(path) else max(float(positions[free]) - _SHORT_OF / lever, 0.0)
+        self.limit = free_travel(world_map, joint)
 
     @cached_property
     def usual(self) -> Opening | None:

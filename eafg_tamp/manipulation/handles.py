@@ -17,6 +17,7 @@ from eafg_tamp.geometry.kinematics import TORSO
 from eafg_tamp.geometry.model import rigid
 from eafg_tamp.manipulation.carry_pose import empty_handed
 from eafg_tamp.manipulation.cartesian import CLOSE, STEP, Primitive, Segment, backwards
+from eafg_tamp.manipulation.swing import free_travel
 from eafg_tamp.manipulation.values import Hand, RawStep
 from eafg_tamp.manipulation.workspace import Workspace, hulls_of
 
@@ -26,6 +27,8 @@ _MOST_SLANT = math.radians(68)
 """From square to the door. At more, a finger does not fit between a bar and the door."""
 _MOST_LEAN = math.radians(55)
 """From square to the bar."""
+_SLIP = 0.02
+"""By how much a door may stand further open than was planned, in radians, or metres for a drawer."""
 _GRASPS = 16
 _BACKING = 5
 """The least steps by which the hand comes straight to a handle."""
@@ -58,7 +61,7 @@ def stroke(
             tools[1:],
             layout={joint.name: None},
             margins=CLOSE._replace(jointed=True),
-            load_ignores=own_parts(workspace, joint),
+            load_ignores=_never_hit(workspace, joint, high),
         ),
         first=(RawStep(Grip(0.0, handle.width)),),
         effect=Effect(joint=(joint.name, high)),
@@ -80,9 +83,11 @@ def moving_parts(workspace: Workspace, joint: Joint) -> Hulls:
     return Hulls.join([hulls_of(joint), Hulls.of(spaces)]) if spaces else hulls_of(joint)
 
 
-def own_parts(workspace: Workspace, joint: Joint) -> tuple[str, ...]:
-    """The fixture and the regions that a joint cannot run into."""
-    return (joint.fixture, *(region.name for region in workspace.regions.values() if joint.name in region.doors))
+def _never_hit(workspace: Workspace, joint: Joint, position: float) -> tuple[str, ...]:
+    """The fixtures and the regions that a joint cannot run into on its way to a position."""
+    known = not joint.is_switch and position <= free_travel(workspace.map, joint) + _SLIP
+    regions = (region.name for region in workspace.regions.values() if joint.name in region.doors)
+    return (*(workspace.map.fixtures if known else [joint.fixture]), *regions)
 
 
 def swings(joint: Joint) -> bool:
