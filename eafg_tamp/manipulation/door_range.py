@@ -28,6 +28,8 @@ _SHARES = (0.85, 0.7, 0.5, 0.25)
 """The openings that are tried besides the widest: of a door, and as shares of a drawer's way. Less is of no use."""
 _ENOUGH, _MOST = math.pi / 2, math.radians(125)
 """Past the first a door seldom shows more, and past the second never."""
+_ROOMY = math.radians(70)
+"""At less, a door keeps the base from before its opening."""
 _STOOP = 0.55
 """The share of the arm's reach by which a handle that faces down may be below the shoulder."""
 
@@ -64,8 +66,8 @@ class DoorRange:
             return self._first_of(kitchen, [*rungs, *rungs[-2:]])
         inner = [at for at in rungs if not before_the_opening(self._room, joint, at).is_empty]
         passable = [at for at in rungs if not self.parts_the_floor(at)]
-        # If it can be open and leave a way past it, it need not be shut each time.
-        best = [at for at in inner if at in passable and joint.is_active(at)][:1]
+        # If it can be well open and leave a way past it, it need not be shut each time.
+        best = [at for at in inner if at in passable and at >= min(_ROOMY, top)][:1]
         # With no room on its inner side, the robot can still look over it or past its edge.
         return self._first_of(kitchen, [*best, *inner, *(at for at in passable if at not in inner)])
 

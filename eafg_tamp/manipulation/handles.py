@@ -10,7 +10,7 @@ from eafg_core.world.literals import literal
 from eafg_core.world.map import Joint
 from eafg_core.world.plans import Effect, Grip
 from eafg_core.world.solids import box
-from eafg_core.world.transforms import Array, Transform, invert, shift, transform, upright
+from eafg_core.world.transforms import Array, Transform, invert, shift, transform
 from eafg_tamp.geometry.collision import free_poses
 from eafg_tamp.geometry.hulls import Hulls
 from eafg_tamp.geometry.kinematics import TORSO
@@ -29,7 +29,10 @@ _MOST_LEAN = math.radians(55)
 """From square to the bar."""
 _SLIP = 0.02
 """By how much a door may stand further open than was planned, in radians, or metres for a drawer."""
-_GRASPS = 16
+_GRASPS, _EASINGS, _EASED = 24, 12, 0.9
+"""How many grasps are tried, how many in a row come of one draw, and the share of its slant that the next has."""
+_BY_THE_TIPS = 0.006
+"""Metres by which a slanted hand stays back from a knob, which stands off its door less than a bar."""
 _BACKING = 5
 """The least steps by which the hand comes straight to a handle."""
 _DRIFT, _SWING = 0.15, 0.25
@@ -109,38 +112,39 @@ def door_frame(joint: Joint, position: float) -> Transform:
 def _grasp(
     workspace: Workspace, joint: Joint, low: float, high: float, rng: np.random.Generator, slanted: bool
 ) -> Transform:
-    """The tool in the joint's moving frame. Of a few, the first that leaves the open hand room at both ends."""
+    """The tool in the joint's moving frame. A slant is eased until the open hand has room at both ends."""
     handle, model = joint.handle, workspace.model
     hand = rigid(model.hand(round(handle.width + _AROUND_HANDLE, 3)), CLOSE.hand)
     ends = [(joint.pose(at), workspace.obstacles(workspace.fixed, {joint.name: at})) for at in (low, high)]
-    for _ in range(_GRASPS):
-        along, swivel = rng.uniform(-1.0, 1.0, 2) * (handle.slide, handle.swivel)
-        held = handle.pose @ upright(0.0, 0.0, along, 0.0 if slanted else swivel)
-        if slanted:
-            held = held @ _slant(workspace, joint, low, high, rng)
+    back = _BY_THE_TIPS if slanted and not handle.slide else 0.0
+    for tried in range(_GRASPS):
+        if not tried % _EASINGS:
+            along, swivel = rng.uniform(-1.0, 1.0, 2) * (handle.slide, handle.swivel)
+            lean, swivel = _slant(workspace, joint, low, high, rng) if slanted else (0.0, swivel)
+        held = handle.pose @ transform((0.0, 0.0, along), (0.0, lean, swivel)) @ shift(x=-back)
         way = np.array([held, held @ shift(x=-_BACKING * STEP)])
         if all(free_poses(hand, obstacles, pose @ way, workspace.untouched()) == 2 for pose, obstacles in ends):
             break
+        lean, swivel = _EASED * lean, _EASED * swivel
     return held
 
 
-def _slant(workspace: Workspace, joint: Joint, low: float, high: float, rng: np.random.Generator) -> Transform:
-    """A turn of the hand in the handle's frame, such that the fingers still close across the bar."""
+def _slant(workspace: Workspace, joint: Joint, low: float, high: float, rng: np.random.Generator) -> Array:
+    """The hand's pitch and yaw in the handle's frame, such that the fingers still close across the bar."""
     model, shut = workspace.model, joint.frame @ joint.handle.pose
     height = (joint.pose((low + high) / 2) @ joint.handle.pose)[2, 3]
     above = height - model.shoulder[2] - model.chain.limits[:, TORSO].mean()
     rise = math.atan2(above, 0.5 * model.description.spec.arm.reach) * rng.uniform(0.0, 1.2) + rng.normal(0.0, 0.1)
     aside, yaw = np.cross([0.0, 0.0, 1.0], shut[:3, 0]), rng.uniform(-1.0, 1.0) * _MOST_SLANT
     if swings(joint) and rng.random() < 0.6:
-        aside, yaw = -door_frame(joint, 0.0)[:3, 0], rng.uniform(0.5, 1.0) * _MOST_SLANT
+        aside, yaw = -door_frame(joint, 0.0)[:3, 0], rng.uniform(0.7, 1.0) * _MOST_SLANT
     elif joint.role == "door" and not swings(joint):
         # The hand turns up as the door comes down, so it starts from above.
         rise, yaw = rise - rng.uniform(0.5, 1.0) * high, yaw / 2
     rise = float(np.clip(rise, -_MOST_SLANT, _MOST_SLANT))
     ahead = math.cos(rise) * (math.cos(yaw) * shut[:3, 0] + math.sin(yaw) * aside) + [0.0, 0.0, math.sin(rise)]
     x, y, z = ahead @ shut[:3, :3]
-    lean, swivel = np.clip((-math.asin(z), math.atan2(y, x)), (-_MOST_LEAN, -_MOST_SLANT), (_MOST_LEAN, _MOST_SLANT))
-    return transform(rpy=(0.0, lean, swivel))
+    return np.clip((-math.asin(z), math.atan2(y, x)), (-_MOST_LEAN, -_MOST_SLANT), (_MOST_LEAN, _MOST_SLANT))
 
 
 @dataclass(frozen=True, eq=False)

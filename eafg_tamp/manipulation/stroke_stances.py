@@ -23,7 +23,7 @@ _REACH = (0.35, 0.98)
 """From the shoulder to the tool, as shares of the arm's reach."""
 _MOST_ASIDE = 1.9
 """Radians by which the arm may point away from the base's heading."""
-_MOST_BENT = 1.45
+_MOST_BENT = 2.0
 """Radians by which the hand may point away from the way that the arm does."""
 
 

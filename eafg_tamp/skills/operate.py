@@ -16,13 +16,13 @@ from eafg_tamp.manipulation.handles import stroke
 from eafg_tamp.manipulation.sampling_log import Blocker
 from eafg_tamp.manipulation.strokes import STYLES, Strokes, closing, opening_strokes, performed
 from eafg_tamp.manipulation.values import Stance
-from eafg_tamp.manipulation.ways import within_reach
+from eafg_tamp.manipulation.ways import beside, room_of, within_reach
 from eafg_tamp.manipulation.workspace import Workspace
 from eafg_tamp.skills.skill import Fluents, Performance, Streams
 from eafg_tamp.solver import from_gen_fn
 
-_PATIENCE = 8
-"""Tries in a row that find no strokes."""
+_PATIENCE = {"pull": 8, "push": 24}
+"""Tries in a row that find no strokes. A door that stays open may wall the robot in."""
 _SAME = 0.005
 """Strokes serve for a handle that is within this many metres of where they take it to be."""
 
@@ -69,8 +69,11 @@ def _openings(workspace: Workspace, verb: str, joint: Joint, way: tuple[float, f
         if proven and failures == 2 and then.holds(proven.end.values):
             strokes, proven = proven, None
         yield strokes
-        if failures == _PATIENCE:
+        if failures == _PATIENCE[verb]:
             return
+        if verb == "push" and failures == 2 * len(STYLES):
+            # The robot may have come through a gap that is too tight for the lattice. Then a path search decides.
+            then = beside(room_of(workspace), joint, way[1])
 
 
 def _destination(workspace: Workspace, verb: str, joint: Joint, position: float) -> Lattice:
