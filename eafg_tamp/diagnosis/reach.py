@@ -17,9 +17,11 @@ from eafg_tamp.diagnosis.probes import Blockers, Sweep, misses, moved, sweep
 from eafg_tamp.diagnosis.survey import FLOOR_EDGE, Survey, in_words, names_of
 from eafg_tamp.geometry.kinematics import TORSO
 from eafg_tamp.manipulation.cartesian import Primitive
+from eafg_tamp.manipulation.extraction import depth_of
 from eafg_tamp.manipulation.sampling_log import Blocker
 from eafg_tamp.manipulation.tasks import enclosures
 from eafg_tamp.manipulation.values import Layout
+from eafg_tamp.manipulation.whole_body_ik import NEARLY
 from eafg_tamp.manipulation.workspace import Workspace
 
 _PRIMITIVES = 16
@@ -174,6 +176,18 @@ class Reach:
         elsewhere = [moved(primitive, shift(*out) @ shift(z=rise)) for primitive in self._primitives]
         found = misses(survey, elsewhere, self._layout, self._movable, self._survey)
         return any(miss.everything <= self._movable for miss in found)
+
+
+def why_short(workspace: Workspace, name: str, short: float) -> Finding | None:
+    """When a whole-body search got the hand well into a shelf and yet stayed `short` of an object, that says it all."""
+    pose = workspace.poses[name]
+    if short <= NEARLY or workspace.regions[pose.region].role != "shelf":
+        return None
+    if (depth := depth_of(workspace, name, pose)) - short < _FRONT + _STEP:
+        return None
+    return Finding(
+        Cause.TOO_DEEP, name, f"is too deep for the arm, at {length(depth)} behind the front of {pose.region}"
+    )
 
 
 def _fewest(sets: Iterable[Collection[Blocker]]) -> Blockers:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
+from numpy.typing import NDArray
 
 from eafg_core.world.kinematics import Chain
 from eafg_core.world.transforms import Array
@@ -93,6 +94,16 @@ class Checkers(NamedTuple):
         work = close(primitive.work) if primitive.work else None
         return Checkers(end(primitive.approach, primitive.before), work, end(primitive.retreat, primitive.after))
 
+    def without(self, touched: Indices) -> "Checkers":
+        """The same checks, as if the blockers that are noted in `touched` were gone."""
+        approach, retreat = (
+            EndCheckers(
+                end.segment, end.carry, *(check.without(touched) for check in (end.close, end.outer, end.folded))
+            )
+            for end in (self.approach, self.retreat)
+        )
+        return Checkers(approach, self.work and self.work.without(touched), retreat)
+
     def allow(self, ik: IkPath, touched: Indices) -> bool:
         """Whether an IK solution collides with nothing but movable blockers, which are noted in `touched`."""
         ends = ((self.approach, ik.approach, ik.start), (self.retreat, ik.retreat, ik.end))
@@ -141,8 +152,12 @@ def torso_levels(workspace: Workspace, rng: Generator, count: int) -> Array:
 
 def on_the_floor(workspace: Workspace, stances: Array) -> Array:
     """The stances that lie within the floor's bounds."""
+    return stances[is_on_the_floor(workspace, stances)]
+
+
+def is_on_the_floor(workspace: Workspace, stances: Array) -> NDArray[np.bool_]:
     low, high = workspace.floor
-    return stances[((stances[:, :2] >= low) & (stances[:, :2] <= high)).all(axis=1)]
+    return np.asarray(((stances[:, :2] >= low) & (stances[:, :2] <= high)).all(axis=1))
 
 
 def seconds_to(workspace: Workspace, stances: Array) -> Array:
@@ -173,7 +188,7 @@ def candidates(workspace: Workspace, primitive: Primitive, rng: Generator, count
     torso = torso_levels(workspace, rng, count)
     if z + model.chain.limits[0, TORSO] - target[2] > _STOOPING * span:
         # So far down the arm reaches only just past the base, and best on the side where its shoulder is.
-        torso[:], distance = _lowest_torso(model, primitive.before), rng.uniform(0.25, 0.55, count) * span
+        torso[:], distance = lowest_torso(model, primitive.before), rng.uniform(0.25, 0.55, count) * span
         heading = bearing - math.copysign(1.0, y) * rng.uniform(0.0, math.pi / 2, count)
         cos, sin = np.cos(heading), np.sin(heading)
     stances = np.column_stack(
@@ -191,7 +206,7 @@ def candidates(workspace: Workspace, primitive: Primitive, rng: Generator, count
     return stances[order]
 
 
-def _lowest_torso(model: RobotModel, carry: Carry) -> float:
+def lowest_torso(model: RobotModel, carry: Carry) -> float:
     """The least torso height, in metres, at which the folded arms keep clear of the base."""
     check = Checker(model.chain, model.body(FREE, carry.hand.load), NO_OBSTACLES)
     rows = np.tile(carry.q, (_LOWERING_STEPS, 1))
@@ -216,7 +231,7 @@ def _search(workspace: Workspace, primitive: Primitive, stances: Array, rng: Gen
                 if len(on_the_floor(workspace, ik.work)) < len(ik.work):
                     continue
                 if touched.any():
-                    tally.note(workspace.blockers(touched))
+                    tally.note(workspace.blockers(touched), ik)
                     near_misses += 1
                 elif primitive.may_end_at is None or primitive.may_end_at(ik.end):
                     return ik
@@ -232,7 +247,7 @@ def completed(primitive: Primitive, checks: Checkers, q: Array, rng: Generator, 
     if primitive.work and checks.work:
         for _ in range(4 if primitive.follow else 1):
             bases = primitive.follow(q[BASE], rng) if primitive.follow else None
-            work, noted = _tracked(checks.work.chain, primitive.work, q, bases), touched.copy()
+            work, noted = tracked(checks.work.chain, primitive.work, q, bases), touched.copy()
             if len(work) > len(primitive.work.poses) and checks.work.passes(work[::-1], noted):
                 touched[:] = noted
                 break
@@ -246,7 +261,8 @@ def completed(primitive: Primitive, checks: Checkers, q: Array, rng: Generator, 
     return None if retreat is None else IkPath(primitive, approach, work, retreat)
 
 
-def _tracked(chain: Chain, segment: Segment, start: Array, bases: Array | None = None) -> Array:
+def tracked(chain: Chain, segment: Segment, start: Array, bases: Array | None = None) -> Array:
+    """A start, and the configurations along a segment from it as far as the arm's joints allow."""
     q = start.copy()
     q[FINGERS] = segment.hand.width
     bases = q[None, BASE].repeat(len(segment.poses), axis=0) if bases is None else bases
@@ -260,7 +276,7 @@ def _leading_away(end: EndCheckers, start: Array, touched: Indices) -> Array | N
     if not segment.lifts_off and not end.close.passes(q[None], touched):
         return None
     bases = None if segment.drive is None else q[BASE] + np.pad(segment.drive, ((0, 0), (0, 1)))
-    rows, needed = _tracked(end.close.chain, segment, q, bases), segment.least + 1
+    rows, needed = tracked(end.close.chain, segment, q, bases), segment.least + 1
     if len(rows) < needed or not end.close.passes(rows[1:needed], touched):
         return None
     # A blocker that is noted already, such as one under the base, must not cut the path short inside the furniture.

@@ -3,12 +3,14 @@
 import math
 
 import numpy as np
+from numpy.random import Generator
 
 from eafg_core.world.map import Region
 from eafg_core.world.resting import rest_of
 from eafg_core.world.transforms import Array, Transform, apply, invert, shift
 from eafg_tamp.geometry.collision import free_poses
 from eafg_tamp.geometry.model import STRICT, Margins, rigid
+from eafg_tamp.manipulation.backing_out import Exit
 from eafg_tamp.manipulation.cartesian import CLOSE, Segment, backwards, line, upwards
 from eafg_tamp.manipulation.reorientation import opening_for
 from eafg_tamp.manipulation.values import Carry, Grasp, Hand, Pose
@@ -17,6 +19,9 @@ from eafg_tamp.manipulation.workspace import Workspace, hulls_of
 _LEAST_APPROACH = 5
 _NEAR_THE_FRONT, DEEP = 0.16, 0.27
 """Behind a shelf's edge. From the first the base may help the arm in and out, and from the second it is asked first."""
+_BACKINGS, _LEAST_RISE = (0.06, 0.04), 0.004
+_STEEP = 0.75
+"""The sine of the pitch from which a hand can draw back only along itself."""
 _TOUCHING, _PARTING = 0.004, 0.012
 _BEARINGS = [np.array([math.cos(angle), math.sin(angle), 0.0]) for angle in np.arange(16) * math.tau / 16]
 
@@ -72,6 +77,33 @@ def loaded_path(
             poses, bases, least = _driven(region, line(tool, parting, upwards(rise)), drive, whole)
     least = max(least, _on_the_shelf(region, poses))
     return Segment(carry.hand, poses, least, {name: None}, _margins(region), lifts_off=lifts_off, drive=bases)
+
+
+def exit_of(workspace: Workspace, name: str, pose: Pose) -> Exit:
+    """The way in which an object leaves its region, and how far it must go."""
+    region = workspace.regions[pose.region]
+    front, corners = -region.pose[:3, 1], apply(invert(region.pose) @ pose.matrix, workspace.kind(name).vertices)
+    if region.role == "shelf":
+        return Exit(front, float(corners[:, 1].max()) + region.size[1] / 2, front)
+    return Exit(upwards(1.0), max(region.lip - float(corners[:, 2].min()), 0.0) + 0.01, front)
+
+
+def open_start(workspace: Workspace, name: str, pose: Pose, tool: Transform, grasp: Grasp, rng: Generator) -> Segment:
+    """As `open_path`, only until the fingers are off the object: back along the hand, or level."""
+    back = -tool[:3, 0]
+    back[2] *= tool[2, 0] < -_STEEP or rng.random() < 0.5
+    poses = line(tool, back / np.linalg.norm(back) * rng.choice(_BACKINGS))
+    return Segment(Hand(opening_for(workspace, name, pose, grasp)), poses, 3, {name: pose})
+
+
+def loaded_start(
+    workspace: Workspace, name: str, pose: Pose, tool: Transform, carry: Carry, *, lifts_off: bool
+) -> Segment:
+    """As `loaded_path`, only until the object is off its support. Under a low ceiling a few millimetres must do."""
+    parting = _parting(workspace, name, pose) if lifts_off else np.zeros(3)
+    first = parting if parting.any() else upwards(_LEAST_RISE)
+    poses = line(tool, first, upwards(0.008), upwards(0.018))
+    return Segment(carry.hand, poses, len(line(tool, first)), {name: None}, lifts_off=lifts_off)
 
 
 def _margins(region: Region | None) -> Margins:

@@ -15,9 +15,10 @@ from eafg_tamp.geometry.collision import free_poses
 from eafg_tamp.geometry.hulls import Hulls, alone
 from eafg_tamp.geometry.model import STRICT, rigid
 from eafg_tamp.manipulation.cartesian import upwards
+from eafg_tamp.manipulation.clearing import HANDLING, clearing, loose_objects
 from eafg_tamp.manipulation.inspection import closer_look, revealing
 from eafg_tamp.manipulation.motions import DRIVING
-from eafg_tamp.manipulation.presenting import second_chances
+from eafg_tamp.manipulation.presenting import regrasping, second_chances
 from eafg_tamp.manipulation.sampling_log import Blocker, Tally
 from eafg_tamp.manipulation.tasks import Task, enclosures, ends_of, is_jammed, shut_doors, surfaces_near, widening
 from eafg_tamp.manipulation.workspace import Workspace, hulls_of
@@ -56,19 +57,21 @@ def looks_at(workspace: Workspace, names: Sequence[str], *, plain: bool) -> Iter
                 yield task
 
 
-def fallbacks(workspace: Workspace, task: Task) -> Iterator[Task]:
-    """Steps after which a task that has failed may succeed."""
+def fallbacks(workspace: Workspace, task: Task, first: Sequence[Tally]) -> Iterator[Task]:
+    """Steps after which a task that has failed may succeed. `first` are the failures of its first search."""
     # Asked before any other search has replaced this one's log.
-    pushes = second_chances(workspace, task)
+    pushes, regrasps = second_chances(workspace, task), regrasping(workspace, task)
     for name in (*task.things, *task.containers):
         yield from closer_look(workspace, name)
+    yield from clearing(workspace, first)
     yield from pushes
     held_in = (region for name in task.things if name in workspace.poses for region in enclosures(workspace, name))
     for name in (*task.containers, *(region.name for region in held_in if region.role == "container")):
         if (pose := workspace.poses.get(name)) and _is_roofed(workspace, name, pose.matrix[:3, 3]):
             yield from _into_the_open(workspace, name)
     # What an obstacle hides can be seen only once it has gone.
-    if gone := {name: workspace.poses[name] for name, _ in task.in_the_way if name in workspace.poses}:
+    cleared = {tally.action.args[0] for tally in first if tally.action.predicate in HANDLING}
+    if gone := {n: workspace.poses[n] for n, of in task.in_the_way if n in workspace.poses and of not in cleared}:
         goal = And(("HandEmpty",), *(Not(("At", name, pose)) for name, pose in gone.items()))
         yield Task(goal, in_the_way=task.in_the_way)
     for name, subject in task.in_the_way:
@@ -78,6 +81,7 @@ def fallbacks(workspace: Workspace, task: Task) -> Iterator[Task]:
     yield from widening(
         workspace, (r for n in names if n not in workspace.map.joints for r in enclosures(workspace, n))
     )
+    yield from regrasps
     # The grasp may be what fails, and the next request picks the object up afresh.
     if workspace.world.held and workspace.world.held.name in task.things:
         yield Task(("HandEmpty",))
@@ -111,6 +115,11 @@ def remedies_for(
         regions = enclosures(workspace, subject) if placed else ()
         around = [name for region in regions for name in (region.name, *region.doors)]
         for blockers in tally.remedies():
+            # A crowd is cleared one object at a time, which takes far fewer samples than one plan for all of it.
+            loose = loose_objects(workspace, tally, blockers)
+            if len(loose) > 1 or (loose and any(subject in pair for pair in task.in_the_way)):
+                yield tally, tuple(blocker for blocker in blockers if blocker.unseen)
+                continue
             things = [blocker.name for blocker in blockers if not blocker.unseen]
             stuck = [n for n in things if n in around or is_jammed(workspace, n) or (subject, n) in task.in_the_way]
             if not stuck and not (things and all((name, subject) in task.in_the_way for name in things)):

@@ -127,7 +127,12 @@ class TampPlanner:
                 if things := [(blocker.name, tally.action.args[-1]) for blocker in blockers if not blocker.unseen]:
                     task = replace(task, in_the_way=(*task.in_the_way, *things))
                     break
-        for fallback in chain(looks_around(workspace, failures), fallbacks(workspace, task)) if not nested else ():
+            else:
+                # A whole-body search has had samples enough.
+                if any(tally.short is not None for tally in failures):
+                    break
+        others = chain(looks_around(workspace, failures), fallbacks(workspace, task, searches[0].log.failures()))
+        for fallback in others if not nested else ():
             if not isinstance(outcome := self._attempt(workspace, fallback, True, ways), DeadEnd):
                 return outcome[0], False
         # That a blocker is itself out of reach matters less than what it blocks.

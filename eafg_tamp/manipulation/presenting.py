@@ -5,12 +5,16 @@ import numpy as np
 from eafg_core.world.state import region_under
 from eafg_core.world.transforms import invert, shift
 from eafg_tamp.manipulation.fit import is_poised
+from eafg_tamp.manipulation.push_sampling import footprint
 from eafg_tamp.manipulation.reorientation import edge_grasps, grasps_now, overhang_wanted, present_rest
+from eafg_tamp.manipulation.sampling_log import Tally
 from eafg_tamp.manipulation.tasks import Task
 from eafg_tamp.manipulation.workspace import Workspace
+from eafg_tamp.solver import And, Not
 
 _TO_SPARE = 0.01
 """Metres, for the error of a push."""
+_WITH_A_GRASP = ("put", "sprinkle")
 _FROM_THE_FRONT = 0.6
 """The least cosine between the hand and the way into a region."""
 
@@ -38,9 +42,31 @@ def drawing(workspace: Workspace, name: str) -> Task:
 
 def second_chances(workspace: Workspace, task: Task) -> list[Task]:
     """After a search in which a task's object could not be picked up, the task of pushing or turning it."""
-    failed = [tally.action.args[0] for tally in workspace.ledger.failures() if tally.action.predicate == "pick"]
-    own = [name for name in dict.fromkeys(failed) if name in task.things]
-    return [drawing(workspace, name) for name in own if _may_be_pushed(workspace, name)]
+    failed = [tally for tally in workspace.ledger.failures() if tally.action.predicate == "pick"]
+    own = [
+        tally.action.args[0] for tally in failed if tally.action.args[0] in task.things and _may_help(workspace, tally)
+    ]
+    return [drawing(workspace, name) for name in dict.fromkeys(own) if _may_be_pushed(workspace, name)]
+
+
+def regrasping(workspace: Workspace, task: Task) -> list[Task]:
+    """After a search in which no grasp that a store has room for served the next action: to a surface with it first."""
+    picked = {tally.action.args[0] for tally in workspace.ledger.successes("reach") if tally.action.predicate == "pick"}
+    unused = {tally.action.args[0] for tally in workspace.ledger.failures() if tally.action.predicate in _WITH_A_GRASP}
+    places = {
+        name: region_under(workspace.map, workspace.world, name) for name in task.things if name in picked & unused
+    }
+    return [
+        Task(And(Not(("At", name, workspace.poses[name])), ("HandEmpty",)), (name,), complete=False)
+        for name, region in places.items()
+        if region and region.role in ("shelf", "drawer", "bin")
+    ]
+
+
+def _may_help(workspace: Workspace, tally: Tally) -> bool:
+    """The fingers must get to an object to push it. A turn brings an end nearer, by what it is longer than wide."""
+    length, width = footprint(workspace, tally.action.args[0])[1]
+    return tally.short is None or tally.short <= length - width
 
 
 def _may_be_pushed(workspace: Workspace, name: str) -> bool:

@@ -1,13 +1,13 @@
 """Samplers of single pushes of an object: to the edge, along its support, or round. Lengths are in metres."""
 
 import math
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.random import Generator
 
 from eafg_core.world.resting import UP, centre_of_mass
-from eafg_core.world.transforms import Array, Transform, apply, invert, rotation, transform, yaw_of
+from eafg_core.world.transforms import Array, Transform, apply, invert, rotation, shift, transform, yaw_of
 from eafg_tamp.manipulation.cartesian import CLOSE, line
 from eafg_tamp.manipulation.grasp_choice import easiest_pitch
 from eafg_tamp.manipulation.pushing import Contact, contact_of, is_centred, is_robust, turning
@@ -21,7 +21,8 @@ _INSIDE = 0.03
 """Metres between the centre of mass and the edges of its region."""
 
 
-class Push(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Push:
     tool: Transform
     """Where the fingers first touch."""
     motions: Array
@@ -33,37 +34,45 @@ class Push(NamedTuple):
         return abs(yaw_of(self.motions[-1]))
 
 
+def footprint(workspace: Workspace, name: str) -> tuple[Array, Array]:
+    """The level direction in which an object is longest, and its length and its width."""
+    corners = apply(workspace.poses[name].matrix, workspace.kind(name).vertices)[:, :2]
+    axes = np.linalg.svd(corners - corners.mean(axis=0), full_matrices=False)[2]
+    return np.append(axes[0], 0.0), np.sort(np.ptp(corners @ axes.T, axis=0))[::-1]
+
+
 def to_the_edge(workspace: Workspace, name: str, distance: float, rng: Generator) -> Push | None:
     """It brings an object this far toward the front: aslant, where there is no room for the hand right behind it."""
     askew = rng.uniform(-1.2, 1.2) * math.sqrt(rng.random())
     direction = -apply(rotation(UP, askew), _inward(workspace, name))
-    push = _straight(workspace, name, direction, distance / math.cos(askew), rng)
+    push = straight(workspace, name, direction * distance / math.cos(askew), rng)
+    if push is None:
+        return None
     region, pose = workspace.regions[workspace.poses[name].region], workspace.poses[name].matrix
-    across = push and apply(invert(region.pose) @ push.motions[-1] @ pose, workspace.kind(name).vertices)[:, 0]
-    return push if across is not None and np.abs(across).max() <= region.size[0] / 2 - STRAY else None
+    across = apply(invert(region.pose) @ push.motions[-1] @ pose, workspace.kind(name).vertices)[:, 0]
+    return push if np.abs(across).max() <= region.size[0] / 2 - STRAY else None
 
 
-def shove(workspace: Workspace, name: str, rng: Generator) -> Push | None:
-    """Forward, or away from what is beside it."""
-    direction = -apply(rotation(UP, rng.uniform(-1.9, 1.9)), _inward(workspace, name))
-    push = _straight(workspace, name, direction, rng.uniform(0.04, 0.3), rng)
-    return push if push and _stays(workspace, name, push) else None
-
-
-def _straight(workspace: Workspace, name: str, direction: Array, distance: float, rng: Generator) -> Push | None:
-    kind, pose = workspace.kind(name), workspace.poses[name].matrix
+def straight(workspace: Workspace, name: str, move: Array, rng: Generator) -> Push | None:
+    """Through the centre of mass, so that the object does not turn."""
+    kind, pose, direction = workspace.kind(name), workspace.poses[name].matrix, move / np.linalg.norm(move)
     contact = _contact(workspace, name, apply(pose, centre_of_mass(kind)), direction, rng)
     if contact is None or not is_centred(kind, pose, contact.point, direction):
         return None
-    return Push(contact.tool, line(np.eye(4), direction * distance))
+    return Push(contact.tool, line(np.eye(4), move))
+
+
+def shove(workspace: Workspace, name: str, rng: Generator, widest: float) -> Array | None:
+    """A move within its region, at most `widest` radians from straight forward."""
+    move = -apply(rotation(UP, rng.uniform(-widest, widest)), _inward(workspace, name)) * rng.uniform(0.04, 0.3)
+    return move if _stays(workspace, name, shift(*move)[None]) else None
 
 
 def twist(workspace: Workspace, name: str, rng: Generator) -> Push | None:
     """Against a long side, near one end."""
     kind, pose = workspace.kind(name), workspace.poses[name].matrix
     corners = apply(pose, kind.vertices)
-    along = np.append(np.linalg.svd(corners[:, :2] - corners[:, :2].mean(axis=0), full_matrices=False)[2][0], 0.0)
-    along, middle = along * rng.choice((-1.0, 1.0)), apply(pose, centre_of_mass(kind))
+    along, middle = footprint(workspace, name)[0] * rng.choice((-1.0, 1.0)), apply(pose, centre_of_mass(kind))
     aim = middle + along * ((corners - middle) @ along).max() * rng.uniform(0.4, 0.85)
     direction = apply(rotation(UP, rng.choice((-1.0, 1.0)) * math.pi / 2 + rng.uniform(-0.3, 0.3)), along)
     angle = rng.uniform(0.5, 1.5)
@@ -73,7 +82,7 @@ def twist(workspace: Workspace, name: str, rng: Generator) -> Push | None:
     if contact is None or (motions := turning(kind, pose, contact, angle)) is None:
         return None
     push = Push(contact.tool, motions)
-    return push if _stays(workspace, name, push) and is_robust(workspace.model, kind, pose, contact) else None
+    return push if _stays(workspace, name, motions) and is_robust(workspace.model, kind, pose, contact) else None
 
 
 def _contact(
@@ -91,11 +100,11 @@ def _contact(
     return contact_of(workspace.model, kind, pose, turn, np.append(aim[:2], lowest), direction)
 
 
-def _stays(workspace: Workspace, name: str, push: Push) -> bool:
+def _stays(workspace: Workspace, name: str, motions: Array) -> bool:
     """Whether the object ends whole in its region, where it neither tips nor meets a door, and passes no wall."""
     kind, pose = workspace.kind(name), workspace.poses[name]
     region = workspace.regions[pose.region]
-    path, half = invert(region.pose) @ push.motions @ pose.matrix, np.array(region.size[:2]) / 2
+    path, half = invert(region.pose) @ motions @ pose.matrix, np.array(region.size[:2]) / 2
     spans = [
         np.abs(apply(each, kind.vertices)[:, :2]).max(axis=0) for each in (invert(region.pose) @ pose.matrix, *path)
     ]

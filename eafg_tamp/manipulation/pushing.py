@@ -22,7 +22,7 @@ RUN_UP = 0.016
 PACE = 0.06
 _SQUARE, _LEVEL = 0.78, 0.45
 """The contact normal's least cosine to a push and greatest sine to the level, or the fingers slip off or ride up."""
-_CENTRED, _OFF_CENTRE = 0.013, 0.028
+_CENTRED, OFF_CENTRE = 0.013, 0.028
 """A push whose line is this near the centre of mass slides an object, and one that is this far from it turns it."""
 _FINGER, _TIP, _NEAR = 0.07, 0.03, 0.025
 _DOUBT, _ALIKE = 0.005, math.cos(math.radians(15))
@@ -95,7 +95,7 @@ def turning(kind: Kind, pose: Transform, contact: Contact, angle: float) -> Arra
     Under an ellipsoidal limit surface it turns about a fixed point, across its centre of mass from the contact.
     """
     force = np.append(contact.normal[:2], 0.0) / math.hypot(*contact.normal[:2])
-    if abs(lever := _lever(kind, pose, contact.point, force)) < _OFF_CENTRE:
+    if abs(lever := _lever(kind, pose, contact.point, force)) < OFF_CENTRE:
         return None
     middle = apply(pose, centre_of_mass(kind))
     if (np.cross(contact.near - middle, force)[:, 2] / lever).min() <= 0:

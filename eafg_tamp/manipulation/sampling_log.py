@@ -40,15 +40,21 @@ class Tally:
     succeeded: bool = False
     near_misses: Counter[tuple[Blocker, ...]] = field(default_factory=Counter)
     """How many samples collided with each set of blockers and with nothing else."""
+    blocked_paths: dict[tuple[Blocker, ...], IkPath] = field(default_factory=dict)
+    """One such sample for each set, where it was a whole IK solution."""
     draws: list[Callable[[Generator], Primitive | None]] = field(default_factory=list)
     """The samplers of the primitives that were tried. They and what follows are kept for a diagnosis."""
     failed_iks: list[tuple[IkPath, Layout]] = field(default_factory=list)
     failed_drives: list[Drive] = field(default_factory=list)
     arrivals: int = 0
     """How many drives did have a path."""
+    short: float | None = None
+    """After a whole-body search that ran to its end: how many metres the furniture kept the hand from its target."""
 
-    def note(self, blockers: Iterable[Blocker]) -> None:
-        self.near_misses[tuple(sorted(blockers))] += 1
+    def note(self, blockers: Iterable[Blocker], path: IkPath | None = None) -> None:
+        self.near_misses[key := tuple(sorted(blockers))] += 1
+        if path:
+            self.blocked_paths.setdefault(key, path)
 
     def remedies(self) -> list[tuple[Blocker, ...]]:
         """The sets of blockers, the easiest to be rid of first: a look is easier than a move."""

@@ -9,3 +9,10 @@
 (:stream solve-draw
   :inputs (?o ?p) :domain (Awkward ?o ?p)
   :outputs (?handy ?q ?k) :certified (and (Stance ?q) (Reach ?k) (Draw ?o ?p ?handy ?q ?k)))
+
+; Pushing an object any way that takes it off the path `?blocked` of another action.
+(:predicates (Crosses ?o ?p ?blocked))
+
+(:stream solve-shove
+  :inputs (?o ?p ?blocked) :domain (Crosses ?o ?p ?blocked)
+  :outputs (?aside ?q ?k) :certified (and (Stance ?q) (Reach ?k) (Slide ?o ?p ?aside ?q ?k)))

@@ -1,7 +1,12 @@
 """The pick skill: streams for grasps, and for the base placement and IK of a pick."""
 
+from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
 from itertools import cycle, islice
+
+from numpy.random import Generator
 
 from eafg_core.world.literals import literal
 from eafg_core.world.plans import Effect, Grip
@@ -9,15 +14,25 @@ from eafg_core.world.state import Hold, Item
 from eafg_core.world.transforms import invert
 from eafg_tamp.manipulation.base_placement import sample_ik
 from eafg_tamp.manipulation.carry_pose import carrying, empty_handed
-from eafg_tamp.manipulation.cartesian import IkPath, Primitive
-from eafg_tamp.manipulation.extraction import drives_for, loaded_path, open_path
-from eafg_tamp.manipulation.grasp_choice import hand_fits, handiest, promising_grasps
-from eafg_tamp.manipulation.values import Grasp, Pose, RawStep, Stance
+from eafg_tamp.manipulation.cartesian import IkPath, Primitive, Segment
+from eafg_tamp.manipulation.extraction import (
+    drives_for,
+    loaded_path,
+    loaded_start,
+    open_path,
+    open_start,
+)
+from eafg_tamp.manipulation.grasp_choice import hand_fits, promising_grasps
+from eafg_tamp.manipulation.reorientation import grasps_now, odd_grasps
+from eafg_tamp.manipulation.sampling_log import Tally
+from eafg_tamp.manipulation.tight_places import Option, tight_iks
+from eafg_tamp.manipulation.values import Carry, Grasp, Pose, RawStep, Stance
 from eafg_tamp.manipulation.workspace import Workspace
 from eafg_tamp.skills.skill import Streams
 from eafg_tamp.solver import from_gen_fn
 
-_GRASPS = 14
+_GRASPS, _PLAIN_FAILURES = 14, 2
+"""How many grasps are given, and after how many with no sampled stance the whole-body search takes over."""
 
 
 def picking(workspace: Workspace, name: str, pose: Pose, grasp: Grasp, drive: float) -> Primitive | None:
@@ -25,49 +40,92 @@ def picking(workspace: Workspace, name: str, pose: Pose, grasp: Grasp, drive: fl
     carry, tool = carrying(workspace.model, workspace.load(name), grasp), pose.matrix @ invert(grasp.matrix)
     if carry is None:
         return None
+    approach = open_path(workspace, name, pose, tool, grasp, drive)
+    retreat = loaded_path(workspace, name, pose, tool, carry, drive, lifts_off=True)
+    return _primitive(workspace, name, pose, grasp, carry, approach, retreat)
+
+
+def tight_picks(workspace: Workspace, name: str, pose: Pose, tally: Tally) -> Iterator[tuple[Grasp, IkPath]]:
+    """Grasps and their IK solutions from one whole-body search over all grasps at which the hand has room."""
+
+    def begun(grasp: Grasp, rng: Generator) -> Primitive | None:
+        carry, tool = carrying(workspace.model, workspace.load(name), grasp), pose.matrix @ invert(grasp.matrix)
+        if carry is None:
+            return None
+        approach = open_start(workspace, name, pose, tool, grasp, rng)
+        retreat = loaded_start(workspace, name, pose, tool, carry, lifts_off=True)
+        return _primitive(workspace, name, pose, grasp, carry, approach, retreat)
+
+    grasps, options = [], []
+    for grasp in (*grasps_now(workspace, name), *odd_grasps(workspace, name)):
+        if hand_fits(workspace, name, pose, grasp, touched := workspace.untouched()):
+            grasps.append(grasp)
+            options.append(Option(pose.matrix @ invert(grasp.matrix), touched, partial(begun, grasp)))
+    return ((grasps[number], ik) for number, ik in tight_iks(workspace, name, pose, options, tally))
+
+
+def _primitive(
+    workspace: Workspace, name: str, pose: Pose, grasp: Grasp, carry: Carry, approach: Segment, retreat: Segment
+) -> Primitive:
     return Primitive(
         literal("pick", name),
-        tool,
+        pose.matrix @ invert(grasp.matrix),
         empty_handed(workspace.model),
         carry,
-        open_path(workspace, name, pose, tool, grasp, drive),
-        loaded_path(workspace, name, pose, tool, carry, drive, lifts_off=True),
+        approach,
+        retreat,
         first=(RawStep(Grip(0.0, grasp.width), Effect(takes=Hold(name, grasp.matrix))),),
         watched=(Item(name, workspace.kind(name).name, pose.matrix),),
     )
 
 
 def streams(workspace: Workspace) -> Streams:
-    model = workspace.model
+    solved: dict[Grasp, IkPath] = {}
+    failures: Counter[str] = Counter()
 
-    def grasps(name: str) -> Iterator[tuple[Grasp]]:
-        kind, pose, given = workspace.kind(name), workspace.poses.get(name), 0
-        tally = workspace.ledger.tally("reach", literal("pick", name))
+    def plain_grasps(name: str, pose: Pose | None, tally: Tally) -> Iterator[Grasp]:
         for grasp in promising_grasps(workspace, name):
             touched = workspace.untouched()
             if pose and not hand_fits(workspace, name, pose, grasp, touched):
                 continue
-            if touched.any():
-                tally.note(workspace.blockers(touched))
-            elif carrying(model, kind, grasp):
-                yield (grasp,)
-                if (given := given + 1) == _GRASPS:
-                    return
+            if blockers := workspace.blockers(touched):
+                # Whether it is any use to move an object, only a search with the whole arm can tell.
+                if not (pose and pose.region) or all(blocker.unseen for blocker in blockers):
+                    tally.note(blockers)
+            elif carrying(workspace.model, workspace.kind(name), grasp):
+                yield grasp
+
+    def grasps(name: str) -> Iterator[tuple[Grasp]]:
+        pose, tally = workspace.poses.get(name), workspace.ledger.tally("reach", literal("pick", name))
+        given = 0
+        for grasp in islice(plain_grasps(name, pose, tally), _GRASPS):
+            yield (grasp,)
+            given += 1
+            if pose and pose.region and failures[name] >= _PLAIN_FAILURES:
+                break
+        for grasp, ik in islice(
+            tight_picks(workspace, name, pose, tally) if pose and pose.region else (), _GRASPS - given
+        ):
+            # A value of its own, since the same grasp may come again with another stance.
+            solved[fresh := replace(grasp)] = ik
+            yield (fresh,)
 
     def picks(name: str, pose: Pose, grasp: Grasp) -> Iterator[tuple[Stance, IkPath] | None]:
-        drives = drives_for(workspace, name, pose)
+        if grasp in solved:
+            yield solved[grasp].start, solved[grasp]
+            return
+        drives, found = drives_for(workspace, name, pose), False
         ways = cycle([picking(workspace, name, pose, grasp, drive) for drive in drives])
         for ik in sample_ik(workspace, lambda _: next(ways), stances=400, patience=max(2, len(drives))):
+            failures[name] += not (found := found or ik is not None)
             yield (ik.start, ik) if ik else None
 
     return {"sample-grasp": from_gen_fn(grasps), "solve-pick": from_gen_fn(picks)}
 
 
 def is_within_reach(workspace: Workspace, name: str, pose: Pose) -> bool:
-    """Whether a quick search finds a stance for one of the handiest grasps, were the object slid to a pose."""
-    grasps, drives = islice(handiest(workspace, name, pose), 3), drives_for(workspace, name, pose)[:2]
-    picks = (picking(workspace, name, pose, grasp, drive) for _, grasp in grasps for drive in drives)
-    return any(first_ik(workspace, pick) for pick in picks if pick)
+    """Whether an object could be picked up with nothing in the way, were it slid to a pose."""
+    return next(tight_picks(workspace, name, pose, Tally(literal("pick", name))), None) is not None
 
 
 def first_ik(workspace: Workspace, primitive: Primitive, stances: int = 200) -> IkPath | None:

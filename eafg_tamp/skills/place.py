@@ -20,10 +20,11 @@ from eafg_tamp.geometry.model import rigid
 from eafg_tamp.manipulation.base_placement import sample_ik
 from eafg_tamp.manipulation.carry_pose import carrying, empty_handed
 from eafg_tamp.manipulation.cartesian import IkPath, Primitive
-from eafg_tamp.manipulation.extraction import drives_for, loaded_path, open_path
+from eafg_tamp.manipulation.extraction import drives_for, loaded_path, loaded_start, open_path, open_start
 from eafg_tamp.manipulation.fit import EDGE, is_poised, misfit
 from eafg_tamp.manipulation.grasp_choice import hand_fits
 from eafg_tamp.manipulation.reorientation import OFF_THE_EDGE, under_the_floor, ways_to_rest
+from eafg_tamp.manipulation.tight_places import Option, tight_iks
 from eafg_tamp.manipulation.values import Grasp, Pose, RawStep, Stance
 from eafg_tamp.manipulation.workspace import Workspace, hulls_of
 from eafg_tamp.skills.skill import Streams
@@ -33,6 +34,7 @@ GAP = 0.003
 """An object is let go this far above where it will rest."""
 _DRAWS = 60
 _PLACEMENTS = 12
+_RETURNS = 3
 
 
 def placing(
@@ -89,8 +91,25 @@ def streams(workspace: Workspace) -> Streams:
         ways = cycle([placing(workspace, action, name, pose, grasp, drive) for drive in drives])
         for ik in sample_ik(workspace, lambda _: next(ways), stances=400, patience=len(drives)):
             yield (ik.start, ik) if ik else None
+        if (
+            pose is workspace.poses.get(name)
+            and pose.region
+            and (back := placing(workspace, action, name, pose, grasp))
+        ):
+            yield from ((ik.start, ik) for ik in _tight_returns(workspace, name, pose, grasp, back))
 
     return {"sample-placement": from_gen_fn(placements), "solve-place": from_gen_fn(places)}
+
+
+def _tight_returns(workspace: Workspace, name: str, pose: Pose, grasp: Grasp, back: Primitive) -> Iterator[IkPath]:
+    """What only the whole-body search could take out, only that can put back."""
+
+    def begun(rng: np.random.Generator) -> Primitive:
+        approach = loaded_start(workspace, name, pose, back.anchor, back.before, lifts_off=False)
+        return replace(back, approach=approach, retreat=open_start(workspace, name, pose, back.anchor, grasp, rng))
+
+    options, tally = [Option(back.anchor, workspace.untouched(), begun)], workspace.ledger.tally("reach", back.action)
+    return (ik for _, ik in islice(tight_iks(workspace, name, pose, options, tally), _RETURNS))
 
 
 def _placing_anywhere(

@@ -66,7 +66,7 @@ def test_a_neighbour_is_not_blamed_for_what_is_too_high_anyway(plan):
 DRAWER = "d: {type: drawer, at: [4.8, 0], size: [0.6, 0.6, 0.85]}"
 POST = "post: {type: wall, at: [5.05, -0.35], size: [0.1, 0.1, 2]}"
 TOMATO = "objects: {tomato: {in: fridge_shelf, at: [0, %s]}}"
-CARROT = "objects: {carrot: {in: fridge_shelf_3, at: [0, 0.54], yaw: %s}}"
+CARROT = "objects: {carrot: {in: fridge_shelf, at: [0, 0.2], yaw: %s}}"
 SCREEN = "start: {x: 2, y: -2.2}\nfixtures: {screen: {type: wall, at: [2, -1.3], size: [%s, 0.1, 2]}}"
 ROOF = "fixtures: {cabinet: {bottom: %s, at: [2.2, 0], size: [1.2, 0.6, 0.6]}}\nobjects: {tomato: {on: right_counter}}"
 PROUD = "fixtures: {sink: null, unit: {type: cabinet, at: [1.1, %s], size: [0.6, 0.55, 1.3], shelves: [0.7]}}"
@@ -76,7 +76,7 @@ PROUD = "fixtures: {sink: null, unit: {type: cabinet, at: [1.1, %s], size: [0.6,
     ("overlay", "mended", "subgoal", "cause", "words", "blockers"),
     [
         (TOMATO % 0.56, TOMATO % 0.1, "holding(tomato)", Cause.TOO_DEEP, "56 cm behind the front of fridge_shelf", ()),
-        (CARROT % 0, CARROT % 90, "holding(carrot)", Cause.TOO_DEEP, "carrot lies crosswise", ()),
+        (CARROT % 0, CARROT % 90, "holding(carrot)", Cause.TOO_HIGH, "carrot lies crosswise", ()),
         (
             f"fixtures: {{{DRAWER}, {POST}}}",
             f"fixtures: {{{DRAWER}}}",
