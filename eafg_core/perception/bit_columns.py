@@ -25,8 +25,8 @@ THROUGH = 0.002
 ALL_LAYERS = 2**LAYERS - 1
 TESTED = sum(1 << layer for layer in (*range(16), *range(16, LAYERS, 4)))
 """The layers that frames are tested on everywhere. Only tall things reach high, and one in four rules them out."""
-_BATCH = 64
-"""The columns that are cut by a plane at a time, in a loop that vectorises."""
+_BATCH, _PLANES = 256, 8
+"""The columns that a plane cuts at a time, in a loop that vectorises, and the planes in a round of cuts."""
 
 
 def inside(shape: Shape, pose: Transform, margin: float, xs: Array, ys: Array, step: float) -> Columns:
@@ -76,44 +76,63 @@ def carve_free(
 @compiled
 def _inside(planes: Array, starts: Columns, xs: Array, ys: Array, step: float) -> Columns:
     count = len(xs) * len(ys)
-    columns, (x, y, low, high) = np.zeros(count, dtype=np.int64), np.zeros((4, _BATCH))
-    for first in range(0, count, _BATCH):
-        for n in range(_BATCH):
-            i, j = divmod(min(first + n, count - 1), len(ys))
-            x[n], y[n] = xs[i], ys[j]
-        for s in range(len(starts) - 1):
-            if _clipped(planes, starts[s], starts[s + 1], x, y, low, high, LAYERS * step):
-                for n in range(min(_BATCH, count - first)):
-                    if low[n] <= high[n]:
-                        top, bottom = math.ceil(high[n] / step - 0.5), math.ceil(low[n] / step - 0.5)
-                        columns[first + n] |= (1 << top) - (1 << bottom)
+    columns, batch, numbers = np.zeros(count, dtype=np.int64), np.empty((4, _BATCH)), np.empty(_BATCH, np.int64)
+    for s in range(len(starts) - 1):
+        i = j = 0
+        for first in range(0, count, _BATCH):
+            left = min(_BATCH, count - first)
+            for n in range(left):
+                numbers[n], batch[0, n], batch[1, n], batch[2, n], batch[3, n] = (
+                    first + n,
+                    xs[i],
+                    ys[j],
+                    0.0,
+                    LAYERS * step,
+                )
+                i, j = (i, j + 1) if j + 1 < len(ys) else (i + 1, 0)
+            # Neighbouring planes face alike. A few from all round cut off most columns, which are then dropped.
+            rounds = (starts[s + 1] - starts[s] + _PLANES - 1) // _PLANES
+            for turn in range(rounds):
+                for p in range(starts[s] + turn, starts[s + 1], rounds):
+                    _cut(planes, p, batch, left)
+                if turn < 2 or turn == rounds - 1:
+                    left = _not_empty(batch, numbers, left)
+                if not left:
+                    break
+            for n in range(left):
+                top, bottom = math.ceil(batch[3, n] / step - 0.5), math.ceil(batch[2, n] / step - 0.5)
+                columns[numbers[n]] |= (1 << top) - (1 << bottom)
     return columns.reshape(len(xs), len(ys))
 
 
 @inner
-def _clipped(planes: Array, first: int, end: int, x: Array, y: Array, low: Array, high: Array, top: float) -> bool:
-    """Cut a batch of columns from 0 to `top` down to what is inside some planes, and say whether any is left."""
-    for n in range(len(x)):
-        low[n], high[n] = 0.0, top
-    for p in range(first, end):
-        a, b, slope, d, left = planes[p, 0], planes[p, 1], planes[p, 2], planes[p, 3], False
-        if slope > 1e-6:
-            for n in range(len(x)):
-                cut = -(a * x[n] + b * y[n] + d) / slope
-                high[n] = cut if cut < high[n] else high[n]
-                left |= low[n] <= high[n]
-        elif slope < -1e-6:
-            for n in range(len(x)):
-                cut = -(a * x[n] + b * y[n] + d) / slope
-                low[n] = cut if cut > low[n] else low[n]
-                left |= low[n] <= high[n]
-        else:
-            for n in range(len(x)):
-                high[n] = -1.0 if a * x[n] + b * y[n] + d > 0 else high[n]
-                left |= low[n] <= high[n]
-        if not left:
-            return False
-    return True
+def _cut(planes: Array, p: int, batch: Array, count: int) -> None:
+    """Cut the columns (x, y, bottom, top) of a batch down to what is inside a plane."""
+    a, b, slope, d = planes[p, 0], planes[p, 1], planes[p, 2], planes[p, 3]
+    if slope > 1e-6:
+        for n in range(count):
+            height = -(a * batch[0, n] + b * batch[1, n] + d) / slope
+            batch[3, n] = height if height < batch[3, n] else batch[3, n]
+    elif slope < -1e-6:
+        for n in range(count):
+            height = -(a * batch[0, n] + b * batch[1, n] + d) / slope
+            batch[2, n] = height if height > batch[2, n] else batch[2, n]
+    else:
+        for n in range(count):
+            batch[3, n] = -1.0 if a * batch[0, n] + b * batch[1, n] + d > 0 else batch[3, n]
+
+
+@inner
+def _not_empty(batch: Array, numbers: Columns, count: int) -> int:
+    """Move the columns of which something is left to the front, and count them."""
+    kept = 0
+    for n in range(count):
+        if batch[2, n] <= batch[3, n]:
+            numbers[kept] = numbers[n]
+            for k in range(4):
+                batch[k, kept] = batch[k, n]
+            kept += 1
+    return kept
 
 
 @compiled

@@ -91,7 +91,9 @@ def _bands(tops: Sequence[Top], grid: VoxelGrid, base: int, more: int) -> Column
 @lru_cache(maxsize=4)
 def _standing(world_map: Map, world: WorldState) -> dict[str, list[Item]]:
     """By region, the objects that stand in it or in another at its level. What is in a container is in both."""
-    now, standing = regions(world_map, world), dict[str, list[Item]]()
+    by_store, standing = dict[str, list[Region]](), dict[str, list[Item]]()
+    for region in regions(world_map, world).values():
+        by_store.setdefault(region.store, []).append(region)
     homes = {name: region_of(world_map, world, name) for name in world.items}
     for name, item in world.items.items():
         home = homes[name]
@@ -100,12 +102,9 @@ def _standing(world_map: Map, world: WorldState) -> dict[str, list[Item]]:
                 break
             standing.setdefault(home.name, []).append(item)
             home = homes[home.name]
-        for region in now.values() if home else ():
-            level = home and abs(region.pose[2, 3] - home.pose[2, 3]) <= _LEVEL and region.store == home.store
-            near = (
-                math.dist(region.pose[:2, 3], item.pose[:2, 3])
-                <= math.hypot(*region.size) / 2 + world_map.kinds[item.kind].reach
-            )
-            if level and near and region.role != "container":
+        for region in by_store[home.store] if home else ():
+            level = home and abs(region.pose[2, 3] - home.pose[2, 3]) <= _LEVEL
+            reach = math.hypot(*region.size) / 2 + world_map.kinds[item.kind].reach
+            if level and math.dist(region.pose[:2, 3], item.pose[:2, 3]) <= reach and region.role != "container":
                 standing.setdefault(region.name, []).append(item)
     return standing

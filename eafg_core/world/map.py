@@ -148,13 +148,13 @@ class Region:
         return apply(self.pose, np.array([*self.spot, 0.0]))
 
     @cached_property
-    def _ball(self) -> tuple[list[float], float]:
+    def ball(self) -> tuple[list[float], float]:
         """A centre and a radius that take all of it in. Most points are asked of far regions."""
         return self.pose[:3, 3].tolist(), math.hypot(self.size[0] / 2, self.size[1] / 2, self.size[2]) + 1e-6
 
     def contains(self, point: Array, below: float = 0.01) -> bool:
         """Whether a point of the world lies in it, or at most `below` under its floor."""
-        origin, radius = self._ball
+        origin, radius = self.ball
         if math.dist(point.tolist(), origin) > radius + below:
             return False
         x, y, z = apply(invert(self.pose), point)

@@ -7,6 +7,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from eafg_core.world.kinds import Kind
 from eafg_core.world.literals import Literal
 from eafg_core.world.map import Joint, Map, Region
 from eafg_core.world.solids import Solid
@@ -111,6 +112,7 @@ def underside(world_map: Map, item: Item) -> Array:
     return point
 
 
+@lru_cache(maxsize=256)
 def region_of(world_map: Map, state: WorldState, name: str) -> Region | None:
     """The innermost region that an object is in, or that its stack is in. A held object is in none."""
     if state.is_held(name):
@@ -118,7 +120,7 @@ def region_of(world_map: Map, state: WorldState, name: str) -> Region | None:
     item = state.items[name]
     middle, lowest = centre(world_map, item), _heights(world_map, item).min()
     middle[2] = min(middle[2], lowest + RESTING)
-    around = [r for r in regions(world_map, state).values() if r.name != name and r.contains(middle)]
+    around = [r for r in _regions_near(world_map, state, middle) if r.name != name and r.contains(middle)]
     found = max(around, key=lambda region: (region.role == "container", region.pose[2, 3]), default=None)
     if found and (found.role == "container" or lowest - found.pose[2, 3] <= RESTING):
         return found
@@ -221,11 +223,34 @@ def solids_by_name(world_map: Map, state: WorldState) -> dict[str, list[Solid]]:
     """Every solid that collides, in the world frame, under the name of its fixture, joint or object."""
     found = {name: [s for s in fixture.solids if not s.paint] for name, fixture in world_map.fixtures.items()}
     for name, joint in world_map.joints.items():
-        pose = joint.pose(state.joints[name])
-        found[name] = [solid.at(pose) for solid in joint.solids if not solid.paint]
+        found[name] = list(_joint_solids(joint, state.joints[name]))
     for name, item in state.items.items():
-        found[name] = [solid.at(item.pose) for solid in world_map.kinds[item.kind].body]
+        found[name] = list(_item_solids(world_map.kinds[item.kind], item))
     return found
+
+
+# A solid keeps its planes and its corners, so what has not moved is given as the same solids again.
+@lru_cache(maxsize=512)
+def _joint_solids(joint: Joint, position: float) -> tuple[Solid, ...]:
+    pose = joint.pose(position)
+    return tuple(solid.at(pose) for solid in joint.solids if not solid.paint)
+
+
+@lru_cache(maxsize=256)
+def _item_solids(kind: Kind, item: Item) -> tuple[Solid, ...]:
+    return tuple(solid.at(item.pose) for solid in kind.body)
+
+
+def _regions_near(world_map: Map, state: WorldState, point: Array) -> list[Region]:
+    """At least those that contain a point, in the order of `regions`."""
+    now, balls = _balls(world_map, state)
+    return [now[n] for n in np.flatnonzero(((balls[:, :3] - point) ** 2).sum(axis=1) <= (balls[:, 3] + RESTING) ** 2)]
+
+
+@lru_cache(maxsize=8)
+def _balls(world_map: Map, state: WorldState) -> tuple[list[Region], Array]:
+    now = list(regions(world_map, state).values())
+    return now, np.reshape([(*region.ball[0], region.ball[1]) for region in now], (-1, 4))
 
 
 def _heights(world_map: Map, item: Item) -> Array:

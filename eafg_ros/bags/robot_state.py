@@ -48,6 +48,7 @@ class RobotStatePublisher:
         self._gains = np.array([[*robot.positions(self._state(row)).values()] for row in np.eye(size)]) - self._offsets
         moves = self._gains.any(axis=0)
         self._moving = {column: robot.joints[name] for column, name in enumerate(self._rest) if moves[column]}
+        self._terms = np.array([_pose_terms(joint) for joint in self._moving.values()])
 
         marks = _marks(len(self._rest))
         fields = {"header": encode_header(_MARK, ""), "name": list(self._rest), "position": marks}
@@ -79,7 +80,8 @@ class RobotStatePublisher:
         stamps, rows = stamps[sound], rows[sound]
         positions, flat = rows @ self._gains + self._offsets, np.zeros(len(rows))
         base = np.column_stack([rows[:, :2], flat, Rotation.from_rotvec(np.outer(rows[:, 2], (0, 0, 1))).as_quat()])
-        links = np.hstack([base, *(_poses(joint, positions[:, column]) for column, joint in self._moving.items())])
+        q = positions.T[list(self._moving)]
+        links = np.hstack([base, *np.stack([np.ones_like(q), q, np.cos(q / 2), np.sin(q / 2)], axis=-1) @ self._terms])
         filled = self._joint_states.filled(stamps, positions), self._tf.filled(stamps, links)
         for stamp, joint_states, tf in zip(stamps.tolist(), *filled, strict=True):
             yield topics.JOINT_STATES, stamp, joint_states.data
@@ -89,11 +91,15 @@ class RobotStatePublisher:
         return RobotState((0.0, 0.0, 0.0), dict(zip(self._robot.driven, row[3:-1], strict=True)), row[-1])
 
 
-def _poses(joint: RobotJoint, positions: Array) -> Array:
-    """Rows of the child's position and quaternion in the parent's frame."""
-    moves, rest = np.outer(positions, joint.axis), Rotation.from_matrix(joint.origin[:3, :3])
-    slides, turns = (moves, 0 * moves) if joint.type == "prismatic" else (0 * moves, moves)
-    return np.hstack([joint.origin[:3, 3] + rest.apply(slides), (rest * Rotation.from_rotvec(turns)).as_quat()])
+def _pose_terms(joint: RobotJoint) -> Array:
+    """The child's position and quaternion in the parent's frame, as multiples of 1, q, cos(q / 2) and sin(q / 2)."""
+    rest, terms = Rotation.from_matrix(joint.origin[:3, :3]), np.zeros((4, 7))
+    terms[0, :3] = joint.origin[:3, 3]
+    if joint.type == "prismatic":
+        terms[1, :3], terms[0, 3:] = rest.apply(joint.axis), rest.as_quat()
+    else:
+        terms[2, 3:], terms[3, 3:] = rest.as_quat(), (rest * Rotation.from_quat([*joint.axis, 0.0])).as_quat()
+    return terms
 
 
 def _link(stamp: int, parent: str, child: str, translation: Fields, rotation: Fields) -> Fields:

@@ -25,6 +25,8 @@ from eafg_tamp.manipulation.values import Grasp, Layout, Pose, Stance
 _DOUBT = 0.003
 """Metres added to the collision margin of an object, whose pose is an estimate."""
 _BASE_RADIUS = 0.35
+_BATCH = 12
+"""Things that are packed together. Two layouts differ in one or two things, and so share most batches."""
 
 _MOST_DRAWS = {True: 600, False: 1200}
 """By whether the look is plain. One that succeeds takes about 100."""
@@ -79,7 +81,7 @@ class Workspace:
         self._blockers += [Blocker(name, unseen=True) for name in self.regions]
         self._numbers = {(blocker.name, blocker.unseen): number for number, blocker in enumerate(self._blockers)}
         self._draws = 0
-        self._part = cache(self._obstacle)
+        self._part, self._batch = cache(self._obstacle), cache(self._things)
         self._riding, self._loads = cache(self._carried_to), cache(self._with_contents)
         self._obstacles: dict[Any, Obstacles] = {}
         self.settle((), {}, ())
@@ -157,9 +159,8 @@ class Workspace:
         key = (present, tuple(load_ignores), hard)
         if key not in self._obstacles:
             parts = [self._fixtures(load_ignores)]
-            # A shut door is furniture: to open it would make no room.
-            firm = {*hard, *(name for name, value in present if self._is_shut(name, value))}
-            parts += [self._part(name, value, False, name in firm, name in load_ignores) for name, value in present]
+            things = [(name, value, name in hard, name in load_ignores) for name, value in layout.items()]
+            parts += [self._batch(tuple(things[n : n + _BATCH])) for n in range(0, len(things), _BATCH)]
             for name, region in self.regions.items():
                 # A container's cells go with the container, and a drawer's or a bin's with its joint.
                 mover = name if region.role == "container" else region.carrier
@@ -226,6 +227,16 @@ class Workspace:
     def _fixtures(self, load_ignores: Collection[str]) -> Obstacles:
         """The hulls of all fixtures, in the map's order."""
         return _furniture(self.map, frozenset(name for name in load_ignores if name in self.map.fixtures))
+
+    def _things(self, things: tuple[tuple[str, Pose | float | None, bool, bool], ...]) -> Obstacles:
+        """Each is a name, where it is, whether it is hard, and whether the load may meet it."""
+        # A shut door is furniture: to open it would make no room.
+        parts = (
+            self._part(name, value, False, hard or self._is_shut(name, value), ignored)
+            for name, value, hard, ignored in things
+            if value is not None
+        )
+        return joined([NO_OBSTACLES, *parts])
 
     def _obstacle(self, name: str, value: Pose | float, unseen: bool, hard: bool, ignored: bool) -> Obstacles:
         """A thing, or a region's unseen cells. With `ignored`, the load may meet it."""

@@ -9,7 +9,7 @@ from eafg_core.perception.voxel_grid import VoxelGrid
 from eafg_core.world.map import Region
 from eafg_core.world.solids import Solid
 from eafg_core.world.state import RobotState
-from eafg_core.world.transforms import transform
+from eafg_core.world.transforms import apply, invert, transform
 
 
 def wall_with_gaps(rng):
@@ -53,3 +53,17 @@ def test_a_lattice_point_is_inside_exactly_when_it_is_in_one_of_the_solids():
         bits = inside(shape_of(solids), np.eye(4), 0.0, xs, ys, step)[..., None] >> np.arange(LAYERS) & 1
         assert bits[gaps < -0.001].all() and not bits[gaps > 0.0].any()
     assert 0.05 < bits.mean() < 0.95
+
+
+def test_a_points_gap_is_the_least_over_the_solids_and_infinite_beyond_the_reach():
+    rng = np.random.default_rng(2)
+    places = [transform(rng.uniform(-0.3, 0.3, 3), rng.normal(size=3)) for _ in range(9)]
+    solids = tuple(Solid(("box", "ellipsoid")[n % 2], (0.1, 0.2, 0.15), place) for n, place in enumerate(places))
+    # In order along x, so that each batch of points is near only some solids.
+    points, pose = np.array(sorted(rng.uniform(-0.6, 0.6, (3000, 3)).tolist())), transform((0.1, 0, 0), (0, 0, 0.2))
+    own = apply(invert(pose), points)
+    boxed = [np.maximum(s.vertices.min(axis=0) - own, own - s.vertices.max(axis=0)).max(axis=1) for s in solids]
+    least = np.maximum([solid.outside(own) for solid in solids], boxed).min(axis=0)
+    for reach in (-0.01, 0.0, 0.05, np.inf):
+        assert np.allclose(shape_of(solids).gaps(points, reach, pose), np.where(least <= reach, least, np.inf))
+    assert (least < -0.01).sum() > 5

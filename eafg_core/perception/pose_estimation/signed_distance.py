@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from eafg_core.jit import compiled
+from eafg_core.jit import compiled, inner
 from eafg_core.world.kinds import Kind
 from eafg_core.world.map import Map
 from eafg_core.world.solids import Solid, hull
@@ -15,6 +15,8 @@ from eafg_core.world.transforms import Array, Transform, invert, shift
 
 _WALL = 0.012
 """Metres. What is farther from a mesh's cavity, such as a handle, is no part of its wall."""
+_BATCH = 256
+"""The points that are measured at a time, in loops that vectorise."""
 
 
 class Shape(NamedTuple):
@@ -92,20 +94,49 @@ def overhang(kind: Kind, a: Transform, b: Transform) -> float:
 def _gaps(
     planes: Array, starts: NDArray[np.int64], bounds: Array, points: Array, inward: Transform, reach: float
 ) -> Array:
-    gaps = np.full(len(points), np.inf)
-    for i in range(len(points)):
-        a, b, c = points[i, 0], points[i, 1], points[i, 2]
-        x = inward[0, 0] * a + inward[0, 1] * b + inward[0, 2] * c + inward[0, 3]
-        y = inward[1, 0] * a + inward[1, 1] * b + inward[1, 2] * c + inward[1, 3]
-        z = inward[2, 0] * a + inward[2, 1] * b + inward[2, 2] * c + inward[2, 3]
-        least = reach
+    gaps, own, near = np.full(len(points), np.inf), np.empty((3, _BATCH)), np.empty((4, _BATCH))
+    numbers, box = np.empty(_BATCH, np.int64), np.empty((2, 3))
+    for first in range(0, len(points), _BATCH):
+        count = min(_BATCH, len(points) - first)
+        _moved(points, first, count, inward, own, box)
         for s in range(len(bounds)):
-            gap = max(bounds[s, 0, 0] - x, x - bounds[s, 1, 0], bounds[s, 0, 1] - y, y - bounds[s, 1, 1])
-            gap = max(gap, bounds[s, 0, 2] - z, z - bounds[s, 1, 2])
-            for p in range(starts[s], starts[s + 1]):
-                if gap > least:
-                    break
-                gap = max(gap, planes[p, 0] * x + planes[p, 1] * y + planes[p, 2] * z + planes[p, 3])
-            if gap <= least:
-                least = gaps[i] = gap
+            apart = False
+            for k in range(3):
+                apart |= (bounds[s, 0, k] - box[1, k] > reach) | (box[0, k] - bounds[s, 1, k] > reach)
+            if apart:
+                continue
+            kept = 0
+            for n in range(count):
+                x, y, z = own[0, n], own[1, n], own[2, n]
+                gap = max(bounds[s, 0, 0] - x, x - bounds[s, 1, 0], bounds[s, 0, 1] - y, y - bounds[s, 1, 1])
+                gap = max(gap, bounds[s, 0, 2] - z, z - bounds[s, 1, 2])
+                if gap <= reach and gap <= gaps[first + n]:
+                    numbers[kept], near[0, kept], near[1, kept], near[2, kept], near[3, kept] = first + n, x, y, z, gap
+                    kept += 1
+            _beyond_planes(planes, starts[s], starts[s + 1], near, kept)
+            for n in range(kept):
+                if near[3, n] <= reach and near[3, n] <= gaps[numbers[n]]:
+                    gaps[numbers[n]] = near[3, n]
     return gaps
+
+
+@inner
+def _moved(points: Array, first: int, count: int, pose: Transform, own: Array, box: Array) -> None:
+    """Write some points, moved by a pose, into the columns of `own`, and their AABB into `box`."""
+    for k in range(3):
+        low, high = np.inf, -np.inf
+        for n in range(count):
+            a, b, c = points[first + n, 0], points[first + n, 1], points[first + n, 2]
+            own[k, n] = value = pose[k, 0] * a + pose[k, 1] * b + pose[k, 2] * c + pose[k, 3]
+            low, high = value if value < low else low, value if value > high else high
+        box[0, k], box[1, k] = low, high
+
+
+@inner
+def _beyond_planes(planes: Array, first: int, end: int, near: Array, count: int) -> None:
+    """Raise the gap in each column (x, y, z, gap) to how far the point is beyond any of the planes."""
+    for p in range(first, end if count else first):
+        a, b, c, d = planes[p, 0], planes[p, 1], planes[p, 2], planes[p, 3]
+        for n in range(count):
+            beyond = a * near[0, n] + b * near[1, n] + c * near[2, n] + d
+            near[3, n] = beyond if beyond > near[3, n] else near[3, n]
