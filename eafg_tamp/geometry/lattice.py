@@ -24,6 +24,8 @@ _MOST_CELLS = 600
 _TURN = math.tau / HEADINGS
 _AROUND = np.array(sorted(product(range(-3, 4), range(-3, 4), range(-2, 3)), key=lambda s: math.hypot(*s, 2 * s[2])))
 """The states about a pose, the nearest first."""
+_NEXT = 24
+"""How many of those count as next to it."""
 _LINKS = 12
 """How many of those are tried, to get from a pose onto the lattice."""
 
@@ -69,6 +71,13 @@ class Lattice:
         """Whether a pose is within a few cells of a free state, as one is that has only just room."""
         return bool(len(self._near(pose)))
 
+    def borders(self, poses: Array) -> NDArray[np.bool_]:
+        """For each row, whether the nearest state or one next to that is free."""
+        return np.asarray(self._is_free(self._states(poses)[:, None] + _AROUND[:_NEXT]).any(axis=1))
+
+    def without(self, part: "Lattice") -> "Lattice":
+        return replace(self, free=self.free & ~part.free)
+
     def nearest(self, pose: Array) -> Array:
         """The free pose that is nearest to one in x and y, and then in heading. The same if there is none."""
         if not len(cells := np.argwhere(self.free)):
@@ -88,6 +97,10 @@ class Lattice:
         reached[cells] = self.free[cells]
         flood(self.free, reached)
         return replace(self, free=reached)
+
+    def connected_to_turning_room(self) -> "Lattice":
+        """The parts in which the base can turn right round somewhere."""
+        return self.connected_to_points(self.low + self.cell * np.argwhere(~self.free == 0))
 
     def _links(self, space: Space, q: Array) -> Indices:
         """The nearest free states to which there is a straight way from a configuration."""

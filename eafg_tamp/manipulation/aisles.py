@@ -8,13 +8,13 @@ import numpy as np
 from eafg_core.world.map import Region
 from eafg_core.world.state import regions_named
 from eafg_core.world.transforms import Array
-from eafg_tamp.geometry.lattice import Lattice
 from eafg_tamp.manipulation.carry_pose import present_carry
 from eafg_tamp.manipulation.cartesian import FREE
 from eafg_tamp.manipulation.door_range import door_range
 from eafg_tamp.manipulation.floor_sides import FloorSides, floor_sides
 from eafg_tamp.manipulation.handles import door_frame, swings
 from eafg_tamp.manipulation.tasks import Task, enclosures, ends_of, is_jammed, open_doors, shutting, surfaces_near
+from eafg_tamp.manipulation.ways import lattice_among
 from eafg_tamp.manipulation.workspace import Workspace
 
 _SURFACES = 2
@@ -101,9 +101,9 @@ def _gets_to(workspace: Workspace, points: Array) -> bool:
     floor, carry = _floor(workspace, workspace.world.joints), present_carry(workspace)
     spots = floor.spots(int(floor.of(points[0])))
     spots = spots[np.argsort(np.linalg.norm(spots - points[0], axis=1))[:_SPOTS]]
-    model, obstacles = workspace.model, workspace.obstacles(workspace.layout)
-    lattice = Lattice.empty(model.chain, model.body(FREE, carry.hand.load), carry.at(workspace.stance), workspace.floor)
-    return lattice.among(obstacles).connected_to_points(spots).is_near(workspace.q)
+    body, obstacles = workspace.model.body(FREE, carry.hand.load), workspace.obstacles(workspace.layout)
+    lattice = lattice_among(workspace, body, carry.at(workspace.stance), obstacles)
+    return lattice.connected_to_points(spots).is_near(workspace.q)
 
 
 def _is_shut_out(workspace: Workspace, door: str) -> bool:

@@ -1,6 +1,6 @@
 """The connected parts of the floor, on a grid: furniture parts it, and so does an open door in a narrow aisle.
 
-The grid knows only the robot's width. It rules out a gap that is narrower, and for any other a path search decides.
+The grid knows only the robot's width. It says where a load would be hard to carry, and the lattice decides.
 """
 
 from collections.abc import Mapping
@@ -63,21 +63,15 @@ class FloorSides:
         top = model.shoulder[2] + model.chain.limits[1, TORSO] + _OVERHEAD
         joints = [(world_map.joints[name], position) for name, position in doors]
         leaves = [apply(joint.pose(at), np.vstack([s.vertices for s in joint.solids])) for joint, at in joints]
-        roomy = tight = grid.free
+        roomy = grid.free
         if leaves := [points for points in leaves if points[:, 2].min() < top]:
             spare = grid.distances(grid.drawn(leaves)) - (width - radius)
-            roomy, tight = roomy & (spare > _SPARE + grid.cell), tight & (spare > 0.0)
+            roomy = roomy & (spare > _SPARE + grid.cell)
         self._labels: Indices = ndimage.label(roomy)[0].astype(np.int16)
-        self._tight: Indices = ndimage.label(tight)[0].astype(np.int16)
 
     def of(self, points: Array) -> Indices:
         """For each row that begins with x and y, the part that it is in or nearest to."""
         return self._nearest[self._grid.cells(points)]
-
-    def walled_off(self, points: Array, start: Array) -> NDArray[np.bool_]:
-        """For each row, whether there is no gap as wide as the robot between it and a start."""
-        there, here = self._tight[self._grid.cells(points)], self._tight[self._grid.cells(start)]
-        return np.asarray((there != here) & (there > 0) & (here > 0))
 
     def spots(self, side: int) -> Array:
         """The x and y of every cell of a part."""

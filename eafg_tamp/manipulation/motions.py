@@ -13,7 +13,6 @@ from eafg_core.world.state import centre
 from eafg_core.world.transforms import Array
 from eafg_tamp.geometry.hulls import Obstacles, ignoring
 from eafg_tamp.geometry.kinematics import ARM, BASE, FINGERS, HEAD, TORSO, track
-from eafg_tamp.geometry.lattice import Lattice
 from eafg_tamp.geometry.model import Margins
 from eafg_tamp.geometry.rrt_connect import Space, find_path
 from eafg_tamp.manipulation.base_placement import Checker, Checkers, EndCheckers
@@ -24,6 +23,7 @@ from eafg_tamp.manipulation.navigation import by_open_floor
 from eafg_tamp.manipulation.next_best_view import View
 from eafg_tamp.manipulation.sampling_log import Drive, Tally
 from eafg_tamp.manipulation.values import Carry, Hand, Layout, Motion, RawStep, Stance, Steps
+from eafg_tamp.manipulation.ways import lattice_among
 from eafg_tamp.manipulation.workspace import Workspace
 
 DRIVING, FOLDING = literal("move", "base"), literal("move", "arm")
@@ -188,7 +188,7 @@ def _driven(workspace: Workspace, ends: Array, space: Space) -> Array | None:
     bounds[:, 2] = min(a[2], b[2]) - 1.0, max(a[2], b[2]) + 1.0
     if (path := find(space, a, b, bounds, rng, _BASE_SAMPLES)) is not None:
         return path
-    lattice = Lattice.empty(model.chain, space.body, a, workspace.floor).among(space.obstacles)
+    lattice = lattice_among(workspace, space.body, a, space.obstacles)
     if not model.differential:
         return lattice.path(space, a, b, rng)
     bounds[:, :2] = workspace.floor

@@ -19,9 +19,9 @@ from eafg_tamp.manipulation.base_placement import Checker, on_the_floor, seconds
 from eafg_tamp.manipulation.camera_aiming import aimed, aimed_by_arm
 from eafg_tamp.manipulation.carry_pose import carried_solids
 from eafg_tamp.manipulation.cartesian import FREE
-from eafg_tamp.manipulation.floor_sides import floor_sides
 from eafg_tamp.manipulation.unseen import off_limits
 from eafg_tamp.manipulation.values import Carry, Hand, Stance
+from eafg_tamp.manipulation.ways import walled_off
 from eafg_tamp.manipulation.workspace import Workspace
 
 _POINTS = 250
@@ -101,7 +101,7 @@ class ViewSampler:
         self._around = Occluders.of([solid for name in solids if not world.is_held(name) for solid in solids[name]])
         self._itself = Occluders.of([solid for carry in carries for solid in carried_solids(model, carry)])
         # Other doors can be shut to get past them.
-        self._floor = floor_sides(model, workspace.map, {door: world.joints[door] for door in region.doors})
+        self._walled_off = walled_off(workspace, {door: world.joints[door] for door in region.doors})
         self._views = self._views_from(self._stances(), _VIEWS)
 
     @property
@@ -198,7 +198,7 @@ class ViewSampler:
 
     def _views_from(self, stances: Array, most: int) -> list[View]:
         views: list[View] = []
-        stances = stances[~self._floor.walled_off(stances, self._workspace.q)]
+        stances = stances[~self._walled_off(stances)]
         for stance in map(Stance, on_the_floor(self._workspace, stances)):
             if len(views) < most and self._can_stand(stance) and (view := self._view(stance)):
                 views.append(view)

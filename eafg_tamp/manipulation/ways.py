@@ -1,14 +1,18 @@
-"""Where the base can drive with its arm folded: among the furniture alone, and past one open door."""
+"""Where the base can drive with its arm folded: among the furniture alone, past open doors, and among all obstacles."""
 
 import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import product
 
 import numpy as np
+from numpy.typing import NDArray
 
 from eafg_core.world.map import Joint, Map
 from eafg_core.world.transforms import Array, apply
-from eafg_tamp.geometry.hulls import Hulls, alone
+from eafg_tamp.geometry.hulls import Body, Hulls, Obstacles, alone
+from eafg_tamp.geometry.kinematics import TORSO
 from eafg_tamp.geometry.lattice import Lattice
 from eafg_tamp.geometry.model import RobotModel
 from eafg_tamp.manipulation.cartesian import FREE
@@ -54,6 +58,41 @@ def within_reach(workspace: Workspace, joint: Joint, position: float) -> Lattice
     """The poses that the robot can drive to from where it is, with a joint at a position."""
     left = beside(room_of(workspace), joint, position)
     return left.connected_to(workspace.q) if position and left.is_near(workspace.q) else left
+
+
+def walled_off(workspace: Workspace, positions: Mapping[str, float]) -> Callable[[Array], NDArray[np.bool_]]:
+    """Tests stances for having room but no way to them, with some doors at positions and the others shut."""
+    left = room_of(workspace)
+    for name, position in positions.items():
+        left = beside(left, workspace.map.joints[name], position)
+    part = left.connected_to(workspace.q)
+    if part.is_empty:
+        # The robot stands in the swing. It will be on one side or the other, but in no mere gap between the doors.
+        part = left.connected_to_turning_room()
+    others = left.without(part)
+    return lambda stances: others.borders(stances) & ~part.borders(stances)
+
+
+@dataclass(frozen=True)
+class _Query:
+    """The arguments of a lattice, which compare by their content."""
+
+    model: RobotModel
+    content: bytes
+    arguments: tuple[Body, Array, Array, Obstacles] = field(compare=False)
+
+
+def lattice_among(workspace: Workspace, body: Body, q: Array, obstacles: Obstacles) -> Lattice:
+    """For the robot held as in `q`. A solver asks for many drives among the same obstacles, so a few are kept."""
+    arrays = (body.points, body.margin, q[TORSO:].round(4), workspace.floor, obstacles.points, obstacles.padding)
+    content = b"".join(array.tobytes() for array in arrays)
+    return _answer(_Query(workspace.model, content, (body, q, workspace.floor, obstacles)))
+
+
+@lru_cache(maxsize=16)
+def _answer(query: _Query) -> Lattice:
+    body, q, floor, obstacles = query.arguments
+    return Lattice.empty(query.model.chain, body, q, floor).among(obstacles)
 
 
 def before_the_opening(room: Lattice, joint: Joint, position: float) -> Lattice:
