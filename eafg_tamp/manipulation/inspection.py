@@ -121,8 +121,9 @@ def _leaf_by_leaf(workspace: Workspace, places: Sequence[Region], doors: Sequenc
     """Ways to open a place. In a narrow aisle there may be no room between two open leaves, and one must do."""
     ajar = any(door in open_doors(workspace) for region in places for door in region.doors)
     narrow = any(door_range(workspace, door).parts_the_floor(ends_of(workspace, door)[1]) for door in doors)
-    if not narrow:
-        yield replace(opening(workspace, doors), complete=False, optional=ajar)
+    # A task without facts has no view, as when two leaves leave no way between them.
+    if not narrow and ((both := opening(workspace, doors)).facts or len(doors) == 1):
+        yield replace(both, complete=False, optional=ajar)
     if narrow or len(doors) > 1:
         yield from (replace(opening(workspace, [door]), complete=False, optional=ajar) for door in doors)
 
