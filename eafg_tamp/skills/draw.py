@@ -1,9 +1,9 @@
 """The draw skill: the shut fingers push or turn an object that has no grasp as it lies, to where it has one."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from itertools import islice
 
 import numpy as np
@@ -44,7 +44,6 @@ _IN_VAIN = 3
 _FORWARD, _CONTACTS = 1.9, 4
 """The widest angle of a push that is to bring a grasp, in radians, and how many hands are tried for one move."""
 _OFF_THE_PATH = 0.01
-_NOWHERE = np.zeros((0, 3))
 
 
 def streams(workspace: Workspace) -> Streams:
@@ -68,7 +67,8 @@ def streams(workspace: Workspace) -> Streams:
 def _solved(workspace: Workspace, verb: str, name: str, pushes: Iterable[Push | None]) -> Iterator[tuple[Push, IkPath]]:
     """IK solutions for those of the pushes that are free, a group at a time."""
     pose, tally = workspace.poses[name], workspace.ledger.tally("reach", literal(verb, name))
-    hiding = _hiding_places(workspace, pose.region)
+    # Where things could hide is dear to work out, and most pushes come near no unseen cell at all.
+    hiding = [cache(partial(cells, workspace, pose.region)) for cells in (_unseen_cells, _hiding_places)]
     free = islice((push for push in pushes if push and _is_free(workspace, name, push, hiding, tally)), _COMPARED)
     while group := list(islice(free, _GROUP)):
         for push in group[:_PLAIN]:
@@ -102,7 +102,7 @@ def _to_a_grasp(workspace: Workspace, name: str, rng: Generator) -> Iterator[tup
         return next(handiest(hoped, name, _end(hoped, name, push)), (math.inf,))[0] + 0.1 * push.angle
 
     is_long = footprint(workspace, name)[1][0] > 2 * OFF_CENTRE / 0.85
-    drawn = (push for _ in range(_DRAWS) if (push := draw()) and _is_free(hoped, name, push, _NOWHERE, tally))
+    drawn = (push for _ in range(_DRAWS) if (push := draw()) and _is_free(hoped, name, push, (), tally))
     costs, wholes = {push: cost(push) for push in islice(drawn, _COMPARED)}, dict[Push, Push]()
     for push in sorted((push for push in costs if costs[push] < math.inf), key=costs.__getitem__):
         # The wrist may not follow a whole turn. The robot then looks, and plans the rest afresh.
@@ -141,6 +141,11 @@ def _off_the_path(workspace: Workspace, name: str, blocked: IkPath) -> Iterator[
                     yield from (straight(workspace, name, move, rng) for _ in range(_CONTACTS))
 
 
+def _unseen_cells(workspace: Workspace, place: str) -> Array:
+    grid = workspace.request.coverage.grids[place]
+    return grid.centres(workspace.regions[place])[off_limits(grid)]
+
+
 def _hiding_places(workspace: Workspace, place: str) -> Array:
     """The cells in which something could be. No view shows the last few behind an object, but nothing fits there."""
     coverage, region = workspace.request.coverage, workspace.regions[place]
@@ -155,8 +160,11 @@ def _slides_freely(workspace: Workspace, name: str, motions: Array, touched: Ind
     return free_poses(load, obstacles, poses, touched) == len(poses)
 
 
-def _is_free(workspace: Workspace, name: str, push: Push, hiding: Array, tally: Tally) -> bool:
-    """Whether neither the hand nor the object meets anything. What could be got out of the way is noted."""
+def _is_free(workspace: Workspace, name: str, push: Push, hiding: Sequence[Callable[[], Array]], tally: Tally) -> bool:
+    """Whether neither the hand nor the object meets anything. What could be got out of the way is noted.
+
+    Unseen space is in the way if the object meets some cell of each set in `hiding`.
+    """
     pose, touched, hand = workspace.poses[name], workspace.untouched(), rigid(workspace.model.hand(0.0), CLOSE.hand)
     tools = np.concatenate([backwards(push.tool, 0.04), push.motions @ push.tool])
     obstacles = workspace.obstacles(workspace.staying, {name: None}, _bearers(workspace, name))
@@ -165,7 +173,8 @@ def _is_free(workspace: Workspace, name: str, push: Push, hiding: Array, tally: 
     ):
         return False
     blockers, shape = set(workspace.blockers(touched)), shape_of(workspace.kind(name).solids)
-    if len(hiding) and any(np.isfinite(shape.gaps(hiding, STRAY, each)).any() for each in push.motions @ pose.matrix):
+    poses = push.motions @ pose.matrix
+    if hiding and all(any(np.isfinite(shape.gaps(cells(), STRAY, at)).any() for at in poses) for cells in hiding):
         blockers.add(Blocker(pose.region, unseen=True))
     if blockers:
         tally.note(blockers)
