@@ -1,5 +1,6 @@
 """Each sort of front opens and shuts in an aisle of 1.2 m, as the simulator judges it."""
 
+import math
 from dataclasses import replace
 
 import pytest
@@ -8,6 +9,7 @@ from test_planner_in_simulation import ROBOT, request_for
 from eafg_core.execution.executor import StepExecutor
 from eafg_core.world.belief import Belief
 from eafg_core.world.plans import Capture, Plan
+from eafg_core.world.state import with_joint
 from eafg_sim import Simulation, load_scene
 from eafg_tamp import TampPlanner
 
@@ -24,10 +26,30 @@ fixtures:
 """
 
 
-def carried_out(tmp_path, unit, subgoals):
+ISLAND = """floor: [-1.6, -3.4, 4.6, 0.6]
+start: {x: 0.2, y: -0.55, heading: 90}
+fixtures:
+  island: {type: wall, at: [1.5, -1.1], yaw: 180, size: [3.8, 0.9, 0.91]}
+  worktop:
+    type: run
+    from: [0, 0]
+    units: {left: {width: 1.2, stack: panel}, unit: {width: 0.9, stack: [panel, {type: drawer, height: 0.45}]}}
+"""
+
+
+def scene_of(tmp_path, text):
+    (tmp_path / "scene.yaml").write_text(text)
+    return load_scene(tmp_path / "scene.yaml", 1)
+
+
+def opening_of(scene, joint):
+    """How far the plan for `opened` takes a joint."""
+    plan = PLANNER.plan(request_for(scene, f"opened({joint})"))
+    return [step.effect.joint[1] for step in plan.steps if step.effect.joint][-1]
+
+
+def carried_out(scene, subgoals):
     """The true facts after each subgoal, which may take a few plans."""
-    (tmp_path / "scene.yaml").write_text(AISLE % unit)
-    scene = load_scene(tmp_path / "scene.yaml", 1)
     belief = Belief(scene.world, ROBOT.at_rest(scene.start))
     with Simulation(scene, ROBOT, 1) as simulation:
         for subgoal in subgoals:
@@ -59,11 +81,36 @@ def carried_out(tmp_path, unit, subgoals):
     ids=["bins", "right_hinge", "knob", "level_bar", "drop_down", "drawer"],
 )
 def test_a_front_opens_and_shuts(tmp_path, unit, joint):
-    opened, shut = carried_out(tmp_path, unit, [f"opened({joint})", f"closed({joint})"])
+    opened, shut = carried_out(scene_of(tmp_path, AISLE % unit), [f"opened({joint})", f"closed({joint})"])
     assert f"opened({joint})" in opened and f"closed({joint})" in shut
 
 
 def test_a_door_that_walls_the_robot_in_is_shut_before_its_neighbour_is_opened(tmp_path):
     subgoals = ["opened(unit_door)", "opened(left_door)"]
-    _, last = carried_out(tmp_path, "width: 0.6, height: 2.0, stack: door", subgoals)
+    _, last = carried_out(scene_of(tmp_path, AISLE % "width: 0.6, height: 2.0, stack: door"), subgoals)
     assert {"closed(unit_door)", "opened(left_door)"} <= last
+
+
+def test_a_door_that_is_hinged_beside_a_deeper_unit_opens_nearly_square(tmp_path):
+    deeper = "  fridge: {type: wall, at: [0.3, -0.1], size: [0.6, 0.1, 1.8]}\n"
+    kitchen = AISLE.replace("stack: door", "stack: panel") % "width: 0.45, stack: door"
+    scene = scene_of(tmp_path, kitchen + deeper)
+    assert opening_of(scene, "unit_door") > math.radians(75)
+    opened, shut = carried_out(scene, ["opened(unit_door)", "closed(unit_door)"])
+    assert "opened(unit_door)" in opened and "closed(unit_door)" in shut
+
+
+@pytest.mark.parametrize("hinge", ["left", "right"])
+def test_a_fridge_that_fills_the_aisle_is_pushed_well_open_from_inside(tmp_path, hinge):
+    scene = scene_of(tmp_path, AISLE % f"width: 0.6, height: 1.85, hinge: {hinge}, stack: fridge, bins: [0.9]")
+    assert opening_of(scene, "unit_door") >= math.radians(70)
+
+
+@pytest.mark.parametrize("x", [0.5, 2.8])
+def test_a_drawer_that_closes_the_aisle_is_shut_from_either_side_of_it(tmp_path, x):
+    scene = scene_of(tmp_path, ISLAND)
+    ((name, joint),) = scene.map.joints.items()
+    belief = Belief(with_joint(scene.map, scene.world, name, joint.travel), ROBOT.at_rest((x, -0.56, math.pi / 2)))
+    plan = PLANNER.plan(request_for(scene, f"closed({name})", belief=belief))
+    assert isinstance(plan, Plan), plan
+    assert [step.effect.joint for step in plan.steps if step.effect.joint][-1] == (name, 0.0)
