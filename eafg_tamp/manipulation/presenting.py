@@ -43,9 +43,9 @@ def drawing(workspace: Workspace, name: str) -> Task:
 def second_chances(workspace: Workspace, task: Task) -> list[Task]:
     """After a search in which a task's object could not be picked up, the task of pushing or turning it."""
     failed = [tally for tally in workspace.ledger.failures() if tally.action.predicate == "pick"]
-    own = [
-        tally.action.args[0] for tally in failed if tally.action.args[0] in task.things and _may_help(workspace, tally)
-    ]
+    # What is in the hand may have failed to be picked up again, from a spot where it never was.
+    resting = [name for name in task.things if name in workspace.poses]
+    own = [tally.action.args[0] for tally in failed if tally.action.args[0] in resting and _may_help(workspace, tally)]
     return [drawing(workspace, name) for name in dict.fromkeys(own) if _may_be_pushed(workspace, name)]
 
 
