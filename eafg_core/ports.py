@@ -8,11 +8,13 @@ from eafg_core.perception.coverage import Coverage
 from eafg_core.perception.frame import Detections, Frame
 from eafg_core.perception.voxel_grid import Mask
 from eafg_core.world.belief import Belief
-from eafg_core.world.literals import Literal
+from eafg_core.world.literals import Literal, literal
 from eafg_core.world.map import Map
 from eafg_core.world.plans import Effect, Plan, Setback, Step, Trajectory, Unsolved
 from eafg_core.world.state import RobotState, WorldState
 from eafg_core.world.transforms import Array
+
+LOOKING = literal("look", "again")
 
 
 class Robot(Protocol):
@@ -104,6 +106,8 @@ class PlanRequest:
     """The flags of `floor_coverage`. The plan glances at the rest before it drives there. None takes all as seen."""
     plain: bool = False
     """For `inspected`: whether only the views that show much are wanted, with no object moved for them."""
+    in_vain: tuple[Literal, ...] = ()
+    """The `in_vain` of the subgoal's earlier plans, and `LOOKING` for each look in a row that showed nothing new."""
 
 
 class Planner(Protocol):

@@ -76,13 +76,13 @@ class Agent:
         unseen = (need.name for need in unmet(self.requirements.needs, self.bindings()) if not need.optional)
         return tuple(lacking_fixtures(self.map, self.options.predicates, self.requirements) or unseen)
 
-    def sought(self, place: str = "") -> tuple[str, ...] | None:
+    def sought(self, place: str = "", *, optional: bool = True) -> tuple[str, ...] | None:
         """The kinds still to find, anywhere or in a place: any, with no requirements; None when no look could help."""
         if self.requirements is None:
             return ()
         if lacking_fixtures(self.map, self.options.predicates, self.requirements):
             return None
-        needs = self.requirements.needs
+        needs = [need for need in self.requirements.needs if optional or not need.optional]
         wanted = kinds_of([*unmet(needs, self.bindings()), *(need for need in needs if need.every)])
         unwanted = (kind for name, kinds in self.unchecked().items() if place in ("", name) for kind in kinds)
         return tuple(dict.fromkeys([*wanted, *unwanted])) or None
@@ -97,7 +97,8 @@ class Agent:
         sought = (lambda: ()) if in_full or phase == "task" else lambda: self.sought(subgoal.args[0])
         before = self.estimator.belief
         plain = phase == "evidence" and not in_full and self._is_first_pass(subgoal)
-        ending = self._executive.pursue(subgoal, sought, evidence=phase == "evidence", plain=plain)
+        required = None if in_full or phase == "task" else lambda: self.sought(subgoal.args[0], optional=False)
+        ending = self._executive.pursue(subgoal, sought, evidence=phase == "evidence", plain=plain, required=required)
         self._keyframes.file(
             str(subgoal), look=phase != "tidy" and (self.is_look(subgoal) or ending.status is Status.FAILED)
         )

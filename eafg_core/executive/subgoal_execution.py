@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from eafg_core.causes import Cause
 from eafg_core.evidence.look_costs import FEW_STORES
-from eafg_core.evidence.places import uncleared
+from eafg_core.evidence.places import to_search, uncleared
 from eafg_core.evidence.words import listed
 from eafg_core.execution.setbacks import account_of
 from eafg_core.executive.no_progress import PREPARED, RAN, why_no_progress
@@ -16,7 +16,7 @@ from eafg_core.executive.options import Options
 from eafg_core.executive.port_calls import PortCalls
 from eafg_core.executive.state_estimator import StateEstimator
 from eafg_core.perception.fusion import surprises
-from eafg_core.ports import PlanRequest
+from eafg_core.ports import LOOKING, PlanRequest
 from eafg_core.reasoning.port import Status
 from eafg_core.world.literals import Literal
 from eafg_core.world.map import Map
@@ -27,7 +27,7 @@ SEARCHES = 3
 """Tries for a planner that runs out of budget."""
 REPLANS = 16
 """After surprises, and after plans that only get nearer."""
-VIEWS_OF_A_REGION = 6
+VIEWS_OF_A_REGION, VIEWS_OF_AN_OBJECT = 6, 2
 PLAIN_PLANS = 5
 """For a first look among many stores, besides one for each region."""
 RETRIES = 8
@@ -68,11 +68,16 @@ class SubgoalExecutive:
         self._lasting: dict[Literal, Ending] = {}
         self._requests = 0
 
-    def pursue(self, subgoal: Literal, sought: Sought, *, evidence: bool, plain: bool = False) -> Ending:
-        """Go on until the subgoal is believed true, or one of the budgets is spent. A `plain` look moves no object."""
+    def pursue(
+        self, subgoal: Literal, sought: Sought, *, evidence: bool, plain: bool = False, required: Sought | None = None
+    ) -> Ending:
+        """Go on until the subgoal is believed true, or one of the budgets is spent. A `plain` look moves no object.
+
+        `required` are those of the sought kinds that the goal cannot do without.
+        """
         spent: Counter[str] = Counter()
         endings: Counter[str] = Counter()
-        best = None
+        best, in_vain = None, list[Literal]()
         while not self._achieved(subgoal, sought()):
             if known := self._lasting.get(subgoal):
                 return known
@@ -84,7 +89,13 @@ class SubgoalExecutive:
                     best, spent["doubtful"] = doubt, spent["plans"]
                 if spent["plans"] - spent["doubtful"] >= DOUBTFUL_LOOKS:
                     return Ending(Status.FAILED, doubt.cause, doubt.why)
-            plan = self._plan(subgoal, sought() or (), evidence, plain)
+            kinds, only_views = sought() or (), plain
+            if subgoal.predicate == "inspected" and not plain and required and (first := required()):
+                # While something required is missing, no object is moved for the sake of what is optional.
+                only_views = self._achieved(subgoal, first)
+                kinds = kinds if only_views else first
+            before = self._unseen(subgoal, kinds)
+            plan = self._plan(subgoal, kinds, evidence, only_views, in_vain)
             if isinstance(plan, Unsolved):
                 spent["searches"] += 1
                 # Among many stores the others come first, and the gate asks for this one again.
@@ -105,7 +116,24 @@ class SubgoalExecutive:
                     self._estimator.look()
                     setback = "the base stopped a little off its mark"
                 endings[setback or (RAN if plan.complete else PREPARED)] += 1
+                in_vain = self._still_in_vain([*in_vain, *plan.in_vain], plan, before, self._unseen(subgoal, kinds))
         return Ending(Status.DONE)
+
+    def _unseen(self, subgoal: Literal, sought: tuple[str, ...]) -> int:
+        """For a look: at how many points of its place a view could still rule something out."""
+        if subgoal.predicate != "inspected":
+            return 0
+        world, coverage = self._estimator.world, self._estimator.coverage
+        regions = to_search(self._map, world, subgoal.args[0])
+        return sum(len(coverage.worth_a_look(self._map, world, region.name, sought)) for region in regions)
+
+    @staticmethod
+    def _still_in_vain(in_vain: list[Literal], plan: Plan, before: int, after: int) -> list[Literal]:
+        """What the next request is told not to try, once a plan has run and left so many points unseen."""
+        only_looked = not any(step.effect.takes or step.effect.puts or step.effect.joint for step in plan.steps)
+        if before and only_looked and after == before:
+            return [*in_vain, LOOKING]
+        return [action for action in in_vain if action != LOOKING]
 
     def _given_up(self, subgoal: Literal, unsolved: Unsolved) -> Ending:
         shown = unsolved.code is Cause.NOTHING_TO_REVEAL and subgoal.predicate == "inspected"
@@ -139,10 +167,16 @@ class SubgoalExecutive:
     def _most_plans(self, subgoal: Literal, plain: bool) -> int:
         if subgoal.predicate != "inspected":
             return REPLANS
-        count = len(regions_named(self._map, self._estimator.world, subgoal.args[0]))
-        return PLAIN_PLANS + count if plain else REPLANS + VIEWS_OF_A_REGION * count
+        world = self._estimator.world
+        regions = regions_named(self._map, world, subgoal.args[0])
+        if plain:
+            return PLAIN_PLANS + len(regions)
+        things = sum(any(region.contains(item.pose[:3, 3]) for region in regions) for item in world.items.values())
+        return REPLANS + VIEWS_OF_A_REGION * len(regions) + VIEWS_OF_AN_OBJECT * things
 
-    def _plan(self, subgoal: Literal, sought: tuple[str, ...], evidence: bool, plain: bool) -> Plan | Unsolved:
+    def _plan(
+        self, subgoal: Literal, sought: tuple[str, ...], evidence: bool, plain: bool, in_vain: list[Literal]
+    ) -> Plan | Unsolved:
         estimator = self._estimator
         if lost := [name for name in subgoal.args if not self._is_known(name)]:
             return Unsolved(Cause.PRECONDITION, f"{listed(lost)} is no longer where it was seen")
@@ -158,6 +192,7 @@ class SubgoalExecutive:
             sought,
             seen_floor=estimator.seen_floor,
             plain=plain,
+            in_vain=tuple(in_vain),
         )
         self._requests += 1
         return self._calls.plan(request)

@@ -25,6 +25,9 @@ def after_look(agent: Agent) -> None:
     estimator, sought = agent.estimator, agent.sought()
     if held := estimator.world.held:
         _put_back(agent, held.name, in_use=())
+    # What waits on a worktop would hide parts of it from the search that goes on, and bar the doors over it.
+    for name in _displaced(agent, in_use=()) if agent.missing() else ():
+        _put_back(agent, name, in_use=())
     unsearched = (
         {r.store for r in uncleared(agent.map, estimator.world, estimator.coverage, sought)} if sought else set()
     )

@@ -72,7 +72,7 @@ class HidingPlaces:
         over, aloft = (layers_over(self.tops, grid, base) for base in (0, LAYERS))
         points = self._points((lower & (TESTED | over) & ~grid.ruled_out, upper & aloft & ~grid.or_blank(grid.aloft)))
         # Most points in or beside a believed object would show from nowhere.
-        clear = ~grid.seen.flat[grid.cells_of(points)] | (points[:, 2] > self.region.size[2])
+        clear = ~grid.taken.flat[grid.cells_of(points)] | (points[:, 2] > self.region.size[2])
         return np.vstack([points[clear] if clear.any() else points, self._flat(kind, vouched=False)])
 
     @cached_property

@@ -21,6 +21,8 @@ _OVER = 10
 _PEDESTAL = 0.03, 48
 """The least width of an unseen object that bears another, in metres, and its greatest height in layers."""
 _LEVEL = 0.05
+_JUTTING = 0.1
+"""Metres around an object within which every layer is tested."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,8 +47,16 @@ def tops_in(world_map: Map, world: WorldState, region: Region, grid: VoxelGrid) 
 
 
 def layers_over(tops: Sequence[Top], grid: VoxelGrid, base: int) -> Columns:
-    """The points on and just over the tops, in the lattice that starts at the layer `base`."""
-    return dilated(_bands(tops, grid, base, _OVER), 3) if tops else np.zeros_like(grid.ruled_out)
+    """The points on and just over the tops, and all those beside them, in the lattice that starts at layer `base`."""
+    if not tops:
+        return np.zeros_like(grid.ruled_out)
+    over = dilated(_bands(tops, grid, base, _OVER), 3)
+    # A slim thing that juts out from a top, or from an object's shadow, would pass between the `TESTED` layers.
+    for top in tops if base == 0 else ():
+        reach, spans = round(_JUTTING / grid.step[0]), (np.flatnonzero(top.layers.any(axis=axis)) for axis in (1, 0))
+        i, j = (slice(max(span[0] - reach, 0), span[-1] + reach + 1) for span in spans)
+        over[i, j] |= (1 << min(int(top.layers.max()) + _OVER, LAYERS)) - 1
+    return over
 
 
 def footings(tops: Sequence[Top], grid: VoxelGrid, pile: float) -> tuple[Columns, Columns]:

@@ -80,6 +80,8 @@ class Plan:
     steps: tuple[Step, ...]
     complete: bool = True
     """False when it only gets nearer the subgoal, by a look say, and the planner must be asked again."""
+    in_vain: tuple[Literal, ...] = ()
+    """The moves of occluders, such as `pick(jar)`, that were tried first and have no plan. For the next request."""
 
 
 @dataclass(frozen=True)

@@ -2,3 +2,4 @@
 
 Step[] steps
 bool complete true  # False when it only gets nearer the subgoal, so that the planner must be asked again.
+string[] in_vain    # The moves of occluders, such as pick(jar), that were tried first and have no plan.

@@ -12,3 +12,6 @@ string[] sought     # For inspected, the kinds to clear the place for. Empty for
 uint8[] seen_floor
 
 bool plain  # For inspected: whether only the views that show much are wanted, with no object moved for them.
+
+# The in_vain of the subgoal's earlier plans, and look(again) for each look in a row that showed nothing new.
+string[] in_vain

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
-from itertools import product
+from itertools import islice, product
 
 import numpy as np
 
@@ -35,7 +35,10 @@ FARTHEST = 2.8
 _SURELY = 0.95
 _POOR = 0.3
 """When no view shows this share of the points, far and oblique ones are sought too."""
-_GRAZING_DRAWS, _GRAZING_POINTS = 500, 40
+_GRAZING_DRAWS, _SIFTED, _GRAZING_POINTS = 1200, 400, 40
+"""How many stances are drawn, how many free ones are sifted, and by how many rays each."""
+_BY_THE_FRONT = 0.36, 0.75
+"""Metres from a region's front edge to the middle of a base that stands close before its furniture."""
 _PIXELS = 1.3
 """By how much a ray must clear an edge, since a point counts as free only if the four pixels around it agree."""
 
@@ -161,10 +164,25 @@ class ViewSampler:
         bearing = square + rng.uniform(-1.0, 1.0, count) * (1.4 if self._region.role == "shelf" else math.pi)
         ways = np.column_stack([np.cos(bearing), np.sin(bearing)]) * rng.uniform(0.6, FARTHEST - 0.2, (count, 1))
         torso = rng.choice((self._lowest_torso(), model.chain.limits[1, TORSO]), count, p=(0.7, 0.3))
-        stances = on_the_floor(self._workspace, np.column_stack([points.mean(axis=0)[:2] - ways, bearing, torso]))
+        drawn = np.column_stack([points.mean(axis=0)[:2] - ways, bearing, torso])
+        # The most oblique views are from right by the furniture, where the base fits only when square to it.
+        aside = apply(invert(self._region.pose), points.mean(axis=0))[0] + rng.uniform(-2.0, 2.0, count // 3)
+        out = -self._region.size[1] / 2 - rng.uniform(*_BY_THE_FRONT, len(aside))
+        drawn[: len(aside), :2] = apply(self._region.pose, np.column_stack([aside, out, 0 * out]))[:, :2]
+        drawn[: len(aside), 2] = square
+        drawn[-len(aside) :, 2] = square
+        stances = self._standable(drawn)
         height = model.camera(model.rest)[2, 3] - model.rest[TORSO]
         shown = np.array([self._clear(np.array([x, y, height + z]), points).sum() for x, y, _, z in stances], dtype=int)
         return stances[np.argsort(-shown, kind="stable")[: np.count_nonzero(shown)]]
+
+    def _standable(self, stances: Array) -> Array:
+        """Some of the stances that are free and can be driven to, in a random order."""
+        stances = on_the_floor(self._workspace, self._rng.permutation(stances))
+        stances = stances[~self._walled_off(stances)]
+        rows = np.tile(self._carries[0].q, (len(stances), 1))
+        rows[:, :4] = stances
+        return stances[[index for index, _ in islice(self._checks[0].each_free(rows), _SIFTED)]]
 
     def _lowest_torso(self) -> float:
         """At the end of its travel, the folded arms may be too near the base."""

@@ -70,7 +70,7 @@ class TampPlanner:
             return diagnosed(workspace, outcome)
         watched = with_floor_glances(workspace, outcome[0])
         actions = [(FOLDING, folding), *((done.action, done.pieces) for done in watched)]
-        return Plan(tuple(steps_of(self._model, workspace.q, actions)), outcome[1])
+        return Plan(tuple(steps_of(self._model, workspace.q, actions)), outcome[1], tuple(workspace.in_vain))
 
     def _first(
         self, workspace: Workspace, tasks: Iterator[Task], *, nested: bool = False, ways: int = _WAYS

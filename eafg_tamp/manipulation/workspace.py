@@ -12,6 +12,7 @@ from eafg_core.evidence.look_costs import FEW_STORES
 from eafg_core.ports import PlanRequest
 from eafg_core.randomness import keyed
 from eafg_core.world.kinds import Kind
+from eafg_core.world.literals import Literal
 from eafg_core.world.map import Fixture, Joint, Map
 from eafg_core.world.state import cover_of, moved_tray, region_of, regions, riders
 from eafg_core.world.transforms import Array, Transform, apply, invert
@@ -72,6 +73,8 @@ class Workspace:
         self._carriers = self._outermost_first()
         """By object: the container, or the joint of the drawer or the door bin, that takes it along."""
         self.ledger = SamplingLog()
+        self.in_vain: list[Literal] = []
+        """The moves of occluders for which this request has found no plan."""
         self.fixed: Layout = {}
         """What the robot itself does not move in this problem, and the doors that will be open."""
         self.staying: Layout = {}

@@ -70,6 +70,9 @@ class ToyCoverage:
     def cleared(self, world_map, world, region_name, kinds):
         return region_name in self.grids
 
+    def worth_a_look(self, world_map, world, region_name, kinds):
+        return np.zeros((0 if region_name in self.grids else 1, 3))
+
     def is_unexplained(self, region_name):
         return False
 
