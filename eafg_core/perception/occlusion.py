@@ -8,7 +8,7 @@ import numpy as np
 
 from eafg_core.jit import compiled
 from eafg_core.perception.bit_columns import ALL_LAYERS, LAYERS, Columns, window
-from eafg_core.perception.stencils import Stencils, core_of, stencils_of
+from eafg_core.perception.stencils import Runs, Stencils, core_of, stencils_of
 from eafg_core.perception.voxel_grid import VoxelGrid
 from eafg_core.world.kinds import Kind
 from eafg_core.world.transforms import Array
@@ -78,7 +78,7 @@ def placed(
 
 
 @compiled
-def _candidates(blocked: Columns, lifts: Columns, covered: Columns, core: Columns, height: int, floor: bool) -> Columns:
+def _candidates(blocked: Columns, lifts: Columns, covered: Columns, core: Runs, height: int, floor: bool) -> Columns:
     left = np.zeros_like(lifts)
     for i in range(lifts.shape[0]):
         for j in range(lifts.shape[1]):
@@ -140,7 +140,7 @@ def _cover(
 
 
 @compiled
-def _free(blocked: Columns, i: int, j: int, rows: Columns, lifts: int, floor: bool) -> int:
+def _free(blocked: Columns, i: int, j: int, rows: Runs, lifts: int, floor: bool) -> int:
     """The `lifts` by which a stencil at a column covers no blocked point. With `floor`, lift 0 is exact."""
     exact = lifts & 1 if floor else 0
     lifts &= ~exact

@@ -4,9 +4,10 @@ import math
 from dataclasses import replace
 from functools import lru_cache
 from itertools import product
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.spatial import ConvexHull
 from scipy.spatial.distance import pdist
 
@@ -17,6 +18,9 @@ from eafg_core.world.kinds import Kind
 from eafg_core.world.map import Region
 from eafg_core.world.resting import Rest, centre_of_mass, resting_on, resting_poses
 from eafg_core.world.transforms import Array, shift, upright
+
+Runs: TypeAlias = NDArray[np.int16]
+"""Narrow, since a big kitchen's stencils have millions of rows."""
 
 THIN = 0.012
 """Metres. Depth cannot tell a thing lower than this from the surface that it lies on."""
@@ -34,7 +38,7 @@ _COMPASS = np.array([(math.cos(angle), math.sin(angle)) for angle in np.arange(7
 class Stencils(NamedTuple):
     """One shape at every yaw, and at every offset between columns. Its origin is its centre of mass."""
 
-    rows: Columns
+    rows: Runs
     """(i, j, first layer, last layer) for each run of points in each stencil, the outermost first."""
     starts: Columns
     outlines: Array
@@ -70,7 +74,7 @@ def shapes_in(kind: Kind, region: Region, headroom: float) -> tuple[Kind, ...]:
 
 
 @lru_cache(maxsize=2048)
-def core_of(shape: Kind, step: tuple[float, float, float]) -> Columns:
+def core_of(shape: Kind, step: tuple[float, float, float]) -> Runs:
     """The rows that a shape covers at any yaw and offset: those of a ball about its centre of mass."""
     centre = centre_of_mass(shape)
     radius = -float(bulk_of(shape).gaps(centre[None], np.inf)[0]) - math.hypot(*step[:2]) / 2
@@ -80,7 +84,7 @@ def core_of(shape: Kind, step: tuple[float, float, float]) -> Columns:
         first, last = math.ceil((centre[2] - half) / step[2] - 0.5), math.floor((centre[2] + half) / step[2] - 0.5)
         if half and first <= min(last, LAYERS - 1) and shape.size[2] >= THIN:
             rows.append((i, j, first, min(last, LAYERS - 1)))
-    return np.array(rows, dtype=np.int64).reshape(-1, 4)
+    return np.array(rows, dtype=np.int16).reshape(-1, 4)
 
 
 @lru_cache(maxsize=512)
@@ -108,7 +112,9 @@ def stencils_of(shape: Kind, step: tuple[float, float, float]) -> Stencils:
             runs = _runs(np.minimum(columns, 1) if thin else columns)
             rows.append(runs if len(runs) else needle)
             outlines.append(outline - (a * step[0], b * step[1]))
-    return Stencils(np.vstack(rows), np.cumsum([0, *map(len, rows)]), np.array(outlines), play)
+    counts, every = list(map(len, rows)), np.concatenate(rows)
+    outermost = np.lexsort((-(every[:, 0] ** 2) - every[:, 1] ** 2, np.repeat(np.arange(len(rows)), counts)))
+    return Stencils(every.astype(np.int16)[outermost], np.cumsum([0, *counts]), np.array(outlines), play)
 
 
 @lru_cache(maxsize=1024)
@@ -193,4 +199,4 @@ def _runs(columns: Columns) -> Columns:
                         layer += 1
                     rows[count, 3] = layer - 1
                     count += 1
-    return rows[np.argsort(-(rows[:count, 0] ** 2) - rows[:count, 1] ** 2)]
+    return rows[:count]

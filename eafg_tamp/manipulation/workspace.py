@@ -26,6 +26,8 @@ from eafg_tamp.manipulation.values import Grasp, Layout, Pose, Stance
 _DOUBT = 0.003
 """Metres added to the collision margin of an object, whose pose is an estimate."""
 _BASE_RADIUS = 0.35
+_KEPT = 32
+"""Sets of obstacles, the last used. A hard problem makes hundreds, each with all of the kitchen's hulls."""
 _BATCH = 12
 """Things that are packed together. Two layouts differ in one or two things, and so share most batches."""
 
@@ -160,7 +162,7 @@ class Workspace:
                 layout[name] = self._riding(name, layout.get(carrier))
         present = tuple((name, value) for name, value in layout.items() if value is not None)
         key = (present, tuple(load_ignores), hard)
-        if key not in self._obstacles:
+        if (found := self._obstacles.pop(key, None)) is None:
             parts = [self._fixtures(load_ignores)]
             things = [(name, value, name in hard, name in load_ignores) for name, value in layout.items()]
             parts += [self._batch(tuple(things[n : n + _BATCH])) for n in range(0, len(things), _BATCH)]
@@ -172,8 +174,11 @@ class Workspace:
                 sealed = region.doors and all(layout.get(door) == 0.0 for door in region.doors)
                 if where is not None and name in self.request.coverage.grids and not sealed:
                     parts.append(self._part(name, where, True, False, name in load_ignores))
-            self._obstacles[key] = self._packed(*joined(parts))
-        return self._obstacles[key]
+            found = self._packed(*joined(parts))
+            if len(self._obstacles) == _KEPT:
+                del self._obstacles[next(iter(self._obstacles))]
+        self._obstacles[key] = found
+        return found
 
     def untouched(self) -> Indices:
         """A zeroed array in which a collision check flags the blockers that it hits."""
