@@ -13,6 +13,7 @@ from eafg_tamp.manipulation.cartesian import FREE
 from eafg_tamp.manipulation.door_range import door_range
 from eafg_tamp.manipulation.floor_sides import FloorSides, floor_sides
 from eafg_tamp.manipulation.handles import door_frame, swings
+from eafg_tamp.manipulation.stroke_search import has_room_to_move
 from eafg_tamp.manipulation.tasks import Task, enclosures, ends_of, is_jammed, open_doors, shutting, surfaces_near
 from eafg_tamp.manipulation.ways import lattice_among
 from eafg_tamp.manipulation.workspace import Workspace
@@ -27,12 +28,33 @@ def making_way(workspace: Workspace, task: Task) -> Iterator[Task]:
     own = {door for doors in stores.values() for door in doors} | set(task.things)
     for place in (fact[1][0] for fact in task.facts if fact[0] == "Worth"):
         own |= {door for region in regions_named(workspace.map, workspace.world, place) for door in region.doors}
+    yield from _room_to_move(workspace, task, stores, own)
     for door in _in_the_way(workspace, task, stores):
         # The task's own door is shut only to be opened again from the inner side.
         if door not in own or (door not in task.things and _is_shut_out(workspace, door)):
             yield shutting(workspace, door)
     for door in dict.fromkeys(door for doors in stores.values() for door in doors):
         yield from _relays(workspace, task, stores, door)
+
+
+def _room_to_move(workspace: Workspace, task: Task, stores: Mapping[str, list[str]], own: set[str]) -> Iterator[Task]:
+    """Where open doors leave one of a task's no room to move, tasks that shut those that can be, nearest first."""
+    joints, now = workspace.map.joints, workspace.world.joints
+    others = [door for door in open_doors(workspace) if door not in own and not is_jammed(workspace, door)]
+    if not others:
+        return
+    doors = [name for name in task.things if name in joints and not joints[name].is_switch]
+    for door in dict.fromkeys([*doors, *(door for each in stores.values() for door in each)]):
+        shut, opened = ends_of(workspace, door)
+        end = shut if task.goal == ("At", door, shut) else max(opened, now[door])
+        # To open one leaf by shutting the other would go on for ever.
+        leaves = {leaf for region in workspace.regions.values() if door in region.doors for leaf in region.doors}
+        rivals = [other for other in others if end == shut or other not in leaves]
+        if not rivals or end == now[door] or is_jammed(workspace, door) or has_room_to_move(workspace, door, end):
+            continue
+        for other in sorted(rivals, key=lambda other: math.dist(_point(workspace, other), _point(workspace, door))):
+            if has_room_to_move(workspace, other, ends_of(workspace, other)[0]):
+                yield shutting(workspace, other)
 
 
 def _in_the_way(workspace: Workspace, task: Task, stores: Mapping[str, list[str]]) -> list[str]:

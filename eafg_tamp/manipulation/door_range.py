@@ -88,13 +88,13 @@ class DoorRange:
         sides = floor_sides(self._model, self._map, {self._joint.name: position}).of(around)
         return len(np.unique(sides)) > 1
 
-    def inner_side(self, position: float) -> Lattice:
-        """Where the robot may end a pull, so that the door does not shut it out."""
+    def inner_side(self, position: float, room: Lattice) -> Lattice:
+        """Where in a room the robot may end a pull, so that the door does not shut it out."""
         if swings(self._joint):
-            inside = before_the_opening(self._room, self._joint, position)
+            inside = before_the_opening(room, self._joint, position)
             if not inside.is_empty or self.parts_the_floor(position):
                 return inside
-        return beside(self._room, self._joint, position)
+        return beside(room, self._joint, position)
 
     def _down_from(self, top: float) -> list[float]:
         return [top, *(at for at in self._rungs if at < 0.95 * top)] if top >= self.least else []
@@ -110,7 +110,7 @@ class DoorRange:
         """Whether the robot can pull it at all, wherever that leaves the robot."""
         kitchen, then, way = self._empty_kitchen(), beside(self._room, self._joint, self.least), (0.0, self.least)
         styles = [Style(1, slanted) for slanted in (False, True, True, True)]
-        return any(opening_strokes(kitchen, "pull", self._joint, way, style, then) for style in styles)
+        return any(opening_strokes(kitchen, "pull", self._joint, way, style, self._room, then) for style in styles)
 
     def _is_underfoot(self, position: float) -> bool:
         """Whether a drop-down door's handle is so low that the hand, which comes from below it, seldom gets there."""
@@ -119,9 +119,9 @@ class DoorRange:
         return bool(lowest - height > _STOOP * model.description.spec.arm.reach)
 
     def _opening(self, kitchen: Workspace, position: float) -> Opening | None:
-        then = self.inner_side(position)
+        then = self.inner_side(position, self._room)
         for style in (style for style in STYLES if style.strokes == 1 or position > self.least):
-            strokes = opening_strokes(kitchen, "pull", self._joint, (0.0, position), style, then)
+            strokes = opening_strokes(kitchen, "pull", self._joint, (0.0, position), style, self._room, then)
             if strokes and performed(kitchen, strokes, kitchen.layout):
                 return Opening(position, style, strokes.as_action("pull"))
         return None

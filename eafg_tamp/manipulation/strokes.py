@@ -21,7 +21,7 @@ from eafg_tamp.manipulation.handles import stroke
 from eafg_tamp.manipulation.motions import drive, perform
 from eafg_tamp.manipulation.stroke_stances import between
 from eafg_tamp.manipulation.values import Layout, RawStep, Stance, Steps
-from eafg_tamp.manipulation.ways import beside, room_of, within_reach
+from eafg_tamp.manipulation.ways import beside, reached
 from eafg_tamp.manipulation.workspace import Workspace
 
 _STANCES = 40
@@ -61,9 +61,9 @@ class Strokes:
 
 
 def opening_strokes(
-    workspace: Workspace, verb: str, joint: Joint, way: tuple[float, float], style: Style, then: Lattice
+    workspace: Workspace, verb: str, joint: Joint, way: tuple[float, float], style: Style, room: Lattice, then: Lattice
 ) -> Strokes | None:
-    """One try at strokes from the first position of `way` to the second, which end at a pose of `then`.
+    """One try at strokes from the first position of `way` to the second, in a `room`, which end in its part `then`.
 
     The last stroke has the least choice, so it is found first. Closing is the same run backwards, whatever `verb` says.
     """
@@ -71,7 +71,9 @@ def opening_strokes(
     stops = [way[0], *(way[0] + rng.uniform(*shares) * (way[1] - way[0]) for shares in _STOPS[style.strokes]), way[1]]
     iks, known = list[IkPath](), tally.succeeded
     for low, high in reversed(list(pairwise(stops))):
-        before = within_reach(workspace, joint, low) if low == way[0] else beside(room_of(workspace), joint, low)
+        before = beside(room, joint, low)
+        if low == way[0] and not joint.is_at_rest(low):
+            before = reached(before, workspace.q)
         draw = partial(_drawn, workspace, verb, joint, (low, high), style.slanted, (before, then))
         ik = next(filter(None, sample_ik(workspace, draw, _STANCES, _DRAWS)), None)
         # One stroke of several is no success, and what spoils the others must still be cleared away.

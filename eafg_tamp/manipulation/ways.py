@@ -54,10 +54,9 @@ def beside(room: Lattice, joint: Joint, position: float) -> Lattice:
     return room.among(alone(hulls_of(joint).at(joint.pose(position)))) if position else room
 
 
-def within_reach(workspace: Workspace, joint: Joint, position: float) -> Lattice:
-    """The poses that the robot can drive to from where it is, with a joint at a position."""
-    left = beside(room_of(workspace), joint, position)
-    return left.connected_to(workspace.q) if position and left.is_near(workspace.q) else left
+def reached(lattice: Lattice, pose: Array) -> Lattice:
+    """The part that the robot can drive to from a pose. All of it, if the lattice has no room there."""
+    return lattice.connected_to(pose) if lattice.is_near(pose) else lattice
 
 
 def walled_off(workspace: Workspace, positions: Mapping[str, float]) -> Callable[[Array], NDArray[np.bool_]]:
