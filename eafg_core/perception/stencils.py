@@ -100,6 +100,7 @@ def stencils_of(shape: Kind, step: tuple[float, float, float]) -> Stencils:
     yaws = np.linspace(0.0, turn, min(max(1, math.ceil(turn * radius / (2 * play))), _MOST_YAWS), endpoint=False)
     reach = math.ceil(radius / min(step[:2]))
     span, rows, outlines = np.arange(-reach, reach + 1), [], []
+    spans, shifts = np.add.outer(offsets, span).ravel(), np.array(list(product(offsets, offsets)))[:, None] * step[:2]
     height = shape.size[2] / 4 if thin else step[2]
     # What is narrower than the lattice's spacing is tried as one column.
     needle = np.array([[0, 0, 0, 0 if thin else min(round(shape.size[2] / step[2]), LAYERS) - 1]])
@@ -107,14 +108,16 @@ def stencils_of(shape: Kind, step: tuple[float, float, float]) -> Stencils:
         pose = upright(0.0, 0.0, 0.0, yaw)
         turned = footprint @ pose[:2, :2].T
         outline = turned[(turned @ _COMPASS[::3].T).argmax(axis=0)]
-        for a, b in product(offsets, offsets):
-            columns = inside(bulk_of(shape), pose @ centring, play, (span + a) * step[0], (span + b) * step[1], height)
-            runs = _runs(np.minimum(columns, 1) if thin else columns)
+        # The lattices of all offsets lie side by side.
+        columns = inside(bulk_of(shape), pose @ centring, play, spans * step[0], spans * step[1], height)
+        lattices = (np.minimum(columns, 1) if thin else columns).reshape(len(offsets), len(span), len(offsets), -1)
+        for a, b in product(range(len(offsets)), repeat=2):
+            runs = _runs(np.ascontiguousarray(lattices[a, :, b]))
             rows.append(runs if len(runs) else needle)
-            outlines.append(outline - (a * step[0], b * step[1]))
+        outlines.append(outline - shifts)
     counts, every = list(map(len, rows)), np.concatenate(rows)
     outermost = np.lexsort((-(every[:, 0] ** 2) - every[:, 1] ** 2, np.repeat(np.arange(len(rows)), counts)))
-    return Stencils(every.astype(np.int16)[outermost], np.cumsum([0, *counts]), np.array(outlines), play)
+    return Stencils(every.astype(np.int16)[outermost], np.cumsum([0, *counts]), np.concatenate(outlines), play)
 
 
 @lru_cache(maxsize=1024)

@@ -1,6 +1,7 @@
 """Pockets: the connected parts of a region's unseen space. Each has occluders of its own, and needs its own view."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy import ndimage
@@ -21,11 +22,14 @@ class Pocket:
     points: Array
     """In the world frame."""
 
-    @property
+    @cached_property
     def chance(self) -> float:
         """How likely it is to hold a thing, beside a whole shelf at a handy height: by its share of the floor."""
-        area = len(np.unique(np.floor(self.points[:, :2] / _LINK), axis=0)) * _LINK**2
-        return height_prior(self.region) * min(area / (self.region.size[0] * self.region.size[1]), 1.0)
+        x, y = np.floor(self.points[:, :2] / _LINK).astype(np.intp).T
+        area = (
+            np.count_nonzero(np.bincount((x - x.min()) * (np.ptp(y) + 1) + y - y.min())) * _LINK**2 if len(x) else 0.0
+        )
+        return height_prior(self.region) * min(float(area) / (self.region.size[0] * self.region.size[1]), 1.0)
 
 
 def pockets_of(region: Region, points: Array) -> list[Pocket]:
