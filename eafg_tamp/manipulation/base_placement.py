@@ -18,7 +18,7 @@ from eafg_tamp.geometry.kinematics import ARM, BASE, FINGERS, TORSO, Indices, so
 from eafg_tamp.geometry.model import NO_OBSTACLES, STRICT, RobotModel
 from eafg_tamp.manipulation.carry_pose import random_arm
 from eafg_tamp.manipulation.cartesian import FREE, IkPath, Primitive, Segment
-from eafg_tamp.manipulation.diff_drive import along_an_arc
+from eafg_tamp.manipulation.diff_drive import along_arcs
 from eafg_tamp.manipulation.floor_sides import floor_sides
 from eafg_tamp.manipulation.sampling_log import Tally
 from eafg_tamp.manipulation.values import Carry, Layout, Stance
@@ -123,7 +123,7 @@ def sample_ik(
 
     def drivable(rng: Generator) -> Primitive | None:
         if (drawn := draw(rng)) and drawn.follow and workspace.model.differential:
-            return replace(drawn, follow=partial(along_an_arc, drawn.follow, drawn.anchor[:3, 3]))
+            return replace(drawn, follow=partial(along_arcs, drawn.follow, drawn.anchor[:3, 3]))
         return drawn
 
     while failures < patience and (primitive := drivable(rng)):
@@ -245,8 +245,7 @@ def completed(primitive: Primitive, checks: Checkers, q: Array, rng: Generator, 
         return None
     work = q[None]
     if primitive.work and checks.work:
-        for _ in range(4 if primitive.follow else 1):
-            bases = primitive.follow(q[BASE], rng) if primitive.follow else None
+        for bases in primitive.follow(q[BASE], rng) if primitive.follow else [None]:
             work, noted = tracked(checks.work.chain, primitive.work, q, bases), touched.copy()
             if len(work) > len(primitive.work.poses) and checks.work.passes(work[::-1], noted):
                 touched[:] = noted

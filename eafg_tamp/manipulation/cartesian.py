@@ -61,7 +61,7 @@ class Primitive:
     watched: tuple[Item, ...] = ()
     """The objects that the robot observes again before it starts."""
     follow: Callable[[Array, np.random.Generator], Array] | None = None
-    """Samples a base pose for each pose of `work`, from that at the anchor. By default the base stands still."""
+    """Samples a few ways from the base's pose at the anchor, with a pose for each of `work`. By default it stands."""
     stances: Callable[[np.random.Generator, int], Array] | None = None
     """Samples at most so many stances to start from. By default the base stands anywhere behind the hand."""
     may_end_at: Callable[[Stance], bool] | None = None

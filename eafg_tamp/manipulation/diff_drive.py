@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from itertools import pairwise, product
+from itertools import cycle, islice, pairwise, product
 
 import numpy as np
 
@@ -23,6 +23,7 @@ _REVERSING = 1.6
 _TURNING = 0.6
 """What a radian costs."""
 _COARSE = 8
+_ARCS = 4
 
 
 def steered_path(
@@ -49,14 +50,16 @@ def steered_path(
     return floor.rows(np.array([route[0], *(b for a, b in pairwise(route) if np.abs(b - a).max() > 1e-9)]))
 
 
-def along_an_arc(
+def along_arcs(
     follow: Callable[[Array, np.random.Generator], Array], hand: Array, base: Array, rng: np.random.Generator
 ) -> Array:
-    """In place of `follow`: the one arc that takes the point `hand` of the base to about where `follow` would.
+    """In place of `follow`: arcs that take the point `hand` of the base to about where its ways would."""
+    return np.array([_arc(way, hand, base, rng) for way in islice(cycle(follow(base, rng)), _ARCS)])
 
-    The arm makes up for the difference on the way.
-    """
-    wanted, start = follow(base, rng), upright(base[0], base[1], 0.0, base[2])
+
+def _arc(wanted: Array, hand: Array, base: Array, rng: np.random.Generator) -> Array:
+    """The arm makes up for the difference from the `wanted` way."""
+    start = upright(base[0], base[1], 0.0, base[2])
     before = apply(invert(start), hand)
     after = apply(invert(start) @ upright(wanted[-1, 0], wanted[-1, 1], 0.0, wanted[-1, 2]), before)
     (x, y), (to_x, to_y) = before[:2], after[:2] + rng.normal(0.0, 0.12 * math.dist(before, after), 2)

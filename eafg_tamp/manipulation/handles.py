@@ -21,6 +21,8 @@ from eafg_tamp.manipulation.swing import free_travel
 from eafg_tamp.manipulation.values import Hand, RawStep
 from eafg_tamp.manipulation.workspace import Workspace, hulls_of
 
+WAYS = 4
+"""How many of the base's ways are tried from one stance."""
 _AROUND_HANDLE = 0.032
 """How much wider than a handle the fingers open."""
 _MOST_SLANT = math.radians(68)
@@ -159,7 +161,7 @@ class Following:
     """Whether the hand turns about the vertical."""
 
     def __call__(self, base: Array, rng: np.random.Generator) -> Array:
-        return self.way(base, self.manners(rng, 1)[0])
+        return self.ways(base[None], self.manners(rng, WAYS))
 
     @staticmethod
     def manners(rng: np.random.Generator, count: int) -> Array:
@@ -168,13 +170,9 @@ class Following:
         shares = np.where(sort < 0.15, 1.0, rng.uniform(0.0, (1.2, 1.0), (count, 2)))
         return np.hstack([shares, (sort > 0.5) * rng.normal(0.0, (_SWING, _DRIFT, _DRIFT), (count, 3))])
 
-    def way(self, base: Array, manner: Array) -> Array:
-        """A base pose for each pose of the tool but the first."""
-        return self.ways(base[None], manner[None], slice(1, None))[0]
-
-    def ways(self, bases: Array, manners: Array, steps: slice) -> Array:
-        """For each base pose and manner, the base's poses at some of the tool's."""
-        (handle, moved, turned, done), ways = self._course, np.empty((len(bases), len(self.tools[steps]), 3))
+    def ways(self, bases: Array, manners: Array, steps: slice = slice(1, None)) -> Array:
+        """For each manner and its start, the base's poses at some of the tool's: by default, all but the first."""
+        (handle, moved, turned, done), ways = self._course, np.empty((len(manners), len(self.tools[steps]), 3))
         going, turning, swing, *drift = manners.T[..., None]
         turn = turning * turned[steps] + swing * done[steps]
         cos, sin, (x, y) = np.cos(turn), np.sin(turn), (bases[:, :2] - handle).T[..., None]

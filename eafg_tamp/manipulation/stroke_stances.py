@@ -14,10 +14,10 @@ from eafg_core.world.transforms import Array
 from eafg_tamp.geometry.lattice import Lattice
 from eafg_tamp.manipulation.base_placement import seconds_to, torso_levels
 from eafg_tamp.manipulation.cartesian import Primitive
-from eafg_tamp.manipulation.handles import Following
+from eafg_tamp.manipulation.handles import WAYS, Following
 from eafg_tamp.manipulation.workspace import Workspace
 
-_STARTS, _MOST_STARTS, _WAYS = 3000, 200, 12
+_STARTS, _MOST_STARTS, _MANNERS = 3000, 200, 12
 """How many starts are sampled, how many of those with room are kept, and how many ways from each are sampled."""
 _REACH = (0.35, 0.98)
 """From the shoulder to the tool, as shares of the arm's reach."""
@@ -29,7 +29,7 @@ _MOST_BENT = 2.0
 
 def between(workspace: Workspace, primitive: Primitive, before: Lattice, after: Lattice) -> Primitive:
     """A stroke whose base starts at a pose of `before` and ends at one of `after`."""
-    following, fitting = primitive.follow, dict[bytes, list[Array]]()
+    following, fitting = primitive.follow, dict[bytes, Array]()
     assert isinstance(following, Following)
     first, last = following.tools[0], following.tools[-1]
 
@@ -37,18 +37,18 @@ def between(workspace: Workspace, primitive: Primitive, before: Lattice, after: 
         starts = _about(workspace, first, rng)
         starts = starts[before.holds(starts)]
         starts = starts[_in_reach(workspace, starts, first)][:_MOST_STARTS]
-        pairs, manners = np.repeat(starts, _WAYS, axis=0), following.manners(rng, len(starts) * _WAYS)
+        pairs, manners = np.repeat(starts, _MANNERS, axis=0), following.manners(rng, len(starts) * _MANNERS)
         ends = np.column_stack([following.ways(pairs, manners, slice(-1, None))[:, 0], pairs[:, 3]])
-        good = (after.holds(ends) & _in_reach(workspace, ends, last)).reshape(-1, _WAYS)
+        good = (after.holds(ends) & _in_reach(workspace, ends, last)).reshape(-1, _MANNERS)
         chosen = np.flatnonzero(good.any(axis=1))[:most]
         for index in chosen:
-            fitting[starts[index, :3].tobytes()] = list(manners[index * _WAYS + np.flatnonzero(good[index])][::-1])
+            fitting[starts[index, :3].tobytes()] = manners[index * _MANNERS + np.flatnonzero(good[index])[:WAYS]]
         starts = starts[chosen]
         return starts[np.argsort(seconds_to(workspace, starts) + rng.uniform(0.0, 2.0, len(starts)))]
 
     def follow(base: Array, rng: Generator) -> Array:
-        left = fitting.get(base.tobytes())
-        return following.way(base, left.pop()) if left else following(base, rng)
+        manners = fitting.get(base.tobytes())
+        return following(base, rng) if manners is None else following.ways(base[None], manners)
 
     return replace(primitive, stances=stances, follow=follow, may_end_at=lambda end: bool(after.holds(end.values)))
 

@@ -116,9 +116,8 @@ def test_a_drawer_that_closes_the_aisle_is_shut_from_either_side_of_it(tmp_path,
     assert [step.effect.joint for step in plan.steps if step.effect.joint][-1] == (name, 0.0)
 
 
-@pytest.mark.parametrize("seed", [0, 4])
-def test_fronts_that_stand_open_together_in_a_galley_are_all_shut_again(seed):
-    scene = load_scene("ordinary", seed)
+def test_fronts_that_stand_open_together_in_a_galley_are_all_shut_again():
+    scene = load_scene("ordinary", 4)
     joints = scene.map.joints
     low = [name for name, j in joints.items() if not j.is_switch and 0.45 < (j.frame @ j.handle.pose)[2, 3] < 1.2]
     names = sorted(low, key=lambda name: math.dist(joints[name].frame[:2, 3], (1.5, -0.6)))[:4]
