@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 from test_planner_in_simulation import ROBOT, judged, request_for
 
+import eafg
 from eafg_core.world.plans import Plan
 from eafg_sim import load_scene
 from eafg_tamp import TampPlanner
@@ -54,3 +55,11 @@ def test_no_plan_lights_a_burner_before_the_pot_is_on_it(scene):
     plan = builtin(problem_of(workspace, lit, SKILLS)).plan
     done = [str(action.args[-1].action) for action in plan if action.name != "move"]
     assert done == ["pick(pot)", "place(pot, left_burner)", "turn(left_knob)"]
+
+
+def test_a_pot_comes_out_from_under_the_worktop_by_a_flat_grasp_of_its_rim(tmp_path):
+    path = tmp_path / "scene.yaml"
+    cupboard = GALLEY.replace("hinge: both", "hinge: both, shelves: 0.5, opens: 110")
+    path.write_text(cupboard.replace("{on: worktop, at: [0, 0.2]}", "{in: left_shelf, at: [0, 0.23]}\nlocated: pot"))
+    result = eafg.run("pick up the pot", scene=path, seed=1, out=tmp_path / "run")
+    assert result.outcome == "completed" and "holding(pot)" in result.truth.facts and result.truth.collisions == 0
