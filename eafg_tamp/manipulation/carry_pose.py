@@ -8,7 +8,7 @@ import numpy as np
 from eafg_core.randomness import keyed
 from eafg_core.world.kinds import Kind
 from eafg_core.world.solids import Solid
-from eafg_core.world.transforms import Array, apply, invert, upright
+from eafg_core.world.transforms import Array, Transform, apply, invert, upright
 from eafg_tamp.geometry.collision import free_rows
 from eafg_tamp.geometry.kinematics import ARM, FINGERS, TORSO, solve
 from eafg_tamp.geometry.model import NO_OBSTACLES, STRICT, Margins, RobotModel
@@ -33,12 +33,20 @@ def empty_handed(model: RobotModel) -> Carry:
 
 def carrying(model: RobotModel, kind: Kind, grasp: Grasp) -> Carry | None:
     """The carry pose for a grasp, or None. It is deterministic, so the next plan starts where this one ends."""
-    arm = _arm(model, kind, grasp.matrix.tobytes())
+    arm = _arm(model, kind, _unspun(kind, grasp.matrix).tobytes())
     if arm is None:
         return None
     q = model.rest.copy()
     q[ARM], q[FINGERS] = arm, grasp.width
     return Carry(holding(model, kind, grasp), q, tuple(solid.at(grasp.matrix) for solid in kind.body))
+
+
+def _unspun(kind: Kind, held: Transform) -> Transform:
+    """The same for all grasps that differ by a turn about a round object's axis, which share one carry pose."""
+    if kind.symmetry or kind.cavity:
+        return held
+    across = held[0 if abs(held[1, 2]) > 0.7 else 1]
+    return (held @ upright(0.0, 0.0, 0.0, math.atan2(across[1], across[0]))).round(6) + 0.0
 
 
 def present_carry(workspace: Workspace) -> Carry:

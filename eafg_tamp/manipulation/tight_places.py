@@ -21,7 +21,7 @@ from eafg_tamp.manipulation.sampling_log import Blocker, Tally
 from eafg_tamp.manipulation.tasks import enclosures
 from eafg_tamp.manipulation.values import Pose
 from eafg_tamp.manipulation.ways import beside, room_of
-from eafg_tamp.manipulation.whole_body_ik import Reached, WholeBodyIk
+from eafg_tamp.manipulation.whole_body_ik import NEARLY, Reached, WholeBodyIk
 from eafg_tamp.manipulation.workspace import Workspace
 
 _EACH_GENERATION, _WAYS_OUT = 3, 30
@@ -76,6 +76,9 @@ def tight_iks(
         if tries >= patience * _WAYS_OUT or tally.near_misses.total() - noted >= _ENOUGH_NEAR_MISSES:
             break
     tally.short = search.short
+    if search.short > NEARLY:
+        # Neither a look nor a move of something else would help.
+        tally.near_misses.clear()
 
 
 class _TightPlace:
