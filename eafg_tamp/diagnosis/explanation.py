@@ -7,12 +7,12 @@ from itertools import cycle, islice
 from eafg_core.causes import Cause
 from eafg_core.world.literals import literal
 from eafg_core.world.plans import Unsolved
-from eafg_core.world.state import regions_named
+from eafg_core.world.state import cover_of, regions_named
 from eafg_tamp.diagnosis.finding import Finding
 from eafg_tamp.diagnosis.grip import why_ungraspable
 from eafg_tamp.diagnosis.passage import why_no_arm_path, why_no_way
 from eafg_tamp.diagnosis.probes import pickings
-from eafg_tamp.diagnosis.reach import Reach, why_short
+from eafg_tamp.diagnosis.reach import Reach, as_searched
 from eafg_tamp.diagnosis.sight import why_unseen
 from eafg_tamp.manipulation.motions import DRIVING
 from eafg_tamp.manipulation.sampling_log import SamplingLog, Tally
@@ -22,7 +22,6 @@ from eafg_tamp.manipulation.whole_body_ik import NEARLY
 from eafg_tamp.manipulation.workspace import Workspace
 
 _DRAWS = 40
-_BADLY_PLACED = (Cause.TOO_DEEP, Cause.TOO_HIGH, Cause.TOO_LOW)
 _ALIKE = {"slide": "pick"}
 """Either will do, to be rid of an object."""
 
@@ -64,7 +63,7 @@ def diagnosed(workspace: Workspace, dead_end: DeadEnd) -> Unsolved:
     if code in (Cause.OUT_OF_REACH, Cause.BLOCKED):
         code = Cause.BLOCKED if finding.cause is Cause.BLOCKED else Cause.OUT_OF_REACH
     lasting = code is Cause.NOTHING_TO_REVEAL and _is_down_to_furniture(workspace, finding)
-    lasting |= finding.cause in _BADLY_PLACED and _is_beyond_the_arm(workspace, dead_end.searches)
+    lasting |= _is_beyond_the_arm(workspace, dead_end.searches, finding)
     return Unsolved(finding.cause, str(finding), blockers, None if code is finding.cause else code, lasting)
 
 
@@ -73,10 +72,16 @@ def _is_down_to_furniture(workspace: Workspace, finding: Finding) -> bool:
     return finding.cause is not Cause.TOO_DEEP and all(name in workspace.map.fixtures for name in finding.blockers)
 
 
-def _is_beyond_the_arm(workspace: Workspace, searches: Sequence[Search]) -> bool:
-    """Whether the furniture kept the hand well short of the subgoal's own object, however the robot stood."""
-    own = literal("pick", workspace.request.subgoal.args[0])
-    return any(t.action == own and (t.short or 0.0) > NEARLY for search in searches for t in search.log.failures())
+def _is_beyond_the_arm(workspace: Workspace, searches: Sequence[Search], finding: Finding) -> bool:
+    """Whether the furniture alone kept the hand from the subgoal's own object or its lid, however the robot stood."""
+    names = [name for name in workspace.request.subgoal.args if name in workspace.poses]
+    covers = [cover_of(workspace.map, workspace.world, name) for name in names]
+    if finding.subject not in (*names, *covers) or not workspace.poses.keys().isdisjoint(finding.blockers):
+        return False
+    picks = [t for search in searches for t in search.log.failures() if t.action == literal("pick", finding.subject)]
+    if not picks or picks[-1].short is None or picks[-1].blocked_paths:
+        return False
+    return picks[-1].short > NEARLY or finding.cause is Cause.BLOCKED
 
 
 def _of_searches(workspace: Workspace, searches: Sequence[Search]) -> Finding | None:
@@ -123,7 +128,7 @@ def _of_action(workspace: Workspace, search: Search, tally: Tally) -> Finding | 
             return None
         if finding := why_ungraspable(workspace, name):
             return finding
-        if finding := why_short(workspace, name, tally.short or 0.0):
+        if finding := as_searched(workspace, name, tally):
             return finding
         ways = pickings(workspace, name, workspace.poses[name])
     else:

@@ -18,10 +18,9 @@ from eafg_tamp.diagnosis.survey import FLOOR_EDGE, Survey, in_words, names_of
 from eafg_tamp.geometry.kinematics import TORSO
 from eafg_tamp.manipulation.cartesian import Primitive
 from eafg_tamp.manipulation.extraction import depth_of
-from eafg_tamp.manipulation.sampling_log import Blocker
+from eafg_tamp.manipulation.sampling_log import Blocker, Tally
 from eafg_tamp.manipulation.tasks import enclosures
 from eafg_tamp.manipulation.values import Layout
-from eafg_tamp.manipulation.whole_body_ik import NEARLY
 from eafg_tamp.manipulation.workspace import Workspace
 
 _PRIMITIVES = 16
@@ -178,12 +177,18 @@ class Reach:
         return any(miss.everything <= self._movable for miss in found)
 
 
-def why_short(workspace: Workspace, name: str, short: float) -> Finding | None:
-    """When a whole-body search got the hand well into a shelf and yet stayed `short` of an object, that says it all."""
+def as_searched(workspace: Workspace, name: str, tally: Tally) -> Finding | None:
+    """What a whole-body search has shown already: what alone was in the way, or that the hand got only part way in."""
     pose = workspace.poses[name]
-    if short <= NEARLY or workspace.regions[pose.region].role != "shelf":
+    if tally.short is None:
         return None
-    if (depth := depth_of(workspace, name, pose)) - short < _FRONT + _STEP:
+    own = {Blocker(each) for region in enclosures(workspace, name) for each in (region.name, *region.doors)}
+    if things := next(
+        (each for each in tally.remedies() if each in tally.blocked_paths and own.isdisjoint(each)), None
+    ):
+        return Finding(Cause.BLOCKED, name, f"is blocked by {in_words(things)}", names_of(things))
+    depth = depth_of(workspace, name, pose)
+    if workspace.regions[pose.region].role != "shelf" or not 0.0 < tally.short < depth - _FRONT:
         return None
     return Finding(
         Cause.TOO_DEEP, name, f"is too deep for the arm, at {length(depth)} behind the front of {pose.region}"

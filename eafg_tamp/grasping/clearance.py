@@ -44,6 +44,15 @@ def preshape(model: RobotModel, kind: Kind, tool: Transform, width: float) -> fl
     return next((opening for opening in openings if headway(model, tool, opening, width) >= -0.002), openings[0])
 
 
+def snug_preshape(model: RobotModel, kind: Kind, tool: Transform, width: float) -> float | None:
+    """The least opening at which the fingers have their room around a part, for between close neighbours."""
+    opening = round(width + 2 * (LEAST_ROOM + SLACK), 3)
+    clear = free_poses(_body(model, opening, False, LEAST_ROOM), _obstacle(kind), tool @ _WAY_IN, STRICT) == len(
+        _WAY_IN
+    )
+    return opening if clear and headway(model, tool, opening, width) >= -0.002 else None
+
+
 def headway(model: RobotModel, tool: Transform, opening: float, width: float) -> float:
     """How much lower the tool could be, before the hand is too near the floor as it comes or as it closes."""
     lowest = [float((model.hand(each).points @ tool[2, :3]).min() + tool[2, 3]) for each in (opening, round(width, 3))]

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from eafg_core.world.state import region_under
+from eafg_tamp.manipulation.close_looks import looks_along
 from eafg_tamp.manipulation.sampling_log import Blocker, Tally
 from eafg_tamp.manipulation.tasks import Task, enclosures
 from eafg_tamp.manipulation.tight_places import effort_to_move
@@ -16,7 +17,7 @@ _MOST_TASKS, _SETS = 7, 2
 
 
 def clearing(workspace: Workspace, failures: Sequence[Tally]) -> Iterator[Task]:
-    """Tasks that each take one blocker away, breadth first. The next request sees what is left."""
+    """Tasks that each take one blocker away, or look where the hand would go for it, breadth first."""
     tried = {tally.action.args[0] for tally in failures}
     waiting, count = list(_in_the_way(workspace, failures)), 0
     while waiting and count < _MOST_TASKS:
@@ -27,6 +28,9 @@ def clearing(workspace: Workspace, failures: Sequence[Tally]) -> Iterator[Task]:
             yield task
             # The log is that of the search for this task, which has failed.
             own = [tally for tally in workspace.ledger.failures() if tally.action.args[0] == name]
+            for tally in own:
+                for unseen in [each for each in tally.remedies() if all(blocker.unseen for blocker in each)][:1]:
+                    yield from looks_along(workspace, tally, unseen)
             waiting += _in_the_way(workspace, own)
 
 

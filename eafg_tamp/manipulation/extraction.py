@@ -88,12 +88,12 @@ def exit_of(workspace: Workspace, name: str, pose: Pose) -> Exit:
     return Exit(upwards(1.0), max(region.lip - float(corners[:, 2].min()), 0.0) + 0.01, front)
 
 
-def open_start(workspace: Workspace, name: str, pose: Pose, tool: Transform, grasp: Grasp, rng: Generator) -> Segment:
+def open_start(name: str, pose: Pose, tool: Transform, opening: float, rng: Generator) -> Segment:
     """As `open_path`, only until the fingers are off the object: back along the hand, or level."""
     back = -tool[:3, 0]
     back[2] *= tool[2, 0] < -_STEEP or rng.random() < 0.5
     poses = line(tool, back / np.linalg.norm(back) * rng.choice(_BACKINGS))
-    return Segment(Hand(opening_for(workspace, name, pose, grasp)), poses, 3, {name: pose})
+    return Segment(Hand(opening), poses, 3, {name: pose})
 
 
 def loaded_start(

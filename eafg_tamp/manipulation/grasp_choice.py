@@ -5,11 +5,13 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from eafg_core.world.resting import rest_of
 from eafg_core.world.state import is_on_floor
-from eafg_core.world.transforms import Array, invert
+from eafg_core.world.transforms import Array, Transform, invert
 from eafg_tamp.geometry.collision import free_poses
 from eafg_tamp.geometry.kinematics import TORSO, Indices
 from eafg_tamp.geometry.model import STRICT, rigid
+from eafg_tamp.grasping.clearance import snug_preshape
 from eafg_tamp.manipulation.cartesian import CLOSE, backwards
 from eafg_tamp.manipulation.extraction import DEEP, depth_of
 from eafg_tamp.manipulation.reorientation import grasps_now, odd_grasps, opening_for, present_rest
@@ -23,8 +25,26 @@ _COMPARED = 40
 
 def hand_fits(workspace: Workspace, name: str, pose: Pose, grasp: Grasp, touched: Indices) -> bool:
     """Whether the open hand alone gets to a grasp, but for the blockers, which are noted in `touched`."""
-    tool = pose.matrix @ invert(grasp.matrix)
-    hand = rigid(workspace.model.hand(opening_for(workspace, name, pose, grasp)), CLOSE.hand)
+    return _fits(
+        workspace, name, pose.matrix @ invert(grasp.matrix), opening_for(workspace, name, pose, grasp), touched
+    )
+
+
+def best_opening(workspace: Workspace, name: str, pose: Pose, grasp: Grasp) -> tuple[float, Indices] | None:
+    """The usual opening of the fingers, or a snug one if that meets less, with its blockers. None if neither fits."""
+    tool, usual = pose.matrix @ invert(grasp.matrix), opening_for(workspace, name, pose, grasp)
+    found = (usual, touched) if _fits(workspace, name, tool, usual, touched := workspace.untouched()) else None
+    if found and not touched.any():
+        return found
+    rest = rest_of(workspace.kind(name), pose.matrix)
+    snug = snug_preshape(workspace.model, rest.kind, rest.offset @ invert(grasp.matrix), grasp.width)
+    if snug and snug < usual and _fits(workspace, name, tool, snug, fewer := workspace.untouched()):
+        return found if found and fewer.sum() >= touched.sum() else (snug, fewer)
+    return found
+
+
+def _fits(workspace: Workspace, name: str, tool: Transform, opening: float, touched: Indices) -> bool:
+    hand = rigid(workspace.model.hand(opening), CLOSE.hand)
     path = np.concatenate([tool[None], backwards(tool, 0.05)])
     return free_poses(hand, workspace.obstacles(workspace.staying, {name: None}), path, touched) == len(path)
 

@@ -16,6 +16,7 @@ from eafg_tamp.geometry.hulls import Hulls, alone
 from eafg_tamp.geometry.model import STRICT, rigid
 from eafg_tamp.manipulation.cartesian import upwards
 from eafg_tamp.manipulation.clearing import HANDLING, clearing, loose_objects
+from eafg_tamp.manipulation.close_looks import looks_around
 from eafg_tamp.manipulation.inspection import closer_look, revealing
 from eafg_tamp.manipulation.motions import DRIVING
 from eafg_tamp.manipulation.presenting import regrasping, second_chances
@@ -57,14 +58,15 @@ def looks_at(workspace: Workspace, names: Sequence[str], *, plain: bool) -> Iter
                 yield task
 
 
-def fallbacks(workspace: Workspace, task: Task, first: Sequence[Tally]) -> Iterator[Task]:
-    """Steps after which a task that has failed may succeed. `first` are the failures of its first search."""
+def fallbacks(workspace: Workspace, task: Task, first: Sequence[Tally], last: Sequence[Tally]) -> Iterator[Task]:
+    """Steps after which a task that has failed may succeed. `first` and `last` are the failures of those searches."""
     # Asked before any other search has replaced this one's log.
-    pushes, regrasps = second_chances(workspace, task), regrasping(workspace, task)
+    regrasps = regrasping(workspace, task)
     for name in (*task.things, *task.containers):
         yield from closer_look(workspace, name)
     yield from clearing(workspace, first)
-    yield from pushes
+    yield from looks_around(workspace, last)
+    yield from second_chances(workspace, task, [*last, *first])
     held_in = (region for name in task.things if name in workspace.poses for region in enclosures(workspace, name))
     for name in (*task.containers, *(region.name for region in held_in if region.role == "container")):
         if (pose := workspace.poses.get(name)) and _is_roofed(workspace, name, pose.matrix[:3, 3]):
@@ -118,7 +120,6 @@ def remedies_for(
             # A crowd is cleared one object at a time, which takes far fewer samples than one plan for all of it.
             loose = loose_objects(workspace, tally, blockers)
             if len(loose) > 1 or (loose and any(subject in pair for pair in task.in_the_way)):
-                yield tally, tuple(blocker for blocker in blockers if blocker.unseen)
                 continue
             things = [blocker.name for blocker in blockers if not blocker.unseen]
             stuck = [n for n in things if n in around or is_jammed(workspace, n) or (subject, n) in task.in_the_way]

@@ -16,7 +16,7 @@ from eafg_tamp.geometry.hulls import Obstacles
 from eafg_tamp.geometry.model import RobotModel
 from eafg_tamp.manipulation.aisles import making_way
 from eafg_tamp.manipulation.carry_pose import present_carry
-from eafg_tamp.manipulation.close_looks import looks_around, second_looks
+from eafg_tamp.manipulation.close_looks import looks_along, second_looks
 from eafg_tamp.manipulation.floor_glances import with_floor_glances
 from eafg_tamp.manipulation.goals import GOALS, Impossible
 from eafg_tamp.manipulation.inspection import opening
@@ -121,7 +121,7 @@ class TampPlanner:
                 unseen = [blocker.name for blocker in blockers if blocker.unseen]
                 if unseen and not looked_for.issuperset(unseen) and not (nested and looked_for):
                     looked_for.update(unseen)
-                    looks = looks_at(workspace, unseen, plain=nested)
+                    looks = chain(looks_along(workspace, tally, blockers), looks_at(workspace, unseen, plain=nested))
                     if not isinstance(outcome := self._first(workspace, looks, nested=True, ways=ways), DeadEnd):
                         return outcome[0], False
                 if things := [(blocker.name, tally.action.args[-1]) for blocker in blockers if not blocker.unseen]:
@@ -131,7 +131,7 @@ class TampPlanner:
                 # A whole-body search has had samples enough.
                 if any(tally.short is not None for tally in failures):
                     break
-        others = chain(looks_around(workspace, failures), fallbacks(workspace, task, searches[0].log.failures()))
+        others = fallbacks(workspace, task, searches[0].log.failures(), failures)
         for fallback in others if not nested else ():
             if not isinstance(outcome := self._attempt(workspace, fallback, True, ways), DeadEnd):
                 return outcome[0], False

@@ -1,5 +1,7 @@
 """What is to be done with an object that has no grasp as it lies, and would have one after a push."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from eafg_core.world.state import region_under
@@ -40,9 +42,9 @@ def drawing(workspace: Workspace, name: str) -> Task:
     return Task(("Drawn", name), (name,), facts=(("Awkward", name, workspace.poses[name]),), complete=False)
 
 
-def second_chances(workspace: Workspace, task: Task) -> list[Task]:
+def second_chances(workspace: Workspace, task: Task, failures: Sequence[Tally]) -> list[Task]:
     """After a search in which a task's object could not be picked up, the task of pushing or turning it."""
-    failed = [tally for tally in workspace.ledger.failures() if tally.action.predicate == "pick"]
+    failed = [tally for tally in failures if tally.action.predicate == "pick"]
     # What is in the hand may have failed to be picked up again, from a spot where it never was.
     resting = [name for name in task.things if name in workspace.poses]
     own = [tally.action.args[0] for tally in failed if tally.action.args[0] in resting and _may_help(workspace, tally)]
@@ -65,6 +67,8 @@ def regrasping(workspace: Workspace, task: Task) -> list[Task]:
 
 def _may_help(workspace: Workspace, tally: Tally) -> bool:
     """The fingers must get to an object to push it. A turn brings an end nearer, by what it is longer than wide."""
+    if any(all(blocker.unseen for blocker in blockers) for blockers in tally.blocked_paths):
+        return False
     length, width = footprint(workspace, tally.action.args[0])[1]
     return tally.short is None or tally.short <= length - width
 

@@ -64,7 +64,10 @@ def _front_row_first(
     for _ in range(_SEARCHES):
         yield replace(task, optional=True)
         failed = [tally for tally in workspace.ledger.failures() if tally.action.args[0] == name]
-        turning, rows = second_chances(workspace, task), _rows(workspace, region, failed, (name, *behind))
+        turning, rows = (
+            second_chances(workspace, task, workspace.ledger.failures()),
+            _rows(workspace, region, failed, (name, *behind)),
+        )
         unseen = (each for tally in failed for each in tally.remedies() if all(blocker.unseen for blocker in each))
         for place in dict.fromkeys(blocker.name for blockers in unseen for blocker in blockers):
             yield from _room_for_the_hand(workspace, workspace.regions[place], name)

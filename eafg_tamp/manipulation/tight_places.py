@@ -79,6 +79,7 @@ def tight_iks(
     if search.short > NEARLY:
         # Neither a look nor a move of something else would help.
         tally.near_misses.clear()
+        tally.blocked_paths.clear()
 
 
 class _TightPlace:

@@ -174,7 +174,11 @@ def _is_free(workspace: Workspace, name: str, push: Push, hiding: Sequence[Calla
         return False
     blockers, shape = set(workspace.blockers(touched)), shape_of(workspace.kind(name).solids)
     poses = push.motions @ pose.matrix
-    if hiding and all(any(np.isfinite(shape.gaps(cells(), STRAY, at)).any() for at in poses) for cells in hiding):
+    if (
+        hiding
+        and not blockers
+        and all(any(np.isfinite(shape.gaps(cells(), STRAY, at)).any() for at in poses) for cells in hiding)
+    ):
         blockers.add(Blocker(pose.region, unseen=True))
     if blockers:
         tally.note(blockers)

@@ -22,7 +22,7 @@ from eafg_tamp.manipulation.extraction import (
     open_path,
     open_start,
 )
-from eafg_tamp.manipulation.grasp_choice import hand_fits, promising_grasps
+from eafg_tamp.manipulation.grasp_choice import best_opening, hand_fits, promising_grasps
 from eafg_tamp.manipulation.reorientation import grasps_now, odd_grasps
 from eafg_tamp.manipulation.sampling_log import Tally
 from eafg_tamp.manipulation.tight_places import Option, tight_iks
@@ -48,19 +48,20 @@ def picking(workspace: Workspace, name: str, pose: Pose, grasp: Grasp, drive: fl
 def tight_picks(workspace: Workspace, name: str, pose: Pose, tally: Tally) -> Iterator[tuple[Grasp, IkPath]]:
     """Grasps and their IK solutions from one whole-body search over all grasps at which the hand has room."""
 
-    def begun(grasp: Grasp, rng: Generator) -> Primitive | None:
+    def begun(grasp: Grasp, opening: float, rng: Generator) -> Primitive | None:
         carry, tool = carrying(workspace.model, workspace.load(name), grasp), pose.matrix @ invert(grasp.matrix)
         if carry is None:
             return None
-        approach = open_start(workspace, name, pose, tool, grasp, rng)
+        approach = open_start(name, pose, tool, opening, rng)
         retreat = loaded_start(workspace, name, pose, tool, carry, lifts_off=True)
         return _primitive(workspace, name, pose, grasp, carry, approach, retreat)
 
     grasps, options = [], []
     for grasp in (*grasps_now(workspace, name), *odd_grasps(workspace, name)):
-        if hand_fits(workspace, name, pose, grasp, touched := workspace.untouched()):
+        if fit := best_opening(workspace, name, pose, grasp):
+            opening, touched = fit
             grasps.append(grasp)
-            options.append(Option(pose.matrix @ invert(grasp.matrix), touched, partial(begun, grasp)))
+            options.append(Option(pose.matrix @ invert(grasp.matrix), touched, partial(begun, grasp, opening)))
     return ((grasps[number], ik) for number, ik in tight_iks(workspace, name, pose, options, tally))
 
 

@@ -22,7 +22,7 @@ from eafg_tamp.manipulation.carry_pose import carrying, empty_handed
 from eafg_tamp.manipulation.cartesian import IkPath, Primitive
 from eafg_tamp.manipulation.extraction import drives_for, loaded_path, loaded_start, open_path, open_start
 from eafg_tamp.manipulation.fit import EDGE, is_poised, misfit
-from eafg_tamp.manipulation.grasp_choice import hand_fits
+from eafg_tamp.manipulation.grasp_choice import best_opening, hand_fits
 from eafg_tamp.manipulation.reorientation import OFF_THE_EDGE, under_the_floor, ways_to_rest
 from eafg_tamp.manipulation.tight_places import Option, tight_iks
 from eafg_tamp.manipulation.values import Grasp, Pose, RawStep, Stance
@@ -104,11 +104,16 @@ def streams(workspace: Workspace) -> Streams:
 def _tight_returns(workspace: Workspace, name: str, pose: Pose, grasp: Grasp, back: Primitive) -> Iterator[IkPath]:
     """What only the whole-body search could take out, only that can put back."""
 
+    opening, touched = best_opening(workspace, name, pose, grasp) or (back.retreat.hand.width, workspace.untouched())
+
     def begun(rng: np.random.Generator) -> Primitive:
         approach = loaded_start(workspace, name, pose, back.anchor, back.before, lifts_off=False)
-        return replace(back, approach=approach, retreat=open_start(workspace, name, pose, back.anchor, grasp, rng))
+        release = replace(back.first[0], command=Grip(opening))
+        return replace(
+            back, approach=approach, first=(release,), retreat=open_start(name, pose, back.anchor, opening, rng)
+        )
 
-    options, tally = [Option(back.anchor, workspace.untouched(), begun)], workspace.ledger.tally("reach", back.action)
+    options, tally = [Option(back.anchor, touched, begun)], workspace.ledger.tally("reach", back.action)
     return (ik for _, ik in islice(tight_iks(workspace, name, pose, options, tally), _RETURNS))
 
 

@@ -1,0 +1,86 @@
+"""Picks that sampled stances miss, and crowds: planned with everything seen, then run and judged in the simulator."""
+
+from dataclasses import replace
+
+import pytest
+from test_planner_in_simulation import ROBOT, actions, request_for
+
+from eafg_core.causes import Cause
+from eafg_core.execution.executor import StepExecutor
+from eafg_core.world.belief import Belief
+from eafg_core.world.plans import Capture, Plan, Unsolved
+from eafg_core.world.state import with_joint
+from eafg_sim import Simulation, load_scene
+from eafg_tamp import TampPlanner
+
+PLANNER = TampPlanner(ROBOT)
+AISLE = """
+floor: [-2.5, -1.8, 2.5, 0.6]
+start: {x: -1.6, y: -0.6, heading: 0}
+kinds:
+  tub: {box: [0.12, 0.12, 0.12]}
+  tin: {cylinder: [0.06, 0.15]}
+fixtures:
+  across: {type: counter, at: [0, -1.2], yaw: 180, size: [3, 0.6, 0.9]}
+  beside: {type: counter, at: [-1, 0], size: [1.2, 0.6, 0.9]}
+"""
+SHELVES = "{type: unit, at: [0, 0], size: [0.6, 0.6, %s], stack: shelves, shelves: %s}"
+DRAWER = "{type: unit, at: [0, 0], size: [0.6, 0.6, 0.88], stack: [drawer: 0.18, panel]}"
+
+
+@pytest.fixture
+def aisle(tmp_path):
+    def load(store, objects):
+        (tmp_path / "scene.yaml").write_text(f"{AISLE}  store: {store}\nobjects: {{{objects}}}")
+        scene = load_scene(tmp_path / "scene.yaml", 1)
+        for name, joint in scene.map.joints.items():
+            scene = replace(scene, world=with_joint(scene.map, scene.world, name, joint.travel))
+        return scene
+
+    return load
+
+
+def fetched(scene, name):
+    """The actions of the plans after which the simulator has the object held, with no collision."""
+    done = []
+    with Simulation(scene, ROBOT, 1) as simulation:
+        for attempt in range(6):
+            belief = Belief(simulation.truth().world, simulation.robot.state())
+            plan = PLANNER.plan(request_for(scene, f"holding({name})", belief=belief, attempt=attempt))
+            assert isinstance(plan, Plan), plan
+            motions = Plan(tuple(step for step in plan.steps if not isinstance(step.command, Capture)))
+            assert StepExecutor(simulation.robot, ROBOT).execute(motions).setback is None
+            done += actions(plan)
+            if plan.complete:
+                break
+        truth = simulation.truth()
+    assert truth.world.is_held(name) and not truth.contacts
+    return done
+
+
+@pytest.mark.parametrize(("height", "shelves", "depth"), [(0.88, [0.5], 0.5), (1.8, [1.0, 1.25], 0.45)])
+def test_the_back_of_a_shelf_is_reached_in_a_narrow_aisle(aisle, height, shelves, depth):
+    shelf = "store_shelf_2" if len(shelves) > 1 else "store_shelf"
+    scene = aisle(SHELVES % (height, shelves), f"salt_shaker: {{on: {shelf}, at: [0.05, {depth}]}}")
+    assert fetched(scene, "salt_shaker") == ["pick(salt_shaker)"]
+
+
+def test_a_row_is_cleared_from_the_front(aisle):
+    row = ", ".join(f"tin_{n}: {{kind: tin, on: store_shelf_2, at: [0, {0.07 * n}]}}" for n in (1, 2, 3))
+    narrow = SHELVES.replace("[0.6,", "[0.3,") % (1.8, [0.9, 1.12])
+    done = fetched(aisle(narrow, f"tomato: {{on: store_shelf_2, at: [0, 0.29]}}, {row}"), "tomato")
+    assert [action for action in done if "pick" in action] == [
+        f"pick({n})" for n in ("tin_1", "tin_2", "tin_3", "tomato")
+    ]
+
+
+def test_the_fingers_open_only_as_far_as_there_is_room_in_a_drawer_s_corner(aisle):
+    scene = aisle(DRAWER, "salt_shaker: {in: store, at: [-0.22, 0.068]}")
+    assert fetched(scene, "salt_shaker") == ["pick(salt_shaker)"]
+
+
+def test_what_is_beyond_the_arm_is_lasting_and_its_neighbour_is_not_blamed(aisle):
+    objects = "tomato: {on: store_shelf, at: [0, 0.45]}, tin: {on: store_shelf, at: [0, 0.1]}"
+    unsolved = PLANNER.plan(request_for(aisle(SHELVES % (1.55, [1.25]), objects), "holding(tomato)"))
+    assert isinstance(unsolved, Unsolved)
+    assert (unsolved.cause, unsolved.blockers, unsolved.lasting) == (Cause.TOO_DEEP, (), True)
