@@ -80,9 +80,9 @@ def fallbacks(workspace: Workspace, task: Task, first: Sequence[Tally], last: Se
         if subject in DRIVING.args and name in workspace.map.joints:
             yield Task(("At", name, ends_of(workspace, name)[0]), (name,))
     names = [*task.things, *task.containers, *(place for _, place in task.places)]
-    yield from widening(
-        workspace, (r for n in names if n not in workspace.map.joints for r in enclosures(workspace, n))
-    )
+    around = (r for n in names if n not in workspace.map.joints for r in enclosures(workspace, n))
+    # A shut door was planned for at its usual opening, which may leave the arm too little room.
+    yield from widening(workspace, around, shut_too=any(tally.short is not None for tally in first))
     yield from regrasps
     # The grasp may be what fails, and the next request picks the object up afresh.
     if workspace.world.held and workspace.world.held.name in task.things:

@@ -73,9 +73,11 @@ def shutting(workspace: Workspace, door: str) -> Task:
     return Task(("At", door, ends_of(workspace, door)[0]), (door,), complete=False)
 
 
-def widening(workspace: Workspace, places: Iterable[Region]) -> Iterator[Task]:
+def widening(workspace: Workspace, places: Iterable[Region], *, shut_too: bool = False) -> Iterator[Task]:
     """Tasks that open the open doors of some regions as far as the robot can, where that is further."""
-    doors = dict.fromkeys(door for region in places for door in region.doors if door in open_doors(workspace))
+    doors = dict.fromkeys(
+        door for region in places for door in region.doors if shut_too or door in open_doors(workspace)
+    )
     for door in (door for door in doors if not is_jammed(workspace, door)):
         now, widest = workspace.world.joints[door], door_range(workspace, door).widest
         if widest and now < 0.92 * widest.position:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +10,7 @@ from numpy.random import Generator
 
 from eafg_core.world.transforms import Transform
 from eafg_tamp.geometry.kinematics import Indices
+from eafg_tamp.geometry.lattice import Lattice
 from eafg_tamp.grasping.antipodal import closing_lines
 from eafg_tamp.grasping.clearance import widest_grip
 from eafg_tamp.manipulation.backing_out import backed_out
@@ -64,17 +65,24 @@ def tight_iks(
     # There are other occluders and other ways past a blocker, but nothing stands in for the subgoal's own object.
     own = tally.action.predicate == "pick" and name in workspace.request.subgoal.args and pose is workspace.poses[name]
     patience = _FOR_THE_SUBGOAL if own else 1
+    walled_off: list[tuple[int, IkPath]] = []
     for generation in search.generations(patience):
         for found in generation[:_EACH_GENERATION]:
             # One that serves is made less likely too, since the next is asked for only if it was of no use.
             search.discourage(found)
-            if ik := place.way_out(options[usable[found.target]], found):
+            ik = place.way_out(options[usable[found.target]], found)
+            if ik and not place.drivable.is_near(ik.start.values):
+                walled_off.append((usable[found.target], ik))
+            elif ik:
                 tries, noted, tally.succeeded = 0, tally.near_misses.total(), True
                 yield usable[found.target], ik
                 break
             tries += 1
         if tries >= patience * _WAYS_OUT or tally.near_misses.total() - noted >= _ENOUGH_NEAR_MISSES:
             break
+    # The drive to such a stance fails, and so tells which door has to be shut.
+    tally.succeeded |= bool(walled_off)
+    yield from walled_off[:1]
     tally.short = search.short
     if search.short > NEARLY:
         # Neither a look nor a move of something else would help.
@@ -92,7 +100,17 @@ class _TightPlace:
         everything = workspace.blockers(workspace.untouched() + 1)
         self._loose = np.array([blocker not in firm for blocker in everything], np.int64)
         self._effort = cache(lambda n: effort_to_move(workspace, everything[n]) if self._loose[n] else math.inf)
-        self._rng = workspace.rng("way out")
+        self._rng, self._room = workspace.rng("way out"), room_of(workspace)
+        doors = {door: at for door in self._region.doors if isinstance(at := workspace.staying.get(door), float)}
+        for door, position in doors.items():
+            self._room = beside(self._room, workspace.map.joints[door], position)
+        self._is_open = bool(doors) and all(workspace.world.joints[door] == at for door, at in doors.items())
+
+    @cached_property
+    def drivable(self) -> Lattice:
+        """Where the base can get to. From where, is not known yet while the doors have still to be opened."""
+        q = self._workspace.q
+        return self._room.connected_to(q) if self._is_open and self._room.is_near(q) else self._room
 
     def effort(self, touched: Indices) -> float:
         return sum(map(self._effort, touched.nonzero()[0].tolist()))
@@ -100,14 +118,10 @@ class _TightPlace:
     def search(self, options: Sequence[Option]) -> WholeBodyIk:
         workspace, model, region = self._workspace, self._workspace.model, self._region
         check = Checker(model.chain, model.body(CLOSE), workspace.obstacles(workspace.staying, {self._name: None}))
-        room = room_of(workspace)
-        for door in region.doors:
-            if isinstance(position := workspace.staying.get(door), float):
-                room = beside(room, workspace.map.joints[door], position)
         into_the_open = self._exit.front * (max(depth_of(workspace, self._name, self._pose), 0.0) + 0.1)
         into_the_open[2] = region.lip + 0.05 if region.lip else 0.0
         anchors, met = np.array([each.anchor for each in options]), np.array([each.touched for each in options])
-        return WholeBodyIk(workspace, check, room, anchors, into_the_open, met, self.effort)
+        return WholeBodyIk(workspace, check, self._room, anchors, into_the_open, met, self.effort)
 
     def way_out(self, option: Option, found: Reached) -> IkPath | None:
         """One that meets nothing. Otherwise one is noted that meets no further blockers, or failing that any."""
