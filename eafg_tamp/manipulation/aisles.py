@@ -7,7 +7,7 @@ import numpy as np
 
 from eafg_core.world.map import Region
 from eafg_core.world.state import regions_named
-from eafg_core.world.transforms import Array
+from eafg_core.world.transforms import Array, apply
 from eafg_tamp.manipulation.carry_pose import present_carry
 from eafg_tamp.manipulation.cartesian import FREE
 from eafg_tamp.manipulation.door_range import door_range
@@ -20,6 +20,8 @@ from eafg_tamp.manipulation.workspace import Workspace
 
 _SURFACES = 2
 _SPOTS = 600
+_ALONG = np.linspace(-0.4, 0.4, 5)[:, None] * (1.0, 0.0, 0.0)
+"""Points along a surface, as shares of its size."""
 
 
 def making_way(workspace: Workspace, task: Task) -> Iterator[Task]:
@@ -34,7 +36,7 @@ def making_way(workspace: Workspace, task: Task) -> Iterator[Task]:
         if door not in own or (door not in task.things and _is_shut_out(workspace, door)):
             yield shutting(workspace, door)
     for door in dict.fromkeys(door for doors in stores.values() for door in doors):
-        yield from _relays(workspace, task, stores, door)
+        yield from (_relays if swings(workspace.map.joints[door]) else _unloading)(workspace, task, stores, door)
 
 
 def _room_to_move(workspace: Workspace, task: Task, stores: Mapping[str, list[str]], own: set[str]) -> Iterator[Task]:
@@ -96,6 +98,30 @@ def _relays(workspace: Workspace, task: Task, stores: Mapping[str, list[str]], d
         near = [r for r in surfaces_near(workspace, name) if floor.of(r.pose[:2, 3]) == floor.of(inside)]
         for region in sorted(near, key=lambda region: math.dist(region.pose[:2, 3], inside[:2]))[:_SURFACES]:
             yield _setting_down(name, region)
+
+
+def _unloading(workspace: Workspace, task: Task, stores: Mapping[str, list[str]], door: str) -> Iterator[Task]:
+    """As `_relays`, for what comes out of a drawer or over a drop-down door. The robot may be on either side."""
+    name, joint, opened = next(iter(task.things), ""), workspace.map.joints[door], ends_of(workspace, door)[1]
+    targets = [*task.containers, *(place for thing, place in task.places if thing == name)]
+    if not targets or door not in stores.get(name, ()) or any(door in stores[target] for target in targets):
+        return
+    if not door_range(workspace, door).parts_the_floor(opened) or is_jammed(workspace, door):
+        return
+    if joint.is_at_rest(workspace.world.joints[door]):
+        # Only once it is open is the robot's side known.
+        yield Task(("At", door, opened), (door,), complete=False)
+        return
+    floor = _floor(workspace, {door: opened})
+    side = floor.of(workspace.q)
+
+    def share(region: Region) -> float:
+        """Of a surface's length, how much is on the robot's side."""
+        return float(np.mean(floor.of(apply(region.pose, _ALONG * region.size)) == side))
+
+    if side not in floor.of(np.array([_point(workspace, target) for target in targets])):
+        near = [region for region in surfaces_near(workspace, name) if share(region) and region.name not in targets]
+        yield from (_setting_down(name, r) for r in sorted(near, key=lambda region: share(region) < 0.5)[:_SURFACES])
 
 
 def _setting_down(name: str, region: Region) -> Task:

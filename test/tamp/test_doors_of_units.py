@@ -53,7 +53,7 @@ def carried_out(scene, subgoals):
     belief = Belief(scene.world, ROBOT.at_rest(scene.start))
     with Simulation(scene, ROBOT, 1) as simulation:
         for subgoal in subgoals:
-            for attempt in range(4):
+            for attempt in range(5):
                 plan = PLANNER.plan(request_for(scene, subgoal, belief=belief, attempt=attempt))
                 assert isinstance(plan, Plan), plan
                 motions = tuple(step for step in plan.steps if not isinstance(step.command, Capture))
@@ -123,3 +123,15 @@ def test_fronts_that_stand_open_together_in_a_galley_are_all_shut_again():
     names = sorted(low, key=lambda name: math.dist(joints[name].frame[:2, 3], (1.5, -0.6)))[:4]
     *_, last = carried_out(scene, [f"{state}({name})" for state in ("opened", "closed") for name in names])
     assert {f"closed({name})" for name in low} <= last
+
+
+@pytest.mark.parametrize("end", ["near", "far"])
+def test_a_thing_is_carried_from_an_oven_whose_door_closes_the_aisle_to_either_end(tmp_path, end):
+    ends = "".join(
+        f"  {name}: {{type: counter, at: [{x}, 0], size: [0.6, 0.6, 0.91]}}\n"
+        for name, x in (("near", -0.9), ("far", 2.9))
+    )
+    oven = "width: 0.6, stack: [{type: oven, name: oven, height: 0.6}, panel], shelves: 0.55"
+    scene = scene_of(tmp_path, AISLE % oven + ends + "objects: {tomato: {in: oven_shelf, at: [0, 0.1]}}")
+    (facts,) = carried_out(scene, [f"on(tomato, {end})"])
+    assert f"on(tomato, {end})" in facts
