@@ -10,6 +10,7 @@ from eafg_core.evidence.look_costs import FEW_STORES, look_seconds
 from eafg_core.evidence.places import places_of, uncleared
 from eafg_core.evidence.prohibitions import unchecked
 from eafg_core.evidence.requirements import lacking_fixtures
+from eafg_core.evidence.storage_prior import room_left
 from eafg_core.evidence.vocabulary import Refusal, Vocabulary
 from eafg_core.executive.keyframes import Keyframes
 from eafg_core.executive.options import Options
@@ -131,6 +132,7 @@ class Agent:
         left = self._unsearched() if phase == "evidence" else []
         many = len(self.map.stores) > FEW_STORES
         seconds = look_seconds(self.map, self._robot, self.estimator.belief, left) if many else {}
+        room = room_left(self.map, world, self.estimator.coverage, left, self.sought() or ()) if many else {}
         return Situation(
             self.goal,
             layout_of(self.map),
@@ -147,6 +149,7 @@ class Agent:
             rejections=self.rejections,
             unsearched=tuple(places_of(left)),
             look_seconds=tuple(seconds.values()),
+            room_left=tuple(room.values()),
         )
 
     def _unsearched(self) -> list[Region]:

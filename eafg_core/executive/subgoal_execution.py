@@ -133,7 +133,8 @@ class SubgoalExecutive:
         only_looked = not any(step.effect.takes or step.effect.puts or step.effect.joint for step in plan.steps)
         if before and only_looked and after == before:
             return [*in_vain, LOOKING]
-        return [action for action in in_vain if action != LOOKING]
+        # Once something has moved, what has failed several times counts as failed once.
+        return [action for action in (in_vain if only_looked else dict.fromkeys(in_vain)) if action != LOOKING]
 
     def _given_up(self, subgoal: Literal, unsolved: Unsolved) -> Ending:
         shown = unsolved.code is Cause.NOTHING_TO_REVEAL and subgoal.predicate == "inspected"

@@ -16,6 +16,7 @@ from eafg_core.world.literals import Literal, literal
 from eafg_core.world.state import regions_named
 
 _TRIES = 2
+_SHUFFLES = 5
 
 
 def after_look(agent: Agent) -> None:
@@ -79,7 +80,7 @@ def before_leaving(agent: Agent, kept: Collection[Literal]) -> None:
         if joints[name].role == "faucet" and literal("turned_on", name) not in kept:
             _attempt(agent, literal("turned_off", name))
     # To make room for one thing the planner may take out another.
-    for _ in range(_TRIES):
+    for _ in range(_SHUFFLES):
         for name in _displaced(agent, in_use):
             _put_back(agent, name, in_use)
     for goal in standing:

@@ -12,6 +12,7 @@ from eafg_core.evidence.plan_validation import route_to
 from eafg_core.evidence.prohibitions import unchecked
 from eafg_core.evidence.requirements import goals_of, lacking_fixtures
 from eafg_core.evidence.sentences import brief
+from eafg_core.evidence.storage_prior import unlikely
 from eafg_core.evidence.vocabulary import Refusal, Vocabulary
 from eafg_core.evidence.words import listed, some_of
 from eafg_core.gate.port import GateRequest, Ground, Searched
@@ -140,7 +141,20 @@ class Audit:
         if situation.round >= situation.rounds + OWN_ROUNDS:
             return []
         tries = {place: self._tries(place) for place in places}
-        return [p for p in places if len(tries[p]) < LOOKS_AT_A_PLACE and not any(look.lasting for look in tries[p])]
+        lasting = {place for place in places if any(look.lasting for look in tries[place])}
+        most = dict.fromkeys(places, LOOKS_AT_A_PLACE) | dict.fromkeys(self._slivers, 1)
+        return [place for place in places if len(tries[place]) < most[place] and place not in lasting]
+
+    @cached_property
+    def _slivers(self) -> set[str]:
+        """Of many stores, those with little room left, once clearing them could bring no halt and rule nothing out."""
+        situation = self.request.situation
+        if not situation.room_left or self.requirements.unwanted or any(need.every for need in self.requirements.needs):
+            return set()
+        for need in self._required:
+            if not any(look.lasting for place in self._places([need]) for look in self._tries(place)):
+                return set()
+        return unlikely(situation.unsearched, situation.room_left)
 
     def _tries(self, place: str) -> list[Attempt]:
         """The looks at a place that fell short of clearing it."""

@@ -21,6 +21,8 @@ __all__ = ["Coverage", "VoxelGrid"]
 
 UNKNOWN_KIND = Kind("", (box((-0.015, -0.015, 0.0), (0.015, 0.015, 0.03)),), symmetry=4)
 _FAIR_SHARE = 0.2
+_ON_THE_FLOOR = 3
+"""Layers of cells."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +47,12 @@ class Coverage:
         for kind in kinds_named(world_map, kinds):
             cells.flat[search.grid.cells_of(search.hidden(kind))] = True
         return cells
+
+    def share_hiding(self, world_map: Map, world: WorldState, region_name: str, kinds: Sequence[str]) -> float:
+        """The share of the region's floor on which one could. It orders a search, and never ends one."""
+        if region_name not in self.grids or not self.grids[region_name].free.any():
+            return 1.0
+        return float(self.hiding(world_map, world, region_name, kinds)[:, :, :_ON_THE_FLOOR].any(axis=2).mean())
 
     def worth_a_look(self, world_map: Map, world: WorldState, region_name: str, kinds: Sequence[str]) -> Array:
         """Points of those places that a view could still rule out, and the unexplained ones: in the region's frame."""

@@ -227,6 +227,8 @@ class Situation:
     """Only in the audited loop: the places where something that is still sought could rest unseen."""
     look_seconds: tuple[float, ...] = ()
     """For each of those, about how long a look would take from here. Only on a map with many stores."""
+    room_left: tuple[float, ...] = ()
+    """With those seconds: the floor that could still hide it there, where a whole shelf at a handy height counts 1."""
 
 
 class Verdict(StrEnum):

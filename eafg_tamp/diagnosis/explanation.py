@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import cycle, islice
+from itertools import chain, cycle, islice
 
 from eafg_core.causes import Cause
 from eafg_core.world.literals import literal
@@ -47,8 +47,10 @@ class DeadEnd:
 def diagnosed(workspace: Workspace, dead_end: DeadEnd) -> Unsolved:
     """The failure with its cause. What the caller should do next, its `code`, is still the search's word."""
     unsolved, subgoal = dead_end.unsolved, workspace.request.subgoal
+    others: Iterator[Finding | None] = iter(())
     if unsolved.cause is Cause.NOTHING_TO_REVEAL and subgoal.predicate == "inspected" and not workspace.request.plain:
-        finding = why_unseen(workspace, regions_named(workspace.map, workspace.world, subgoal.args[0]))
+        others = why_unseen(workspace, regions_named(workspace.map, workspace.world, subgoal.args[0]))
+        finding = next(others, None)
     elif unsolved.cause is Cause.PRECONDITION or not dead_end.searches:
         return unsolved
     else:
@@ -62,7 +64,9 @@ def diagnosed(workspace: Workspace, dead_end: DeadEnd) -> Unsolved:
     code = unsolved.code
     if code in (Cause.OUT_OF_REACH, Cause.BLOCKED):
         code = Cause.BLOCKED if finding.cause is Cause.BLOCKED else Cause.OUT_OF_REACH
-    lasting = code is Cause.NOTHING_TO_REVEAL and _is_down_to_furniture(workspace, finding)
+    lasting = code is Cause.NOTHING_TO_REVEAL and all(
+        each and _is_down_to_furniture(workspace, each) for each in chain([finding], others)
+    )
     lasting |= _is_beyond_the_arm(workspace, dead_end.searches, finding)
     return Unsolved(finding.cause, str(finding), blockers, None if code is finding.cause else code, lasting)
 

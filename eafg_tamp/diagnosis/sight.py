@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import product
 
 import numpy as np
@@ -22,6 +22,7 @@ from eafg_tamp.geometry.raycast import Occluders, in_sight
 from eafg_tamp.manipulation.base_placement import Checker
 from eafg_tamp.manipulation.cartesian import FREE
 from eafg_tamp.manipulation.next_best_view import FARTHEST, points_of
+from eafg_tamp.manipulation.pockets import Pocket
 from eafg_tamp.manipulation.sampling_log import Blocker
 from eafg_tamp.manipulation.workspace import Workspace
 
@@ -34,13 +35,15 @@ _WRIST = (-0.1, 0.6)
 """How far over the shoulder the arm holds a camera, as shares of its reach."""
 
 
-def why_unseen(workspace: Workspace, places: Sequence[Region]) -> Finding | None:
-    """For the region with the most left unseen. None if nothing in the geometry keeps the camera from it."""
-    left = {r: points_of(workspace, workspace.world, [r.name], workspace.request.sought) for r in places}
-    region = max(left, key=lambda region: len(left[region]))
-    if not len(left[region]):
-        return None
-    survey, points = Survey(workspace), left[region][:: math.ceil(len(left[region]) / _POINTS)]
+def why_unseen(workspace: Workspace, places: Sequence[Region]) -> Iterator[Finding | None]:
+    """For each region with a part unseen, the likeliest first. None if nothing in the geometry keeps the camera off."""
+    left = (Pocket(r, points_of(workspace, workspace.world, [r.name], workspace.request.sought)) for r in places)
+    for pocket in sorted((pocket for pocket in left if len(pocket.points)), key=lambda pocket: -pocket.chance):
+        yield _of_region(workspace, pocket.region, pocket.points[:: math.ceil(len(pocket.points) / _POINTS)])
+
+
+def _of_region(workspace: Workspace, region: Region, points: Array) -> Finding | None:
+    survey = Survey(workspace)
     solids = solids_by_name(workspace.map, workspace.world)
     things = {name: Occluders.of(solids[name]) for name in workspace.poses if name != region.name}
     fixed = {name for name in solids if name not in things and not workspace.world.is_held(name)}

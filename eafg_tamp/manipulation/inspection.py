@@ -6,8 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from eafg_core.evidence.storage_prior import height_prior
 from eafg_core.perception.stencils import is_flat
 from eafg_core.ports import LOOKING
+from eafg_core.world.literals import literal
 from eafg_core.world.map import Region
 from eafg_core.world.state import regions, with_joint
 from eafg_core.world.transforms import Array, apply
@@ -23,9 +25,10 @@ from eafg_tamp.manipulation.looks import (
     plain_look,
     range_of,
 )
-from eafg_tamp.manipulation.next_best_view import Aim, ViewSampler, points_of
+from eafg_tamp.manipulation.next_best_view import Aim, ViewSampler, is_under_the_eye, points_of
 from eafg_tamp.manipulation.occluders import without
 from eafg_tamp.manipulation.pockets import Pocket, pockets_of
+from eafg_tamp.manipulation.removal import has_failed
 from eafg_tamp.manipulation.tasks import Task, enclosures, ends_of, open_doors, shut_doors
 from eafg_tamp.manipulation.uncovering import uncovering
 from eafg_tamp.manipulation.workspace import Workspace
@@ -33,10 +36,11 @@ from eafg_tamp.solver import And
 
 _CROWD = 3
 """With so many objects in a place, a fair view is taken before anything is moved, and else only a good one."""
-_WORTH_A_VIEW = 0.012
-"""In a first look among many stores, the least chance that a view must have of showing a thing."""
+_WORTH_A_VIEW, _THROUGH_ONE_LEAF = 0.012, 0.12
+"""In a first look, the least chance that a view must have of showing a thing; and with a leaf shut."""
 _ON_THE_FLOOR = 0.08
 """Metres over a region's floor. A first look is not for what might lie on top of other things."""
+_SPOTS = 200
 _GLIMPSE = 0.3
 """A pose estimate of less weight may be centimetres off."""
 _CLUSTER, _FEWEST_STRAYS = 0.15, 3
@@ -57,10 +61,21 @@ def opening(workspace: Workspace, doors: Sequence[str]) -> Task:
     points = points_of(workspace, world, [region.name for region in inside], None)
     whole = np.vstack([workspace.request.coverage.grids[r.name].centres(r).reshape(-1, 3) for r in inside])
     points = points if len(points) > len(whole) / 4 else whole
+    if workspace.request.plain:
+        points = _likely_spots(workspace, inside)
     views = ViewSampler(workspace, world, inside[0], points, [empty_handed(workspace.model)]).best()
     shut = [(door, position) for door in doors for position in (workspace.world.joints[door], 0.0)]
     goal, facts = looks_for(inside[0].store, [views] if views else [], shut)
     return Task(And(*goal, *opened), tuple(doors), facts=facts)
+
+
+def _likely_spots(workspace: Workspace, places: Sequence[Region]) -> Array:
+    """Points just over the regions' floors, as many on each as it is likely to hold a thing."""
+    rng, spots = workspace.rng("spots"), []
+    for region in places:
+        own = rng.uniform((-0.47, -0.47, 0.3), (0.47, 0.47, 0.6), (math.ceil(_SPOTS * height_prior(region)), 3))
+        spots.append(apply(region.pose, own * (*region.size[:2], min(_ON_THE_FLOOR, region.size[2]))))
+    return np.vstack(spots)
 
 
 def revealing(
@@ -89,15 +104,20 @@ def _revealing(
     if not left:
         return
     around = [outer for region in left for outer in enclosures(workspace, region.name)]
-    if doors := list(dict.fromkeys(door for region in around for door in shut_doors(workspace, region))):
-        yield from _leaf_by_leaf(workspace, left, doors)
+    doors = list(dict.fromkeys(door for region in around for door in shut_doors(workspace, region)))
+    ajar = any(door in open_doors(workspace) for region in left for door in region.doors)
+    yield from _opening_to_look(workspace, doors) if doors else ()
+    if doors and ajar and kinds is not None:
+        # The second leaf may shut the robot out, so what shows well through the first is taken now.
+        yield from _first_views(workspace, {region: unseen[region] for region in left}, aim, _THROUGH_ONE_LEAF)
+    yield from _leaf_by_leaf(workspace, doors, optional=ajar)
     if world.is_held(left[0].name):
         yield Task(("HandEmpty",), complete=False)
         return
     yield from _identifying(workspace, left, restore, 1 if aim is Aim.FLAT_THINGS else _FEWEST_STRAYS)
     carry = present_carry(workspace)
     if workspace.request.plain and kinds is not None:
-        yield from _first_views(workspace, {region: unseen[region] for region in left}, aim)
+        yield from _first_views(workspace, {region: unseen[region] for region in left}, aim, _WORTH_A_VIEW)
         return
     look, share = plain_look(workspace, left[0], np.vstack(list(unseen.values())), aim, carry)
     # In a crowd, a search for a way to move something takes far longer than a view.
@@ -114,6 +134,9 @@ def _revealing(
     poor = []
     for pocket in pockets:
         task, shown = plain_look(workspace, pocket.region, pocket.points, aim, carry) if pockets[1:] else (look, share)
+        if shown < good and kinds is not None and is_under_the_eye(workspace, pocket.region):
+            wedge = plain_look(workspace, pocket.region, pocket.underside, aim, carry)
+            task, shown = max((task, shown), wedge, key=lambda each: each[1])
         if trusted and shown >= good and (task is not look or share < GOOD_VIEW):
             yield task
         elif shown >= LEAST_VIEW:
@@ -130,13 +153,14 @@ def _revealing(
         yield Task(("HandEmpty",), complete=False)
 
 
-def _first_views(workspace: Workspace, unseen: Mapping[Region, Array], aim: Aim) -> Iterator[Task]:
-    """Looks that move nothing, at the pockets that are likely enough to hold a thing."""
+def _first_views(workspace: Workspace, unseen: Mapping[Region, Array], aim: Aim, least: float) -> Iterator[Task]:
+    """Looks that move nothing, each with at least that chance of showing a thing."""
     low = {region: points[points[:, 2] <= region.pose[2, 3] + _ON_THE_FLOOR] for region, points in unseen.items()}
     pockets = _likeliest_first(each for region, points in low.items() for each in pockets_of(region, points))
-    least = _WORTH_A_VIEW * 4 ** workspace.request.in_vain.count(LOOKING)
+    least *= 4 ** workspace.request.in_vain.count(LOOKING)
     for pocket in (pocket for pocket in pockets if pocket.chance >= least):
-        look, share = plain_look(workspace, pocket.region, pocket.points, aim, present_carry(workspace))
+        points = pocket.underside if is_under_the_eye(workspace, pocket.region) else pocket.points
+        look, share = plain_look(workspace, pocket.region, points, aim, present_carry(workspace))
         if share >= LEAST_VIEW and share * pocket.chance >= least:
             yield look
 
@@ -145,15 +169,19 @@ def _likeliest_first(pockets: Iterable[Pocket]) -> list[Pocket]:
     return sorted(pockets, key=lambda pocket: -pocket.chance)
 
 
-def _leaf_by_leaf(workspace: Workspace, places: Sequence[Region], doors: Sequence[str]) -> Iterator[Task]:
-    """Ways to open a place. In a narrow aisle there may be no room between two open leaves, and one must do."""
-    ajar = any(door in open_doors(workspace) for region in places for door in region.doors)
+def _opening_to_look(workspace: Workspace, doors: Sequence[str]) -> Iterator[Task]:
+    """Open all of a place's shut doors and look in, unless that leaves no way between them or has failed."""
     narrow = any(door_range(workspace, door).parts_the_floor(ends_of(workspace, door)[1]) for door in doors)
-    # A task without facts has no view, as when two leaves leave no way between them.
-    if not narrow and ((both := opening(workspace, doors)).facts or len(doors) == 1):
-        yield replace(both, complete=False, optional=ajar)
-    if narrow or len(doors) > 1:
-        yield from (replace(opening(workspace, [door]), complete=False, optional=ajar) for door in doors)
+    if not narrow and not has_failed(workspace, "look", doors[0]) and (task := opening(workspace, doors)).facts:
+        yield replace(task, complete=False, optional=True)
+        workspace.in_vain.append(literal("look", doors[0]))
+
+
+def _leaf_by_leaf(workspace: Workspace, doors: Sequence[str], *, optional: bool) -> Iterator[Task]:
+    """Open one door. A view is easier to find once it stands where it does, and in a narrow aisle one must do."""
+    for door in (door for door in doors if not (optional and has_failed(workspace, "pull", door))):
+        yield Task(("At", door, ends_of(workspace, door)[1]), (door,), complete=False, optional=optional)
+        workspace.in_vain.append(literal("pull", door))
 
 
 def closer_look(workspace: Workspace, name: str) -> Iterator[Task]:

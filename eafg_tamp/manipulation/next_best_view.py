@@ -39,6 +39,10 @@ _GRAZING_DRAWS, _SIFTED, _GRAZING_POINTS = 1200, 400, 40
 """How many stances are drawn, how many free ones are sifted, and by how many rays each."""
 _BY_THE_FRONT = 0.36, 0.75
 """Metres from a region's front edge to the middle of a base that stands close before its furniture."""
+_STOOP, _ONE_LEVEL = 0.3, 0.12
+"""Metres: by which a low shelf's roof is under the camera, and within which points lie on one floor."""
+_LOW_IN_THE_IMAGE = 0.62
+"""As a share of half the vertical field of view."""
 _PIXELS = 1.3
 """By how much a ray must clear an edge, since a point counts as free only if the four pixels around it agree."""
 
@@ -82,6 +86,12 @@ def points_of(workspace: Workspace, world: WorldState, names: Sequence[str], kin
     return np.vstack(found)
 
 
+def is_under_the_eye(workspace: Workspace, region: Region) -> bool:
+    """Whether it is a shelf whose roof is well below the camera, which then sees only a wedge along its floor."""
+    eye = workspace.model.camera(workspace.model.rest)[2, 3]
+    return region.role == "shelf" and bool(region.pose[2, 3] + region.size[2] < eye - _STOOP)
+
+
 class ViewSampler:
     """Samples and ranks views of points in a region, with things as in `world` and the arm in one of `carries`."""
 
@@ -105,6 +115,7 @@ class ViewSampler:
         self._itself = Occluders.of([solid for carry in carries for solid in carried_solids(model, carry)])
         # Other doors can be shut to get past them.
         self._walled_off = walled_off(workspace, {door: world.joints[door] for door in region.doors})
+        self._grazing = is_under_the_eye(workspace, region) and bool(np.ptp(self._points[:, 2]) < _ONE_LEVEL)
         self._views = self._views_from(self._stances(), _VIEWS)
 
     @property
@@ -246,6 +257,11 @@ class ViewSampler:
         if model.description.aimed_by == "arm":
             return aimed_by_arm(model, self._checks[0], carry, stance, target, self._rng)
         q = aimed(model, carry.at(stance), target)
+        if self._grazing and model.description.aimed_by == "head":
+            # A head that tilts less keeps the camera farther back, from where it sees deeper under a roof.
+            camera, lens = model.camera(q), model.description.spec.camera
+            over = _LOW_IN_THE_IMAGE * lens.size[1] / 2 / lens.focal * math.dist(camera[:3, 3], target)
+            q = aimed(model, q, target - camera[:3, 1] * over)
         return q if model.description.aimed_by == "head" or self._can_stand(Stance(q[:4])) else None
 
     def _inward(self, q: Array, camera: Array) -> Array:

@@ -31,6 +31,12 @@ class Pocket:
         )
         return height_prior(self.region) * min(float(area) / (self.region.size[0] * self.region.size[1]), 1.0)
 
+    @property
+    def underside(self) -> Array:
+        """The lowest point of each column. From above a roof it shows first, and gives away what would lie there."""
+        points = self.points[np.argsort(self.points[:, 2], kind="stable")]
+        return points[np.unique(np.round(points[:, :2], 4) @ (1, 1j), return_index=True)[1]]
+
 
 def pockets_of(region: Region, points: Array) -> list[Pocket]:
     """The connected components of some points, the largest first."""

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from eafg_core.evidence.look_costs import FEW_STORES
 from eafg_core.ports import LOOKING
 from eafg_core.world.literals import literal
 from eafg_core.world.map import Region
@@ -22,7 +23,10 @@ from eafg_tamp.skills.slide import EITHER_SIDE
 from eafg_tamp.solver import And, Not
 
 _CHANCES, _SEARCHES = 3, 3
-"""For the move of one object in a crowd: in how many requests it is tried, and how often if nothing is in its way."""
+"""For the move of one object in a crowd: in how many requests it is tried, and how often if nothing is in its way.
+
+Among many stores it is tried in one request.
+"""
 _ROWS, _DEEPEST = 2, 3
 """How many sets of things in the way of one are tried, and how many rows deep."""
 _ELBOW_ROOM = 0.35
@@ -37,7 +41,8 @@ def has_failed(workspace: Workspace, verb: str, name: str) -> bool:
 def stays(workspace: Workspace, name: str) -> bool:
     """Whether the last resort for an object, to carry it off or to slide it, has failed just now or too often."""
     last_resort = literal("slide", name)
-    return last_resort in workspace.in_vain or workspace.request.in_vain.count(last_resort) >= _CHANCES
+    chances = 1 if len(workspace.map.stores) > FEW_STORES else _CHANCES
+    return last_resort in workspace.in_vain or workspace.request.in_vain.count(last_resort) >= chances
 
 
 def removals(workspace: Workspace, name: str, sides: tuple[float, ...], crowded: bool) -> Iterator[Task]:

@@ -76,7 +76,7 @@ class Workspace:
         """By object: the container, or the joint of the drawer or the door bin, that takes it along."""
         self.ledger = SamplingLog()
         self.in_vain: list[Literal] = []
-        """The moves of occluders for which this request has found no plan."""
+        """The moves, of occluders and of doors, for which this request has found no plan."""
         self.fixed: Layout = {}
         """What the robot itself does not move in this problem, and the doors that will be open."""
         self.staying: Layout = {}

@@ -33,7 +33,9 @@ from eafg_tamp.solver import from_gen_fn
 GAP = 0.003
 """An object is let go this far above where it will rest."""
 _DRAWS = 60
-_PLACEMENTS = 12
+_PLACEMENTS, _DEEP_PLACEMENTS = 12, 4
+_SECOND_ROW = 0.09, 0.13
+"""Metres behind a shelf's front row."""
 _RETURNS = 3
 
 
@@ -62,13 +64,18 @@ def streams(workspace: Workspace) -> Streams:
         rests = [rest for rest in ways_to_rest(workspace, name, grasp) if not misfit(workspace, name, region, rest)]
         tally = workspace.ledger.tally("reach", literal("place", name, place))
         obstacles = workspace.obstacles(workspace.staying, {name: None}, (region.owner, *region.doors))
-        for rest in islice(cycle(rests), _PLACEMENTS):
+        others = sum(pose.region == place for other, pose in workspace.poses.items() if other != name)
+        # A shelf that is in use is filled from the back, or its front row would soon shut all else out.
+        deep = _DEEP_PLACEMENTS * (region.role == "shelf" and others > 0 and not workspace.kind(name).cavity)
+        for number, rest in enumerate(islice(cycle(rests), _PLACEMENTS + deep)):
             kind, hold = rest.kind, replace(grasp, matrix=rest.footing(grasp.matrix))
             under = apply(rest.offset, under_the_floor(workspace.model, rest, grasp))
             for draw in range(_DRAWS):
                 # Room for a hand around the object is wanted, and given up only when there is none.
                 room = 0.012 + 0.06 * (1 - draw / _DRAWS)
                 spot, touched = _draw(kind, region, hold, rng, draw), workspace.untouched()
+                if number < deep and draw < _DRAWS * 0.8:
+                    spot = shift(*region.pose[:3, 1] * rng.uniform(*_SECOND_ROW)) @ _draw(kind, region, hold, rng, 0)
                 spot = _over_the_edge(region, spot, under)
                 pose, body = Pose(spot @ rest.offset, place), rigid(hulls_of(kind), room, load=True)
                 stays = _stays(kind, region, spot) if len(under) else _within(kind, region, spot)

@@ -45,6 +45,13 @@ def test_of_places_as_likely_the_quickest_come_first():
     assert [place for place in looks(world) if "cupboard" in place] == [f"unit{n}_cupboard" for n in "abcdef"]
 
 
+def test_drawers_at_a_handy_height_come_before_cupboards_at_the_floor():
+    world = kitchen({})
+    world.run("pick up the potato")
+    order = [place for place in looks(world) if place.startswith("unit")]
+    assert all("drawer" in place for place in order[:4]) and "cupboard" in order[-1]
+
+
 def test_a_stores_name_tells_what_it_holds():
     world = kitchen({}, spices={"width": 0.5, "stack": [{"drawer": 0.2}, "panel"]})
     world.run("pick up the salt")
@@ -114,7 +121,7 @@ def test_an_exempt_store_that_the_goal_names_is_searched(model, columns):
 
 
 def test_things_are_moved_only_in_a_second_look_and_a_store_is_shut_between_the_two():
-    world = kitchen({"onion": "unita_cupboard"})
+    world = kitchen({"onion": "unita_cupboard"}, columns=8)
     plan = world.plan
 
     def hidden_by_a_box(request):

@@ -70,6 +70,9 @@ class ToyCoverage:
     def cleared(self, world_map, world, region_name, kinds):
         return region_name in self.grids
 
+    def share_hiding(self, world_map, world, region_name, kinds):
+        return float(region_name not in self.grids)
+
     def worth_a_look(self, world_map, world, region_name, kinds):
         return np.zeros((0 if region_name in self.grids else 1, 3))
 

@@ -16,8 +16,8 @@ _OPTIONAL = 0.5
 """What it is worth to find an optional thing, beside a required one."""
 
 
-def chances(book: Cookbook, layout: Layout, needs: Sequence[Need], places: Sequence[str]) -> dict[str, float]:
-    """For each place, how many of the needs it is expected to hold."""
+def chances(book: Cookbook, layout: Layout, needs: Sequence[Need], places: Mapping[str, float]) -> dict[str, float]:
+    """For each place, how many of the needs it is expected to hold. `places` has the `room_left` of each."""
     sorts = _sorts(layout)
     sizes = Counter(region.store or region.name for region in layout.regions)
     alike, expected = Counter(sorts[place] for place in sizes.elements()), dict.fromkeys(places, 0.0)
@@ -31,6 +31,7 @@ def chances(book: Cookbook, layout: Layout, needs: Sequence[Need], places: Seque
             shared = kept.get(sort, _ANYWHERE) * (sizes[place] or 1) / (alike[sort] or len(places))
             weights[place] = kept.get(place, shared) if place != sort else shared
             weights[place] += _NAMED_FOR_IT * _is_named_for(place, thing)
+            weights[place] *= places[place] / (sizes[place] or 1)
         total = sum(weights.values()) or 1.0
         for place, weight in weights.items():
             expected[place] += weight / total * (_OPTIONAL if need.optional else 1.0)

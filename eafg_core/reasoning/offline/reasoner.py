@@ -168,7 +168,12 @@ class OfflineReasoner:
         named = [place for need in sought for place in need.at]
         places = places_left(situation, reading.vessels, in_the_open=out, named=named) if sought else []
         if situation.look_seconds and sought:
-            places = by_promise(situation, chances(self._book, situation.layout, sought, situation.unsearched))
+            room = dict.fromkeys(situation.unsearched, 1.0) | dict(
+                zip(situation.unsearched, situation.room_left, strict=False)
+            )
+            places = by_promise(
+                situation, chances(self._book, situation.layout, sought, room), required=bool(reading.missing)
+            )
         places.sort(key=lambda place: place not in named)
         watched = [place for place in reading.watched if not is_done(situation, look_at(place))]
         return list(dict.fromkeys(places + watched))

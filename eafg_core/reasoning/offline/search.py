@@ -3,11 +3,12 @@
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 
+from eafg_core.evidence.storage_prior import unlikely
 from eafg_core.reasoning.port import Situation, Status
 
 TRIES = 2
-_OVERLOOKED = 0.05
-"""What is left of a place's chance after a first look that did not clear it."""
+_OVERLOOKED = 0.1
+"""What a second look promises beside a first, for the same room left: it must move things, and may not manage to."""
 
 
 def places_left(
@@ -29,12 +30,17 @@ def places_left(
     return sorted(left, key=lambda place: failed[look_at(place)])
 
 
-def by_promise(situation: Situation, chances: Mapping[str, float]) -> list[str]:
-    """The places that are still worth a look, by chance for each second: the quickest order on average."""
+def by_promise(situation: Situation, chances: Mapping[str, float], *, required: bool) -> list[str]:
+    """The places that are still worth a look, by chance for each second: the quickest order on average.
+
+    While a `required` thing may yet be shown to be absent, every sliver is.
+    """
     history, failed, promise = situation.evidence.history, failures(situation), {}
+    unseeable = any(past.lasting and past.subgoal in map(look_at, situation.unsearched) for past in history)
+    slivers = () if required and not unseeable else unlikely(situation.unsearched, situation.room_left)
     for place, seconds in zip(situation.unsearched, situation.look_seconds, strict=True):
         looks = [past for past in history if past.subgoal == look_at(place)]
-        if len(looks) < TRIES and not any(look.lasting for look in looks):
+        if len(looks) < (1 if place in slivers else TRIES) and not any(look.lasting for look in looks):
             promise[place] = chances[place] * _OVERLOOKED ** len(looks) / max(seconds, 1.0)
     return sorted(promise, key=lambda place: (failed[look_at(place)], -promise[place]))
 
