@@ -10,9 +10,11 @@ from eafg_sim.judge.grasp_detection import Pinch
 
 class BulletDriver(Driver):
     _truth: BulletGroundTruth
+    _squeezing: float | None = None
+    """The commanded opening, while the fingers press on something that they do not hold."""
 
     def _grip(self, width: float) -> None:
-        truth, opening = self._truth, self._opening
+        truth, opening, self._squeezing = self._truth, self._opening, None
         if truth.gripped is not None:
             if width > opening + LOOSENING:
                 self._move_fingers(width)
@@ -24,6 +26,7 @@ class BulletDriver(Driver):
             self._grasp(pinch, max(width, 0.0))
         else:
             self._move_fingers(min(opening, max(width, pinch.first_touch)))
+            self._squeezing = width if width < self._opening else None
 
     def _grasp(self, pinch: Pinch, commanded: float) -> None:
         truth, body, slips = self._truth, pinch.body, self._slips(pinch.body)
@@ -47,3 +50,7 @@ class BulletDriver(Driver):
             self._moved(seconds)
             if self._stopped:
                 return
+        # Fingers that are drawn off it go on closing, which is how the robot learns that it holds nothing.
+        if (width := self._squeezing) is not None and self._pads.pinch(self._truth.poses, self._opening) is None:
+            self._squeezing = None
+            self._move_fingers(width)

@@ -63,6 +63,8 @@ def test_what_is_no_grip_stops_the_fingers_but_is_not_held(tmp_path, shape):
         script.take("egg", 0.06)
         assert script.robot.state().width == pytest.approx(0.05, abs=0.002)
         assert "holding(egg)" not in script.facts
+        script.lift(0.12)
+        assert script.robot.state().width == 0
 
 
 @pytest.mark.parametrize(
