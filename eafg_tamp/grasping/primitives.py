@@ -26,6 +26,7 @@ _BITE = 0.012
 """How far into a solid the middle of the fingertips must reach."""
 _PINCH = 0.003
 """As `_BITE`, for the very ends of the closed fingers, on what is too flat for more."""
+_ERROR = 0.004
 _RAISE = 0.003
 """A grasp that is too near the support by less than this is raised, not dropped."""
 
@@ -56,8 +57,14 @@ class PrimitiveSampler:
             if backed is not None and headway(model, backed, opening, width) >= 0:
                 closed = closed_width(model, kind, backed, opening)
                 # A wider opening means that the pads have met some other part first.
-                if THINNEST < closed <= width + 0.014 and holds(model, kind, backed, closed):
+                if THINNEST < closed <= width + 0.014 and _holds_surely(model, kind, backed, closed):
                     yield Grasp(invert(backed), closed)
+
+
+def _holds_surely(model: RobotModel, kind: Kind, tool: Transform, width: float) -> bool:
+    """With an error across the pads too, where that could bring one onto a part that may not be gripped."""
+    errors = (0.0,) if all(solid.grip for solid in kind.body) else (0.0, -_ERROR, _ERROR)
+    return all(holds(model, kind, tool @ shift(z=error), width) for error in errors)
 
 
 def is_square(solid: Solid) -> bool:

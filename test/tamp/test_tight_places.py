@@ -2,16 +2,24 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from test_planner_in_simulation import ROBOT, actions, request_for
 
 from eafg_core.causes import Cause
 from eafg_core.execution.executor import StepExecutor
 from eafg_core.world.belief import Belief
+from eafg_core.world.kinds import bundled_kinds
 from eafg_core.world.plans import Capture, Plan, Unsolved
+from eafg_core.world.robot import load_robot
 from eafg_core.world.state import with_joint
+from eafg_core.world.transforms import invert, shift
 from eafg_sim import Simulation, load_scene
 from eafg_tamp import TampPlanner
+from eafg_tamp.geometry.collision import free_poses
+from eafg_tamp.geometry.hulls import Hulls, alone
+from eafg_tamp.geometry.model import STRICT, RobotModel, rigid
+from eafg_tamp.grasping.sampler import grasps_of
 
 PLANNER = TampPlanner(ROBOT)
 AISLE = """
@@ -84,3 +92,15 @@ def test_what_is_beyond_the_arm_is_lasting_and_its_neighbour_is_not_blamed(aisle
     unsolved = PLANNER.plan(request_for(aisle(SHELVES % (1.55, [1.25]), objects), "holding(tomato)"))
     assert isinstance(unsolved, Unsolved)
     assert (unsolved.cause, unsolved.blockers, unsolved.lasting) == (Cause.TOO_DEEP, (), True)
+
+
+@pytest.mark.parametrize("robot", ["pr2", "tiago_pro"])
+def test_no_grasp_of_a_rim_has_a_pad_that_a_small_error_puts_on_a_handle(robot):
+    model, pot = RobotModel(load_robot(robot)), bundled_kinds()["pot"]
+    handles = alone(Hulls.of([solid for solid in pot.body if not solid.grip]))
+    grasps = grasps_of(model, pot)
+    for grasp in grasps:
+        pads = rigid(model.hand(grasp.width, pads=True), 0.0)
+        poses = np.array([invert(grasp.matrix) @ shift(z=error) for error in (-0.001, 0.001)])
+        assert free_poses(pads, handles, poses, STRICT) == 2
+    assert len(grasps) >= 16
