@@ -1,16 +1,20 @@
 """Samplers of single pushes of an object: to the edge, along its support, or round. Lengths are in metres."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 from numpy.random import Generator
 
+from eafg_core.perception.pose_estimation.signed_distance import shape_of
 from eafg_core.world.resting import UP, centre_of_mass
 from eafg_core.world.transforms import Array, Transform, apply, invert, rotation, shift, transform, yaw_of
 from eafg_tamp.manipulation.cartesian import CLOSE, line
 from eafg_tamp.manipulation.grasp_choice import easiest_pitch
 from eafg_tamp.manipulation.pushing import Contact, contact_of, is_centred, is_robust, turning
+from eafg_tamp.manipulation.unseen import off_limits
 from eafg_tamp.manipulation.workspace import Workspace
 
 STRAY = 0.008
@@ -41,6 +45,24 @@ def footprint(workspace: Workspace, name: str) -> tuple[Array, Array]:
     return np.append(axes[0], 0.0), np.sort(np.ptp(corners @ axes.T, axis=0))[::-1]
 
 
+def hiding_test(workspace: Workspace, name: str) -> Callable[[Array], bool]:
+    """Tests whether an object at some poses nears a cell in which something could be.
+
+    No view shows the last few cells behind an object, but nothing fits there.
+    """
+    coverage, region = workspace.request.coverage, workspace.regions[workspace.poses[name].region]
+    grid, shape = coverage.grids[region.name], shape_of(workspace.kind(name).solids)
+    unseen = off_limits(grid)
+    roomy = cache(lambda: unseen & coverage.hiding(workspace.map, workspace.world, region.name, ()))
+
+    def nears(cells: Array, poses: Array) -> bool:
+        return len(cells) > 0 and any(np.isfinite(shape.gaps(cells, STRAY, pose)).any() for pose in poses)
+
+    # Where things could hide is dear to work out, and most pushes come near no unseen cell at all.
+    centres = grid.centres(region)
+    return lambda poses: nears(centres[unseen], poses) and nears(centres[roomy()], poses)
+
+
 def to_the_edge(workspace: Workspace, name: str, distance: float, rng: Generator) -> Push | None:
     """It brings an object this far toward the front: aslant, where there is no room for the hand right behind it."""
     askew = rng.uniform(-1.2, 1.2) * math.sqrt(rng.random())
@@ -64,7 +86,11 @@ def straight(workspace: Workspace, name: str, move: Array, rng: Generator) -> Pu
 
 def shove(workspace: Workspace, name: str, rng: Generator, widest: float) -> Array | None:
     """A move within its region, at most `widest` radians from straight forward."""
-    move = -apply(rotation(UP, rng.uniform(-widest, widest)), _inward(workspace, name)) * rng.uniform(0.04, 0.3)
+    # In a row, an object has room only along it.
+    angle = (
+        rng.choice((-1.0, 1.0)) * rng.normal(math.pi / 2, 0.04) if rng.random() < 0.4 else rng.uniform(-widest, widest)
+    )
+    move = -apply(rotation(UP, angle), _inward(workspace, name)) * rng.uniform(0.04, 0.3)
     return move if _stays(workspace, name, shift(*move)[None]) else None
 
 

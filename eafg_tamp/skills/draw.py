@@ -1,15 +1,14 @@
 """The draw skill: the shut fingers push or turn an object that has no grasp as it lies, to where it has one."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 from itertools import islice
 
 import numpy as np
 from numpy.random import Generator
 
-from eafg_core.perception.pose_estimation.signed_distance import shape_of
 from eafg_core.world.literals import Literal, literal
 from eafg_core.world.plans import Effect
 from eafg_core.world.state import Item
@@ -24,11 +23,20 @@ from eafg_tamp.manipulation.cartesian import CLOSE, IkPath, Primitive, Segment, 
 from eafg_tamp.manipulation.extraction import way_out
 from eafg_tamp.manipulation.grasp_choice import handiest
 from eafg_tamp.manipulation.presenting import way_to_the_edge
-from eafg_tamp.manipulation.push_sampling import PART_TURNS, STRAY, Push, footprint, shove, straight, to_the_edge, twist
+from eafg_tamp.manipulation.push_sampling import (
+    PART_TURNS,
+    STRAY,
+    Push,
+    footprint,
+    hiding_test,
+    shove,
+    straight,
+    to_the_edge,
+    twist,
+)
 from eafg_tamp.manipulation.pushing import OFF_CENTRE, PACE, RUN_UP
 from eafg_tamp.manipulation.sampling_log import Blocker, Tally
 from eafg_tamp.manipulation.tight_places import Option, tight_iks
-from eafg_tamp.manipulation.unseen import off_limits
 from eafg_tamp.manipulation.values import Hand, Pose, Stance
 from eafg_tamp.manipulation.workspace import Workspace, hulls_of
 from eafg_tamp.skills.pick import first_ik, is_within_reach
@@ -67,8 +75,7 @@ def streams(workspace: Workspace) -> Streams:
 def _solved(workspace: Workspace, verb: str, name: str, pushes: Iterable[Push | None]) -> Iterator[tuple[Push, IkPath]]:
     """IK solutions for those of the pushes that are free, a group at a time."""
     pose, tally = workspace.poses[name], workspace.ledger.tally("reach", literal(verb, name))
-    # Where things could hide is dear to work out, and most pushes come near no unseen cell at all.
-    hiding = [cache(partial(cells, workspace, pose.region)) for cells in (_unseen_cells, _hiding_places)]
+    hiding = hiding_test(workspace, name)
     free = islice((push for push in pushes if push and _is_free(workspace, name, push, hiding, tally)), _COMPARED)
     while group := list(islice(free, _GROUP)):
         for push in group[:_PLAIN]:
@@ -102,7 +109,7 @@ def _to_a_grasp(workspace: Workspace, name: str, rng: Generator) -> Iterator[tup
         return next(handiest(hoped, name, _end(hoped, name, push)), (math.inf,))[0] + 0.1 * push.angle
 
     is_long = footprint(workspace, name)[1][0] > 2 * OFF_CENTRE / 0.85
-    drawn = (push for _ in range(_DRAWS) if (push := draw()) and _is_free(hoped, name, push, (), tally))
+    drawn = (push for _ in range(_DRAWS) if (push := draw()) and _is_free(hoped, name, push, None, tally))
     costs, wholes = {push: cost(push) for push in islice(drawn, _COMPARED)}, dict[Push, Push]()
     for push in sorted((push for push in costs if costs[push] < math.inf), key=costs.__getitem__):
         # The wrist may not follow a whole turn. The robot then looks, and plans the rest afresh.
@@ -141,18 +148,6 @@ def _off_the_path(workspace: Workspace, name: str, blocked: IkPath) -> Iterator[
                     yield from (straight(workspace, name, move, rng) for _ in range(_CONTACTS))
 
 
-def _unseen_cells(workspace: Workspace, place: str) -> Array:
-    grid = workspace.request.coverage.grids[place]
-    return grid.centres(workspace.regions[place])[off_limits(grid)]
-
-
-def _hiding_places(workspace: Workspace, place: str) -> Array:
-    """The cells in which something could be. No view shows the last few behind an object, but nothing fits there."""
-    coverage, region = workspace.request.coverage, workspace.regions[place]
-    grid, hiding = coverage.grids[place], coverage.hiding(workspace.map, workspace.world, place, ())
-    return grid.centres(region)[hiding & off_limits(grid)]
-
-
 def _slides_freely(workspace: Workspace, name: str, motions: Array, touched: Indices) -> bool:
     """Whether an object meets nothing but blockers, which are noted in `touched`."""
     load, poses = rigid(hulls_of(workspace.load(name)), STRAY, load=True), motions @ workspace.poses[name].matrix
@@ -160,11 +155,8 @@ def _slides_freely(workspace: Workspace, name: str, motions: Array, touched: Ind
     return free_poses(load, obstacles, poses, touched) == len(poses)
 
 
-def _is_free(workspace: Workspace, name: str, push: Push, hiding: Sequence[Callable[[], Array]], tally: Tally) -> bool:
-    """Whether neither the hand nor the object meets anything. What could be got out of the way is noted.
-
-    Unseen space is in the way if the object meets some cell of each set in `hiding`.
-    """
+def _is_free(workspace: Workspace, name: str, push: Push, hiding: Callable[[Array], bool] | None, tally: Tally) -> bool:
+    """Whether neither the hand nor the object meets anything. What could be got out of the way is noted."""
     pose, touched, hand = workspace.poses[name], workspace.untouched(), rigid(workspace.model.hand(0.0), CLOSE.hand)
     tools = np.concatenate([backwards(push.tool, 0.04), push.motions @ push.tool])
     obstacles = workspace.obstacles(workspace.staying, {name: None}, _bearers(workspace, name))
@@ -172,13 +164,8 @@ def _is_free(workspace: Workspace, name: str, push: Push, hiding: Sequence[Calla
         workspace, name, push.motions, touched
     ):
         return False
-    blockers, shape = set(workspace.blockers(touched)), shape_of(workspace.kind(name).solids)
-    poses = push.motions @ pose.matrix
-    if (
-        hiding
-        and not blockers
-        and all(any(np.isfinite(shape.gaps(cells(), STRAY, at)).any() for at in poses) for cells in hiding)
-    ):
+    blockers = set(workspace.blockers(touched))
+    if hiding and not blockers and hiding(push.motions @ pose.matrix):
         blockers.add(Blocker(pose.region, unseen=True))
     if blockers:
         tally.note(blockers)

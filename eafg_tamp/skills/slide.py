@@ -18,9 +18,10 @@ from eafg_tamp.geometry.model import STRICT, rigid
 from eafg_tamp.manipulation.base_placement import sample_ik
 from eafg_tamp.manipulation.carry_pose import empty_handed
 from eafg_tamp.manipulation.cartesian import CLOSE, IkPath, Primitive, Segment, backwards, line
-from eafg_tamp.manipulation.push_sampling import STRAY
+from eafg_tamp.manipulation.push_sampling import STRAY, hiding_test
 from eafg_tamp.manipulation.pushing import PACE, RUN_UP, Contact, contact_of, dragged, is_centred
 from eafg_tamp.manipulation.reorientation import present_rest
+from eafg_tamp.manipulation.sampling_log import Blocker
 from eafg_tamp.manipulation.values import Hand, Pose, Stance
 from eafg_tamp.manipulation.workspace import Workspace, hulls_of
 from eafg_tamp.skills.skill import Streams
@@ -72,10 +73,12 @@ def _moves(workspace: Workspace, name: str, pose: Pose, sides: Sequence[float]) 
     whole, body = (
         rigid(hulls, _CLEAR, load=True) for hulls in (hulls_of(workspace.load(name)), _sliding(workspace, name, pose))
     )
-    ways = []
+    ways, hiding = [], hiding_test(workspace, name)
     for move in (move for side, move in ways_aside(workspace, name, pose).items() if side in sides):
         path, touched = line(pose.matrix, move), workspace.untouched()
         if free_poses(body, obstacles, path, touched) == len(path) and free_poses(whole, obstacles, path[-1:], touched):
+            if workspace.blockers(touched) == [Blocker(pose.region, unseen=True)] and not hiding(path):
+                touched[:] = 0
             ways.append((move, touched))
     longest = [way for way in ways if math.hypot(*way[0]) >= max(math.hypot(*move) for move, _ in ways) - 0.02]
     for _, touched in (way for way in longest if way[1].any()):
@@ -167,7 +170,7 @@ def _primitive(workspace: Workspace, name: str, pose: Pose, touch: Contact, move
         empty,
         Segment(closed, backwards(anchor, 0.2), 5, {name: pose}),
         Segment(closed, backwards(poses[-1], 0.2), 5, {name: aside}),
-        Segment(pushing, poses, layout={name: None}, load_ignores=(region.owner,), pace=PACE),
+        Segment(pushing, poses, layout={name: None}, load_ignores=(region.owner, region.name), pace=PACE),
         effect=Effect(puts=Item(name, kind.name, aside.matrix)),
         watched=(Item(name, kind.name, pose.matrix),),
     )
