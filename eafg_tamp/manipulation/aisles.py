@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from eafg_tamp.manipulation.cartesian import FREE
 from eafg_tamp.manipulation.door_range import door_range
 from eafg_tamp.manipulation.floor_sides import FloorSides, floor_sides
 from eafg_tamp.manipulation.handles import door_frame, swings
+from eafg_tamp.manipulation.motions import DRIVING
 from eafg_tamp.manipulation.stroke_search import has_room_to_move
 from eafg_tamp.manipulation.tasks import Task, enclosures, ends_of, is_jammed, open_doors, shutting, surfaces_near
 from eafg_tamp.manipulation.ways import lattice_among
@@ -37,6 +39,22 @@ def making_way(workspace: Workspace, task: Task) -> Iterator[Task]:
             yield shutting(workspace, door)
     for door in dict.fromkeys(door for doors in stores.values() for door in doors):
         yield from (_relays if swings(workspace.map.joints[door]) else _unloading)(workspace, task, stores, door)
+
+
+def ways_round(workspace: Workspace, task: Task) -> Iterator[Task]:
+    """Where a search found the base barred by a door that must stay open, tasks that clear another way.
+
+    The other doors are shut, the nearest first. Failing that, the object is set down on this side.
+    """
+    own = {door for name in _names(task) for door in _doors_of(workspace, name)}
+    if not (barring := [door for door, what in task.in_the_way if what in DRIVING.args and door in own]):
+        return
+    others = [door for door in open_doors(workspace) if door not in own and not is_jammed(workspace, door)]
+    for door in sorted(others, key=lambda door: math.dist(_point(workspace, door), _point(workspace, barring[0]))):
+        yield replace(shutting(workspace, door), optional=True)
+    name = next(iter(task.things), "")
+    if name in workspace.poses and (task.containers or task.places) and barring[0] in _doors_of(workspace, name):
+        yield from (replace(_setting_down(name, r), optional=True) for r in surfaces_near(workspace, name)[:_SURFACES])
 
 
 def _room_to_move(workspace: Workspace, task: Task, stores: Mapping[str, list[str]], own: set[str]) -> Iterator[Task]:

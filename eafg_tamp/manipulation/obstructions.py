@@ -14,6 +14,7 @@ from eafg_core.world.transforms import Array
 from eafg_tamp.geometry.collision import free_poses
 from eafg_tamp.geometry.hulls import Hulls, alone
 from eafg_tamp.geometry.model import STRICT, rigid
+from eafg_tamp.manipulation.aisles import ways_round
 from eafg_tamp.manipulation.cartesian import upwards
 from eafg_tamp.manipulation.clearing import HANDLING, clearing, loose_objects
 from eafg_tamp.manipulation.close_looks import looks_around
@@ -67,6 +68,7 @@ def fallbacks(workspace: Workspace, task: Task, first: Sequence[Tally], last: Se
     yield from clearing(workspace, first)
     yield from looks_around(workspace, last)
     yield from second_chances(workspace, task, [*last, *first])
+    yield from ways_round(workspace, task)
     held_in = (region for name in task.things if name in workspace.poses for region in enclosures(workspace, name))
     for name in (*task.containers, *(region.name for region in held_in if region.role == "container")):
         if (pose := workspace.poses.get(name)) and _is_roofed(workspace, name, pose.matrix[:3, 3]):

@@ -13,6 +13,7 @@ from eafg_tamp.manipulation.tasks import (
     enclosures,
     ends_of,
     is_jammed,
+    open_doors,
     shut_doors,
     surfaces_near,
 )
@@ -40,6 +41,7 @@ def problem_of(workspace: Workspace, task: Task, skills: Sequence[Skill]) -> PDD
     )
     init += [("Obstructs", thing, standing[thing], x) for thing, x in (*closers, *task.in_the_way) if thing in standing]
     init += [("Obstructs", door, ends_of(workspace, door)[0], x) for door, x in closers if door in opened]
+    init += _shut_away(workspace, things, [*things, *task.containers, *(place for _, place in task.places)])
     for name in dict.fromkeys([*things, *task.containers]):
         if name in workspace.map.joints:
             init += _joint_facts(workspace, workspace.map.joints[name])
@@ -67,6 +69,14 @@ def _closers(workspace: Workspace, names: Sequence[str]) -> Iterator[tuple[str, 
         for upper in stacked_on(workspace.map, workspace.world, name) if name in workspace.poses else ():
             yield upper, name
             yield from _closers(workspace, [upper])
+
+
+def _shut_away(workspace: Workspace, changing: Sequence[str], names: Sequence[str]) -> Iterator[Fact]:
+    """An open door that the plan may shut, as to drive past it, then closes off what is behind it."""
+    for name in (name for name in names if name not in workspace.map.joints):
+        for region in enclosures(workspace, name):
+            if len(region.doors) == 1 and region.doors[0] in changing and region.doors[0] in open_doors(workspace):
+                yield "Obstructs", region.doors[0], ends_of(workspace, region.doors[0])[0], name
 
 
 def _joint_facts(workspace: Workspace, joint: Joint) -> Iterator[Fact]:

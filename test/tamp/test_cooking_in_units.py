@@ -6,10 +6,13 @@ import pytest
 from test_planner_in_simulation import ROBOT, judged, request_for
 
 import eafg
+from eafg_core.world.belief import Belief
 from eafg_core.world.plans import Plan
+from eafg_core.world.state import with_joint
 from eafg_sim import load_scene
 from eafg_tamp import TampPlanner
 from eafg_tamp.geometry.model import RobotModel
+from eafg_tamp.manipulation.aisles import ways_round
 from eafg_tamp.manipulation.goals import GOALS
 from eafg_tamp.manipulation.problem import problem_of
 from eafg_tamp.manipulation.workspace import Workspace
@@ -63,3 +66,30 @@ def test_a_pot_comes_out_from_under_the_worktop_by_a_flat_grasp_of_its_rim(tmp_p
     path.write_text(cupboard.replace("{on: worktop, at: [0, 0.2]}", "{in: left_shelf, at: [0, 0.23]}\nlocated: pot"))
     result = eafg.run("pick up the pot", scene=path, seed=1, out=tmp_path / "run")
     assert result.outcome == "completed" and "holding(pot)" in result.truth.facts and result.truth.collisions == 0
+
+
+def past_an_open_drawer(tmp_path):
+    """The task of carrying an onion to the pot, once a search has found the onion's own drawer in the base's way."""
+    path = tmp_path / "scene.yaml"
+    path.write_text(GALLEY + "  onion: {in: right_drawer}\n")
+    scene = load_scene(path, 1)
+    world = with_joint(
+        scene.map, with_joint(scene.map, scene.world, "right_drawer_slide", 0.45), "stove_oven_door", 1.5
+    )
+    request = request_for(scene, "in(onion, pot)", belief=Belief(world, ROBOT.at_rest(scene.start)))
+    workspace = Workspace(RobotModel(ROBOT), request)
+    task = next(GOALS["in"][1](workspace, "onion", "pot"))
+    return workspace, replace(task, in_the_way=(("right_drawer_slide", "base"),))
+
+
+def test_nothing_is_picked_from_where_it_was_before_its_drawer_was_shut(tmp_path):
+    workspace, task = past_an_open_drawer(tmp_path)
+    plan = builtin(problem_of(workspace, task, SKILLS)).plan or ()
+    verbs = [action.name for action in plan if action.name != "move"]
+    assert ("Obstructs", "right_drawer_slide", 0.0, "onion") in problem_of(workspace, task, SKILLS).init
+    assert verbs[:2] != ["push", "pick"]
+
+
+def test_where_its_own_drawer_bars_the_way_the_other_doors_are_shut_and_then_the_thing_is_set_down(tmp_path):
+    first, *later = (task.goal for task in ways_round(*past_an_open_drawer(tmp_path)))
+    assert first == ("At", "stove_oven_door", 0.0) and [goal[:2] for goal in later] == [("On", "onion")] * 2
