@@ -23,7 +23,7 @@ from eafg_tamp.skills.slide import EITHER_SIDE
 from eafg_tamp.solver import And, Not
 
 _CHANCES, _SEARCHES = 3, 3
-"""For the move of one object in a crowd: in how many requests it is tried, and how often if nothing is in its way.
+"""For the move of one object: in how many requests it is tried, and how often if nothing is in its way.
 
 Among many stores it is tried in one request.
 """
@@ -47,14 +47,9 @@ def stays(workspace: Workspace, name: str) -> bool:
 
 def removals(workspace: Workspace, name: str, sides: tuple[float, ...], crowded: bool) -> Iterator[Task]:
     """Tasks that carry an object off, slide it to one of these sides, or turn it to where it has a grasp."""
-    graspable = why_ungraspable(workspace, name) is None
-    if graspable and not crowded:
-        yield _putting_aside(workspace, name, sides)
-        workspace.in_vain += [literal("slide", name)] * _CHANCES
-        return
     turning = yield from _front_row_first(workspace, name, sides)
-    if graspable and not has_failed(workspace, "draw", name):
-        yield from (replace(task, optional=True) for task in turning)
+    if not has_failed(workspace, "draw", name) and why_ungraspable(workspace, name) is None:
+        yield from (replace(task, optional=crowded) for task in turning)
         workspace.in_vain.append(literal("draw", name))
 
 

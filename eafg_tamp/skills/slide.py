@@ -44,6 +44,8 @@ def streams(workspace: Workspace) -> Streams:
     def slides(name: str, pose: Pose, sides: Sequence[float]) -> Iterator[tuple[Pose, Stance, IkPath] | None]:
         moves = _moves(workspace, name, pose, sides)
 
+        tally = partial(workspace.ledger.tally, "reach", literal("slide", name))
+
         def draw(way: _Way, rng: np.random.Generator) -> Primitive | None:
             pushes = (way(workspace, name, pose, moves[rng.integers(len(moves))], rng) for _ in range(_DRAWS) if moves)
             return next((push for push in pushes if push and _has_room(workspace, name, push)), None)
@@ -52,7 +54,8 @@ def streams(workspace: Workspace) -> Streams:
             for ik in sample_ik(workspace, partial(draw, way), stances=150, patience=20):
                 aside = ik and ik.primitive.retreat.layout[name]
                 yield (aside, ik.start, ik) if ik and isinstance(aside, Pose) else None
-            if not moves or not _is_cornered(workspace, name, pose, moves[0]):
+            # Each nudge turns the object further, so none is made where a slide only needs things out of its way.
+            if not moves or not _is_cornered(workspace, name, pose, moves[0]) or tally().near_misses:
                 return
 
     return {"solve-slide": from_gen_fn(slides)}
