@@ -13,7 +13,7 @@ _STORES = (15, 35)
 _AISLE = (1.1, 1.5)
 """Metres, from front to front."""
 _DEPTH, _WALL_DEPTH, _CEILING = 0.6, 0.35, 2.4
-_FILLER = 0.08
+_FILLER = 0.1
 """At a corner, so that doors and drawers pass the other run's handles."""
 _HALL = 2.0
 """The free floor beyond a kitchen's open side."""
@@ -157,7 +157,7 @@ class _Draft:
         keys: _Keys = {"width": _DEPTH + _FILLER, "stack": "panel"}
         if self._chance(0.4):
             hinge, blind = "left" if side == "right" else "right", {side: keys["width"]}
-            keys = {"width": 1.1, "stack": "door", "hinge": hinge, "blind": blind, "shelves": 0.5}
+            keys = {"width": keys["width"] + 0.42, "stack": "door", "hinge": hinge, "blind": blind, "shelves": 0.5}
         return {f"{side}_corner": keys}
 
     def _along_wall(self, name: str, row: _Row, start: tuple[float, float], yaw: int) -> float:

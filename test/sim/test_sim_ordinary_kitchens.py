@@ -7,6 +7,7 @@ import pytest
 from convex_gaps import gaps
 from scripted_robot import PR2
 
+from eafg.scene.clearances import clearances
 from eafg_core.world.state import region_of
 from eafg_core.world.transforms import apply, invert, yaw_of
 from eafg_sim import Simulation, load_scene
@@ -66,3 +67,9 @@ def test_nothing_overlaps_and_the_robot_starts_free(scenes, seed):
     assert min(gaps(scenes[seed]).values()) > -0.0005
     with Simulation(scenes[seed], PR2, seed) as simulation:
         assert simulation.truth().collisions == 0
+
+
+@pytest.mark.parametrize("seed", [2, 14, 19])
+def test_the_fillers_let_every_drawer_pass_the_handles_round_the_corner(seed):
+    stopped = [found.message for found in clearances(load_scene("ordinary", seed).map) if found.joint.slides]
+    assert not [message for message in stopped if "opens only" in message]
