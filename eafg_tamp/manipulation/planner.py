@@ -109,7 +109,8 @@ class TampPlanner:
         reasons: list[Unsolved] = []
         searches: list[Search] = []
         for _ in range(_TRIES):
-            solution = self._solve(workspace, task, hasty=not reasons)
+            # An optional task has this one search, in which another action may do without the look.
+            solution = self._solve(workspace, task, hasty=not reasons and not task.optional)
             if solution.plan is not None:
                 return [action.args[-1] for action in solution.plan], task.complete
             failures = workspace.ledger.failures()

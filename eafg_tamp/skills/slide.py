@@ -7,6 +7,8 @@ from typing import TypeAlias
 
 import numpy as np
 
+from eafg_core.evidence.look_costs import FEW_STORES
+from eafg_core.perception.pose_estimation.signed_distance import shape_of
 from eafg_core.world.literals import literal
 from eafg_core.world.plans import Effect
 from eafg_core.world.resting import centre_of_mass
@@ -22,6 +24,7 @@ from eafg_tamp.manipulation.push_sampling import STRAY, hiding_test
 from eafg_tamp.manipulation.pushing import PACE, RUN_UP, Contact, contact_of, dragged, is_centred
 from eafg_tamp.manipulation.reorientation import present_rest
 from eafg_tamp.manipulation.sampling_log import Blocker
+from eafg_tamp.manipulation.unseen import off_limits
 from eafg_tamp.manipulation.values import Hand, Pose, Stance
 from eafg_tamp.manipulation.workspace import Workspace, hulls_of
 from eafg_tamp.skills.skill import Streams
@@ -32,6 +35,8 @@ _WRIST_ROOM, _NUDGE = 0.13, (0.025, 0.055)
 """Metres: what a push through the centre of mass needs beside an object, and the length of a nudge."""
 _CLEAR = 0.006
 """Metres that are kept around the object."""
+_BESIDE = 0.035
+"""Metres from an object to the centres of the nearest cells that can count as unseen."""
 _LEAST_SHARE = 0.5
 """Of its own width, the least that an object is worth sliding."""
 EITHER_SIDE = (-1.0, 1.0)
@@ -141,7 +146,20 @@ def _nudge(workspace: Workspace, name: str, pose: Pose, move: Array, rng: np.ran
     own = apply(invert(region.pose) @ path[-1], kind.vertices)[:, :2]
     if (np.abs(own) > np.array(region.size[:2]) / 2 - STRAY).any():
         return None
+    # Something unseen may lie right against it. Only a search that a halt could come of has no other way to tell.
+    last_resort = workspace.request.subgoal.predicate == "inspected" and len(workspace.map.stores) <= FEW_STORES
+    if not last_resort and _backs_on_the_unseen(workspace, name, pose, path[-1]):
+        return None
     return _primitive(workspace, name, pose, touch, move, path[-1])
+
+
+def _backs_on_the_unseen(workspace: Workspace, name: str, pose: Pose, end: Transform) -> bool:
+    """Whether an object ends nearer to one of the unseen cells beside it than it stood."""
+    if (grid := workspace.request.coverage.grids.get(pose.region)) is None:
+        return False
+    cells, shape = grid.centres(workspace.regions[pose.region])[off_limits(grid)], shape_of(workspace.kind(name).solids)
+    before, after = (shape.gaps(cells, _BESIDE, at) for at in (pose.matrix, end))
+    return bool((after < before - CLOSE.load).any())
 
 
 def _touch(

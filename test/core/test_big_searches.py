@@ -137,3 +137,26 @@ def test_things_are_moved_only_in_a_second_look_and_a_store_is_shut_between_the_
     assert {f"unit{n}_cupboard" for n in "bcd"} <= {*looks(world)[first:second]}
     assert "closed(unita_cupboard_door)" in [attempt.subgoal for attempt in world.attempts("tidy")]
     assert all(decision.verdict is decision.model_verdict for decision in world.decisions())
+
+
+@pytest.mark.parametrize(("unseeable", "second_looks"), [(False, 1), (True, 0)])
+def test_a_sliver_gets_a_second_look_only_while_it_stands_between_the_search_and_a_halt(unseeable, second_looks):
+    world = kitchen({})
+    plan = world.plan
+
+    def falling_short(request):
+        if unseeable and request.subgoal.args == ("cooler",):
+            return Unsolved(Cause.TOO_HIGH, "its handle is too high", lasting=True)
+        if request.plain and request.subgoal.args == ("unita_drawer",):
+            return Unsolved(Cause.NOTHING_TO_REVEAL, "a sliver is behind a jar")
+        return plan(request)
+
+    def share_hiding(coverage, world_map, state, region, kinds):
+        return 0.01 if ("unita_drawer",) in (past.args for past in asked) and region == "unita_drawer_bottom" else 1.0
+
+    asked = []
+    world.plan = lambda request: asked.append(request.subgoal) or falling_short(request)
+    with mock.patch("toy_world.ToyCoverage.share_hiding", share_hiding):
+        conclusion = world.run("pick up the carrot")
+    assert looks(world).count("unita_drawer") == 1 + second_looks
+    assert conclusion.outcome is (Outcome.INCONCLUSIVE if unseeable else Outcome.HALTED)

@@ -87,3 +87,25 @@ def test_the_top_of_a_bottle_under_a_low_shelf_is_seen_and_all_is_put_back(run):
     result = run("pick up the carrot", FRIDGE, objects)
     assert result.outcome == "halted" and not result.side_effects
     assert {f"in({name}, fridge_shelf_2)" for name in bottles} <= set(result.truth.facts)
+
+
+CUPBOARD = WALL + "  cupboard: {type: cabinet, at: [1.2, 0.27], size: [0.76, 0.33, 0.62], bottom: 1.08, hinge: both}\n"
+CORNERED = (
+    "cereal_box: {in: cupboard, at: [0.18, 0.23], yaw: 90}, milk_carton: {in: cupboard, at: [-0.1, 0.2]},"
+    "salt_shaker: {in: cupboard, at: [0.2, 0.07]}"
+)
+
+
+def test_a_box_in_a_corner_is_slid_once_the_things_in_its_way_are_out_and_they_go_back(run):
+    result = run("pick up the carrot", CUPBOARD, CORNERED)
+    assert result.outcome == "halted" and not result.side_effects, result.reason
+    assert {"in(milk_carton, cupboard)", "in(salt_shaker, cupboard)"} <= set(result.truth.facts)
+
+
+def test_what_lies_in_the_gap_behind_such_a_box_is_found(run):
+    result = run(
+        "pick up the carrot",
+        CUPBOARD,
+        CORNERED.replace("0.23]", "0.2]") + ", carrot: {in: cupboard, at: [0.19, 0.285], yaw: 0}",
+    )
+    assert result.missing == (), result.reason
