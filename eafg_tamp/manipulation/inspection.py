@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from eafg_core.evidence.look_costs import FEW_STORES
 from eafg_core.evidence.storage_prior import height_prior
 from eafg_core.perception.stencils import is_flat
 from eafg_core.ports import LOOKING
@@ -40,6 +41,7 @@ _WORTH_A_VIEW, _THROUGH_ONE_LEAF = 0.012, 0.12
 """In a first look, the least chance that a view must have of showing a thing; and with a leaf shut."""
 _ON_THE_FLOOR = 0.08
 """Metres over a region's floor. A first look is not for what might lie on top of other things."""
+_ANY_VIEW = 0.004
 _SPOTS = 200
 _GLIMPSE = 0.3
 """A pose estimate of less weight may be centimetres off."""
@@ -131,7 +133,8 @@ def _revealing(
     pockets = [Pocket(region, unseen[region]) for region in left]
     if kinds is not None:
         pockets = _likeliest_first(each for region in left for each in pockets_of(region, unseen[region]))
-    poor = []
+    # One point that shows rules out a whole pose, so where a halt is near, any view is better than none.
+    poor, least = [], LEAST_VIEW if kinds is None or len(workspace.map.stores) > FEW_STORES else _ANY_VIEW
     for pocket in pockets:
         task, shown = plain_look(workspace, pocket.region, pocket.points, aim, carry) if pockets[1:] else (look, share)
         if shown < good and kinds is not None and is_under_the_eye(workspace, pocket.region):
@@ -139,7 +142,7 @@ def _revealing(
             task, shown = max((task, shown), wedge, key=lambda each: each[1])
         if trusted and shown >= good and (task is not look or share < GOOD_VIEW):
             yield task
-        elif shown >= LEAST_VIEW:
+        elif shown >= least:
             poor.append((shown, task))
     for pocket in pockets:
         yield from uncovering(workspace, pocket, aim, restore=restore, crowded=crowded and kinds is not None)

@@ -72,7 +72,7 @@ def uncovering(
     if not options and plain < LEAST_VIEW and len(names) > 1:
         yield from _thinning(workspace, region, names, points, aim, crowded)
     # The caller's own samples may have missed the view for whose sake nothing was moved.
-    if plain >= FAIR_VIEW and not closely and not workspace.world.held and LOOKING not in workspace.request.in_vain:
+    if plain >= LEAST_VIEW and not closely and not workspace.world.held and LOOKING not in workspace.request.in_vain:
         yield look
 
 
