@@ -126,6 +126,10 @@ def _room_of(world_map: Map, name: str) -> Room:
         beyond = apply(region.pose, np.column_stack(np.broadcast_arrays(a, b, _PLAY)))
         sides.append(region.role in ("surface", "burner") and bool((furniture.gaps(beyond, 0.0) > 0.0).any()))
     # A thing may stick out over the front of an open shelf, or of one that stops short for a door's bins.
-    bins = any(other.role == "bin" and other.owner == region.owner for other in world_map.regions.values())
-    sides[3] |= region.role == "shelf" and (bins or not region.doors)
-    return Room(region.size[2] + _PLAY if roofed else math.inf, False, tuple(sides))
+    siblings = [other for other in world_map.regions.values() if other.owner == region.owner]
+    sides[3] |= region.role == "shelf" and (any(other.role == "bin" for other in siblings) or not region.doors)
+    # A sill and the shelf behind it are one board.
+    on_the_board = any(o.role == "sill" and abs(o.pose[2, 3] - region.pose[2, 3]) < _PLAY for o in siblings)
+    seams = False, region.role == "sill", False, region.role == "shelf" and on_the_board
+    sides[1] |= seams[1]
+    return Room(region.size[2] + _PLAY if roofed else math.inf, False, tuple(sides), seams)

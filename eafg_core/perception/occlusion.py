@@ -31,6 +31,8 @@ class Room:
     is_round: bool
     open_sides: tuple[bool, ...]
     """Whether a thing may hang over the edge toward +x, +y, -x and -y."""
+    seams: tuple[bool, ...] = (False,) * 4
+    """Whether at such an edge the floor goes on as another region's, so that a thing may lie right across it."""
 
 
 def resting_places(
@@ -63,7 +65,7 @@ def placed(
 ) -> Columns:
     """The same in one lattice, which starts at the layer `base`. `lifts` are the footings in it."""
     (xs, ys, step), covered = grid.lattice, np.zeros_like(blocked)
-    reaches = np.where(room.open_sides, _FROM_EDGE, np.inf)
+    reaches = np.select([room.seams, room.open_sides], [0.0, _FROM_EDGE], np.inf)
     for shape in shapes:
         layers = int(np.clip((room.headroom - shape.size[2]) / step + 2 - base, 0, LAYERS))
         height = min(int(shape.size[2] / step), LAYERS - 1)

@@ -67,8 +67,8 @@ def could_fit(kind: Kind, region: Region, headroom: float) -> bool:
 def shapes_in(kind: Kind, region: Region, headroom: float) -> tuple[Kind, ...]:
     """The kind with each side down on which it fits in a region, the lowest first. If there is none, it leans."""
     walls = region.size[:2] if region.role not in ("surface", "burner") else (math.inf, math.inf)
-    if region.role == "shelf" and not region.doors:
-        # Up to half of a thing may stick out in front.
+    if region.role == "sill" or (region.role == "shelf" and not region.doors):
+        # Up to half of a thing may stick out in front, or from a sill onto the shelf behind.
         walls = (walls[0], 2 * walls[1])
     return _shapes_in(kind, walls, region.role == "container", headroom)
 

@@ -18,7 +18,7 @@ from eafg_core.world.belief import Belief
 from eafg_core.world.literals import literal
 from eafg_core.world.robot import load_robot
 from eafg_core.world.state import WorldState, region_of
-from eafg_core.world.transforms import invert
+from eafg_core.world.transforms import invert, shift, upright
 from eafg_sim import load_scene
 from eafg_tamp.geometry.model import RobotModel
 from eafg_tamp.manipulation.problem import problem_of
@@ -92,6 +92,21 @@ def test_the_board_under_a_fridges_bins_is_a_place(load):
     sill, lowest = scene.map.regions["fridge_sill"], scene.map.regions["fridge_bin_2"]
     assert region_of(scene.map, scene.world, "carrot") is sill and sill in to_search(scene.map, scene.world, "fridge")
     assert sill.pose[2, 3] + sill.size[2] == pytest.approx(lowest.pose[2, 3] - 0.005)
+
+
+@pytest.mark.parametrize("kind", ["salt_shaker", "chicken_leg"])
+def test_a_thing_that_lies_across_the_sill_and_the_shelf_behind_it_keeps_one_of_them_uncleared(kind):
+    world_map = load_scene("galley", 0).map
+    sill, empty, unseen = world_map.regions["fridge_sill"], WorldState.closed(world_map), Coverage.empty(world_map)
+    level = [r for r in world_map.regions.values() if r.store == "fridge" and r.pose[2, 3] == sill.pose[2, 3]]
+    for behind in np.linspace(-0.03, 0.03, 7):
+        pose, cleared = sill.pose @ shift(y=sill.size[1] / 2 + behind) @ upright(0.0, 0.0, 0.0, np.pi / 2), []
+        for region in level:
+            grid = unseen.grids[region.name]
+            body = inside(bulk_of(world_map.kinds[kind]), invert(region.pose) @ pose, -0.004, *grid.lattice)
+            all_but = Coverage({region.name: replace(grid.all_seen(), ruled_out=~body)})
+            cleared.append(all_but.cleared(world_map, empty, region.name, [kind]))
+        assert len(cleared) == 2 and not all(cleared), behind
 
 
 def test_a_container_that_is_still_to_be_searched_is_not_put_aside_where_nobody_searches(load):
