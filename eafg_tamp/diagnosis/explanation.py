@@ -80,10 +80,14 @@ def _is_beyond_the_arm(workspace: Workspace, searches: Sequence[Search], finding
     """Whether the furniture alone kept the hand from the subgoal's own object or its lid, however the robot stood."""
     names = [name for name in workspace.request.subgoal.args if name in workspace.poses]
     covers = [cover_of(workspace.map, workspace.world, name) for name in names]
-    if finding.subject not in (*names, *covers) or not workspace.poses.keys().isdisjoint(finding.blockers):
+    if finding.subject not in (*names, *covers) or not workspace.map.fixtures.keys() >= set(finding.blockers):
+        return False
+    # A container stops the hand as furniture does, but it may yet be carried into the open.
+    if workspace.poses[finding.subject].region in workspace.poses:
         return False
     picks = [t for search in searches for t in search.log.failures() if t.action == literal("pick", finding.subject)]
-    if not picks or picks[-1].short is None or picks[-1].blocked_paths:
+    # A worktop's unseen cells go by its fixture's name, and show only among the near misses.
+    if not picks or picks[-1].short is None or picks[-1].near_misses:
         return False
     return picks[-1].short > NEARLY or finding.cause is Cause.BLOCKED
 

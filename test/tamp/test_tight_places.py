@@ -10,16 +10,20 @@ from eafg_core.causes import Cause
 from eafg_core.execution.executor import StepExecutor
 from eafg_core.world.belief import Belief
 from eafg_core.world.kinds import bundled_kinds
+from eafg_core.world.literals import literal
 from eafg_core.world.plans import Capture, Plan, Unsolved
 from eafg_core.world.robot import load_robot
 from eafg_core.world.state import with_joint
 from eafg_core.world.transforms import invert, shift
 from eafg_sim import Simulation, load_scene
 from eafg_tamp import TampPlanner
+from eafg_tamp.diagnosis.explanation import DeadEnd, Search, diagnosed
 from eafg_tamp.geometry.collision import free_poses
 from eafg_tamp.geometry.hulls import Hulls, alone
 from eafg_tamp.geometry.model import STRICT, RobotModel, rigid
 from eafg_tamp.grasping.sampler import grasps_of
+from eafg_tamp.manipulation.tasks import Task
+from eafg_tamp.manipulation.workspace import Workspace
 
 PLANNER = TampPlanner(ROBOT)
 AISLE = """
@@ -46,6 +50,14 @@ def aisle(tmp_path):
         return scene
 
     return load
+
+
+def diagnosis_of(request, short):
+    """After a whole-body search for the tomato that got within `short` of a grasp, and found no way out."""
+    workspace = Workspace(RobotModel(ROBOT), request)
+    workspace.ledger.tally("reach", literal("pick", "tomato")).short = short
+    search = Search(Task(("Holding", "tomato"), ("tomato",)), workspace.ledger, workspace.staying)
+    return diagnosed(workspace, DeadEnd(Unsolved(Cause.OUT_OF_REACH, ""), [search]))
 
 
 def fetched(scene, name):
@@ -92,6 +104,18 @@ def test_what_is_beyond_the_arm_is_lasting_and_its_neighbour_is_not_blamed(aisle
     unsolved = PLANNER.plan(request_for(aisle(SHELVES % (1.55, [1.25]), objects), "holding(tomato)"))
     assert isinstance(unsolved, Unsolved)
     assert (unsolved.cause, unsolved.blockers, unsolved.lasting) == (Cause.TOO_DEEP, (), True)
+
+
+def test_a_pick_from_a_container_under_a_board_is_not_lasting(aisle):
+    scene = aisle(SHELVES % (1.55, [0.9, 1.15]), "pot: {on: store_shelf_2, at: [0, 0.3]}, tomato: {in: pot}")
+    unsolved = diagnosis_of(request_for(scene, "holding(tomato)"), short=0.1)
+    assert (unsolved.cause, unsolved.blockers, unsolved.lasting) == (Cause.BLOCKED, ("store",), False)
+
+
+def test_a_pick_that_unseen_cells_stop_is_not_lasting(aisle):
+    scene = aisle(SHELVES % (1.55, [0.9]), "tomato: {on: store_shelf, at: [0, 0.15]}")
+    unsolved = diagnosis_of(request_for(scene, "holding(tomato)", unseen=["store_shelf"]), short=0.0)
+    assert (unsolved.cause, unsolved.blockers, unsolved.lasting) == (Cause.BLOCKED, ("store_shelf",), False)
 
 
 @pytest.mark.parametrize("robot", ["pr2", "tiago_pro"])
