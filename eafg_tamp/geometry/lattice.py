@@ -4,6 +4,7 @@ A sampling planner finds a way round an island or through a tight gap by luck, a
 """
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import product
 
@@ -100,7 +101,17 @@ class Lattice:
 
     def connected_to_turning_room(self) -> "Lattice":
         """The parts in which the base can turn right round somewhere."""
-        return self.connected_to_points(self.low + self.cell * np.argwhere(~self.free == 0))
+        return self.connected_to_points(self._turning_room())
+
+    def rooms(self) -> Iterator["Lattice"]:
+        """Those parts, one by one."""
+        left = self
+        while len(spots := left._turning_room()):
+            yield (room := left.connected_to_points(spots[:1]))
+            left = left.without(room)
+
+    def _turning_room(self) -> Array:
+        return self.low + self.cell * np.argwhere(~self.free == 0)
 
     def _links(self, space: Space, q: Array) -> Indices:
         """The nearest free states to which there is a straight way from a configuration."""

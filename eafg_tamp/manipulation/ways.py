@@ -20,32 +20,22 @@ from eafg_tamp.manipulation.handles import door_frame
 from eafg_tamp.manipulation.workspace import Workspace, hulls_of
 
 
-class _Rooms:
-    """The connected parts of a map's floor with every door shut, each found when the robot is first in it."""
+def room_of(workspace: Workspace) -> Lattice:
+    """The poses that the robot could drive to from where it is, if every door were shut.
 
-    def __init__(self, model: RobotModel, world_map: Map, floor: Array) -> None:
-        fronts = [hulls_of(joint).at(joint.frame) for joint in world_map.joints.values()]
-        furniture = alone(Hulls.join([*map(hulls_of, world_map.fixtures.values()), *fronts]))
-        self._all = Lattice.empty(model.chain, model.body(FREE), model.rest, floor).among(furniture)
-        self._known: list[Lattice] = []
-
-    def around(self, pose: Array) -> Lattice:
-        if known := next((room for room in self._known if room.is_near(pose)), None):
-            return known
-        if not self._all.is_near(pose):
-            return self._all
-        self._known.append(self._all.connected_to(pose))
-        return self._known[-1]
+    It is every free pose if the robot is by no room, or by two. A nook that it can only just stand in is no room.
+    """
+    whole, rooms = _rooms(workspace.model, workspace.map, tuple(workspace.floor.flat))
+    near = [room for room in rooms if room.is_near(workspace.q)]
+    return near[0] if len(near) == 1 else whole
 
 
 @lru_cache(maxsize=4)
-def _rooms(model: RobotModel, world_map: Map, floor: tuple[float, ...]) -> _Rooms:
-    return _Rooms(model, world_map, np.reshape(floor, (2, 2)))
-
-
-def room_of(workspace: Workspace) -> Lattice:
-    """The poses that the robot could drive to from where it is, if every door were shut."""
-    return _rooms(workspace.model, workspace.map, tuple(workspace.floor.flat)).around(workspace.q)
+def _rooms(model: RobotModel, world_map: Map, floor: tuple[float, ...]) -> tuple[Lattice, tuple[Lattice, ...]]:
+    fronts = [hulls_of(joint).at(joint.frame) for joint in world_map.joints.values()]
+    furniture = alone(Hulls.join([*map(hulls_of, world_map.fixtures.values()), *fronts]))
+    whole = Lattice.empty(model.chain, model.body(FREE), model.rest, np.reshape(floor, (2, 2))).among(furniture)
+    return whole, tuple(whole.rooms())
 
 
 @lru_cache(maxsize=16)
@@ -83,7 +73,8 @@ class _Query:
 
 def lattice_among(workspace: Workspace, body: Body, q: Array, obstacles: Obstacles) -> Lattice:
     """For the robot held as in `q`. A solver asks for many drives among the same obstacles, so a few are kept."""
-    arrays = (body.points, body.margin, q[TORSO:].round(4), workspace.floor, obstacles.points, obstacles.padding)
+    q = q.round(4)
+    arrays = (body.points, body.margin, q[TORSO:], workspace.floor, obstacles.points, obstacles.padding)
     content = b"".join(array.tobytes() for array in arrays)
     return _answer(_Query(workspace.model, content, (body, q, workspace.floor, obstacles)))
 

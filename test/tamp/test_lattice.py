@@ -67,6 +67,16 @@ def test_a_gap_narrower_than_the_robot_parts_the_floor(width, passable):
     assert (lattice.path(space, start, goal, np.random.default_rng(0)) is not None) == passable
 
 
+@pytest.mark.parametrize(("width", "count"), [(0.68, 2), (0.8, 1)])
+def test_the_rooms_are_the_connected_parts_but_for_a_nook_with_no_room_to_turn(width, count):
+    nook = [box((1.3, -1.55, 0.0), (3.0, -1.4, 0.2)), box((1.3, -3.0, 0.0), (1.4, -1.4, 0.2))]
+    lattice, _ = among(*wall_with_a_gap(width), *nook)
+    poses = np.array([(-1.2, 0.0, 0.0), (1.2, 0.0, 0.0), (1.96, -1.98, 0.0)])
+    held = np.array([room.holds(poses) for room in lattice.rooms()])
+    assert lattice.holds(poses).all()
+    assert len(held) == count and held.sum(axis=0).tolist() == [1, 1, 0]
+
+
 def test_a_pose_in_an_obstacle_is_connected_to_nothing():
     lattice, space = among(*wall_with_a_gap(0.8))
     assert lattice.connected_to(at(0.0, -1.0, 0.0)).is_empty
