@@ -51,8 +51,9 @@ def hiding_test(workspace: Workspace, name: str) -> Callable[[Array], bool]:
     No view shows the last few cells behind an object, but nothing fits there.
     """
     coverage, region = workspace.request.coverage, workspace.regions[workspace.poses[name].region]
-    grid, shape = coverage.grids[region.name], shape_of(workspace.kind(name).solids)
-    unseen = off_limits(grid)
+    if (grid := coverage.grids.get(region.name)) is None:
+        return lambda _: False
+    unseen, shape = off_limits(grid), shape_of(workspace.kind(name).solids)
     roomy = cache(lambda: unseen & coverage.hiding(workspace.map, workspace.world, region.name, ()))
 
     def nears(cells: Array, poses: Array) -> bool:
