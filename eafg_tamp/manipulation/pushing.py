@@ -26,7 +26,7 @@ _CENTRED, OFF_CENTRE = 0.013, 0.028
 """A push whose line is this near the centre of mass slides an object, and one that is this far from it turns it."""
 _FINGER, _TIP, _NEAR = 0.07, 0.03, 0.025
 _DOUBT, _ALIKE = 0.005, math.cos(math.radians(15))
-_DRAG_STEPS, _STICKING = 8, math.cos(math.radians(25))
+_FLUSH = 0.001
 _TURN_STEP = math.radians(3)
 
 
@@ -109,22 +109,11 @@ def turning(kind: Kind, pose: Transform, contact: Contact, angle: float) -> Arra
     return np.array([shift(*pivot) @ rotation(UP, turn) @ invert(shift(*pivot)) for turn in turns])
 
 
-def dragged(kind: Kind, pose: Transform, contact: Contact, move: Array) -> Array | None:
-    """An object's poses, step by step, as the fingers make a straight move. None if they might slip on it.
-
-    Under an ellipsoidal limit surface the touched point keeps with the fingers, and the rest swings round it.
-    """
-    poses, point, step, radius = [pose], contact.point, move / _DRAG_STEPS, radius_of_gyration(kind, pose)
-    for _ in range(_DRAG_STEPS):
-        middle = apply(poses[-1], centre_of_mass(kind))
-        swing = np.cross(UP, point - middle)
-        turn = float(swing @ step / (radius**2 + swing @ swing))
-        slide = step - swing * turn
-        if slide @ contact.normal < _STICKING * np.linalg.norm(slide):
-            return None
-        poses.append(shift(*middle + slide) @ rotation(UP, turn) @ shift(*-middle) @ poses[-1])
-        point = point + step
-    return np.array(poses[1:])
+def reaches_the_centre(model: RobotModel, kind: Kind, pose: Transform, contact: Contact, direction: Array) -> bool:
+    """As `is_centred`, for a finger that lies flat along a side: the object turns only until that end of it bears."""
+    gaps = shape_of(kind.solids).gaps(_skin(model), 0.05, invert(contact.tool) @ pose)
+    touching = apply(contact.tool, _skin(model)[gaps <= gaps.min() + _FLUSH])
+    return any(is_centred(kind, pose, point, direction) for point in touching)
 
 
 def _tip(model: RobotModel, turn: Transform) -> Array:

@@ -7,36 +7,31 @@ from typing import TypeAlias
 
 import numpy as np
 
-from eafg_core.evidence.look_costs import FEW_STORES
-from eafg_core.perception.pose_estimation.signed_distance import shape_of
 from eafg_core.world.literals import literal
 from eafg_core.world.plans import Effect
 from eafg_core.world.resting import centre_of_mass
 from eafg_core.world.state import Item
-from eafg_core.world.transforms import Array, Transform, apply, invert, shift, transform
+from eafg_core.world.transforms import Array, apply, invert, shift, transform
 from eafg_tamp.geometry.collision import free_poses
 from eafg_tamp.geometry.hulls import Hulls
-from eafg_tamp.geometry.model import STRICT, rigid
+from eafg_tamp.geometry.model import rigid
 from eafg_tamp.manipulation.base_placement import sample_ik
 from eafg_tamp.manipulation.carry_pose import empty_handed
 from eafg_tamp.manipulation.cartesian import CLOSE, IkPath, Primitive, Segment, backwards, line
-from eafg_tamp.manipulation.push_sampling import STRAY, hiding_test
-from eafg_tamp.manipulation.pushing import PACE, RUN_UP, Contact, contact_of, dragged, is_centred
+from eafg_tamp.manipulation.push_sampling import hiding_test
+from eafg_tamp.manipulation.pushing import PACE, RUN_UP, Contact, contact_of, is_centred, reaches_the_centre
 from eafg_tamp.manipulation.reorientation import present_rest
 from eafg_tamp.manipulation.sampling_log import Blocker
-from eafg_tamp.manipulation.unseen import off_limits
 from eafg_tamp.manipulation.values import Hand, Pose, Stance
 from eafg_tamp.manipulation.workspace import Workspace, hulls_of
 from eafg_tamp.skills.skill import Streams
 from eafg_tamp.solver import from_gen_fn
 
 _DRAWS = 40
-_WRIST_ROOM, _NUDGE = 0.13, (0.025, 0.055)
-"""Metres: what a push through the centre of mass needs beside an object, and the length of a nudge."""
+_WRIST_ROOM, _SHORT_RUN_UP = 0.13, 0.011
+"""Metres: what a slanted hand needs beside an object, and how far from it a straight one starts."""
 _CLEAR = 0.006
 """Metres that are kept around the object."""
-_BESIDE = 0.035
-"""Metres from an object to the centres of the nearest cells that can count as unseen."""
 _LEAST_SHARE = 0.5
 """Of its own width, the least that an object is worth sliding."""
 EITHER_SIDE = (-1.0, 1.0)
@@ -49,18 +44,15 @@ def streams(workspace: Workspace) -> Streams:
     def slides(name: str, pose: Pose, sides: Sequence[float]) -> Iterator[tuple[Pose, Stance, IkPath] | None]:
         moves = _moves(workspace, name, pose, sides)
 
-        tally = partial(workspace.ledger.tally, "reach", literal("slide", name))
-
         def draw(way: _Way, rng: np.random.Generator) -> Primitive | None:
             pushes = (way(workspace, name, pose, moves[rng.integers(len(moves))], rng) for _ in range(_DRAWS) if moves)
             return next((push for push in pushes if push and _has_room(workspace, name, push)), None)
 
-        for way in (_push, _nudge):
+        for way in (_push, _flush_push):
             for ik in sample_ik(workspace, partial(draw, way), stances=150, patience=20):
                 aside = ik and ik.primitive.retreat.layout[name]
                 yield (aside, ik.start, ik) if ik and isinstance(aside, Pose) else None
-            # Each nudge turns the object further, so none is made where a slide only needs things out of its way.
-            if not moves or not _is_cornered(workspace, name, pose, moves[0]) or tally().near_misses:
+            if not moves or not _is_cornered(workspace, name, pose, moves[0]):
                 return
 
     return {"solve-slide": from_gen_fn(slides)}
@@ -126,40 +118,16 @@ def _push(workspace: Workspace, name: str, pose: Pose, move: Array, rng: np.rand
     # Off its centre of mass it would turn, and might hit a neighbour.
     if touch is None or not is_centred(workspace.kind(name), pose.matrix, touch.point, move / np.linalg.norm(move)):
         return None
-    return _primitive(workspace, name, pose, touch, move, shift(*move) @ pose.matrix)
+    return _primitive(workspace, name, pose, touch, move, RUN_UP)
 
 
-def _nudge(workspace: Workspace, name: str, pose: Pose, move: Array, rng: np.random.Generator) -> Primitive | None:
-    """A short push by the nearer end of a side, which gets an object far enough from a wall for the wrist."""
-    kind, region = workspace.kind(name), workspace.regions[pose.region]
-    move, inward = move * rng.uniform(*_NUDGE) / np.linalg.norm(move), region.pose[:3, 1]
-    front = ((apply(pose.matrix, kind.vertices) - apply(pose.matrix, centre_of_mass(kind))) @ inward).min()
-    way = rng.uniform(-0.13, 0.0), rng.uniform(0.0, 0.2), front + rng.uniform(0.014, 0.022)
-    touch = _touch(workspace, name, pose, move, way, rng)
-    if touch is None or (path := dragged(kind, pose.matrix, touch, move)) is None:
+def _flush_push(workspace: Workspace, name: str, pose: Pose, move: Array, rng: np.random.Generator) -> Primitive | None:
+    """With the hand straight and a finger flat along the object's side, which needs the least room by a wall."""
+    way = rng.uniform(0.0, 0.02), rng.uniform(0.0, 0.1), rng.uniform(-0.009, -0.004)
+    touch, direction = _touch(workspace, name, pose, move, way, rng), move / np.linalg.norm(move)
+    if touch is None or not reaches_the_centre(workspace.model, workspace.kind(name), pose.matrix, touch, direction):
         return None
-    # It may stray from that path, so it keeps well clear of what is known. Into what is unseen it must not go.
-    for knowing, margin in ((workspace.as_if_all_seen(), STRAY), (workspace, CLOSE.load)):
-        obstacles = knowing.obstacles(workspace.fixed, {name: None}, (region.owner,))
-        if free_poses(rigid(hulls_of(workspace.load(name)), margin, load=True), obstacles, path, STRICT) < len(path):
-            return None
-    own = apply(invert(region.pose) @ path[-1], kind.vertices)[:, :2]
-    if (np.abs(own) > np.array(region.size[:2]) / 2 - STRAY).any():
-        return None
-    # Something unseen may lie right against it. Only a search that a halt could come of has no other way to tell.
-    last_resort = workspace.request.subgoal.predicate == "inspected" and len(workspace.map.stores) <= FEW_STORES
-    if not last_resort and _backs_on_the_unseen(workspace, name, pose, path[-1]):
-        return None
-    return _primitive(workspace, name, pose, touch, move, path[-1])
-
-
-def _backs_on_the_unseen(workspace: Workspace, name: str, pose: Pose, end: Transform) -> bool:
-    """Whether an object ends nearer to one of the unseen cells beside it than it stood."""
-    if (grid := workspace.request.coverage.grids.get(pose.region)) is None:
-        return False
-    cells, shape = grid.centres(workspace.regions[pose.region])[off_limits(grid)], shape_of(workspace.kind(name).solids)
-    before, after = (shape.gaps(cells, _BESIDE, at) for at in (pose.matrix, end))
-    return bool((after < before - CLOSE.load).any())
+    return _primitive(workspace, name, pose, touch, move, _SHORT_RUN_UP)
 
 
 def _touch(
@@ -178,11 +146,11 @@ def _touch(
     return contact_of(workspace.model, own, pose.matrix, tool, aim, direction)
 
 
-def _primitive(workspace: Workspace, name: str, pose: Pose, touch: Contact, move: Array, end: Transform) -> Primitive:
+def _primitive(workspace: Workspace, name: str, pose: Pose, touch: Contact, move: Array, run_up: float) -> Primitive:
     kind, region, empty = workspace.load(name), workspace.regions[pose.region], empty_handed(workspace.model)
     shape, contact, direction = _sliding(workspace, name, pose).at(pose.matrix), touch.tool, move / np.linalg.norm(move)
-    anchor, aside = shift(*-direction * RUN_UP) @ contact, Pose(end, pose.region)
-    poses, closed = line(anchor, direction * RUN_UP + move, -direction * RUN_UP), Hand(0.0)
+    anchor, aside = shift(*-direction * run_up) @ contact, Pose(shift(*move) @ pose.matrix, pose.region)
+    poses, closed = line(anchor, direction * run_up + move, -direction * RUN_UP), Hand(0.0)
     pushing = Hand(0.0, shape.at(invert(contact)))
     return Primitive(
         literal("slide", name),

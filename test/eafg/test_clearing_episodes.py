@@ -102,10 +102,6 @@ def test_a_box_in_a_corner_is_slid_once_the_things_in_its_way_are_out_and_they_g
     assert {"in(milk_carton, cupboard)", "in(salt_shaker, cupboard)"} <= set(result.truth.facts)
 
 
-def test_what_lies_in_the_gap_behind_such_a_box_is_found(run):
-    result = run(
-        "pick up the carrot",
-        CUPBOARD,
-        CORNERED.replace("0.23]", "0.2]") + ", carrot: {in: cupboard, at: [0.19, 0.285], yaw: 0}",
-    )
-    assert result.missing == (), result.reason
+def test_what_lies_4_mm_behind_such_a_box_is_found_and_not_bumped(run):
+    result = run("pick up the carrot", CUPBOARD, CORNERED + ", carrot: {in: cupboard, at: [0.19, 0.283], yaw: 0}")
+    assert result.missing == () and result.truth.collisions == 0, result.reason

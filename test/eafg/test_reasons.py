@@ -57,7 +57,7 @@ def test_a_stall_names_what_would_not_move_and_heads_the_report(tmp_path):
 
 
 def test_a_key_at_the_back_of_a_shelf_is_found_and_is_said_to_be_too_deep(tmp_path):
-    key = "kinds: {key: {box: [0.045, 0.02, 0.006]}}\nobjects: {key: {in: fridge_shelf_3, at: [0, 0.55]}}"
+    key = "kinds: {key: {box: [0.045, 0.02, 0.006]}}\nobjects: {key: {in: fridge_shelf, at: [0, 0.55]}}"
     (tmp_path / "scene.yaml").write_text(f"extends: kitchen\n{key}")
     result = eafg.run("pick up the key", scene=tmp_path / "scene.yaml", out=tmp_path / "run")
-    assert result.outcome == "failed" and re.search("too deep .* behind the front of fridge_shelf_3", result.reason)
+    assert result.outcome == "failed" and re.search("too deep .* behind the front of fridge_shelf", result.reason)

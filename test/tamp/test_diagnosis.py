@@ -102,7 +102,8 @@ PROUD = "fixtures: {sink: null, unit: {type: cabinet, at: [1.1, %s], size: [0.6,
 def test_the_cause_that_is_named_is_the_one_without_which_there_is_a_plan(
     plan, overlay, mended, subgoal, cause, words, blockers
 ):
-    unsolved = plan(overlay, subgoal)
+    # A shut door is first opened as far as it goes, which is a plan.
+    unsolved = plan(overlay, subgoal, ["fridge_door"] * ("fridge_shelf" in overlay))
     assert (unsolved.cause, unsolved.blockers, words in unsolved.message) == (cause, blockers, True), unsolved
     assert isinstance(plan(mended, subgoal), Plan)
 

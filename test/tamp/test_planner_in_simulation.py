@@ -15,6 +15,7 @@ from eafg_core.world.belief import Belief, Sighting
 from eafg_core.world.literals import Literal, literal
 from eafg_core.world.plans import Capture, Follow, Plan, Setback
 from eafg_core.world.robot import load_robot
+from eafg_core.world.state import region_of
 from eafg_core.world.transforms import apply, invert, shift
 from eafg_sim import Simulation, load_scene
 from eafg_tamp import TampPlanner
@@ -173,7 +174,11 @@ BARRED = "kinds: {crate: {box: [0.1, 0.72, 0.3]}}\n" + (
     ],
 )
 def test_a_subgoal_without_a_plan_says_why(planner, kitchen, overlay, subgoal, cause, words):
-    unsolved = planner.plan(request_for(kitchen(overlay), subgoal))
+    scene = kitchen(overlay)
+    # A shut door is first opened as far as it goes, which is a plan.
+    doors = region_of(scene.map, scene.world, "salt_shaker").doors
+    joints = {**scene.world.joints, **{door: scene.map.joints[door].travel for door in doors}}
+    unsolved = planner.plan(request_for(replace(scene, world=replace(scene.world, joints=joints)), subgoal))
     assert (unsolved.cause, words in unsolved.message) == (cause, True), unsolved
 
 
