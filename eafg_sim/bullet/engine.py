@@ -16,6 +16,8 @@ _MARGINS = 0.002
 """Bullet's collision margin of 1 mm, for each of two hulls."""
 _TOUCH = 0.0002
 """The gap at which a cast ends. At no gap at all Bullet's normals are noisy."""
+_NO_GAP, _ASIDE = 1e-6, _TOUCH * np.array([0.3, 0.5, 0.8])
+"""So parts that start out touching get their normal from a little aside, along no face that furniture has."""
 _HORIZON = 0.2
 
 
@@ -108,6 +110,8 @@ class NarrowPhase:
         distance = 0.0
         for _ in range(100):
             gap, normal, point = self._gap(a, b, offset + direction * distance)
+            if abs(gap) < _NO_GAP:
+                _, normal, point = self._gap(a, b, offset + direction * distance + _ASIDE)
             closing = 1.0 if normal is None else -float(direction @ normal)
             if gap <= 2 * _TOUCH:
                 return Hit(distance, b, np.array(normal), np.array(point)) if closing > 0.05 else None
