@@ -14,7 +14,7 @@ from eafg_core.world.kinematics import Chain
 from eafg_core.world.transforms import Array
 from eafg_tamp.geometry.collision import first_free, free_rows
 from eafg_tamp.geometry.hulls import Body, Obstacles, ignoring
-from eafg_tamp.geometry.kinematics import ARM, BASE, FINGERS, TORSO, Indices, solve, track
+from eafg_tamp.geometry.kinematics import ARM, BASE, FINGERS, TORSO, Indices, solve, tool_path, track
 from eafg_tamp.geometry.model import NO_OBSTACLES, STRICT, RobotModel
 from eafg_tamp.manipulation.carry_pose import random_arm
 from eafg_tamp.manipulation.cartesian import FREE, IkPath, Primitive, Segment
@@ -25,6 +25,7 @@ from eafg_tamp.manipulation.values import Carry, Layout, Stance
 from eafg_tamp.manipulation.workspace import Workspace
 
 _TORSO_LEVELS = 4
+_SUBSTEPS, _MOST_SLOPE = 6, 0.15
 _LOWERING_STEPS = 16
 _ENOUGH_NEAR_MISSES = 6
 _STOOPING = 0.65
@@ -265,7 +266,17 @@ def tracked(chain: Chain, segment: Segment, start: Array, bases: Array | None = 
     q = start.copy()
     q[FINGERS] = segment.hand.width
     bases = q[None, BASE].repeat(len(segment.poses), axis=0) if bases is None else bases
-    return np.concatenate([q[None], track(chain, q, segment.poses, bases)])
+    rows = np.concatenate([q[None], track(chain, q, segment.poses, bases)])
+    return _while_level(chain, rows) if segment.level else rows
+
+
+def _while_level(chain: Chain, rows: Array) -> Array:
+    """The rows before the first step on which the tool climbs or dips. It does where the joints turn far for a step."""
+    between = np.linspace(rows[:-1], rows[1:], _SUBSTEPS + 1, axis=1)
+    path = tool_path(chain, np.ascontiguousarray(between.reshape(-1, rows.shape[1])))
+    moves = np.diff(path.reshape(-1, _SUBSTEPS + 1, 3), axis=1)
+    steep = (np.abs(moves[..., 2]) > _MOST_SLOPE * np.hypot(moves[..., 0], moves[..., 1])).any(axis=1)
+    return rows[: int(steep.argmax()) + 1] if steep.any() else rows
 
 
 def _leading_away(end: EndCheckers, start: Array, touched: Indices) -> Array | None:

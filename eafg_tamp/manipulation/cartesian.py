@@ -38,6 +38,8 @@ class Segment:
     lifts_off: bool = False
     """Whether the load touches its support where the segment begins."""
     pace: float = 0.25
+    level: bool = False
+    """Whether the tool must keep its height between the poses too, as when it pushes."""
     drive: Array | None = None
     """The base's x and y at each pose of an approach or a retreat, from where it is at the anchor. Both end alike."""
 

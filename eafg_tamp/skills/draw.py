@@ -191,7 +191,7 @@ def _primitive(workspace: Workspace, action: Literal, push: Push) -> Primitive:
         empty,
         Segment(closed, way_out(workspace, pose, anchor), 4, {name: pose}),
         Segment(closed, way_out(workspace, pose, poses[-1]), 4, {name: end}),
-        Segment(pushing, poses, layout={name: None}, load_ignores=_bearers(workspace, name), pace=PACE),
+        Segment(pushing, poses, layout={name: None}, load_ignores=_bearers(workspace, name), pace=PACE, level=True),
         effect=Effect(puts=Item(name, kind.name, end.matrix)),
         watched=(Item(name, kind.name, pose.matrix),),
     )

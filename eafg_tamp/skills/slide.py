@@ -159,7 +159,7 @@ def _primitive(workspace: Workspace, name: str, pose: Pose, touch: Contact, move
         empty,
         Segment(closed, backwards(anchor, 0.2), 5, {name: pose}),
         Segment(closed, backwards(poses[-1], 0.2), 5, {name: aside}),
-        Segment(pushing, poses, layout={name: None}, load_ignores=(region.owner, region.name), pace=PACE),
+        Segment(pushing, poses, layout={name: None}, load_ignores=(region.owner, region.name), pace=PACE, level=True),
         effect=Effect(puts=Item(name, kind.name, aside.matrix)),
         watched=(Item(name, kind.name, pose.matrix),),
     )

@@ -22,6 +22,7 @@ from eafg_tamp.geometry.collision import free_poses
 from eafg_tamp.geometry.hulls import Hulls, alone
 from eafg_tamp.geometry.model import STRICT, RobotModel, rigid
 from eafg_tamp.grasping.sampler import grasps_of
+from eafg_tamp.manipulation.base_placement import _while_level
 from eafg_tamp.manipulation.tasks import Task
 from eafg_tamp.manipulation.workspace import Workspace
 
@@ -128,3 +129,13 @@ def test_no_grasp_of_a_rim_has_a_pad_that_a_small_error_puts_on_a_handle(robot):
         poses = np.array([invert(grasp.matrix) @ shift(z=error) for error in (-0.001, 0.001)])
         assert free_poses(pads, handles, poses, STRICT) == 2
     assert len(grasps) >= 16
+
+
+def test_a_push_ends_before_a_step_on_which_the_tool_would_leave_its_height():
+    """A whole turn of the forearm ends where it began, but swings the hand up and down on the way."""
+    model = RobotModel(ROBOT)
+    rows = np.tile(model.rest, (4, 1))
+    rows[:, 0] = 0.01 * np.arange(4)
+    assert len(_while_level(model.chain, rows)) == 4
+    rows[3, model.columns["l_forearm_roll_joint"]] += 2 * np.pi
+    assert len(_while_level(model.chain, rows)) == 3
