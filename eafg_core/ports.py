@@ -6,6 +6,7 @@ from typing import Protocol, runtime_checkable
 from eafg_core.causes import Cause
 from eafg_core.perception.coverage import Coverage
 from eafg_core.perception.frame import Detections, Frame
+from eafg_core.perception.segments import Prompts, Segmentation
 from eafg_core.perception.voxel_grid import Mask
 from eafg_core.world.belief import Belief
 from eafg_core.world.literals import Literal, literal
@@ -78,6 +79,13 @@ class Executor(Protocol):
 
 class Detector(Protocol):
     def detect(self, frame: Frame) -> Detections: ...
+
+
+@runtime_checkable
+class Segmenter(Protocol):
+    """Finds masks with scored names. Their poses, their shapes and which is which are left to fusion."""
+
+    def segment(self, frame: Frame, prompts: Prompts) -> Segmentation: ...
 
 
 @runtime_checkable

@@ -27,7 +27,7 @@ def rule() -> Rule:
 
 def _heated(world_map: Map, state: WorldState) -> Iterator[Literal]:
     for name, item in state.items.items():
-        holds_water = world_map.kinds[item.kind].cavity and tilt_of(item.pose) <= SPILLING
+        holds_water = item.shape_in(world_map).cavity and tilt_of(item.pose) <= SPILLING
         region = region_under(world_map, state, name) if holds_water else None
         lit = region and region.provides == predicate.needs and is_running(world_map, state, region)
         if region and lit and math.dist(item.pose[:2, 3], region.spot_in_world[:2]) <= _OFF_CENTRE:

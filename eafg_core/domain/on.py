@@ -27,7 +27,7 @@ def _on(world_map: Map, state: WorldState) -> Iterator[Literal]:
         if stacked:
             yield literal("on", name, stack[1])
             # A lid on its container is not on what that stands on.
-            if "lid" in world_map.kinds[item.kind].traits and cover_of(world_map, state, stack[1]) == name:
+            if "lid" in item.shape_in(world_map).traits and cover_of(world_map, state, stack[1]) == name:
                 continue
         if region := region_under(world_map, state, lowest):
             yield literal("on", name, region.name)

@@ -30,7 +30,7 @@ def rule() -> Rule:
 
 def _sprinkled(world_map: Map, state: WorldState) -> Iterator[Literal]:
     for item in state.items.values():
-        kind = world_map.kinds[item.kind]
+        kind = item.shape_in(world_map)
         if "shaker" in kind.traits and state.is_held(item.name) and tilt_of(item.pose) >= POURING:
             holes = apply(item.pose, np.array([0.0, 0.0, kind.size[2]]))
             for name in catching(world_map, state, holes, _LONGEST_FALL):

@@ -36,7 +36,7 @@ def of_absent_objects(
     if exempt := exempt_places(world_map):
         said.append(f"{none} is in or on {listed(exempt, 'or')}, which the scene says not to search.")
     packages = [
-        name for name, item in world.items.items() if any(_could_wrap(world_map.kinds[item.kind], s) for s in shapes)
+        name for name, item in world.items.items() if any(_could_wrap(item.shape_in(world_map), s) for s in shapes)
     ]
     such = f", such as {listed(sorted(packages), 'or')}" if packages else ""
     said.append(f"{none} is inside a closed package{such}.")

@@ -98,7 +98,7 @@ class Grounding:
     def _unseen_in(self, need: Need, item: Item) -> set[str]:
         """The words for which one is meant that neither the object's names nor its kind's colour bear out."""
         coloured = lexicon().qualities(sense_of(item.name).modifiers, "colour")
-        return unshown(need, item.name, item.kind) - {"" if coloured else colour_of(self.map.kinds[item.kind])}
+        return unshown(need, item.name, item.kind) - {"" if coloured else colour_of(item.shape_in(self.map))}
 
     def _is_at(self, need: Need, item: Item) -> bool:
         if not need.at:

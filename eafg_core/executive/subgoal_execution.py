@@ -229,5 +229,5 @@ class SubgoalExecutive:
             name
             for name, item in self._estimator.world.items.items()
             if name not in before.items
-            or self._map.kinds[item.kind].displacement(item.pose, before.items[name].pose) > _MARGIN
+            or item.shape_in(self._map).displacement(item.pose, before.items[name].pose) > _MARGIN
         ]

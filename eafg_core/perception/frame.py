@@ -11,6 +11,7 @@ from eafg_core.perception.depth_filter import FilteredDepth, steadied
 from eafg_core.reasoning.port import Exchange
 from eafg_core.world.state import Item, RobotState
 from eafg_core.world.transforms import Transform
+from eafg_core.world.views import Box as Box
 
 
 @dataclass(frozen=True)
@@ -57,17 +58,6 @@ class Frame:
     def steady(self) -> FilteredDepth:
         """The depth as perception reads it."""
         return steadied(self.depth, self.intrinsics.fx)
-
-
-@dataclass(frozen=True)
-class Box:
-    """Where something named shows in a frame, in pixels."""
-
-    name: str
-    left: int
-    top: int
-    right: int
-    bottom: int
 
 
 @dataclass(frozen=True, eq=False)

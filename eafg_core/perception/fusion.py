@@ -47,7 +47,7 @@ def perceive(
     found = {each.item.name: each for each in detections.objects if each.item.kind in world_map.kinds}
     sightings = dict(belief.sightings)
     # Containers first, since the rest may ride on them.
-    for name, detection in sorted(found.items(), key=lambda pair: world_map.kinds[pair[1].item.kind].cavity is None):
+    for name, detection in sorted(found.items(), key=lambda pair: pair[1].item.shape_in(world_map).cavity is None):
         before = sightings.get(name, Sighting(index, index, 1.0 if name in world.items else 0.0))
         weight = before.weight
         if name not in carried:
@@ -75,7 +75,7 @@ def surprises(world_map: Map, belief: Belief, assumed: Sequence[Item]) -> tuple[
         item.name
         for item in assumed
         if item.name not in items
-        or world_map.kinds[item.kind].displacement(items[item.name].pose, item.pose) > _SURPRISING
+        or item.shape_in(world_map).displacement(items[item.name].pose, item.pose) > _SURPRISING
     )
 
 
@@ -89,7 +89,7 @@ def _with_joints(world_map: Map, world: WorldState, measured: Mapping[str, float
 def _fused(world_map: Map, world: WorldState, frame: Frame, detection: Detection, weight: float) -> tuple[Item, float]:
     """The weighted fusion of a detection with the believed pose, and the weight of the result."""
     seen = _seated(world_map, world, detection.item)
-    kind, believed = world_map.kinds[seen.kind], world.items.get(seen.name)
+    kind, believed = seen.shape_in(world_map), world.items.get(seen.name)
     if believed is None or believed.kind != seen.kind:
         return seen, detection.weight
     seen = replace(seen, pose=kind.aligned(seen.pose, believed.pose))
@@ -123,10 +123,10 @@ def _blend(a: Transform, b: Transform, share: float) -> Transform:
 def _seated(world_map: Map, world: WorldState, item: Item) -> Item:
     """Snap a lid onto the rim of the believed container under it, which the detector may have missed."""
     for vessel in world.items.values():
-        cavity = world_map.kinds[vessel.kind].cavity
+        cavity = vessel.shape_in(world_map).cavity
         if cavity is None or tilt_of(vessel.pose) > SPILLING:
             continue
-        if vessel.name != item.name and world_map.kinds[item.kind].radius > cavity.radius:
+        if vessel.name != item.name and item.shape_in(world_map).radius > cavity.radius:
             x, y, z = apply(invert(vessel.pose), item.pose[:3, 3])
             if math.hypot(x, y) <= cavity.radius and abs(z - cavity.rim) <= 0.03 and tilt_of(item.pose) < 0.3:
                 pose = upright(item.pose[0, 3], item.pose[1, 3], vessel.pose[2, 3] + cavity.rim, yaw_of(item.pose))
@@ -137,7 +137,7 @@ def _seated(world_map: Map, world: WorldState, item: Item) -> Item:
 def _strays_from_container(world_map: Map, world: WorldState, seen: Item) -> bool:
     """Whether an object that is believed in a container was fitted just beyond its wall or its floor."""
     home = region_of(world_map, world, seen.name)
-    if home is None or home.role != "container" or world_map.kinds[seen.kind].radius > home.size[0] / 2:
+    if home is None or home.role != "container" or seen.shape_in(world_map).radius > home.size[0] / 2:
         return False
     place = region_of(world_map, replace(world, items={**world.items, seen.name: seen}), seen.name)
     near = math.dist(centre(world_map, seen)[:2], home.pose[:2, 3]) <= home.size[0] / 2 + 0.02
@@ -178,7 +178,7 @@ def _is_gone(
 ) -> bool:
     """Whether the frame shows that an object which it did not detect is not where it is believed to be."""
     item, (points, labelled) = world.items[name], loose
-    kind = world_map.kinds[item.kind]
+    kind = item.shape_in(world_map)
     if not _is_seen_through(kind, item.pose, frame):
         return False
     # The depth cannot tell a thin object from the shelf, unless the view is good enough for the detector.

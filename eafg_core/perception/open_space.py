@@ -60,7 +60,7 @@ class OpenDepth:
         links, farthest = self.robot.link_poses(frame.robot), self.robot.spec.camera.range[1]
         bodies = [(furniture_of(self.world_map), np.eye(4))]
         bodies += [(shape_of(j.solids), j.pose(world.joints[name])) for name, j in self.world_map.joints.items()]
-        bodies += [(shape_of(self.world_map.kinds[item.kind].solids), item.pose) for item in world.items.values()]
+        bodies += [(shape_of(item.shape_in(self.world_map).solids), item.pose) for item in world.items.values()]
         bodies += [
             (shape_of(solids), links[n])
             for n, solids in self.robot.solids.items()

@@ -75,7 +75,7 @@ def covered(
     """The coverage after a frame. `world` is the belief with that frame in it, and `loose` its `loose_points`."""
     grids, everything = {}, list(world.items.values())
     places = np.array([item.pose[:3, 3] for item in everything]).reshape(-1, 3)
-    reaches = np.array([max(k.radius, k.size[2]) for k in (world_map.kinds[item.kind] for item in everything)])
+    reaches = np.array([max(k.radius, k.size[2]) for k in (item.shape_in(world_map) for item in everything)])
     depth, thin = OpenDepth(world_map, robot, world, frame), any(map(is_thin, world_map.kinds.values()))
     for name, region in regions(world_map, world).items():
         items = [everything[n] for n in np.flatnonzero(_beyond(region, places) <= 1.5 * reaches + _ON_MOVING)]
@@ -136,7 +136,7 @@ def _with_objects(world_map: Map, items: list[Item], region: Region, grid: Voxel
         grid.lattice,
     )
     for item in others:
-        kind, pose = world_map.kinds[item.kind], inward @ item.pose
+        kind, pose = item.shape_in(world_map), inward @ item.pose
         extent = apply(pose, kind.vertices)
         low, high = extent.min(axis=0) - _BESIDE, extent.max(axis=0) + _BESIDE
         if high[2] < _BESIDE + 0.002 or low[2] > region.size[2]:
@@ -170,7 +170,7 @@ def _strays(
     new = np.column_stack([new[within], _ON_MOVING + slack_of(frame, points) / 2])
     showing = {label.name for label in frame.legend}
     for item in items:
-        kind, pose = world_map.kinds[item.kind], inward @ item.pose
+        kind, pose = item.shape_in(world_map), inward @ item.pose
         # What is in a container is the business of its own grid.
         shape = shape_of(kind.solids) if item.name == region.name else bulk_of(kind)
         old = old[shape.gaps(old[:, :3], _ON_MOVING + MOST_SLACK, pose) > old[:, 3]]

@@ -76,7 +76,7 @@ def _top(
     world_map: Map, item: Item, floor: bytes, shape: tuple[int, int], step: tuple[float, float, float]
 ) -> Top | None:
     """`floor` is the region's pose."""
-    kind, pose = world_map.kinds[item.kind], invert(np.frombuffer(floor).reshape(4, 4)) @ item.pose
+    kind, pose = item.shape_in(world_map), invert(np.frombuffer(floor).reshape(4, 4)) @ item.pose
     xs, ys = ((np.arange(count) + 0.5 - count / 2) * spacing for count, spacing in zip(shape, step, strict=False))
     extent, layers = apply(pose, kind.vertices), np.zeros(shape, dtype=np.int64)
     low, high = extent.min(axis=0), extent.max(axis=0)
@@ -114,7 +114,7 @@ def _standing(world_map: Map, world: WorldState) -> dict[str, list[Item]]:
             home = homes[home.name]
         for region in by_store[home.store] if home else ():
             level = home and abs(region.pose[2, 3] - home.pose[2, 3]) <= _LEVEL
-            reach = math.hypot(*region.size) / 2 + world_map.kinds[item.kind].reach
+            reach = math.hypot(*region.size) / 2 + item.shape_in(world_map).reach
             if level and math.dist(region.pose[:2, 3], item.pose[:2, 3]) <= reach and region.role != "container":
                 standing.setdefault(region.name, []).append(item)
     return standing

@@ -36,6 +36,8 @@ class Solid:
     """Whether a gripper may hold the owner here."""
     paint: bool = False
     """Drawn, but nothing collides with it: a label, a hob ring."""
+    guessed: bool = False
+    """It closes a measured shape on its unseen side: an obstacle, which never counts as seen space."""
 
     def at(self, pose: Transform) -> "Solid":
         """The same solid when its owner stands at `pose`."""

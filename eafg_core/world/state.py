@@ -12,6 +12,7 @@ from eafg_core.world.literals import Literal
 from eafg_core.world.map import Joint, Map, Region
 from eafg_core.world.solids import Solid
 from eafg_core.world.transforms import Array, Transform, apply, invert, shift, tilt_of
+from eafg_core.world.views import View
 
 RESTING = 0.012
 """The widest gap between an object and what it rests on."""
@@ -25,7 +26,16 @@ class Item:
 
     name: str
     kind: str
+    """One of the map's, or empty for an instance: a thing that the robot was never told about."""
     pose: Transform
+    shape: Kind | None = None
+    """An instance's, as measured."""
+    views: tuple[View, ...] = ()
+    """What an instance looks like, in each of its best crops."""
+
+    def shape_in(self, world_map: Map) -> Kind:
+        """Its own shape, or else its kind's."""
+        return self.shape or world_map.kinds[self.kind]
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +89,7 @@ def regions(world_map: Map, state: WorldState) -> dict[str, Region]:
         if position := state.joints[region.carrier]:
             now[region.name] = moved_tray(region, world_map.joints[region.carrier], position)
     for item in state.items.values():
-        if cavity := world_map.kinds[item.kind].cavity:
+        if cavity := item.shape_in(world_map).cavity:
             size = (2 * cavity.radius, 2 * cavity.radius, cavity.rim - cavity.floor)
             now[item.name] = Region(item.name, item.name, "container", item.pose @ shift(z=cavity.floor), size)
     return now
@@ -102,7 +112,7 @@ def regions_named(world_map: Map, state: WorldState, name: str) -> list[Region]:
 
 def centre(world_map: Map, item: Item) -> Array:
     """The middle of an object, in the world."""
-    return apply(item.pose, np.array([0.0, 0.0, world_map.kinds[item.kind].size[2] / 2]))
+    return apply(item.pose, np.array([0.0, 0.0, item.shape_in(world_map).size[2] / 2]))
 
 
 def underside(world_map: Map, item: Item) -> Array:
@@ -168,7 +178,7 @@ def is_running(world_map: Map, state: WorldState, region: Region) -> bool:
 def catching(world_map: Map, state: WorldState, source: Array, longest_fall: float) -> Iterator[str]:
     """The open, upright containers that catch what falls from a point."""
     for item in state.items.values():
-        cavity = world_map.kinds[item.kind].cavity
+        cavity = item.shape_in(world_map).cavity
         if cavity is None or tilt_of(item.pose) > SPILLING or math.dist(source[:2], item.pose[:2, 3]) > cavity.radius:
             continue
         fall = source[2] - item.pose[2, 3] - cavity.rim
@@ -179,11 +189,11 @@ def catching(world_map: Map, state: WorldState, source: Array, longest_fall: flo
 def cover_of(world_map: Map, state: WorldState, container: str) -> str | None:
     """The object that lies on a container's rim, if any."""
     vessel = state.items[container]
-    cavity = world_map.kinds[vessel.kind].cavity
+    cavity = vessel.shape_in(world_map).cavity
     if cavity is None or (tilt_of(vessel.pose) > 2 * SPILLING and not state.is_held(container)):
         return None
     for item in state.items.values():
-        kind, level = world_map.kinds[item.kind], tilt_of(item.pose) < 0.2
+        kind, level = item.shape_in(world_map), tilt_of(item.pose) < 0.2
         foot = item.pose[:3, 3] if level else underside(world_map, item)
         x, y, z = apply(invert(vessel.pose), foot)
         if abs(z - cavity.rim) <= RESTING and np.hypot(x, y) <= cavity.radius and not state.is_held(item.name):
@@ -195,7 +205,7 @@ def cover_of(world_map: Map, state: WorldState, container: str) -> str | None:
 
 def riders(world_map: Map, state: WorldState, name: str) -> list[str]:
     """What goes along when an object is carried: its contents, its lid and what lies on that."""
-    if world_map.kinds[state.items[name].kind].cavity is None:
+    if state.items[name].shape_in(world_map).cavity is None:
         return []
     cover = cover_of(world_map, state, name)
     above = [cover, *stacked_on(world_map, state, cover)] if cover else []
@@ -225,7 +235,7 @@ def solids_by_name(world_map: Map, state: WorldState) -> dict[str, list[Solid]]:
     for name, joint in world_map.joints.items():
         found[name] = list(_joint_solids(joint, state.joints[name]))
     for name, item in state.items.items():
-        found[name] = list(_item_solids(world_map.kinds[item.kind], item))
+        found[name] = list(_item_solids(item.shape_in(world_map), item))
     return found
 
 
@@ -254,13 +264,13 @@ def _balls(world_map: Map, state: WorldState) -> tuple[list[Region], Array]:
 
 
 def _heights(world_map: Map, item: Item) -> Array:
-    return world_map.kinds[item.kind].vertices @ item.pose[2, :3] + item.pose[2, 3]
+    return item.shape_in(world_map).vertices @ item.pose[2, :3] + item.pose[2, 3]
 
 
 def _lies_on(world_map: Map, state: WorldState, upper: str, lower: str) -> bool:
     """Whether one's underside is at the other's top, with the middle of either within the other's outline."""
     a, b = state.items[upper], state.items[lower]
-    kind, below = world_map.kinds[a.kind], world_map.kinds[b.kind]
+    kind, below = a.shape_in(world_map), b.shape_in(world_map)
     if a is b or math.dist(a.pose[:3, 3], b.pose[:3, 3]) > kind.reach + below.reach + RESTING or state.is_held(upper):
         return False
     bottom, heights = _heights(world_map, a).min(), _heights(world_map, b)
@@ -273,7 +283,7 @@ def _lies_on(world_map: Map, state: WorldState, upper: str, lower: str) -> bool:
 
 def _is_in_outline(world_map: Map, item: Item, other: Item) -> bool:
     """Whether an object's middle is over or under another: then no gap between the bearings of its corners is wide."""
-    x, y, _ = (apply(other.pose, world_map.kinds[other.kind].vertices) - centre(world_map, item)).T
+    x, y, _ = (apply(other.pose, other.shape_in(world_map).vertices) - centre(world_map, item)).T
     bearings = np.sort(np.arctan2(y, x))
     return bool(np.diff(bearings, append=bearings[0] + math.tau).max() < math.pi)
 

@@ -13,3 +13,4 @@ float64 taper 1.0           # A cylinder's top radius over its bottom radius.
 float64[] points            # A hull's corners in its own frame, as x, y, z, x, y, z and so on, m.
 bool grip                   # Whether a gripper may hold the owner here.
 bool paint                  # Whether it is only drawn, so that nothing collides with it.
+bool guessed                # Whether it closes a measured shape on its unseen side.

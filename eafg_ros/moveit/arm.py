@@ -139,7 +139,7 @@ class MoveItArm:
 
     def _tipped(self, path: Trajectory, state: RobotState, known: Known) -> str:
         world = known.belief.world
-        if not world.held or not known.map.kinds[world.items[world.held.name].kind].traits & {"upright", "lid"}:
+        if not world.held or not world.items[world.held.name].shape_in(known.map).traits & {"upright", "lid"}:
             return ""
         tools = (self._robot.tool_pose(state.with_joints(path.joints, row)) for row in path.positions)
         tilts = [tilt_of(tool @ world.held.grasp) for tool in tools]

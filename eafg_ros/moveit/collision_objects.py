@@ -30,7 +30,7 @@ def scene_of(known: Known, step: Step, robot: RobotDescription, tool: Transform)
     things: dict[str, tuple[Fixture | Joint | Kind, Transform]] = {
         **{name: (fixture, np.eye(4)) for name, fixture in world_map.fixtures.items()},
         **{name: (joint, joint.pose(world.joints[name])) for name, joint in world_map.joints.items()},
-        **{name: (world_map.kinds[item.kind], item.pose) for name, item in world.items.items()},
+        **{name: (item.shape_in(world_map), item.pose) for name, item in world.items.items()},
     }
     moved = [
         name for name, item in known.after(step.effect).belief.world.items.items() if item is not world.items[name]

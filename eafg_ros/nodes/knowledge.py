@@ -94,7 +94,7 @@ def _check_state(state: RobotState, robot: RobotDescription) -> None:
 def _completed_belief(belief: Belief, world_map: Map) -> Belief:
     world = belief.world
     for what, names, known in (
-        ("kind", [item.kind for item in world.items.values()], world_map.kinds),
+        ("kind", [item.kind for item in world.items.values() if not item.shape], world_map.kinds),
         ("joint", world.joints, world_map.joints),
         ("held object", [world.held.name] if world.held else [], world.items),
     ):

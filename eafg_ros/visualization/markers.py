@@ -36,7 +36,7 @@ def of_belief(world_map: Map, belief: Belief) -> Any:
     for name, joint in world_map.joints.items():
         markers += [_solid(name, solid.at(joint.pose(world.joints[name])), 0.6) for solid in joint.solids]
     for name, item in world.items.items():
-        kind = world_map.kinds[item.kind]
+        kind = item.shape_in(world_map)
         markers += [_solid(name, solid.at(item.pose), 1.0) for solid in kind.solids]
         label = _marker(name, Marker.TEXT_VIEW_FACING, (0.0, 0.0, 0.05), _WHITE, 1.0)
         label.text, label.pose = name, pose(shift(z=kind.size[2] + 0.05) @ item.pose)

@@ -115,7 +115,7 @@ class Workspace:
         return {**self.fixed, **{fact[1]: fact[2] for fact in fluents if fact[0] == "at"}}
 
     def kind(self, name: str) -> Kind:
-        return self.map.kinds[self.world.items[name].kind]
+        return self.world.items[name].shape_in(self.map)
 
     def contents(self, carrier: str) -> list[str]:
         """What a container or a drawer's joint holds, with what lies in those things. A lid on the rim is not held."""

@@ -96,7 +96,7 @@ def supports_at(world_map: Map, point: Array, found: Sequence[Item]) -> list[flo
         if abs(x) <= region.size[0] / 2 + 0.03 and -pulled <= y + region.size[1] / 2 + 0.03 <= region.size[1] + 0.06:
             heights.append(region.pose[2, 3])
     for item in found:
-        kind = world_map.kinds[item.kind]
+        kind = item.shape_in(world_map)
         if kind.cavity and tilt_of(item.pose) < SPILLING:
             if math.dist(point[:2], item.pose[:2, 3]) <= kind.cavity.radius:
                 heights = [z for z in heights if abs(z - item.pose[2, 3]) > 0.001]
