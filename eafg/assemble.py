@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Any
 from eafg.config import RunConfig
 from eafg.goals import check_understood
 from eafg.plugins.actions import ActionPlugins
-from eafg.plugins.components import audits, detector_for, gate_for, reasoner_for, seen_by
+from eafg.plugins.components import SEGMENTERS, audits, detector_for, gate_for, reasoner_for, seen_by, segmenter_for
 from eafg.plugins.loader import name_of
 from eafg_core.execution.executor import StepExecutor
 from eafg_core.executive.options import Options
 from eafg_core.executive.port_calls import Ports
 from eafg_core.gate.port import Gate
 from eafg_core.option import options_of
-from eafg_core.ports import Arm, Detector, Executor, Planner, Robot, Tracker
+from eafg_core.ports import Arm, Detector, Executor, Planner, Robot, Segmenter
 from eafg_core.reasoning.port import Reasoner
 from eafg_core.reasoning.vlm import public_url
 from eafg_core.world.robot import load_robot
@@ -40,7 +40,7 @@ class Assembly:
     def ports(self, executor: Executor, remote: "Remote | None" = None) -> Ports:
         """The loop's ports. The gate and the planner are in this process, or else in the nodes behind `remote`."""
         gate, planner = (remote.gate, remote.planner) if remote else (self.gate, self.planner(self._cancelled))
-        return Ports(self.reasoner, gate, planner, executor, self.detector)
+        return Ports(self.reasoner, gate, planner, executor, self.detector, self.segmenter)
 
     def prepare(self, *components: str) -> None:
         """Make these now, so that bad input shows before anything moves."""
@@ -56,8 +56,9 @@ class Assembly:
 
     @cached_property
     def options(self) -> Options:
-        audit = audits(self.config.gate)
-        return Options(**self.config.in_effect(audit), audit=audit, predicates=self.actions.predicates)
+        audit, names_any = audits(self.config.gate), self.config.detector in SEGMENTERS
+        chosen = self.config.in_effect(audit)
+        return Options(**chosen, audit=audit, open_vocabulary=names_any, predicates=self.actions.predicates)
 
     @cached_property
     def reasoner(self) -> Reasoner:
@@ -68,8 +69,12 @@ class Assembly:
         return gate_for(self.config.gate, self.reasoner)
 
     @cached_property
-    def detector(self) -> Detector | Tracker:
-        return detector_for(self.config.detector, self.map, self.robot, self.reasoner)
+    def detector(self) -> Detector | None:
+        return detector_for(self.config.detector, self.map)
+
+    @cached_property
+    def segmenter(self) -> Segmenter | None:
+        return segmenter_for(self.config, self.map, self.reasoner, self._cancelled)
 
     @cached_property
     def solver(self) -> "Solver":
@@ -108,8 +113,7 @@ class Assembly:
             if each.recorded and (value := values[name]) not in (None, (), []):
                 named = [*map(name_of, value)] if each.kind is list else name_of(value) if each.kind is str else value
                 record[name] = named
-        if config.base_url is not None:
-            record["base_url"] = public_url(config.base_url)
+        record |= {name: public_url(values[name]) for name in ("base_url", "detector_url") if name in record}
         if settings := config.model_settings:
             record["model_settings"] = {**asdict(settings), "extra": sorted(settings.extra)}
         return record

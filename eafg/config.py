@@ -40,10 +40,22 @@ class RunConfig(LoopOptions):
     )
     detector: Part["Detector"] = option(
         "labels",
-        "labels (a simulator's), markers, vlm or module:Class",
-        choices=("labels", "markers", "vlm"),
+        "labels (a simulator's), markers, open (any object, by colour and depth), vlm or module:Class",
+        choices=("labels", "markers", "open", "vlm"),
         plugin=True,
         read_by=("executor", "simulator"),
+    )
+    segmentation_model: str | Path | None = option(
+        None, "for the detector open: SAM 2.1, by its name on the hub or a folder", metavar="NAME|DIR"
+    )
+    naming_model: str | Path | None = option(
+        None, "for the detector open: SigLIP 2, by its name on the hub or a folder", metavar="NAME|DIR"
+    )
+    detector_model: str | None = option(
+        None, "for the detector vlm: openai:ID or gemini:ID, if it is not the run's model", metavar="MODEL"
+    )
+    detector_url: str | None = option(
+        None, "that model's server, if it is not at the base URL", metavar="URL", secret=True
     )
     actions: Sequence[Part["Action"]] = option(
         (), "actions of your own", metavar="module:Class", read_by=("planner", "simulator")
@@ -76,6 +88,8 @@ OPTIONS = options_of(RunConfig) | MODEL_SETTINGS
 """Every option by name, as the flags and the ROS parameters have them: the model's settings stand beside the others."""
 VLM_OPTIONS = ("base_url", "prompts", *MODEL_SETTINGS)
 """Those that only `openai:ID` and `gemini:ID` take."""
+DETECTOR_OPTIONS = {"segmentation_model": "open", "naming_model": "open", "detector_model": "vlm", "detector_url": "vlm"}
+"""Those that only one detector takes, each with that detector."""
 NEEDS_A_VLM = "a base URL, prompts and model settings need --model openai:ID or --model gemini:ID"
 
 

@@ -25,6 +25,7 @@ _SPENT_IN: dict[type[events.Answer], str] = {
     events.ExecutionAnswered: "simulation",
     events.FrameAnswered: "simulation",
     events.Detected: "perception",
+    events.Segmented: "perception",
     events.Perceived: "perception",
     events.RequirementsAnswered: "model",
     events.SubgoalsAnswered: "model",

@@ -59,6 +59,7 @@ def run(*args: Any, **keywords: Any) -> Result:
     check_engine(given.sim, gui=given.gui)
     if out is not None:
         check_unused(out)
+    assembly.prepare("segmenter")  # last, since its models take seconds to load
     if given.progress:
         say(sys.stderr, heading(goal, assembly.record))
 

@@ -4,6 +4,9 @@ Every request at a port is an event, and so is its reply. Events hold frames and
 them all holds on to a lot of memory.
 """
 
+from eafg_core.world.views import Box
+from eafg_core.world.state import Item
+from eafg_core.perception.segments import Segmentation
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeAlias
@@ -99,7 +102,7 @@ class GateAnswered(Answer):
 
 @dataclass(frozen=True, eq=False)
 class ModelFailed(Answer):
-    """In place of the reply of a reasoner, a gate or a detector."""
+    """In place of the reply of a reasoner, a gate or a segmenter."""
 
     message: str
     exchanges: tuple[Exchange, ...]
@@ -159,11 +162,23 @@ class Detected(Answer):
 
 
 @dataclass(frozen=True, eq=False)
+class Segmented(Answer):
+    """Only for a frame whose depth shows something new."""
+
+    index: int
+    segmentation: Segmentation
+
+
+@dataclass(frozen=True, eq=False)
 class Perceived(Answer):
     """A frame has gone into the belief and the coverage."""
 
     index: int
     new_objects: tuple[str, ...]
+    boxes: tuple[Box, ...] = ()
+    """Of all that was recognised in it."""
+    instances: tuple[Item, ...] = ()
+    """Those that are new, or have a new view."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -182,6 +197,8 @@ def exchanges_in(event: Event) -> tuple[Exchange, ...]:
             return event.decision.exchanges
         case Detected():
             return event.detections.exchanges
+        case Segmented():
+            return event.segmentation.exchanges
         case ModelFailed():
             return event.exchanges
     return ()

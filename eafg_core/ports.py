@@ -1,7 +1,7 @@
 """The seams of the episode loop, and what crosses them."""
 
 from dataclasses import dataclass, replace
-from typing import Protocol, runtime_checkable
+from typing import Protocol
 
 from eafg_core.causes import Cause
 from eafg_core.perception.coverage import Coverage
@@ -81,18 +81,10 @@ class Detector(Protocol):
     def detect(self, frame: Frame) -> Detections: ...
 
 
-@runtime_checkable
 class Segmenter(Protocol):
     """Finds masks with scored names. Their poses, their shapes and which is which are left to fusion."""
 
     def segment(self, frame: Frame, prompts: Prompts) -> Segmentation: ...
-
-
-@runtime_checkable
-class Tracker(Protocol):
-    """A detector that cannot tell two objects of a kind apart by their looks, and so is told what is believed."""
-
-    def detect_with(self, frame: Frame, believed: WorldState) -> Detections: ...
 
 
 @dataclass(frozen=True, eq=False)

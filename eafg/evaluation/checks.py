@@ -11,7 +11,7 @@ from eafg.evaluation.suite import Suite
 from eafg.evaluation.suite_spec import Scenario
 from eafg.goals import check_understood, checked_goal
 from eafg.plugins.actions import ActionPlugins
-from eafg.plugins.components import detector_for, gate_for, reasoner_for, seen_by
+from eafg.plugins.components import check_detector_options, detector_for, gate_for, reasoner_for, seen_by, segmenter_for
 from eafg_core.errors import InputError, unknown
 from eafg_core.evidence.vocabulary import Refusal, Vocabulary
 from eafg_core.files import Mistake, error_at
@@ -43,9 +43,14 @@ def check_suite(suite: Suite) -> None:
         with _blamed_on(suite, "scenarios", name, "goal"):
             for reasoner in reasoners:
                 check_understood(reasoner, checked_goal(scenario.goal), world_map, predicates, world.items)
-    for reasoner in reasoners:
-        for detector in detectors:
-            detector_for(detector, world_map, robot, reasoner)
+    for variant in suite.options.values():
+        detector_for(variant.detector, world_map)
+        for model, reasoner in zip(suite.models.values(), reasoners, strict=True):
+            config = RunConfig(**model.keywords(), **variant.model_dump())
+            check_detector_options(config)
+            # The models of `open` are loaded by the workers alone.
+            if config.detector != "open":
+                segmenter_for(config, world_map, reasoner)
     for gate in suite.gates:
         gate_for(gate, reasoners[0])
 

@@ -41,7 +41,8 @@ def checked_settings(suite: Suite) -> Settings:
 def _variant(variant: Variant) -> dict[str, Any]:
     own = load_robot(variant.robot) if Path(variant.robot).is_file() else None
     robot = _digest([own.spec.model_dump(mode="json"), own.urdf]) if own else variant.robot
-    return {**variant.model_dump(), "robot": robot, "code": _code("detector", variant.detector)}
+    url = variant.detector_url and public_url(variant.detector_url)
+    return {**variant.model_dump(), "robot": robot, "detector_url": url, "code": _code("detector", variant.detector)}
 
 
 def _scenario(suite: Suite, name: str) -> dict[str, Any]:

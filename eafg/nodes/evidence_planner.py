@@ -60,7 +60,7 @@ def wired(host: Host, values: Mapping[str, Any]) -> Iterator[None]:
 class _Runs:
     def __init__(self, watchdog: Watchdog, values: Mapping[str, Any]) -> None:
         self._values, self._assembly = values, Assembly(config_of(values), lambda: self._remote.is_cancelled())
-        self._assembly.prepare("options", "reasoner", "detector")
+        self._assembly.prepare("options", "reasoner", "detector", "segmenter")
         world_map, robot = self._assembly.map, self._assembly.robot
         self._folders = numbered(Path(values["out"]).absolute(), "-") if values["out"] else None
         if values["out"]:

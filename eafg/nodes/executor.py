@@ -1,5 +1,6 @@
 """Wires the `executor` node to a robot's drivers."""
 
+from eafg.plugins.components import SEGMENTERS
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
@@ -25,8 +26,8 @@ def wired(host: Host, values: Mapping[str, Any]) -> Iterator[None]:
     description, scene = assembly.robot, assembly.scene
     real, detector = values["sim"] == "none", values["detector"]
     if detector == "labels" and not description.spec.interfaces.camera.labels:
-        raise InputError("the robot's file names no interfaces.camera.labels: use the detector markers or vlm")
-    labelled = detector not in ("markers", "vlm") and (real or scene.faults.labels)
+        raise InputError("the robot's file names no interfaces.camera.labels: use the detector markers, open or vlm")
+    labelled = detector not in ("markers", *SEGMENTERS) and (real or scene.faults.labels)
     # A simulator's readings pause whenever the machine is busy, and so does its robot.
     stale = values["stale_timeout"] if real else max(values["stale_timeout"], values["silence_timeout"])
     readings = StateMonitor(watchdog, description, stale, dated=real)

@@ -4,11 +4,11 @@ from collections.abc import Callable, Collection
 
 from eafg.config import RunConfig
 from eafg.goals import check_understood
-from eafg.plugins.components import DETECTORS, GATES, audits, detector_for, gate_for, reasoner_for
+from eafg.plugins.components import DETECTORS, GATES, SEGMENTERS, audits, detector_for, gate_for, reasoner_for, segmenter_for
 from eafg.plugins.loader import Part, name_of
 from eafg_core.errors import InputError
 from eafg_core.gate.port import Gate
-from eafg_core.ports import Detector
+from eafg_core.ports import Detector, Segmenter
 from eafg_ros.bags.playback import Playback, RecordedModel
 
 
@@ -40,8 +40,13 @@ class Components:
         recorded = record.settings.get("detector", "labels")
         reading = _bundled("detector", recorded, DETECTORS) if detector is None else detector
         # A model is asked about the frames again only on request, like a model that judges.
-        on_tape = detector is None and reading == "vlm"
-        self.detector = playback if on_tape else detector_for(reading, record.map, record.robot, asked)
+        self.detector = detector_for(reading, record.map)
+        self.segmenter: Segmenter | None = None
+        if detector is not None:
+            self.segmenter = segmenter_for(RunConfig(detector=detector), record.map, asked, cancelled)
+        elif reading in SEGMENTERS:
+            # In format 1 the detector vlm gave posed objects.
+            self.detector, self.segmenter = (playback, None) if playback.has_detections else (None, playback)
 
 
 def recorded_gate(playback: Playback) -> str:

@@ -63,7 +63,7 @@ def replay(
     choice = None if model is None else replace(of_the_model, model=model)
     components = Components(playback, choice, gate, detector, cancelled)
 
-    tally, ports = Tally(), Ports(playback, None, playback, playback, components.detector)
+    tally, ports = Tally(), Ports(playback, None, playback, playback, components.detector, components.segmenter)
     judge = ReplayGate(playback, components.gate or playback, retain=record.options.findings)
 
     def emit(event: events.Event) -> None:

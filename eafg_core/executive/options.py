@@ -13,6 +13,8 @@ class Options(LoopOptions):
 
     audit: bool = True
     """Whether the loop freezes requirements and checks the task's subgoals."""
+    open_vocabulary: bool = False
+    """Whether a segmenter names things of no known kind, so that any listed word may be asked for."""
     predicates: tuple[Predicate, ...] = PREDICATES
 
     def __post_init__(self) -> None:

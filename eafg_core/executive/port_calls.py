@@ -1,5 +1,6 @@
 """The loop's only way to its ports: each call is announced on the event stream, timed, and open to a cancel."""
 
+from eafg_core.perception.segments import Prompts, Segmentation
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -10,7 +11,7 @@ from eafg_core import events
 from eafg_core.errors import Cancelled, ModelError
 from eafg_core.gate.port import Decision, Gate, GateRequest
 from eafg_core.perception.frame import Detections, Frame
-from eafg_core.ports import Detector, Execution, Executor, Known, Planner, PlanRequest, Tracker
+from eafg_core.ports import Detector, Execution, Executor, Known, Planner, PlanRequest, Segmenter
 from eafg_core.reasoning.port import Proposal, Reasoner, Requirements, RequirementsRequest, Situation
 from eafg_core.world.plans import Plan, Unsolved
 from eafg_core.world.state import WorldState
@@ -26,7 +27,9 @@ class Ports:
     """None for the baseline, which plans the task at once."""
     planner: Planner
     executor: Executor
-    detector: Detector | Tracker
+    detector: Detector | None
+    """None when fusion finds the joints and the known objects by depth."""
+    segmenter: Segmenter | None = None
 
 
 @dataclass(frozen=True)
@@ -61,13 +64,22 @@ class PortCalls:
         self.emit(events.ExecutionAnswered(time.perf_counter() - start, execution))
         return execution
 
-    def look(self, index: int, believed: WorldState) -> tuple[Frame, Detections]:
+    def look(self, index: int) -> tuple[Frame, Detections | None]:
+        """A frame, and what the detector finds in it, if there is one."""
         self._announce(events.FrameAsked(index))
-        executor, eyes = self.ports.executor, self.ports.detector
-        detect = partial(eyes.detect_with, believed=believed) if isinstance(eyes, Tracker) else eyes.detect
+        executor, detector = self.ports.executor, self.ports.detector
         frame = self._call(lambda _: executor.observe(), None, lambda took, got: events.FrameAnswered(took, index, got))
         frame = frame.usable()
-        return frame, self._call(detect, frame, lambda seconds, found: events.Detected(seconds, index, found))
+        if detector is None:
+            return frame, None
+        return frame, self._call(detector.detect, frame, lambda seconds, found: events.Detected(seconds, index, found))
+
+    def segment(self, index: int, frame: Frame, prompts: Prompts) -> Segmentation:
+        """Empty without a segmenter, and when nothing is proposed."""
+        if self.ports.segmenter is None or not (prompts.singles or prompts.clumps):
+            return Segmentation()
+        segment = partial(self.ports.segmenter.segment, frame)
+        return self._call(segment, prompts, lambda seconds, found: events.Segmented(seconds, index, found))
 
     def _announce(self, request: events.Event) -> None:
         self.check_cancel()

@@ -1,5 +1,10 @@
 """The robot's belief and coverage, kept up to date from what it sees and does."""
 
+from eafg_core.perception.pose_estimation.signed_distance import shape_of
+from eafg_core.perception.segments import Prompts, Segment
+from eafg_core.perception.raycast import loose_points
+from eafg_core.perception.point_cloud import off_shape, project
+from eafg_core.perception.known_objects import found_again, identified
 import math
 import time
 from collections.abc import Sequence
@@ -16,7 +21,7 @@ from eafg_core.executive.keyframes import Keyframes
 from eafg_core.executive.port_calls import PortCalls
 from eafg_core.perception.coverage import Coverage
 from eafg_core.perception.floor_coverage import after_drive, after_frame, unseen_floor
-from eafg_core.perception.frame import Frame
+from eafg_core.perception.frame import Detections, Frame
 from eafg_core.perception.fusion import perceive
 from eafg_core.ports import Execution, Known
 from eafg_core.world.belief import Belief
@@ -59,8 +64,9 @@ class StateEstimator:
     def look(self) -> None:
         """Take a frame, and learn from it."""
         index, known, before = self._frames, set(self.world.items), self.coverage
-        frame, detections = self._calls.look(index, self.world)
+        frame, detections = self._calls.look(index)
         start = time.perf_counter()
+        detections = detections or self._by_depth(index, frame)
         self._frames += 1
         self.frame, self.noisy = frame, frame.steady.doubt > 0
         self.belief, self.coverage = perceive(self._map, self._robot, self.belief, before, frame, detections, index)
@@ -68,7 +74,23 @@ class StateEstimator:
         new = tuple(sorted(set(self.world.items) - known))
         gain = sum(self.coverage.share_seen(name) - before.share_seen(name) for name in self.coverage.grids)
         self._keyframes.offer(frame, detections.boxes, self.world.joints, news=bool(new), gain=gain)
-        self._calls.emit(events.Perceived(time.perf_counter() - start, index, new))
+        self._calls.emit(events.Perceived(time.perf_counter() - start, index, new, detections.boxes))
+
+    def _by_depth(self, index: int, frame: Frame) -> Detections:
+        """What is believed is found again, and the segmenter is asked about the depth that this leaves."""
+        seen, world = found_again(self._map, frame, self.world), self.world
+        for name, position in seen.joints.items():
+            world = with_joint(self._map, world, name, position)
+        points = loose_points(self._map, self._robot, world, frame)[0]
+        for item in world.items.values():
+            points = points[off_shape(frame, shape_of(item.shape_in(self._map).solids), points, 0.008, item.pose)]
+        if len(points) < 50:
+            return seen
+        mask, (columns, rows) = np.zeros(frame.depth.shape, np.bool_), np.rint(project(frame, points)[:, :2]).T
+        mask[rows.astype(np.intp), columns.astype(np.intp)] = True
+        segments = self._calls.segment(index, frame, Prompts(clumps=(Segment.of(mask),))).segments
+        found = identified(self._map, frame, world, segments, seen)[0]
+        return replace(seen, objects=seen.objects + found.objects, boxes=seen.boxes + found.boxes)
 
     def act(self, steps: Sequence[Step]) -> Setback | None:
         """Run steps, none of them a capture, and believe the effects of those that succeed."""

@@ -47,7 +47,9 @@ string FRAME_ASKED="frame_asked"
 string FRAME_ANSWERED="frame_answered"
 # seconds, frame_index, detections
 string DETECTED="detected"
-# seconds, frame_index, and in names the objects that are new
+# seconds, frame_index, segmentation, exchanges
+string SEGMENTED="segmented"
+# seconds, frame_index, boxes, instances, and in names the objects that are new
 string PERCEIVED="perceived"
 # conclusion
 string ENDED="ended"
@@ -84,5 +86,8 @@ Unsolved[<=1] unsolved
 Execution[<=1] execution
 Frame[<=1] frame
 Detections[<=1] detections
+Segmentation[<=1] segmentation
+Box[] boxes
+Item[] instances
 Conclusion[<=1] conclusion
 RunResult[<=1] result

@@ -6,4 +6,5 @@ uint32 rounds  # How many rounds of evidence the model gets.
 bool mosaic    # Whether the model is shown all of a round's images, or only the last.
 bool findings  # Whether its findings are retained from one round to the next.
 bool labels    # Whether names and boxes are drawn on its images.
+bool open_vocabulary  # Whether a segmenter names things of no known kind.
 Predicate[] predicates

@@ -1,5 +1,6 @@
 """The loop's ports, answered from a record. Nothing here moves a robot or calls a model."""
 
+from eafg_core.perception.segments import Prompts, Segmentation
 from dataclasses import dataclass, field, replace
 from typing import NoReturn, TypeVar
 
@@ -68,7 +69,7 @@ class RecordedModel:
 
 
 class Playback:
-    """A `Reasoner`, `Gate`, `Planner`, `Executor` and `Detector` in one, which leads a loop along the record, once.
+    """A `Reasoner`, `Gate`, `Planner`, `Executor`, `Detector` and `Segmenter` in one, which leads a loop along the record.
 
     A loop that has come to believe otherwise may pass over recorded subgoals, or ask for others, which then fail.
     """
@@ -81,6 +82,7 @@ class Playback:
         """The evidence subgoals that were pursued, each with its round."""
         self.unrecorded: list[str] = []
         """The looks that the loop has asked for in vain."""
+        self.has_detections = False
         self.record, self._at = record, 0
         self._tape: list[events.Event | _Planned] = []
         self._ran_its_course = False
@@ -128,6 +130,17 @@ class Playback:
     def detect(self, frame: Frame) -> Detections:
         return self._next(events.Detected).detections
 
+    def segment(self, frame: Frame, prompts: Prompts) -> Segmentation:
+        """The answer for the last frame. There is none if the recorded loop saw nothing new in it."""
+        for event in self._tape[self._at :]:
+            if isinstance(event, events.Segmented):
+                return event.segmentation
+            if isinstance(event, events.ModelFailed):
+                raise ModelError(event.message)
+            if not isinstance(event, events.Detected):
+                break
+        return Segmentation()
+
     def _next(self, kind: type[_Event]) -> _Event:
         while self._at < len(self._tape):
             event, self._at = self._tape[self._at], self._at + 1
@@ -152,7 +165,10 @@ class Playback:
                     self._tape.append(replace(event, decision=self.decisions[event.round]))
                 case events.Detected():
                     self._tape.append(replace(event, detections=replace(event.detections, exchanges=())))
-                case events.ModelFailed() | events.FrameAnswered():
+                    self.has_detections = True
+                case events.Segmented():
+                    self._tape.append(replace(event, segmentation=replace(event.segmentation, exchanges=())))
+                case events.ModelFailed() | events.FrameAnswered() | events.Perceived():
                     self._tape.append(event)
                 case events.RequirementsFrozen():
                     self.frozen = event.requirements

@@ -1,5 +1,6 @@
 """A run's events from their messages."""
 
+from eafg_core.perception.segments import Segmentation
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -29,6 +30,7 @@ _REPLIES: dict[str, tuple[str, type]] = {
     "subgoals_answered": ("proposal", Proposal),
     "gate_answered": ("decision", Decision),
     "detected": ("detections", Detections),
+    "segmented": ("segmentation", Segmentation),
 }
 """Those whose exchanges are in the `Event` itself."""
 

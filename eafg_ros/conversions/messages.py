@@ -1,5 +1,6 @@
 """`encode` and `decode` for the core's dataclasses: the codec, and each place where a message departs from it."""
 
+from eafg_core.perception.segments import Segment, Segmentation
 import math
 import re
 from collections.abc import Mapping, Sequence
@@ -38,7 +39,7 @@ EVENT_KINDS: dict[type[events.Event], str] = {
     for kind in (*events.Event.__subclasses__(), *events.Answer.__subclasses__())
     if kind is not events.Answer
 }
-_PLAIN_OPTIONS = ("seed", "audit", "rounds", "mosaic", "findings", "labels")
+_PLAIN_OPTIONS = ("seed", "audit", "rounds", "mosaic", "findings", "labels", "open_vocabulary")
 OPTIONS_IN_SETTINGS = {field.name for field in fields(Options)} - {*_PLAIN_OPTIONS, "predicates"}
 """A record has these only among the settings of `Start`, so that a new option needs no new field."""
 _COMMANDS = {kind.__name__.lower(): kind for kind in get_args(Command)}
@@ -96,6 +97,18 @@ def decode_grid(m: Message) -> VoxelGrid:
         lattices[name] = numbers.reshape(columns if len(numbers) else (0, 0))
     strays = basics.decode_points(m.strays, what, 4)
     return same_grid(decode_fields(VoxelGrid, m, free=free, taken=taken, strays=strays, **lattices))
+
+
+def _encode_segment(segment: Segment) -> Fields:
+    return encode_fields(segment, "mask") | {"mask": np.packbits(segment.mask)}
+
+
+def _decode_segment(m: Message) -> Segment:
+    shape = (m.box.bottom - m.box.top + 1, m.box.right - m.box.left + 1)
+    if min(shape) < 1 or len(m.mask) != (math.prod(shape) + 7) // 8:
+        raise InputError("a segment's mask needs a bit for every pixel of its box")
+    mask = np.unpackbits(np.frombuffer(m.mask, np.uint8), count=math.prod(shape)).view(np.bool_).reshape(shape)
+    return decode_fields(Segment, m, mask=mask)
 
 
 @lru_cache(maxsize=8)
@@ -173,6 +186,7 @@ _CONVERTERS: dict[Any, Converter] = {
     Frame: Converter(encode_frame, decode_frame),
     Map: Converter(_encode_map, _decode_map),
     RobotState: Converter(_encode_robot_state, _decode_robot_state),
+    Segment: Converter(_encode_segment, _decode_segment),
     Trajectory: Converter(trajectories.encode_trajectory, trajectories.decode_trajectory),
     tuple[Step, ...]: Converter(_encode_steps, _decode_steps),
     Mapping[str, float]: Converter(_encode_positions, _decode_positions),
@@ -225,7 +239,7 @@ _NAMES: dict[tuple[type, str], str | None] = {
     (events.SentBack, "instead"): "names",
     **{(Options, name): ELSEWHERE for name in OPTIONS_IN_SETTINGS},
     **{(kind, "index"): "frame_index" for kind in EVENT_KINDS},
-    **{(kind, "exchanges"): ELSEWHERE for kind in (Decision, Detections, Proposal)},
+    **{(kind, "exchanges"): ELSEWHERE for kind in (Decision, Detections, Proposal, Segmentation)},
     **{(kind, field): ELSEWHERE for kind in (GateRequest, PlanRequest) for field in ("map", "belief", "coverage")},
 }
 _CODEC: Codec = Codec(_CONVERTERS, _NAMES, CHECKS)

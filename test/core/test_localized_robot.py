@@ -81,7 +81,7 @@ def test_without_a_fiducial_the_base_stays_and_depth_is_recorded_but_not_used():
         with pytest.raises(DeviceError, match="no reference marker"):
             robot.drive(np.array([scene.start, np.add(scene.start, (0.1, 0.0, 0.0))]))
         heard, ports = [], SimpleNamespace(executor=StepExecutor(robot, PR2), detector=LabelDetector(scene.map))
-        mind.take(*PortCalls(ports, heard.append, lambda: False).look(0, mind.belief.world))
+        mind.take(*PortCalls(ports, heard.append, lambda: False).look(0))
         recorded = next(event.frame for event in heard if isinstance(event, FrameAnswered))
         assert not recorded.localized and recorded.depth.any() and recorded.depth is drivers.sent.depth
         assert not any(map(mind.coverage.share_seen, mind.coverage.grids))

@@ -1,5 +1,10 @@
 """The detector that has a model name and box the objects. The model here is a loopback server or a function."""
 
+from eafg_core.perception.known_objects import found_again
+from eafg_core.executive.state_estimator import StateEstimator
+from eafg_core.executive.port_calls import PortCalls, Ports
+from unittest.mock import Mock
+from types import SimpleNamespace
 import json
 from dataclasses import replace
 from pathlib import Path
@@ -11,7 +16,7 @@ from vlm_loopback import VARIABLES, error, says, serving
 
 import eafg
 from eafg.cli import main
-from eafg_core.perception.box_detector import BoxDetector
+from eafg_core.perception.segmenters.boxes import BoxSegmenter, Spotted
 from eafg_core.perception.label_detector import LabelDetector
 from eafg_core.reasoning.vlm import ModelSettings, NoUsableReply, VlmReasoner
 from eafg_core.world.transforms import shift
@@ -36,22 +41,28 @@ def _no_keys(monkeypatch):
         monkeypatch.delenv(name, raising=False)
 
 
-def detect(believed, world=TABLEFUL, rename=lambda kind: kind):
-    """What is found, and how often the model was asked. Its boxes are the true ones, a few pixels off."""
+def detect(believed, world=TABLEFUL, rename=lambda kind: kind, state=STATE):
+    """What is believed after a look, and how often the model was asked. Its boxes are the true ones, a little off."""
     asked = []
 
-    def spot(image, record):
+    def spot(image, record, phrases):
         asked.append(image)
-        boxes = [box for box in LabelDetector(MAP).detect(capture(world, STATE)).boxes if box.name in world.items]
-        return [replace(b, name=rename(world.items[b.name].kind), left=b.left + 4, top=b.top - 4) for b in boxes]
+        boxes = [box for box in LabelDetector(MAP).detect(capture(world, state)).boxes if box.name in world.items]
+        boxes = [replace(b, name=rename(world.items[b.name].kind), left=b.left + 4, top=b.top - 4) for b in boxes]
+        return [Spotted(box) for box in boxes]
 
-    return BoxDetector(MAP, PR2, spot).detect_with(capture(world, STATE, NOISY), believed), len(asked)
+    camera = SimpleNamespace(observe=lambda: capture(world, state, NOISY))
+    calls = PortCalls(Ports(None, None, None, camera, None, BoxSegmenter(spot)), lambda event: None, lambda: False)
+    estimator = StateEstimator(MAP, PR2, calls, Mock())
+    estimator.belief = replace(estimator.belief, world=believed)
+    estimator.look()
+    return estimator.world, len(asked)
 
 
 def test_boxed_objects_are_posed_by_depth():
     found, asked = detect(world_of())
-    assert asked == 1 and [each.item.name for each in found.objects] == sorted(TABLEFUL.items)
-    for item in (each.item for each in found.objects):
+    assert asked == 1 and sorted(found.items) == sorted(TABLEFUL.items)
+    for item in found.items.values():
         alike = [true for true in TABLEFUL.items.values() if true.kind == item.kind]
         assert min(np.linalg.norm(item.pose[:3, 3] - true.pose[:3, 3]) for true in alike) < 0.005
 
@@ -60,22 +71,22 @@ def test_what_is_believed_keeps_its_name_and_costs_no_request():
     swapped = {"mug": "mug_2", "mug_2": "mug"}
     believed = world_of(*(replace(item, name=swapped.get(name, name)) for name, item in TABLEFUL.items.items()))
     found, asked = detect(believed)
-    assert asked == 0 and len(found.objects) == len(believed.items)
+    assert asked == 0 and found.items.keys() == believed.items.keys()
     assert all(
-        np.allclose(x.item.pose[:3, 3], believed.items[x.item.name].pose[:3, 3], atol=0.005) for x in found.objects
+        np.allclose(x.pose[:3, 3], believed.items[x.name].pose[:3, 3], atol=0.005) for x in found.items.values()
     )
 
 
 def test_a_name_that_the_shape_belies_is_not_believed():
     found, _ = detect(world_of(), rename=lambda kind: {"carrot": "potato", "mug": "onion"}.get(kind, kind))
-    assert [each.item.name for each in found.objects] == ["pot", "pot_lid"]
+    assert sorted(item.name for item in found.items.values() if item.kind) == ["pot", "pot_lid"]
 
 
 @pytest.mark.parametrize(("name", "position"), [("cabinet_left_door", 0.5), ("drawer_slide", 0.15)])
 def test_a_joint_that_is_not_where_it_is_believed_is_measured(name, position):
     state = facing(MAP.fixtures[MAP.joints[name].fixture].pose[:3, 3] + (0.0, 0.0, 1.0), back=1.2)
     frame = capture(world_of(joints=OPEN | {name: position}), state, NOISY)
-    found = BoxDetector(MAP, PR2, lambda image, record: []).detect_with(frame, world_of())
+    found = found_again(MAP, frame, world_of())
     assert found.joints == {name: pytest.approx(position, rel=0.05)}
 
 

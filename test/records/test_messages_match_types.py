@@ -1,5 +1,6 @@
 """The dataclasses and `eafg_msgs` have the same fields. Values are made from the type hints, so new fields count."""
 
+from eafg_core.perception.segments import Segment
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, is_dataclass, replace
@@ -43,6 +44,7 @@ SAMPLES = {
     NDArray[np.uint16]: np.ones((2, 2), np.uint16),
     NDArray[np.float32]: np.ones((2, 2), np.float32),
     (Solid, "paint"): False,
+    (Segment, "mask"): np.ones((1, 1), np.bool_),
     (Drive, "path"): PATH,
     (PlanRequest, "seen_floor"): np.arange(16) % 3 == 0,
     (Trajectory, "base"): PATH,

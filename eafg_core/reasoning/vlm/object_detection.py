@@ -1,6 +1,7 @@
 """2D object detection by a vision-language model."""
 
-from collections.abc import Mapping
+from eafg_core.perception.segmenters.boxes import Spotted
+from collections.abc import Mapping, Sequence
 from typing import Annotated, Self
 
 import cv2
@@ -33,7 +34,7 @@ class VlmObjectDetector:
         sizes = (f"- {name}: {' x '.join(f'{100 * x:.0f}' for x in kind.size)}" for name, kind in sorted(kinds.items()))
         self._system, self._text = texts.fill("detect_system"), texts.fill("detect", kinds="\n".join(sizes))
 
-    def spot(self, image: NDArray[np.uint8], record: list[Exchange]) -> list[Box]:
+    def spot(self, image: NDArray[np.uint8], record: list[Exchange], phrases: Sequence[str] = ()) -> list[Spotted]:
         """Bounding boxes in pixels, each named by its kind. Raises `NoUsableReply` when the model fails."""
         names = list(dict.fromkeys([*sorted(self._kinds), _OTHER]))
 
@@ -62,7 +63,7 @@ class VlmObjectDetector:
         )
         across, down = (width - 1) / _SCALE, (height - 1) / _SCALE
         return [
-            Box(x.kind, round(x.left * across), round(x.top * down), round(x.right * across), round(x.bottom * down))
+            Spotted(Box(x.kind, round(x.left * across), round(x.top * down), round(x.right * across), round(x.bottom * down)))
             for x in seen.objects
             if x.kind in self._kinds
         ]

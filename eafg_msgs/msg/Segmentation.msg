@@ -1,0 +1,3 @@
+# What a segmenter found in a frame.
+
+Segment[] segments
