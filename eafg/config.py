@@ -88,7 +88,12 @@ OPTIONS = options_of(RunConfig) | MODEL_SETTINGS
 """Every option by name, as the flags and the ROS parameters have them: the model's settings stand beside the others."""
 VLM_OPTIONS = ("base_url", "prompts", *MODEL_SETTINGS)
 """Those that only `openai:ID` and `gemini:ID` take."""
-DETECTOR_OPTIONS = {"segmentation_model": "open", "naming_model": "open", "detector_model": "vlm", "detector_url": "vlm"}
+DETECTOR_OPTIONS = {
+    "segmentation_model": "open",
+    "naming_model": "open",
+    "detector_model": "vlm",
+    "detector_url": "vlm",
+}
 """Those that only one detector takes, each with that detector."""
 NEEDS_A_VLM = "a base URL, prompts and model settings need --model openai:ID or --model gemini:ID"
 

@@ -4,9 +4,6 @@ Every request at a port is an event, and so is its reply. Events hold frames and
 them all holds on to a lot of memory.
 """
 
-from eafg_core.world.views import Box
-from eafg_core.world.state import Item
-from eafg_core.perception.segments import Segmentation
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeAlias
@@ -15,6 +12,7 @@ from eafg_core.executive.options import Options
 from eafg_core.executive.outcome import Conclusion
 from eafg_core.gate.port import Decision, GateRequest
 from eafg_core.perception.frame import Detections, Frame
+from eafg_core.perception.segments import Segmentation
 from eafg_core.ports import Execution, PlanRequest
 from eafg_core.reasoning.port import (
     Attempt,
@@ -27,6 +25,8 @@ from eafg_core.reasoning.port import (
 )
 from eafg_core.world.map import Map
 from eafg_core.world.plans import Plan, Unsolved
+from eafg_core.world.state import Item
+from eafg_core.world.views import Box
 
 
 @dataclass(frozen=True, eq=False)

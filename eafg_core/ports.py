@@ -12,7 +12,7 @@ from eafg_core.world.belief import Belief
 from eafg_core.world.literals import Literal, literal
 from eafg_core.world.map import Map
 from eafg_core.world.plans import Effect, Plan, Setback, Step, Trajectory, Unsolved
-from eafg_core.world.state import RobotState, WorldState
+from eafg_core.world.state import RobotState
 from eafg_core.world.transforms import Array
 
 LOOKING = literal("look", "again")

@@ -1,6 +1,5 @@
 """Wires the `executor` node to a robot's drivers."""
 
-from eafg.plugins.components import SEGMENTERS
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
@@ -9,6 +8,7 @@ import numpy as np
 
 from eafg.assemble import Assembly
 from eafg.nodes.parameters import config_of
+from eafg.plugins.components import SEGMENTERS
 from eafg_core.errors import InputError
 from eafg_core.execution.localized_robot import LocalizedRobot
 from eafg_core.ports import Arm

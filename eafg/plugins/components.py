@@ -11,16 +11,15 @@ from eafg_core.errors import InputError, unknown
 from eafg_core.gate.audited import AuditedGate
 from eafg_core.gate.paper import PaperGate
 from eafg_core.gate.port import Gate
-from eafg_core.perception.segmenters.boxes import BoxSegmenter
 from eafg_core.perception.label_detector import LabelDetector
 from eafg_core.perception.markers.detector import MarkerDetector
+from eafg_core.perception.segmenters.boxes import BoxSegmenter
 from eafg_core.ports import Detector, Segmenter
 from eafg_core.reasoning.offline import OfflineReasoner
 from eafg_core.reasoning.port import Reasoner
 from eafg_core.reasoning.vlm import ModelSettings, VlmReasoner
 from eafg_core.reasoning.vlm.vendors import VENDORS
 from eafg_core.world.map import Map
-from eafg_core.world.robot import RobotDescription
 
 if TYPE_CHECKING:
     from eafg_sim import Scene

@@ -4,7 +4,16 @@ from collections.abc import Callable, Collection
 
 from eafg.config import RunConfig
 from eafg.goals import check_understood
-from eafg.plugins.components import DETECTORS, GATES, SEGMENTERS, audits, detector_for, gate_for, reasoner_for, segmenter_for
+from eafg.plugins.components import (
+    DETECTORS,
+    GATES,
+    SEGMENTERS,
+    audits,
+    detector_for,
+    gate_for,
+    reasoner_for,
+    segmenter_for,
+)
 from eafg.plugins.loader import Part, name_of
 from eafg_core.errors import InputError
 from eafg_core.gate.port import Gate

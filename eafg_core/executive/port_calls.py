@@ -1,6 +1,5 @@
 """The loop's only way to its ports: each call is announced on the event stream, timed, and open to a cancel."""
 
-from eafg_core.perception.segments import Prompts, Segmentation
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,10 +10,10 @@ from eafg_core import events
 from eafg_core.errors import Cancelled, ModelError
 from eafg_core.gate.port import Decision, Gate, GateRequest
 from eafg_core.perception.frame import Detections, Frame
+from eafg_core.perception.segments import Prompts, Segmentation
 from eafg_core.ports import Detector, Execution, Executor, Known, Planner, PlanRequest, Segmenter
 from eafg_core.reasoning.port import Proposal, Reasoner, Requirements, RequirementsRequest, Situation
 from eafg_core.world.plans import Plan, Unsolved
-from eafg_core.world.state import WorldState
 
 _Request = TypeVar("_Request")
 _Reply = TypeVar("_Reply")

@@ -1,10 +1,5 @@
 """The robot's belief and coverage, kept up to date from what it sees and does."""
 
-from eafg_core.perception.pose_estimation.signed_distance import shape_of
-from eafg_core.perception.segments import Prompts, Segment
-from eafg_core.perception.raycast import loose_points
-from eafg_core.perception.point_cloud import off_shape, project
-from eafg_core.perception.known_objects import found_again, identified
 import math
 import time
 from collections.abc import Sequence
@@ -23,6 +18,11 @@ from eafg_core.perception.coverage import Coverage
 from eafg_core.perception.floor_coverage import after_drive, after_frame, unseen_floor
 from eafg_core.perception.frame import Detections, Frame
 from eafg_core.perception.fusion import perceive
+from eafg_core.perception.known_objects import found_again, identified
+from eafg_core.perception.point_cloud import off_shape, project
+from eafg_core.perception.pose_estimation.signed_distance import shape_of
+from eafg_core.perception.raycast import loose_points
+from eafg_core.perception.segments import Prompts, Segment
 from eafg_core.ports import Execution, Known
 from eafg_core.world.belief import Belief
 from eafg_core.world.facts import facts

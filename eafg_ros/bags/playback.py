@@ -1,6 +1,5 @@
 """The loop's ports, answered from a record. Nothing here moves a robot or calls a model."""
 
-from eafg_core.perception.segments import Prompts, Segmentation
 from dataclasses import dataclass, field, replace
 from typing import NoReturn, TypeVar
 
@@ -9,6 +8,7 @@ from eafg_core.causes import Cause
 from eafg_core.errors import EafgError, ModelError
 from eafg_core.gate.port import Decision, GateRequest
 from eafg_core.perception.frame import Detections, Frame
+from eafg_core.perception.segments import Prompts, Segmentation
 from eafg_core.ports import Execution, Known, PlanRequest
 from eafg_core.reasoning.port import (
     Assessment,
@@ -69,7 +69,7 @@ class RecordedModel:
 
 
 class Playback:
-    """A `Reasoner`, `Gate`, `Planner`, `Executor`, `Detector` and `Segmenter` in one, which leads a loop along the record.
+    """All of the loop's ports in one, which leads a loop along the record, once.
 
     A loop that has come to believe otherwise may pass over recorded subgoals, or ask for others, which then fail.
     """

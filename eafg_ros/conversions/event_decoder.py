@@ -1,6 +1,5 @@
 """A run's events from their messages."""
 
-from eafg_core.perception.segments import Segmentation
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -9,6 +8,7 @@ from eafg_core.executive.options import Options
 from eafg_core.gate.port import Decision, GateRequest
 from eafg_core.perception.coverage import Coverage
 from eafg_core.perception.frame import Detections
+from eafg_core.perception.segments import Segmentation
 from eafg_core.perception.voxel_grid import VoxelGrid
 from eafg_core.ports import PlanRequest
 from eafg_core.reasoning.port import Picture, Proposal, Situation

@@ -1,6 +1,5 @@
 """`encode` and `decode` for the core's dataclasses: the codec, and each place where a message departs from it."""
 
-from eafg_core.perception.segments import Segment, Segmentation
 import math
 import re
 from collections.abc import Mapping, Sequence
@@ -16,6 +15,7 @@ from eafg_core.errors import InputError, unknown
 from eafg_core.executive.options import Options
 from eafg_core.gate.port import Decision, GateRequest
 from eafg_core.perception.frame import Detections, Frame
+from eafg_core.perception.segments import Segment, Segmentation
 from eafg_core.perception.voxel_grid import VoxelGrid
 from eafg_core.ports import PlanRequest
 from eafg_core.reasoning.port import Exchange, NamedFixture, NamedJoint, Proposal, Requirements, RequirementsReply

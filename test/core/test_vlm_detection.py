@@ -1,13 +1,10 @@
 """The detector that has a model name and box the objects. The model here is a loopback server or a function."""
 
-from eafg_core.perception.known_objects import found_again
-from eafg_core.executive.state_estimator import StateEstimator
-from eafg_core.executive.port_calls import PortCalls, Ports
-from unittest.mock import Mock
-from types import SimpleNamespace
 import json
 from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -16,8 +13,11 @@ from vlm_loopback import VARIABLES, error, says, serving
 
 import eafg
 from eafg.cli import main
-from eafg_core.perception.segmenters.boxes import BoxSegmenter, Spotted
+from eafg_core.executive.port_calls import PortCalls, Ports
+from eafg_core.executive.state_estimator import StateEstimator
+from eafg_core.perception.known_objects import found_again
 from eafg_core.perception.label_detector import LabelDetector
+from eafg_core.perception.segmenters.boxes import BoxSegmenter, Spotted
 from eafg_core.reasoning.vlm import ModelSettings, NoUsableReply, VlmReasoner
 from eafg_core.world.transforms import shift
 
@@ -72,9 +72,7 @@ def test_what_is_believed_keeps_its_name_and_costs_no_request():
     believed = world_of(*(replace(item, name=swapped.get(name, name)) for name, item in TABLEFUL.items.items()))
     found, asked = detect(believed)
     assert asked == 0 and found.items.keys() == believed.items.keys()
-    assert all(
-        np.allclose(x.pose[:3, 3], believed.items[x.name].pose[:3, 3], atol=0.005) for x in found.items.values()
-    )
+    assert all(np.allclose(x.pose[:3, 3], believed.items[x.name].pose[:3, 3], atol=0.005) for x in found.items.values())
 
 
 def test_a_name_that_the_shape_belies_is_not_believed():

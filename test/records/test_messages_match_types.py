@@ -1,6 +1,5 @@
 """The dataclasses and `eafg_msgs` have the same fields. Values are made from the type hints, so new fields count."""
 
-from eafg_core.perception.segments import Segment
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, is_dataclass, replace
@@ -18,6 +17,7 @@ from eafg_core.causes import Cause
 from eafg_core.domain.predicate import Predicate
 from eafg_core.errors import InputError
 from eafg_core.executive.options import Options
+from eafg_core.perception.segments import Segment
 from eafg_core.perception.voxel_grid import VoxelGrid
 from eafg_core.ports import PlanRequest
 from eafg_core.reasoning.port import Attempt

@@ -1,6 +1,5 @@
 """2D object detection by a vision-language model."""
 
-from eafg_core.perception.segmenters.boxes import Spotted
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Self
 
@@ -11,6 +10,7 @@ from numpy.typing import NDArray
 
 from eafg_core.errors import InputError
 from eafg_core.perception.frame import Box
+from eafg_core.perception.segmenters.boxes import Spotted
 from eafg_core.reasoning.model_settings import ModelSettings
 from eafg_core.reasoning.port import Exchange
 from eafg_core.reasoning.vlm.model import Model
@@ -63,7 +63,11 @@ class VlmObjectDetector:
         )
         across, down = (width - 1) / _SCALE, (height - 1) / _SCALE
         return [
-            Spotted(Box(x.kind, round(x.left * across), round(x.top * down), round(x.right * across), round(x.bottom * down)))
+            Spotted(
+                Box(
+                    x.kind, round(x.left * across), round(x.top * down), round(x.right * across), round(x.bottom * down)
+                )
+            )
             for x in seen.objects
             if x.kind in self._kinds
         ]
