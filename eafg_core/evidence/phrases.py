@@ -11,6 +11,8 @@ _DEEDS = {
     ("turn",): "turn {0}",
     ("inspected",): "see all of {0}",
     ("look",): "look at {0}",
+    ("seen_closer",): "look closer at {0}",
+    ("seen_under",): "look under {0}",
     ("holding", "pick"): "pick up {0}",
     ("on",): "put {0} on {1}",
     ("in",): "put {0} in {1}",

@@ -111,7 +111,7 @@ class StepExecutor:
             self._grasped = None
             arrived = abs(state.width - grip.width) <= _OPENING
             return state, seconds, None if arrived else (Cause.STALLED, of_grip(grip, state, empty=False))
-        self._grasped = state.width if _holds(state, grip.expected) else None
+        self._grasped = state.width if _holds(state, grip.expected, grip.slack) else None
         if self._grasped is None:
             return state, seconds, (Cause.SLIPPED, of_grip(grip, state, empty=state.width <= _EMPTY))
         return state, seconds, None
@@ -180,8 +180,8 @@ def _worst(errors: Mapping[str, tuple[float, str]]) -> float:
     return max(error for error, _ in errors.values())
 
 
-def _holds(state: RobotState, width: float) -> bool:
-    return state.width > _EMPTY and abs(state.width - width) <= _GRASP
+def _holds(state: RobotState, width: float, slack: float = 0.0) -> bool:
+    return state.width > _EMPTY and abs(state.width - width) <= _GRASP + slack
 
 
 def _whole_turns(angle: float) -> float:

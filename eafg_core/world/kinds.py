@@ -34,6 +34,11 @@ class Kind:
     """The shape repeats this many times in a turn about z; 0 when it is round."""
     mass: float = 0.2
 
+    @property
+    def is_measured(self) -> bool:
+        """Whether it is an instance's own shape, which is some millimetres off where it was seen."""
+        return not self.name
+
     @cached_property
     def body(self) -> tuple[Solid, ...]:
         """The solids that collide."""

@@ -41,6 +41,8 @@ class Grip:
     """The opening to command."""
     expected: float | None = None
     """The opening at which something should stop the fingers."""
+    slack: float = 0.0
+    """By how much more than usual they may miss that, on a shape that was only measured."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -18,6 +18,8 @@ BasePose[] base
 float64 width
 # GRIP. The opening at which something should stop the fingers, m.
 float64[<=1] expected_width
+# GRIP. By how much more than usual they may miss that, on a shape that was only measured, m.
+float64 slack
 # CAPTURE. The objects as the rest of the plan takes them to be. If the frame disagrees, plan again.
 Item[] assumed
 

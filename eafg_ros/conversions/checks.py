@@ -50,6 +50,6 @@ CHECKS: dict[type, Callable[[Any], object]] = {
     Region: _check_region,
     Kind: _check_kind,
     Map: _check_map,
-    Grip: lambda grip: finite([grip.width, grip.expected or 0.0], "a grip"),
+    Grip: lambda grip: finite([grip.width, grip.expected or 0.0, grip.slack], "a grip"),
     Frame: _check_frame,
 }

@@ -5,9 +5,10 @@ from functools import lru_cache
 
 import numpy as np
 
+from eafg_core.perception.voxel_grid import Mask
 from eafg_core.world.plans import Capture
 from eafg_core.world.robot_description import OPTICAL
-from eafg_core.world.transforms import Array, azimuth_elevation, invert, transform, upright
+from eafg_core.world.transforms import Array, Transform, apply, azimuth_elevation, invert, transform, upright
 from eafg_tamp.geometry.kinematics import ARM, BASE, HEAD, solve
 from eafg_tamp.geometry.model import RobotModel
 from eafg_tamp.manipulation.base_placement import Checker
@@ -58,6 +59,15 @@ def aimed_by_arm(
             if solve(model.chain, q, pose @ to_tool, 48) and check.passes(q[None]):
                 return q
     return None
+
+
+def in_frustum(model: RobotModel, pose: Transform, points: Array, farthest: float = math.inf) -> Mask:
+    """Which points fall within the image and the depth range of the camera at a pose."""
+    camera = model.description.spec.camera
+    x, y, z = apply(invert(pose), points).T
+    half_width, half_height = (0.49 * pixels / camera.focal for pixels in camera.size)
+    in_range = (z > camera.range[0] + 0.02) & (z < min(camera.range[1], farthest))
+    return in_range & (np.abs(x) < half_width * z) & (np.abs(y) < half_height * z)
 
 
 def glance(check: Checker, q: Array, looking: Array, capture: Capture) -> tuple[RawStep, ...] | None:

@@ -14,7 +14,7 @@ from eafg_tamp.geometry.kinematics import ARM, FINGERS, TORSO, solve
 from eafg_tamp.geometry.model import NO_OBSTACLES, STRICT, Margins, RobotModel
 from eafg_tamp.manipulation.reorientation import carried_rest
 from eafg_tamp.manipulation.values import Carry, Grasp, Hand, Stance
-from eafg_tamp.manipulation.workspace import Workspace, hulls_of
+from eafg_tamp.manipulation.workspace import Workspace, held_hulls
 
 _ITSELF = Margins(-1.0, -1.0, -1.0, -1.0)
 _TRIES = 250
@@ -23,8 +23,10 @@ _FOOTPRINT, _HEIGHT = (1.0, 0.7), 0.5
 
 
 def holding(model: RobotModel, kind: Kind, grasp: Grasp) -> Hand:
-    up = grasp.matrix[:3, :3] @ carried_rest(model, kind, grasp).up if kind.traits & {"upright", "lid"} else None
-    return Hand(grasp.width, hulls_of(kind).at(grasp.matrix), up)
+    # Nobody knows what an instance would spill.
+    level = kind.is_measured or kind.traits & {"upright", "lid"}
+    up = grasp.matrix[:3, :3] @ carried_rest(model, kind, grasp).up if level else None
+    return Hand(grasp.width, held_hulls(kind).at(grasp.matrix), up)
 
 
 def empty_handed(model: RobotModel) -> Carry:

@@ -62,6 +62,8 @@ class Primitive:
     then: tuple[RawStep, ...] = ()
     watched: tuple[Item, ...] = ()
     """The objects that the robot observes again before it starts."""
+    revisited: Array | None = None
+    """The point that it looks at when it has finished."""
     follow: Callable[[Array, np.random.Generator], Array] | None = None
     """Samples a few ways from the base's pose at the anchor, with a pose for each of `work`. By default it stands."""
     stances: Callable[[np.random.Generator, int], Array] | None = None

@@ -5,12 +5,14 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from scipy.spatial import KDTree
 
+from eafg_core.domain.looks import SEEN_CLOSER
 from eafg_core.world.state import centre
 from eafg_core.world.transforms import Array
 from eafg_tamp.manipulation.carry_pose import present_carry
+from eafg_tamp.manipulation.examining import for_a_grasp
 from eafg_tamp.manipulation.inspection import closer_look
 from eafg_tamp.manipulation.next_best_view import ViewSampler, points_of
-from eafg_tamp.manipulation.reorientation import present_rest
+from eafg_tamp.manipulation.reorientation import grasps_now, present_rest
 from eafg_tamp.manipulation.sampling_log import Blocker, Tally
 from eafg_tamp.manipulation.tasks import Task
 from eafg_tamp.manipulation.workspace import Workspace
@@ -25,10 +27,14 @@ _CHOICES = 6
 
 
 def second_looks(workspace: Workspace) -> Iterator[Task]:
-    """Looks at the subgoal's objects that only a glimpse has shown to be overturned. A sliver suits any side down."""
-    for name in workspace.request.subgoal.args:
+    """Looks at the subgoal's objects that seem overturned after only a glimpse, or too big for the hand as guessed."""
+    subgoal = workspace.request.subgoal
+    moved = subgoal.args[0] if subgoal.predicate not in ("inspected", SEEN_CLOSER) else ""
+    for name in subgoal.args:
         if name in workspace.poses and not present_rest(workspace, name).is_upright:
             yield from closer_look(workspace, name)
+        elif name in workspace.poses and name == moved and not grasps_now(workspace, name):
+            yield from for_a_grasp(workspace, name)
 
 
 def looks_around(workspace: Workspace, failures: Sequence[Tally]) -> Iterator[Task]:

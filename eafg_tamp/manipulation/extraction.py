@@ -14,7 +14,7 @@ from eafg_tamp.manipulation.backing_out import Exit
 from eafg_tamp.manipulation.cartesian import CLOSE, Segment, backwards, line, upwards
 from eafg_tamp.manipulation.reorientation import opening_for
 from eafg_tamp.manipulation.values import Carry, Grasp, Hand, Pose
-from eafg_tamp.manipulation.workspace import Workspace, hulls_of
+from eafg_tamp.manipulation.workspace import Workspace, held_hulls
 
 _LEAST_APPROACH = 5
 _NEAR_THE_FRONT, DEEP = 0.16, 0.27
@@ -113,7 +113,7 @@ def _margins(region: Region | None) -> Margins:
 
 def _parting(workspace: Workspace, name: str, pose: Pose) -> Array:
     """A short move away from the neighbours and walls that an object would rub on its way up. Zero with none."""
-    body, step = rigid(hulls_of(workspace.load(name)), _TOUCHING, load=True), _TOUCHING + 0.002
+    body, step = rigid(held_hulls(workspace.load(name)), _TOUCHING, load=True), _TOUCHING + 0.002
     obstacles = workspace.obstacles(workspace.staying, {name: None})
     obstacles = workspace.without(obstacles, workspace.untouched() + 1)
 

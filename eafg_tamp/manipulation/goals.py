@@ -6,7 +6,9 @@ from dataclasses import replace
 
 from eafg_core.causes import Cause
 from eafg_core.domain import filled, heated
+from eafg_core.domain.looks import SEEN_CLOSER, SEEN_UNDER
 from eafg_core.domain.predicate import PROVIDERS
+from eafg_core.ports import LOOKING
 from eafg_core.world.map import Joint, Region
 from eafg_core.world.plans import Unsolved
 from eafg_core.world.state import SPILLING, cover_of, regions_named, stacked_on
@@ -15,6 +17,7 @@ from eafg_tamp.diagnosis.doors import why_not_open
 from eafg_tamp.diagnosis.grip import why_ungraspable
 from eafg_tamp.manipulation.banks import bank_view
 from eafg_tamp.manipulation.door_views import doors_out_of_the_view
+from eafg_tamp.manipulation.examining import VIEWS_IN_PLACE, another_side, in_the_hand, into_view, openings, underneath
 from eafg_tamp.manipulation.fit import headroom, lid_misfit, misfit
 from eafg_tamp.manipulation.inspection import opening, revealing
 from eafg_tamp.manipulation.presenting import drawing, way_to_the_edge
@@ -80,6 +83,32 @@ def _inspected(workspace: Workspace, name: str) -> Iterator[Task]:
         )
     yield from doors_out_of_the_view(workspace, places, workspace.request.sought)
     raise Impossible(f"no view and no move of an object would show more of {name}", Cause.NOTHING_TO_REVEAL)
+
+
+def _seen_closer(workspace: Workspace, name: str) -> Iterator[Task]:
+    _seen(workspace, name)
+    looks = workspace.request.in_vain.count(LOOKING)
+    yield from openings(workspace, name, ajar_too=False)
+    if looks < VIEWS_IN_PLACE:
+        yield from another_side(workspace, name)
+        yield from openings(workspace, name, ajar_too=True)
+    if workspace.world.is_held(name) or grasps_now(workspace, name):
+        yield from in_the_hand(workspace, name)
+    if looks >= VIEWS_IN_PLACE:
+        yield from another_side(workspace, name)
+    yield from into_view(workspace, name)
+    raise Impossible(f"no view shows more of {name}, and it cannot be held up", Cause.NOTHING_TO_REVEAL)
+
+
+def _seen_under(workspace: Workspace, name: str) -> Iterator[Task]:
+    _seen(workspace, name)
+    if workspace.world.is_held(name):
+        yield Task(("HandEmpty",), complete=False)
+        return
+    yield from openings(workspace, name, ajar_too=False)
+    _portable(workspace, name)
+    yield from [first] if (first := _drawn_first(workspace, name)) else underneath(workspace, name)
+    raise Impossible(f"no view would show what is under {name}", Cause.NOTHING_TO_REVEAL)
 
 
 def _holding(workspace: Workspace, name: str) -> Iterator[Task]:
@@ -170,6 +199,8 @@ GOALS: Mapping[str, tuple[int, Goal]] = {
     "turned_on": (1, _switched(1)),
     "turned_off": (1, _switched(0)),
     "inspected": (1, _inspected),
+    SEEN_CLOSER: (1, _seen_closer),
+    SEEN_UNDER: (1, _seen_under),
     "holding": (1, _holding),
     "on": (2, _located),
     "in": (2, _located),

@@ -74,6 +74,9 @@ def _perform(workspace: Workspace, ik: IkPath, layout: Layout, tally: Tally) -> 
     steps += [*primitive.then, RawStep(Motion(ik.retreat, True)), RawStep(Motion(fold))]
     if primitive.retreat.hand.width != primitive.after.hand.width:
         steps.append(RawStep(Grip(primitive.after.hand.width)))
+    if primitive.revisited is not None and aimed_by != "arm":
+        end = primitive.after.at(ik.end)
+        steps += glance(checks.retreat.folded, end, aimed(model, end, primitive.revisited), Capture()) or ()
     tally.succeeded = True
     return tuple(steps)
 
@@ -91,6 +94,24 @@ def look(workspace: Workspace, view: View, carry: Carry, layout: Layout) -> Step
         return None
     path = _arm_path(workspace, check, carry.hand, q, model.near(looking, q), _ARM_SAMPLES, Tally(FOLDING))
     return None if path is None else (RawStep(Motion(path)), RawStep(Capture()), RawStep(Motion(path[::-1])))
+
+
+def hold_up(workspace: Workspace, carry: Carry, stance: Stance, rows: Array, layout: Layout) -> Steps | None:
+    """From the carry pose to each configuration for a frame of the load, and back."""
+    model, folded = workspace.model, carry.at(stance)
+    check = Checker(model.chain, model.body(FREE, carry.hand.load), workspace.obstacles(layout))
+    q, steps = folded, list[RawStep]()
+    for number, row in enumerate((*rows, folded)):
+        looking, goal = model.near(row, q), model.near(row, q)
+        goal[HEAD] = folded[HEAD]
+        if not check.passes(np.array([q, goal])):
+            return None
+        if (path := _arm_path(workspace, check, carry.hand, q, goal, _ARM_SAMPLES, Tally(FOLDING))) is None:
+            return None
+        if (frame := glance(check, goal, looking, Capture()) if number < len(rows) else ()) is None:
+            return None
+        q, steps = goal, [*steps, RawStep(Motion(path)), *frame]
+    return tuple(steps)
 
 
 def drive(workspace: Workspace, carry: Carry, start: Stance, goal: Stance, layout: Layout) -> Steps | None:

@@ -16,7 +16,7 @@ from eafg_core.world.transforms import Array, apply, invert, upright
 from eafg_tamp.geometry.kinematics import BASE, TORSO
 from eafg_tamp.geometry.raycast import Occluders, in_sight
 from eafg_tamp.manipulation.base_placement import Checker, on_the_floor, seconds_to, torso_levels
-from eafg_tamp.manipulation.camera_aiming import aimed, aimed_by_arm
+from eafg_tamp.manipulation.camera_aiming import aimed, aimed_by_arm, in_frustum
 from eafg_tamp.manipulation.carry_pose import carried_solids
 from eafg_tamp.manipulation.cartesian import FREE
 from eafg_tamp.manipulation.unseen import off_limits
@@ -103,8 +103,11 @@ class ViewSampler:
         points: Array,
         carries: Sequence[Carry],
         aim: Aim = Aim.NEAR_THINGS,
+        *,
+        close: bool = False,
     ) -> None:
-        model, self._aim = workspace.model, aim
+        """With `close`, more views are drawn and all from near by, for a choice among sides."""
+        model, self._aim, self._spread = workspace.model, aim, 0.9 if close else 1.7
         self._workspace, self._region, self._carries, self._rng = workspace, region, carries, workspace.rng("views")
         self._points = points[self._rng.permutation(len(points))[:_POINTS]]
         standing = {name: pose for name, pose in workspace.layout.items() if name in world.items} | dict(world.joints)
@@ -116,7 +119,7 @@ class ViewSampler:
         # Other doors can be shut to get past them.
         self._walled_off = walled_off(workspace, {door: world.joints[door] for door in region.doors})
         self._grazing = is_under_the_eye(workspace, region) and bool(np.ptp(self._points[:, 2]) < _ONE_LEVEL)
-        self._views = self._views_from(self._stances(), _VIEWS)
+        self._views = self._views_from(self._stances(), _VIEWS * (1 + close))
 
     @property
     def points(self) -> Array:
@@ -152,7 +155,8 @@ class ViewSampler:
         fixture = min(workspace.map.fixtures.values(), key=lambda f: math.dist(f.pose[:2, 3], middle[:2]))
         inward = self._region.pose if self._region.role != "container" else fixture.pose
         square = math.atan2(inward[1, 1], inward[0, 1])
-        bearing, distance = square + rng.uniform(-spread, spread, _DRAWS), 0.4 + 1.7 * rng.random(_DRAWS) ** 1.7
+        bearing = square + rng.uniform(-spread, spread, _DRAWS)
+        distance = 0.4 + self._spread * rng.random(_DRAWS) ** self._spread
         # Beside furniture the base gets nearest when it is square to it.
         heading = np.where(rng.random(_DRAWS) < 0.6, square + rng.choice([0, 0, -1, 1], _DRAWS) * math.pi / 2, bearing)
         x, y = middle[0] - distance * np.cos(bearing), middle[1] - distance * np.sin(bearing)
@@ -246,7 +250,7 @@ class ViewSampler:
             shows = self._clear(eye, points) & past_itself
             if self._aim is Aim.FLAT_THINGS:
                 shows &= is_resolved(points, eye, _SURELY * model.description.spec.camera.focal)
-            view = View(Stance(q[:4]), q, self._carries[0].hand, shows & self._in_frustum(camera))
+            view = View(Stance(q[:4]), q, self._carries[0].hand, shows & in_frustum(model, camera, points, FARTHEST))
             if final or not shows.any() or (view.shows == shows).all():
                 break
             target = np.median(points[shows], axis=0)
@@ -270,11 +274,3 @@ class ViewSampler:
         if model.description.aimed_by == "arm":
             return model.camera(self._carries[0].at(Stance(model.rest[:4]))) @ invert(camera)
         return invert(upright(x, y, q[TORSO] - model.rest[TORSO], heading))
-
-    def _in_frustum(self, pose: Array) -> Mask:
-        """Which points fall within the image and the depth range."""
-        camera = self._workspace.model.description.spec.camera
-        x, y, z = apply(invert(pose), self._points).T
-        half_width, half_height = (0.49 * pixels / camera.focal for pixels in camera.size)
-        in_range = (z > camera.range[0] + 0.02) & (z < min(camera.range[1], FARTHEST))
-        return in_range & (np.abs(x) < half_width * z) & (np.abs(y) < half_height * z)

@@ -18,6 +18,7 @@ from eafg_tamp.manipulation.aisles import ways_round
 from eafg_tamp.manipulation.cartesian import upwards
 from eafg_tamp.manipulation.clearing import HANDLING, clearing, loose_objects
 from eafg_tamp.manipulation.close_looks import looks_around
+from eafg_tamp.manipulation.examining import for_a_grasp
 from eafg_tamp.manipulation.inspection import closer_look, revealing
 from eafg_tamp.manipulation.motions import DRIVING
 from eafg_tamp.manipulation.presenting import regrasping, second_chances
@@ -66,6 +67,8 @@ def fallbacks(workspace: Workspace, task: Task, first: Sequence[Tally], last: Se
     for name in (*task.things, *task.containers):
         yield from closer_look(workspace, name)
     yield from clearing(workspace, first)
+    for name in (name for name in task.things if name in workspace.poses):
+        yield from for_a_grasp(workspace, name)
     yield from looks_around(workspace, last)
     yield from second_chances(workspace, task, [*last, *first])
     yield from ways_round(workspace, task)

@@ -54,6 +54,8 @@ def rests_in_hand(model: RobotModel, kind: Kind, grasp: Grasp) -> tuple[Rest, ..
 def carried_rest(model: RobotModel, kind: Kind, grasp: Grasp) -> Rest:
     """The way up in which an object is carried, if it must be kept level: upright where the grasp allows."""
     standing = upright_rest(kind)
+    if kind.is_measured:
+        return standing
     return standing if can_set_down(model, standing, grasp) else next(iter(rests_in_hand(model, kind, grasp)), standing)
 
 
@@ -67,7 +69,7 @@ def ways_to_rest(workspace: Workspace, name: str, grasp: Grasp | None = None) ->
     """The ways to set an object down, as it lay first. What stood upright is never laid on its side."""
     model, kind, standing = workspace.model, workspace.kind(name), upright_rest(workspace.load(name))
     if workspace.grasp and workspace.world.is_held(name):
-        if is_grasp_of(model, kind, workspace.grasp):
+        if kind.is_measured or is_grasp_of(model, kind, workspace.grasp):
             return [standing]
         return list(rests_in_hand(model, kind, workspace.grasp)) or [standing]
     if present_rest(workspace, name).is_upright:

@@ -24,7 +24,7 @@ from eafg_tamp.manipulation.occluders import occluders, on_top_of, revealing_sid
 from eafg_tamp.manipulation.pockets import Pocket
 from eafg_tamp.manipulation.removal import has_failed, removals, stays
 from eafg_tamp.manipulation.reorientation import grasps_now
-from eafg_tamp.manipulation.tasks import Task
+from eafg_tamp.manipulation.tasks import Fact, Task
 from eafg_tamp.manipulation.workspace import Workspace
 from eafg_tamp.solver import And, Equal
 
@@ -50,7 +50,7 @@ def uncovering(
     options = []
     # A container is awkward to lift, so any view that helps at all comes first.
     for name in (name for name in names if not workspace.kind(name).cavity or plain < 2 * LEAST_VIEW):
-        looks = _looks_without(workspace, name, region, points, aim)
+        looks = looks_without(workspace, name, region, points, aim)
         lifted = looks if looks and (closely or looks[0][0].share >= enough) else []
         # The top of a thing under a board shows only once the thing stands elsewhere.
         on_top = float(on_top_of(workspace, name, points).mean()) if plain < LEAST_VIEW else 0.0
@@ -62,7 +62,7 @@ def uncovering(
         if looks and grasps_now(workspace, name) and not has_failed(workspace, "pick", name):
             nearest = [nearest_views(workspace, looks[0], points.mean(axis=0))] if closely else looks
             # In a crowd a lift seldom works as things stand, and what clears the way for it serves the next task too.
-            lift = _lifting(workspace, region, name, nearest, restore)
+            lift = lifting(workspace, region, name, nearest, restore)
             yield replace(lift, optional=crowded and region.role != "container")
             workspace.in_vain.append(literal("pick", name))
         if region.role != "container":
@@ -76,15 +76,22 @@ def uncovering(
         yield look
 
 
-def _lifting(workspace: Workspace, region: Region, name: str, looks: Sequence[Sequence[View]], restore: bool) -> Task:
+def lifting(workspace: Workspace, region: Region, name: str, looks: Sequence[Sequence[View]], restore: bool) -> Task:
     pose = workspace.poses[name]
     goal, facts = looks_for(region.name, looks, [(name, pose)])
     if workspace.model.description.aimed_by == "arm":
         facts += ("SetAside", name), *(("NeedsHand", look) for _, look in goal)
     if restore:
-        goal.append(("At", name, pose))
-        facts += ("Home", name, pose), ("Supported", name, pose, _HOME), Equal(("Detour", name, _HOME), 3)
+        back, home = putting_back(workspace, name)
+        goal, facts = [*goal, back], (*facts, *home)
     return Task(And(*goal), (name,), facts=facts, complete=False)
+
+
+def putting_back(workspace: Workspace, name: str) -> tuple[Fact, tuple[Fact, ...]]:
+    """The goal and the facts for an object to end where it is now."""
+    pose = workspace.poses[name]
+    facts = ("Home", name, pose), ("Supported", name, pose, _HOME), Equal(("Detour", name, _HOME), 3)
+    return ("At", name, pose), facts
 
 
 def _thinning(
@@ -102,7 +109,7 @@ def _thinning(
                 yield from removals(workspace, name, (), crowded)
 
 
-def _looks_without(workspace: Workspace, name: str, region: Region, points: Array, aim: Aim) -> list[list[View]]:
+def looks_without(workspace: Workspace, name: str, region: Region, points: Array, aim: Aim) -> list[list[View]]:
     """The looks to take while an object is in the hand, where it hides things too. Each adds to those before."""
     model = workspace.model
     carries = (carrying(model, workspace.kind(name), grasp) for grasp in promising_grasps(workspace, name))

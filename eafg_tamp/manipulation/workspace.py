@@ -14,7 +14,7 @@ from eafg_core.randomness import keyed
 from eafg_core.world.kinds import Kind
 from eafg_core.world.literals import Literal
 from eafg_core.world.map import Fixture, Joint, Map
-from eafg_core.world.state import cover_of, moved_tray, region_of, regions, riders
+from eafg_core.world.state import Item, cover_of, moved_tray, region_of, regions, riders
 from eafg_core.world.transforms import Array, Transform, apply, invert
 from eafg_tamp.geometry.hulls import IGNORED, Hulls, Obstacles, ignoring, joined
 from eafg_tamp.geometry.kinematics import Indices
@@ -25,6 +25,10 @@ from eafg_tamp.manipulation.values import Grasp, Layout, Pose, Stance
 
 _DOUBT = 0.003
 """Metres added to the collision margin of an object, whose pose is an estimate."""
+_MEASURED, _GUESSED = 0.006, 0.009
+"""The same for the solids of an instance, unless it is what the action works on."""
+_SWELLING = 0.004
+"""Metres by which a held instance may reach beyond its shape, sideways and upward."""
 _BASE_RADIUS = 0.35
 _KEPT = 32
 """Sets of obstacles, the last used. A hard problem makes hundreds, each with all of the kitchen's hulls."""
@@ -41,9 +45,22 @@ def hulls_of(thing: Kind | Joint | Fixture) -> Hulls:
     return Hulls.of([solid for solid in thing.solids if not solid.paint])
 
 
-def _padded(hulls: Hulls, pad: float, owner: int, ignored: bool) -> Obstacles:
+@lru_cache(maxsize=256)
+def held_hulls(kind: Kind) -> Hulls:
+    """As `hulls_of`, for a load. A measured one may be bigger, and shifts as the fingers centre it."""
+    hulls = hulls_of(kind)
+    if not kind.is_measured:
+        return hulls
+    middles, halves = np.hsplit(np.repeat(hulls.boxes, hulls.counts, axis=0), 2)
+    outward = (hulls.points - middles) / np.maximum(halves, 1e-6)
+    outward[:, 2] = np.maximum(outward[:, 2], 0.0)
+    return Hulls(hulls.points + _SWELLING * outward, hulls.counts)
+
+
+def _padded(hulls: Hulls, pad: float | Array, owner: int, ignored: bool) -> Obstacles:
     """With `ignored`, the load may meet them."""
-    padding = np.full((len(hulls.counts), 2), (pad, IGNORED if ignored else min(pad, 0.0)))
+    padding = np.empty((len(hulls.counts), 2))
+    padding[:, 0], padding[:, 1] = pad, IGNORED if ignored else np.minimum(pad, 0.0)
     return Obstacles(hulls.points, hulls.starts, hulls.boxes, padding, np.full(len(hulls.counts), owner))
 
 
@@ -116,6 +133,10 @@ class Workspace:
 
     def kind(self, name: str) -> Kind:
         return self.world.items[name].shape_in(self.map)
+
+    def item_at(self, name: str, pose: Pose) -> Item:
+        """An object as a plan takes it to be, with the shape that was planned for if that is its own."""
+        return replace(self.world.items[name], pose=pose.matrix, views=())
 
     def contents(self, carrier: str) -> list[str]:
         """What a container or a drawer's joint holds, with what lies in those things. A lid on the rim is not held."""
@@ -253,7 +274,10 @@ class Workspace:
             boxes = unseen_boxes(self.request.coverage.grids[name])
             return _padded(boxes.at(self._region_pose(name, value)), -0.003, owner, ignored)
         if isinstance(value, Pose):
-            return _padded(hulls_of(self.kind(name)).at(value.matrix), _DOUBT, owner, ignored)
+            kind = self.kind(name)
+            wary = np.array([_GUESSED if solid.guessed else _MEASURED for solid in kind.body])
+            pad = wary if kind.is_measured and not hard else _DOUBT
+            return _padded(hulls_of(kind).at(value.matrix), pad, owner, ignored)
         return _joint(self.map.joints[name], value, owner, ignored)
 
     def _region_pose(self, name: str, value: Pose | float) -> Transform:

@@ -1,6 +1,6 @@
 """The robot's actions. Each skill brings its PDDL and its streams, and says whether it may gather evidence."""
 
-from eafg_tamp.skills import draw, look, move, operate, pick, place, put, slide, sprinkle
+from eafg_tamp.skills import draw, hold_up, look, move, operate, pick, place, put, slide, sprinkle
 from eafg_tamp.skills.skill import Skill
 
 SKILLS = (
@@ -8,6 +8,7 @@ SKILLS = (
     Skill.bundled("look", look.streams, evidence=True),
     Skill.bundled("pick", pick.streams, evidence=True),
     Skill.bundled("place", place.streams, evidence=True),
+    Skill.bundled("hold_up", hold_up.streams, evidence=True),
     Skill.bundled("slide", slide.streams, evidence=True),
     Skill.bundled("draw", draw.streams, evidence=True),
     Skill.bundled("open", operate.opening_streams, evidence=True),

@@ -10,8 +10,9 @@ from numpy.random import Generator
 
 from eafg_core.world.literals import literal
 from eafg_core.world.plans import Effect, Grip
-from eafg_core.world.state import Hold, Item
+from eafg_core.world.state import Hold
 from eafg_core.world.transforms import invert
+from eafg_tamp.grasping.measured import slack
 from eafg_tamp.manipulation.base_placement import sample_ik
 from eafg_tamp.manipulation.carry_pose import carrying, empty_handed
 from eafg_tamp.manipulation.cartesian import IkPath, Primitive, Segment
@@ -75,8 +76,10 @@ def _primitive(
         carry,
         approach,
         retreat,
-        first=(RawStep(Grip(0.0, grasp.width), Effect(takes=Hold(name, grasp.matrix))),),
-        watched=(Item(name, workspace.kind(name).name, pose.matrix),),
+        first=(
+            RawStep(Grip(0.0, grasp.width, slack(workspace.kind(name), grasp)), Effect(takes=Hold(name, grasp.matrix))),
+        ),
+        watched=(workspace.item_at(name, pose),),
     )
 
 

@@ -19,7 +19,7 @@ from eafg_tamp.geometry.collision import free_poses
 from eafg_tamp.geometry.model import rigid
 from eafg_tamp.manipulation.base_placement import sample_ik
 from eafg_tamp.manipulation.carry_pose import carrying, empty_handed
-from eafg_tamp.manipulation.cartesian import IkPath, Primitive
+from eafg_tamp.manipulation.cartesian import IkPath, Primitive, upwards
 from eafg_tamp.manipulation.extraction import drives_for, loaded_path, loaded_start, open_path, open_start
 from eafg_tamp.manipulation.fit import EDGE, is_poised, misfit
 from eafg_tamp.manipulation.grasp_choice import best_opening, hand_fits
@@ -55,6 +55,8 @@ def placing(
         loaded_path(workspace, name, pose, tool, carry, drive, lifts_off=False),
         retreat,
         first=(RawStep(Grip(retreat.hand.width), Effect(puts=Item(name, kind.name, pose.matrix))),),
+        # It has shifted in the hand by as much as its shape was wrong.
+        revisited=pose.matrix[:3, 3] + upwards(kind.size[2] / 2) if kind.is_measured else None,
     )
 
 

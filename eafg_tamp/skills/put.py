@@ -30,7 +30,7 @@ def streams(workspace: Workspace) -> Streams:
         if carry is None or cavity is None:
             return
         action, there = literal("put", name, container), {container: pose}
-        watched = (Item(container, workspace.kind(container).name, pose.matrix),)
+        watched = (workspace.item_at(container, pose),)
 
         def cover(rng: np.random.Generator) -> Primitive | None:
             rest = Pose(pose.matrix @ upright(0.0, 0.0, cavity.rim, rng.uniform(0, math.tau)))

@@ -8,7 +8,6 @@ import numpy as np
 from eafg_core.domain.sprinkled import POURING
 from eafg_core.world.literals import literal
 from eafg_core.world.plans import Effect
-from eafg_core.world.state import Item
 from eafg_core.world.transforms import apply, invert, rotation, shift, upright
 from eafg_tamp.manipulation.base_placement import sample_ik
 from eafg_tamp.manipulation.carry_pose import carrying
@@ -55,7 +54,7 @@ def streams(workspace: Workspace) -> Streams:
                 still,
                 Segment(carry.hand, np.concatenate([tools[1:], tools[-2::-1]]), layout=still.layout, margins=FREE),
                 effect=Effect(marks=(literal("sprinkled", name, container),)),
-                watched=(Item(container, workspace.kind(container).name, pose.matrix),),
+                watched=(workspace.item_at(container, pose),),
             )
 
         for ik in sample_ik(workspace, draw, stances=150, patience=12):

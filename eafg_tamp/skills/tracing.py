@@ -9,7 +9,6 @@ from scipy.spatial.transform import Rotation
 
 from eafg_core.world.literals import Literal
 from eafg_core.world.plans import Effect
-from eafg_core.world.state import Item
 from eafg_core.world.transforms import Array, Transform, invert
 from eafg_tamp.manipulation.base_placement import sample_ik
 from eafg_tamp.manipulation.carry_pose import carrying
@@ -51,7 +50,7 @@ def trace(
     if carry is None:
         return
     layout, ignored = dict(near or {}), tuple(touching)
-    watched = tuple(Item(name, workspace.kind(name).name, pose.matrix) for name, pose in layout.items())
+    watched = tuple(workspace.item_at(name, pose) for name, pose in layout.items())
 
     def primitive(rng: np.random.Generator) -> Primitive:
         tools = _interpolated(draw(rng)) @ held

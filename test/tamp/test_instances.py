@@ -1,0 +1,123 @@
+"""Planning for things that the robot knows only by a measured shape, judged by the simulator on the true one."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from eafg_core.causes import Cause
+from eafg_core.execution.executor import StepExecutor
+from eafg_core.perception.coverage import Coverage
+from eafg_core.perception.point_cloud import project
+from eafg_core.ports import LOOKING, PlanRequest
+from eafg_core.world.belief import Belief
+from eafg_core.world.kinds import Kind
+from eafg_core.world.literals import Literal
+from eafg_core.world.plans import Capture, Plan
+from eafg_core.world.robot import load_robot
+from eafg_core.world.solids import hull
+from eafg_core.world.state import Item, centre
+from eafg_core.world.transforms import tilt_of, wrap
+from eafg_core.world.views import Box, View
+from eafg_sim import Simulation, load_scene
+from eafg_tamp import TampPlanner
+from eafg_tamp.manipulation.bearings import bearing_of
+
+ROBOT = load_robot("pr2")
+PLANNER = TampPlanner(ROBOT)
+SCENE = """
+extends: kitchen
+kinds: {{thing: {shape}}}
+objects: {{thing: {{kind: thing, on: right_counter}}}}
+"""
+
+
+def scene_with(tmp_path, shape="{box: [0.09, 0.045, 0.14]}"):
+    (tmp_path / "scene.yaml").write_text(SCENE.format(shape=shape))
+    return load_scene(tmp_path / "scene.yaml", 1)
+
+
+def measured(kind, error=0.002):
+    rng = np.random.default_rng(0)
+    noisy = (solid.vertices + rng.uniform(-error, error, solid.vertices.shape) * (1, 1, 0) for solid in kind.body)
+    return Kind("", tuple(hull(points, grip=True) for points in noisy))
+
+
+def request_for(scene, subgoal, shape=None, views=(), **changes):
+    """Of a robot that knows no kind, and has seen all. Each object is an instance under its true name."""
+    items = {n: Item(n, "", item.pose, measured(item.shape_in(scene.map))) for n, item in scene.world.items.items()}
+    items["thing"] = replace(items["thing"], shape=shape or items["thing"].shape, views=views)
+    world_map = replace(scene.map, kinds={})
+    coverage = Coverage({name: replace(g, free=~g.taken) for name, g in Coverage.empty(world_map).grids.items()})
+    belief = Belief(replace(scene.world, items=items), ROBOT.at_rest(scene.start))
+    return PlanRequest(world_map, belief, coverage, Literal.parse(subgoal), seed=1, **changes)
+
+
+def carried_out(scene, plan):
+    """The truth at the end, and each frame with the true state in which it was taken."""
+    assert isinstance(plan, Plan), plan
+    frames = []
+    with Simulation(scene, ROBOT, 1) as simulation:
+        executor = StepExecutor(simulation.robot, ROBOT)
+        for step in plan.steps:
+            if isinstance(step.command, Capture):
+                frames.append((executor.observe(), simulation.truth().world))
+            else:
+                assert executor.execute(Plan((step,))).setback is None
+        truth = simulation.truth()
+    assert truth.collisions == 0, truth.contacts
+    return truth, frames
+
+
+def sighting(scene, frame, world):
+    """The bearing and the range from which a frame shows the thing."""
+    thing, eye = world.items["thing"], ROBOT.camera_pose(frame.robot)[:3, 3]
+    column, row, depth = project(frame, centre(scene.map, thing)[None])[0]
+    assert 0 < depth - frame.depth[round(row), round(column)] < 0.1
+    return bearing_of(thing.pose, eye), depth
+
+
+def is_back(scene, truth):
+    return np.allclose(truth.world.items["thing"].pose, scene.world.items["thing"].pose, atol=0.02)
+
+
+def test_an_instance_is_put_down_as_it_stood_and_looked_at(tmp_path):
+    scene = scene_with(tmp_path)
+    truth, frames = carried_out(scene, PLANNER.plan(request_for(scene, "on(thing, left_counter)")))
+    assert Literal.parse("on(thing, left_counter)") in truth.facts
+    assert tilt_of(truth.world.items["thing"].pose) < 0.01
+    assert frames[-1][1].held is None and sighting(scene, *frames[-1])[1] < 1.3
+
+
+def test_a_closer_look_is_from_a_side_that_the_views_lack(tmp_path):
+    scene, views = scene_with(tmp_path), ()
+    for _ in range(2):
+        _, frames = carried_out(scene, PLANNER.plan(request_for(scene, "seen_closer(thing)", views=views)))
+        bearing, distance = sighting(scene, *frames[-1])
+        assert distance < 1.3 and all(abs(wrap(bearing - view.bearing)) > math.radians(25) for view in views)
+        views += (View(0, Box("thing", 0, 0, 9, 9), 81, 0.0, distance / ROBOT.spec.camera.focal, bearing),)
+
+
+def test_after_looks_in_vain_it_is_turned_before_the_camera_and_put_back(tmp_path):
+    scene = scene_with(tmp_path)
+    plan = PLANNER.plan(request_for(scene, "seen_closer(thing)", in_vain=(LOOKING, LOOKING), evidence=True))
+    truth, frames = carried_out(scene, plan)
+    shown = [sighting(scene, frame, world) for frame, world in frames if world.held]
+    assert plan.complete and len(shown) >= 2 and max(distance for _, distance in shown) < 0.85
+    assert abs(wrap(shown[0][0] - shown[-1][0])) > math.radians(45) and is_back(scene, truth)
+
+
+def test_a_cover_is_lifted_for_a_look_at_where_it_stood(tmp_path):
+    scene = scene_with(tmp_path)
+    truth, frames = carried_out(scene, PLANNER.plan(request_for(scene, "seen_under(thing)", evidence=True)))
+    frame = next(frame for frame, world in frames if world.held)
+    column, row, depth = project(frame, scene.world.items["thing"].pose[None, :3, 3])[0]
+    assert frame.depth[round(row), round(column)] == pytest.approx(depth, abs=0.02) and is_back(scene, truth)
+
+
+def test_what_is_too_wide_and_seen_from_all_sides_has_nothing_more_to_show(tmp_path):
+    scene = scene_with(tmp_path, "{box: [0.12, 0.12, 0.14]}")
+    views = tuple(View(0, Box("thing", 0, 0, 9, 9), 81, 0.0, 0.001, n * math.tau / 8) for n in range(8))
+    assert PLANNER.plan(request_for(scene, "seen_closer(thing)", views=views)).code is Cause.NOTHING_TO_REVEAL
+    assert PLANNER.plan(request_for(scene, "holding(thing)", views=views)).cause is Cause.TOO_WIDE
