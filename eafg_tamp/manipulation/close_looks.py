@@ -29,11 +29,11 @@ _CHOICES = 6
 def second_looks(workspace: Workspace) -> Iterator[Task]:
     """Looks at the subgoal's objects that seem overturned after only a glimpse, or too big for the hand as guessed."""
     subgoal = workspace.request.subgoal
-    moved = subgoal.args[0] if subgoal.predicate not in ("inspected", SEEN_CLOSER) else ""
+    moved = subgoal.args[:1] if subgoal.predicate not in ("inspected", SEEN_CLOSER) else ()
     for name in subgoal.args:
         if name in workspace.poses and not present_rest(workspace, name).is_upright:
             yield from closer_look(workspace, name)
-        elif name in workspace.poses and name == moved and not grasps_now(workspace, name):
+        elif name in workspace.poses and name in moved and not grasps_now(workspace, name):
             yield from for_a_grasp(workspace, name)
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from eafg_core.evidence.look_costs import FEW_STORES
 from eafg_core.evidence.storage_prior import height_prior
+from eafg_core.perception.coverage import kinds_named
 from eafg_core.perception.stencils import is_flat
 from eafg_core.ports import LOOKING
 from eafg_core.world.literals import literal
@@ -91,9 +92,9 @@ def revealing(
         yield from _revealing(workspace, places, None, restore, Aim.NEAR_THINGS)
         return
     # Flat things need views of their own, which would not show all that the others could be behind.
-    shapes = {name: workspace.map.kinds.get(name) for name in kinds or workspace.map.kinds}
+    shapes = {name: kinds_named(workspace.map, [name])[0] for name in kinds or workspace.map.kinds or ("",)}
     for flat in (False, True):
-        if alike := [name for name, kind in shapes.items() if bool(kind and is_flat(kind)) == flat]:
+        if alike := [name for name, kind in shapes.items() if is_flat(kind) == flat]:
             yield from _revealing(workspace, places, alike, restore, Aim.FLAT_THINGS if flat else Aim.FREE_SPACE)
 
 

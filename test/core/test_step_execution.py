@@ -105,6 +105,12 @@ def test_a_grasp_is_judged_by_the_width(between, expected, holds):
     assert setback == (None if holds else Setback(literal("step", "n0"), "slipped"))
 
 
+@pytest.mark.parametrize(("between", "holds"), [(0.02, True), (0.08, True), (0.0, False)])
+def test_a_measured_width_may_be_far_off_and_an_empty_hand_is_still_noticed(between, holds):
+    setback = StepExecutor(ScriptedDrivers(between=between), PR2).execute(plan(Grip(0.0, 0.06, 0.06))).setback
+    assert (setback is None) == holds
+
+
 def test_fingers_that_do_not_reach_their_opening_stall():
     assert StepExecutor(ScriptedDrivers(between=0.06), PR2).execute(plan(Grip(0.04))).setback.reason == "stalled"
 
