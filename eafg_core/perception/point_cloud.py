@@ -49,7 +49,7 @@ def space_behind(frame: Frame, points: Array, pose: Transform, *, sure: bool = T
     To be `sure`, the depth's slack is taken off.
     """
     lens, inward = lens_of(frame, sure=sure), invert(frame.pose) @ pose
-    return _space_behind(frame.steady.bridged, lens, np.array(points, order="C"), inward)
+    return depth_beyond(frame.steady.bridged, lens, np.array(points, order="C"), inward)
 
 
 def slack_of(frame: Frame, points: Array) -> Array:
@@ -96,7 +96,8 @@ def seen_past(depth: NDArray[np.float32], lens: Array, x: float, y: float, z: fl
 
 
 @compiled
-def _space_behind(depth: NDArray[np.float32], lens: Array, points: Array, inward: Transform) -> Array:
+def depth_beyond(depth: NDArray[np.float32], lens: Array, points: Array, inward: Transform) -> Array:
+    """`seen_past` for each point, with `inward` taking it to the optical frame."""
     space = np.empty(len(points))
     for i in range(len(points)):
         a, b, c = points[i, 0], points[i, 1], points[i, 2]

@@ -1,0 +1,129 @@
+"""Round, open containers in a scan: the rim's circle, and the wall as a surface of revolution. In metres."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from eafg_core.perception.instances.scan import Scan
+from eafg_core.perception.voxel_grid import Mask
+from eafg_core.world.cavities import Cavity
+from eafg_core.world.transforms import Array
+
+SECTORS = 12
+_LEVEL = 0.008
+"""The height of a step of the wall's profile."""
+_ON_RIM = 0.005
+_RADII = 0.025, 0.25
+_LEAST_DEPTH = 0.025
+_THINNEST, _THICKEST = 0.004, 0.012
+_FLOOR = 0.005
+"""A floor that does not show is taken to be this low, so that all above it is searched."""
+_OFF_WALL = 0.008
+_TRIPLES = 48
+
+
+@dataclass(frozen=True, eq=False)
+class Vessel:
+    axis: Array
+    """x and y."""
+    heights: Array
+    radii: Array
+    """Of the middle of the wall, at each of the rising `heights`."""
+    wall: float
+    """Its thickness."""
+    floor: float
+
+    @property
+    def cavity(self) -> Cavity:
+        return Cavity(float(self.radii[-1] - self.wall / 2), self.floor, float(self.heights[-1]))
+
+    def off_wall(self, points: Array) -> Array:
+        """How far each point lies from the middle of the wall: negative toward the axis."""
+        radius, z = np.hypot(*(points[:, :2] - self.axis).T), points[:, 2]
+        zs = np.linspace(0.0, self.heights[-1], 48)
+        gaps = np.hypot(radius[:, None] - np.interp(zs, self.heights, self.radii), z[:, None] - zs).min(axis=1)
+        return np.where(radius < np.interp(z, self.heights, self.radii), -gaps, gaps)
+
+    def contains(self, points: Array) -> Mask:
+        """Which points are of something else, that lies in it."""
+        return (self.off_wall(points) < -self.wall / 2 - _OFF_WALL) & (points[:, 2] > self.floor + _OFF_WALL)
+
+    def sectors_of(self, points: Array) -> Array:
+        return _sectors(points[:, :2] - self.axis, SECTORS)
+
+
+def vessel_in(scan: Scan) -> Vessel | None:
+    """The container that a scan shows, if one of its sights has looked into it."""
+    points, top = scan.points, float(scan.points[:, 2].max())
+    # What lies in it, or a handle, may be higher than the rim.
+    for height in np.arange(top, max(top / 3, _FLOOR + _LEAST_DEPTH), -_LEVEL):
+        slab = points[(points[:, 2] <= height) & (points[:, 2] > height - _LEVEL)]
+        if len(slab) >= 24 and (circle := _circle(slab[:, :2])):
+            axis, radius = circle
+            ring = points[np.abs(np.hypot(*(points[:, :2] - axis).T) - radius) <= _ON_RIM]
+            sectors = _sectors(ring[:, :2] - axis, 16)
+            rim = float(np.quantile([ring[sectors == n, 2].max() for n in np.unique(sectors)], 0.6))
+            if rim >= _FLOOR + _LEAST_DEPTH and _is_open(scan, axis, radius, rim):
+                return _with_profile(points, axis, radius, rim)
+    return None
+
+
+def _sectors(offsets: Array, count: int) -> Array:
+    return np.floor(np.arctan2(offsets[:, 1], offsets[:, 0]) / math.tau * count) % count
+
+
+def _circle(spots: Array) -> tuple[Array, float] | None:
+    """RANSAC for a circle of which more than half shows, with little else round it."""
+    middle = spots.mean(axis=0)
+    own = spots - middle
+    own = own[np.argsort(np.arctan2(own[:, 1], own[:, 0]))]
+    turns = np.arange(_TRIPLES)[:, None] * (0.618, 0.642, 0.597) % (1, 0.15, 0.15)
+    triples = own[((turns[:, :1] + turns * (0, 1, 1) + (0, 0.25, 0.55)) % 1 * len(own)).astype(np.intp)]
+    fits = np.linalg.pinv(np.dstack([2 * triples, np.ones((_TRIPLES, 3))])) @ (triples**2).sum(axis=2)[..., None]
+    centres = fits[:, :2, 0]
+    radii = np.sqrt(np.abs(fits[:, 2, 0] + (centres**2).sum(axis=1)))
+    inliers = np.abs(np.linalg.norm(own - centres[:, None], axis=2) - radii[:, None]) <= _ON_RIM
+    on = inliers[np.argmax(inliers.sum(axis=1) * (radii < _RADII[1]))]
+    for _ in range(2):
+        fit = np.linalg.lstsq(np.column_stack([2 * own[on], np.ones(on.sum())]), (own[on] ** 2).sum(axis=1))[0]
+        radius = math.sqrt(abs(fit[2] + fit[:2] @ fit[:2]))
+        off = np.linalg.norm(own - fit[:2], axis=1) - radius
+        on = np.abs(off) <= _ON_RIM
+    shown = len(np.unique(_sectors(own[on] - fit[:2], 16)))
+    is_rim = _RADII[0] <= radius <= _RADII[1] and shown >= 10 and on.sum() >= 2 * np.sum(off > _ON_RIM)
+    return (middle + fit[:2], radius) if is_rim else None
+
+
+def _is_open(scan: Scan, axis: Array, radius: float, rim: float) -> bool:
+    """Whether there is free space over the rim, and well under it inside."""
+    turns = np.exp(1j * np.arange(24) * math.tau / 24)
+
+    def free(share: float, z: float) -> float:
+        ring = complex(*axis) + share * radius * turns
+        return float(scan.is_free(np.column_stack([ring.real, ring.imag, np.full(len(ring), z)])).mean())
+
+    return free(1.0, rim + 0.012) >= 0.5 and max(free(share, rim - 0.018) for share in (0.3, 0.5, 0.7)) >= 0.2
+
+
+def _with_profile(points: Array, axis: Array, radius: float, rim: float) -> Vessel:
+    """From the rim downward. Contents are never outermost, and a handle is so in few sectors."""
+    apart, sectors = np.hypot(*(points[:, :2] - axis).T), _sectors(points[:, :2] - axis, 16)
+    heights, radii = np.linspace(rim, 0.0, math.ceil(rim / _LEVEL) + 1), [radius]
+    for z in heights[1:]:
+        near = (np.abs(points[:, 2] - z) <= _LEVEL / 2) & (apart <= radii[-1] + _LEVEL) & (apart >= radii[-1] - 0.03)
+        found = []
+        for own in (apart[near & (sectors == n)] for n in np.unique(sectors[near])):
+            found.append(own[own >= own.max() - _THICKEST].mean())
+        radii.append(max(float(np.quantile(found, 0.6)), 0.01) if len(found) >= 3 else radii[-1])
+    vessel = Vessel(axis, heights[::-1], np.array(radii[::-1]), _THINNEST, _FLOOR)
+    off = vessel.off_wall(points)
+    wall = np.ptp(np.quantile(off[np.abs(off) <= _THICKEST], (0.1, 0.9))).clip(_THINNEST, _THICKEST)
+    inner, floor = off < -wall / 2 - _OFF_WALL / 2, _FLOOR
+    if inner.sum() >= 20:
+        # A floor reaches the wall, and the top of a thing that lies on it does not.
+        level = float(np.quantile(points[inner, 2], 0.25))
+        edge = inner & (np.abs(points[:, 2] - level) <= 0.003) & (off > -wall / 2 - _OFF_WALL)
+        if len(np.unique(sectors[edge])) >= 5 and level < rim / 2:
+            floor = max(level, _FLOOR)
+    return Vessel(axis, vessel.heights, vessel.radii, float(wall), floor)
