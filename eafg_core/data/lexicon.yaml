@@ -34,7 +34,8 @@ things:
   berry: strawberry, blueberry, raspberry, blackberry, cranberry, gooseberry
   meat: >-
     poultry/fowl, beef, veal, pork, lamb, mutton, goat, rabbit, venison, bacon, ham,
-    sausage, salami, chorizo, pepperoni, hot dog, meatball, mince, steak, burger/hamburger, liver, ribs, bone
+    sausage, salami, chorizo, pepperoni, hot dog, meatball, mince, steak, burger/hamburger, liver, ribs, bone,
+    spam/potted meat/luncheon meat, corned beef
   poultry: chicken/chicken meat/hen, turkey, duck, goose, quail
   turkey: turkey leg, turkey breast
   duck: duck leg, duck breast
@@ -44,7 +45,7 @@ things:
   lamb: lamb chop, lamb shank
   seafood: >-
     fish, shrimp/prawn, crab/crab meat, lobster, clam, mussel, oyster, scallop, squid/calamari, octopus
-  fish: salmon, tuna, cod, haddock, trout, mackerel, sardine, anchovy, herring, halibut, tilapia, eel
+  fish: salmon, tuna/tuna fish, cod, haddock, trout, mackerel, sardine, anchovy, herring, halibut, tilapia, eel
   dairy: >-
     milk, cheese, butter, cream, sour cream, whipped cream, yogurt/yoghurt, buttermilk, kefir, ghee, ice cream
   cheese: cheddar, parmesan, mozzarella, feta, brie, gouda, ricotta, cream cheese, cottage cheese, goat cheese
@@ -71,7 +72,8 @@ things:
   juice: orange juice, apple juice, lemon juice, lime juice, tomato juice, grape juice
   staple: >-
     rice, pasta, noodles, bread, flour, sugar, cereal, oats/oatmeal/porridge, barley, quinoa, couscous, bulgur, millet,
-    wheat, semolina, polenta, starch/cornstarch/cornflour, yeast, baking powder, baking soda, powder, gelatin,
+    wheat, semolina, polenta, starch/cornstarch/cornflour, yeast, baking powder, baking soda, powder,
+    gelatin/gelatine/jello/jell-o, cake mix, cat food, dog food,
     egg, tofu, tempeh, stock/bouillon, stock cube/bouillon cube, coconut milk, coconut cream, dumpling, wonton, gnocchi, croutons,
     breadcrumbs, tortilla, dough, nut, seeds, ice/ice cube, pizza, sandwich, salad, soup
   stock: chicken stock/chicken broth, beef stock/beef broth, vegetable stock/vegetable broth, fish stock, dashi
@@ -95,11 +97,12 @@ things:
   glass: wine glass/wineglass
   bottle: water bottle
   utensil: >-
-    lid/pot lid/cover, plate, saucer, platter, tray, ladle, spatula, whisk, tongs, peeler, grater, masher, funnel,
+    lid/pot lid/pan lid/skillet lid/cover, plate, saucer, platter, tray, ladle, spatula, whisk, tongs, peeler, grater, masher, funnel,
     rolling pin, cutting board/chopping board, board, can opener/tin opener, bottle opener, opener, corkscrew, scissors,
     skewer, scoop, mortar, pestle, coaster, trivet, straw, toothpick, cork, cap, sponge, brush, scourer, cloth/dishcloth,
-    rag, towel/tea towel/dish towel, paper towel, napkin, tissue, soap/dish soap, detergent, bleach, cleaner, spray,
+    rag, towel/tea towel/dish towel, paper towel, napkin, tissue, soap/dish soap, detergent, cleaner/cleanser, spray,
     foil, cling film/plastic wrap, oven mitt/oven glove, glove, apron, candle, matches, lighter, broom, mop, dustpan
+  cleaner: bleach/bleach cleanser/bleach cleaner, glass cleaner/window cleaner/windex
   cutlery: knife, fork, spoon, chopsticks
   spoon: teaspoon, tablespoon
   gadget: >-
@@ -112,6 +115,9 @@ things:
     ruler, stapler, tape, glue, string, clip, magnet, button, screw, nail, bolt, pill, medicine, vitamin, bandage,
     toothbrush, toothpaste, comb, razor, shampoo, toy, doll, teddy/teddy bear, ball, block, cube, brick, dice, marble,
     plant, flower, hat, shoe, sock, scarf, umbrella, stone/rock
+  ball: tennis ball, golf ball, ping pong ball/table tennis ball, baseball, softball, racquetball, soccer ball/football
+  toy: toy airplane/toy plane/toy aeroplane/airplane, toy car, lego brick/lego/duplo/lego duplo
+  cube: rubik's cube/rubiks cube/rubik cube
 
 # Classes that only sort the list above, or are too vague. No goal can ask for one.
 unspoken: food, article, staple, gadget, belonging, dishes
@@ -146,6 +152,9 @@ akin:
   - lamb, mutton
   - squash, pumpkin
   - wallet, purse
+  - gelatin, jelly
+  - peach, nectarine
+  - block, cube, brick
   - blue, teal
   - green, teal
   - red, pink

@@ -1,0 +1,1 @@
+"""Segmenters: from a frame and proposals to masks with scored names."""
