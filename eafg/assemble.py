@@ -48,7 +48,7 @@ class Assembly:
             getattr(self, name)
 
     def check_goal(self, goal: str) -> None:
-        check_understood(self.reasoner, goal, self.map, self.actions.predicates, self.scene.world.items)
+        check_understood(self.reasoner, goal, self.map, self.actions.predicates, self.scene.known_objects)
 
     @cached_property
     def actions(self) -> ActionPlugins:

@@ -26,13 +26,19 @@ class Body:
     solids: tuple[Solid, ...]
     """In its own frame, paint included."""
     kind: str = ""
+    alias: str = ""
+    """Only of an object that the robot is not told of: what keys its random draws."""
+
+    @property
+    def key(self) -> str:
+        return self.alias or self.name
 
 
 class Bodies:
     """The robot's links come first, in the order of its joints. An array of poses has a row for each body."""
 
     def __init__(self, scene: Scene, robot: RobotDescription) -> None:
-        self.map = scene.map
+        self.map, self.prior = scene.true_map, scene.map
         self.all: list[Body] = []
         self.links = {
             name: self._add(name, "link", _painted(robot, name))
@@ -42,7 +48,7 @@ class Bodies:
         self.fixtures = {name: self._add(name, "fixture", f.solids) for name, f in scene.map.fixtures.items()}
         self.joints = {name: self._add(name, "joint", joint.solids) for name, joint in scene.map.joints.items()}
         self.objects = {
-            name: self._add(name, "object", scene.map.kinds[item.kind].solids, item.kind)
+            name: self._add(name, "object", self.map.kinds[item.kind].solids, item.kind, scene.anonymous.get(name, ""))
             for name, item in scene.world.items.items()
         }
         self.tool = self.links[robot.spec.gripper.tool]
@@ -78,8 +84,8 @@ class Bodies:
         chosen[[body.index for body in bodies]] = True
         return chosen[self.owners]
 
-    def _add(self, name: str, role: str, solids: tuple[Solid, ...], kind: str = "") -> Body:
-        self.all.append(Body(len(self.all), name, role, solids, kind))
+    def _add(self, name: str, role: str, solids: tuple[Solid, ...], kind: str = "", alias: str = "") -> Body:
+        self.all.append(Body(len(self.all), name, role, solids, kind, alias))
         return self.all[-1]
 
 

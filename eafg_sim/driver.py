@@ -69,7 +69,7 @@ class Driver(ABC):
     def _slips(self, body: Body) -> bool:
         """Whether the scene's faults spoil this grasp."""
         self._grasps[body.name] += 1
-        return keyed(self._seed, "slip", body.name, self._grasps[body.name]).random() < self._slip
+        return keyed(self._seed, "slip", body.key, self._grasps[body.name]).random() < self._slip
 
     def _go(self, columns: list[int], rows: Array, times: Array) -> None:
         if not len(rows):

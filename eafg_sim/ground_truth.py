@@ -16,7 +16,7 @@ from eafg_sim.scenes.scene import Scene
 
 class GroundTruth:
     def __init__(self, scene: Scene, robot: RobotDescription, rules: Sequence[Rule] = ()) -> None:
-        self._scene, self._map = scene, scene.map
+        self._scene, self._map = scene, scene.true_map
         self.kinematics, self.bodies, self.counter = Kinematics(robot), Bodies(scene, robot), CollisionCounter()
         self.world, self.clock = scene.world, 0.0
         self.configuration = self.kinematics.configuration(robot.at_rest(scene.start))

@@ -111,7 +111,7 @@ class Simulation:
 
     def truth(self) -> Truth:
         world = self._truth.world
-        return Truth(facts(self._scene.map, world) | self._inspected, tuple(self._truth.counter.contacts), world)
+        return Truth(facts(self._scene.true_map, world) | self._inspected, tuple(self._truth.counter.contacts), world)
 
     def overview(self, size: tuple[int, int] = (1280, 720)) -> NDArray[np.uint8]:
         """A picture of the scene and the robot from outside, of this width and height: rows, columns, RGB."""
@@ -120,7 +120,7 @@ class Simulation:
     def _capture(self) -> Frame:
         truth = self._truth
         frame = self._camera.capture(truth.world, truth.poses, truth.state())
-        self._inspected.update(list(inspected(self._scene.map, truth.world, frame, self._inspected)))
+        self._inspected.update(list(inspected(self._scene.true_map, truth.world, frame, self._inspected)))
         return frame
 
     def _play(self, seconds: float) -> None:

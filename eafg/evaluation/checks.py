@@ -39,10 +39,12 @@ def check_suite(suite: Suite) -> None:
         world_map = scenes[name].map
         predicates = ActionPlugins(suite.actions, world_map, robot).predicates
         world = scenes[name].world
-        _check_success(suite, name, scenario, Vocabulary.of(world_map, world, predicates), world.items)
+        _check_success(suite, name, scenario, Vocabulary.of(scenes[name].true_map, world, predicates), world.items)
         with _blamed_on(suite, "scenarios", name, "goal"):
             for reasoner in reasoners:
-                check_understood(reasoner, checked_goal(scenario.goal), world_map, predicates, world.items)
+                check_understood(
+                    reasoner, checked_goal(scenario.goal), world_map, predicates, scenes[name].known_objects
+                )
     for variant in suite.options.values():
         detector_for(variant.detector, world_map)
         for model, reasoner in zip(suite.models.values(), reasoners, strict=True):

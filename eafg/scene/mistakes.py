@@ -21,11 +21,11 @@ class Mistakes:
             raise InputError(f"stopped after {_MOST} mistakes")
 
     def scene(self, source: str, seed: int) -> Scene:
-        """Load a scene, skipping its invalid entries."""
+        """Load a scene, skipping its invalid entries. Its author is shown the unknown kinds too."""
         scene = salvage_scene(source, seed, self.tell)
         if scene is None:
             raise InputError(f"{self}. Names and places are checked once the keys are right")
-        return scene
+        return scene.revealed()
 
     def __str__(self) -> str:
         return f"{self.count} mistake{'s' * (self.count != 1)}"

@@ -13,6 +13,7 @@ from eafg_core.world.robot import RobotDescription
 from eafg_core.world.state import RobotState, WorldState, centre, riders
 from eafg_core.world.transforms import Array, Transform
 from eafg_sim.bodies import Bodies, Body
+from eafg_sim.camera.colour_noise import degraded
 from eafg_sim.camera.depth_noise import sensed
 from eafg_sim.camera.marker_cards import draw_cards, stuck_cards
 from eafg_sim.camera.rasterizer import Images, Renderer
@@ -48,6 +49,7 @@ class HeadCamera:
         draw_cards(cards, pose, self._lens, images)
         depth[(depth < self._spec.range[0]) | (depth > self._spec.range[1])] = 0
         depth = sensed(depth, self._faults, keyed(self._seed, "depth", self._count))
+        colour = degraded(colour, self._faults, keyed(self._seed, "colour", self._count))
         if not self._faults.labels:
             return Frame(colour, depth, self._lens, pose, state)
         visible = np.zeros(len(self._bodies.all) + 1, dtype=np.bool_)
@@ -61,7 +63,8 @@ class HeadCamera:
     def _is_labelled(self, body: Body) -> bool:
         if body.role != "object":
             return body.role in ("fixture", "joint")
-        return keyed(self._seed, "missed", body.name, self._count).random() >= self._faults.missed_detections
+        missed = keyed(self._seed, "missed", body.key, self._count).random() < self._faults.missed_detections
+        return not (missed or body.alias)
 
     def _perturbed(self, world: WorldState, poses: Array) -> Array:
         if not self._faults.pose_noise:
@@ -71,9 +74,8 @@ class HeadCamera:
         for name, body in self._bodies.objects.items():
             for _ in carrier:
                 name = carrier.get(name, name)
-            poses[body.index, :2, 3] += keyed(self._seed, "noise", name, self._count).normal(
-                0, self._faults.pose_noise, 2
-            )
+            rng = keyed(self._seed, "noise", self._bodies.objects[name].key, self._count)
+            poses[body.index, :2, 3] += rng.normal(0, self._faults.pose_noise, 2)
         return poses
 
     def _shown(self, world: WorldState) -> NDArray[np.bool_]:

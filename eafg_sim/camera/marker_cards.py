@@ -26,10 +26,10 @@ _SAMPLES = 4
 def stuck_cards(bodies: Bodies, faults: Faults) -> list[tuple[int, Card, NDArray[np.bool_]]]:
     """Each card in the scene, with the index of its body and its cells."""
     return [
-        (body.index, card, cells_of(bodies.map, number))
+        (body.index, card, cells_of(bodies.prior, number))
         for number, body in (_numbered(bodies) if faults.markers else {}).items()
         if body.name not in faults.unmarked
-        for card in cards_of(bodies.map, bearers(bodies.map)[number])
+        for card in cards_of(bodies.prior, bearers(bodies.prior)[number])
     ]
 
 
@@ -46,7 +46,7 @@ def draw_cards(
 
 def _numbered(bodies: Bodies) -> dict[int, Body]:
     """The body for each marker ID. An object gets the ID of its name, or else the next free one of its kind."""
-    known, named = bearers(bodies.map), {**bodies.fixtures, **bodies.joints, **bodies.objects}
+    known, named = bearers(bodies.prior), {**bodies.fixtures, **bodies.joints, **bodies.objects}
     found = {n: named[b.name] for n, b in known.items() if b.name in named and named[b.name].kind == b.kind}
     for _, body in sorted(bodies.objects.items()):
         left = [number for number, bearer in known.items() if bearer.kind == body.kind and number not in found]

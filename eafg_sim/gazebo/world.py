@@ -86,7 +86,7 @@ class SdfWorld:
         link, drawn = tag("link", name=LINK), body.solids
         model = tag("model", pose, link, name=self.names[body])
         if body.role == "object":
-            kind = self._scene.map.kinds[body.kind]
+            kind = self._scene.true_map.kinds[body.kind]
             link.append(sdf.inertial(hard, kind.mass))
             balance = sdf.mass_properties(hard, kind.mass)[0]
             hard = support_points.with_feet(kind, balance, self._scene.world.items[body.name].pose)

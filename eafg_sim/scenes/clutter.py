@@ -17,7 +17,7 @@ from eafg_core.world.state import Item
 from eafg_core.world.transforms import Transform
 from eafg_sim.scenes.free_spots import Room, lying_choices, shuffled
 from eafg_sim.scenes.furniture import Furniture
-from eafg_sim.scenes.scene_spec import OnError, SceneError, SceneSpec
+from eafg_sim.scenes.scene_spec import ALL, OnError, SceneError, SceneSpec
 
 _FILE = Path(__file__).parent.parent / "data" / "kinds" / "clutter.yaml"
 _BUNDLED = ("mug", "milk_carton", "cereal_box")
@@ -32,9 +32,7 @@ def with_clutter(
     placed = dict(items)
     if not spec.clutter:
         return world_map, placed
-    # So that a goal's "the mug" stays the scene's own.
-    own = {*spec.kinds, *spec.objects, *(item.kind for item in items.values())}
-    kinds = {name: kind for name, kind in _kinds().items() if name not in own}
+    kinds = _kinds_beside(spec, items)
     world_map = replace(world_map, kinds={**world_map.kinds, **kinds})
     taken = {*spec.objects, *world_map.fixtures, *world_map.joints, *world_map.regions}
     furniture, left = Furniture(world_map), list(kinds)
@@ -53,8 +51,23 @@ def with_clutter(
     return world_map, placed
 
 
+def _kinds_beside(spec: SceneSpec, items: Mapping[str, Item]) -> dict[str, Kind]:
+    """Without those that the scene uses, so that a goal's "the mug" stays the scene's own."""
+    hides = spec.faults.hides
+    # What the scene calls an unknown thing must change nothing that shows.
+    own = {name for name, item in spec.objects.items() if not hides(item.kind or name)}
+    own |= {item.kind for item in items.values() if item.kind not in spec.kinds}
+    kinds = {}
+    for name, kind in clutter_kinds().items():
+        if name in own or (name in spec.kinds and ALL not in spec.faults.unknown):
+            continue
+        free = next(other for copy in count() if (other := "other_" * copy + name) not in spec.kinds)
+        kinds[free] = kind if free == name else replace(kind, name=free)
+    return kinds
+
+
 @cache
-def _kinds() -> dict[str, Kind]:
+def clutter_kinds() -> dict[str, Kind]:
     own = {name: validate(KindSpec, spec, _FILE).build(name, _FILE.parent) for name, spec in read_yaml(_FILE).items()}
     return {name: bundled_kinds()[name] for name in _BUNDLED} | own
 

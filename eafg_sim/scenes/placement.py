@@ -30,12 +30,20 @@ _HOPELESS = 12
 
 
 def place_objects(
-    world_map: Map, specs: Mapping[str, ObjectSpec], seed: int, on_error: OnError, start: StartSpec | None = None
+    world_map: Map,
+    specs: Mapping[str, ObjectSpec],
+    seed: int,
+    on_error: OnError,
+    start: StartSpec | None = None,
+    anonymous: Mapping[str, str] | None = None,
 ) -> dict[str, Item]:
-    """The objects by name. Each fixture and container is filled by itself, in the order of `specs`."""
+    """The objects by name. Each fixture and container is filled by itself, in the order of `specs`.
+
+    `anonymous` has keys for the objects whose names must decide nothing. Those come last, in its order.
+    """
     while True:
         try:
-            return _Placement(world_map, specs, seed, start).items()
+            return _Placement(world_map, specs, seed, start, anonymous or {}).items()
         except* SceneError as group:
             for error in group.exceptions:
                 assert isinstance(error, SceneError)
@@ -51,7 +59,15 @@ def without(specs: Mapping[str, ObjectSpec], names: set[str]) -> dict[str, Objec
 
 
 class _Placement:
-    def __init__(self, world_map: Map, specs: Mapping[str, ObjectSpec], seed: int, start: StartSpec | None) -> None:
+    def __init__(
+        self,
+        world_map: Map,
+        specs: Mapping[str, ObjectSpec],
+        seed: int,
+        start: StartSpec | None,
+        anonymous: Mapping[str, str],
+    ) -> None:
+        self._anonymous = anonymous
         self._map, self._specs, self._seed, self._start = world_map, specs, seed, start
         self._closed = WorldState.closed(world_map)
         self._furniture = Furniture(world_map)
@@ -60,7 +76,7 @@ class _Placement:
             self._check(name)
         self._lids = [name for name in specs if is_lid(name, specs, world_map.kinds)]
         lowest = [name for name, spec in specs.items() if spec.on not in specs or name in self._lids]
-        self._stacks = {name: stack_on(name, specs, world_map.kinds, seed) for name in lowest}
+        self._stacks = {name: stack_on(name, specs, world_map.kinds, self._rng) for name in lowest}
         self._behind: dict[str | None, list[str]] = {}
         for name, spec in specs.items():
             self._behind.setdefault(spec.behind, []).append(name)
@@ -86,7 +102,11 @@ class _Placement:
                 self._fill([name for name in names if name not in self._lids])
             if owner in self._specs:
                 self._cover(owner, names)
-        return {name: self._placed[name] for name in sorted(self._specs)}
+        order = (*sorted(self._specs.keys() - self._anonymous.keys()), *self._anonymous)
+        return {name: self._placed[name] for name in order if name in self._specs}
+
+    def _rng(self, purpose: str, name: str, *counts: int) -> np.random.Generator:
+        return keyed(self._seed, purpose, self._anonymous.get(name, name), *counts)
 
     def _put(self, name: str, pose: Transform) -> None:
         for member, own in self._stacks[name].poses.items():
@@ -181,7 +201,7 @@ class _Placement:
     def _scatter(self, names: list[str]) -> None:
         taken: dict[str, Spot] = {}
         for name in names:
-            shape, rng = self._stacks[name].shape, keyed(self._seed, "spot", name)
+            shape, rng = self._stacks[name].shape, self._rng("spot", name)
             for spot in floor_spots(self._map, self._start, shape, self._spec(name), rng):
                 if not (self._furniture.meets(shape, spot.pose) or any(map(spot.overlaps, taken.values()))):
                     taken[name] = spot
@@ -191,7 +211,7 @@ class _Placement:
                 raise self._no_room(name, list(taken))
 
     def _put_anywhere(self, name: str) -> None:
-        spec, rng, row = self._specs[name], keyed(self._seed, "anywhere", name), self._row(name)
+        spec, rng, row = self._specs[name], self._rng("anywhere", name), self._row(name)
         stacks = self._turned(name, rng)
         for region in shuffled(random_regions(self._map, spec.key), rng):
             room = Room(self._map, self._furniture, region, self._placed.values())
@@ -211,7 +231,7 @@ class _Placement:
         if spec.model_fields_set & {"lying", "rpy"} or len(stack.poses) > 1 or name in self._behind:
             return [stack]
         turns = (spec.model_copy(update={"lying": lies}) for lies in lying_choices(self._kind(name), rng))
-        return [stack_on(name, {name: turn}, self._map.kinds, self._seed) for turn in turns]
+        return [stack_on(name, {name: turn}, self._map.kinds, self._rng) for turn in turns]
 
     def _row_in(self, room: Room, region: Region, row: list[str], rng: np.random.Generator) -> list[Transform]:
         """The poses of an object and of those behind it, or none when they find no room."""
@@ -249,7 +269,7 @@ class _Placement:
 
     def _add(self, name: str, attempt: int, taken: dict[str, tuple[Region, Spot]]) -> bool:
         spec, kind, row = self._spec(name), self._stacks[name].shape, self._row(name)
-        rng, occludes = keyed(self._seed, "spot", name, attempt), len(row) > 1
+        rng, occludes = self._rng("spot", name, attempt), len(row) > 1
         choices, tight = self._regions(name), attempt >= _ROUNDS
         if occludes:
             choices = [region for region in choices if region.pose[2, 3] <= _REACHABLE_DEEP] or choices
@@ -263,7 +283,7 @@ class _Placement:
                 else:
                     spots = [drawn_spot(kind, spec, region, rng, occludes=occludes, spread=trial / _TRIES)]
                 for hidden in row[1:]:
-                    own = keyed(self._seed, "spot", hidden, attempt, trial)
+                    own = self._rng("spot", hidden, attempt, trial)
                     spots.append(spot_behind(self._stacks[hidden].shape, self._spec(hidden), spots[-1], own))
                 if all(self._fits(spot, region, others, exact=bool(spec.at), tight=tight) for spot in spots):
                     taken.update({member: (region, spot) for member, spot in zip(row, spots, strict=True)})

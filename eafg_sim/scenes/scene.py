@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import chain, product
 from pathlib import Path
 from typing import Any
@@ -10,21 +11,23 @@ from typing import Any
 from eafg_core.errors import InputError, unknown
 from eafg_core.files import Keys, error_at, mistakes_in, setter_of
 from eafg_core.randomness import keyed
+from eafg_core.world.kinds import Kind
 from eafg_core.world.map import Map
 from eafg_core.world.state import WorldState, region_of
-from eafg_sim.scenes.clutter import with_clutter
+from eafg_sim.scenes.clutter import clutter_kinds, with_clutter
 from eafg_sim.scenes.inheritance import merged_layers
 from eafg_sim.scenes.map_builder import map_from_spec, misspelt, with_searches
 from eafg_sim.scenes.overlaps import overlaps
 from eafg_sim.scenes.placement import place_objects, without
-from eafg_sim.scenes.scene_spec import Faults, SceneError, SceneSpec, Searches
+from eafg_sim.scenes.random_keys import anonymous_keys
+from eafg_sim.scenes.scene_spec import ALL, Faults, SceneError, SceneSpec, Searches
 
 
 @dataclass(frozen=True, eq=False)
 class Scene:
     name: str
     map: Map
-    """All that the robot may be told."""
+    """The prior: all that the robot may be told."""
     world: WorldState
     """The ground truth at the start."""
     start: tuple[float, float, float]
@@ -40,6 +43,25 @@ class Scene:
     """The objects that no file names."""
     entries: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """For each fixture, the keys that lead to its description in the files."""
+    unknown_kinds: Mapping[str, Kind] = field(default_factory=dict)
+    """Those that `map` lacks."""
+    anonymous: Mapping[str, str] = field(default_factory=dict)
+    """The objects of those kinds, each with what keys its random draws in place of its name."""
+
+    @cached_property
+    def true_map(self) -> Map:
+        """The ground truth's map, which has every kind of `world`."""
+        return replace(self.map, kinds={**self.map.kinds, **self.unknown_kinds}) if self.unknown_kinds else self.map
+
+    @property
+    def known_objects(self) -> list[str]:
+        """The names of the objects whose kinds the robot is told of."""
+        return [name for name in self.world.items if name not in self.anonymous]
+
+    def revealed(self) -> "Scene":
+        """The same world, with the robot told of every kind."""
+        faults = self.faults.model_copy(update={"unknown": ()})
+        return replace(self, map=self.true_map, faults=faults, unknown_kinds={}, anonymous={})
 
     def error_at(self, keys: Keys, message: object) -> InputError:
         """The error for an entry of the scene, with its file and line."""
@@ -83,7 +105,8 @@ def salvage_scene(name_or_path: str | Path, seed: int, report: Callable[[InputEr
         wrong |= {str(error.keys[1])} if error.keys[0] == "objects" else set()
     wrong |= {name for name, item in spec.objects.items() if (item.kind or name) not in world_map.kinds}
     objects = without(spec.objects, wrong)
-    named = place_objects(world_map, objects, seed, on_error, spec.start)
+    anonymous = anonymous_keys(objects, spec.faults)
+    named = place_objects(world_map, objects, seed, on_error, spec.start, anonymous)
     world_map, items = with_clutter(spec, world_map, named, seed, on_error)
     world = replace(WorldState.closed(world_map), items=items)
     if spec.located:
@@ -94,8 +117,22 @@ def salvage_scene(name_or_path: str | Path, seed: int, report: Callable[[InputEr
     corners = tuple(product(spec.start.x, spec.start.y, start[2:]))
     pose = (*spec.pose.at, math.radians(spec.pose.yaw))
     clutter = frozenset(items.keys() - named.keys())
+    hidden = {name: kind for name, kind in world_map.kinds.items() if spec.faults.hides(name)}
+    prior = replace(world_map, kinds={name: kind for name, kind in world_map.kinds.items() if name not in hidden})
+    keys = {name: anonymous.get(name, f"clutter #{n}") for n, name in enumerate(items) if items[name].kind in hidden}
     return Scene(
-        paths[0].stem, world_map, world, start, spec.faults, tuple(paths), corners, pose, clutter, built.entries
+        paths[0].stem,
+        prior,
+        world,
+        start,
+        spec.faults,
+        tuple(paths),
+        corners,
+        pose,
+        clutter,
+        built.entries,
+        hidden,
+        keys,
     )
 
 
@@ -137,6 +174,11 @@ def _wrong_names(spec: SceneSpec, world_map: Map) -> Iterator[SceneError]:
     for name in spec.located:
         if name not in spec.objects:
             yield SceneError(unknown("object", name, spec.objects), "located")
+    for name in spec.faults.unknown:
+        if name not in (hideable := {ALL, *kinds, *(clutter_kinds() if spec.clutter else ())}):
+            its_kind = spec.objects[name].kind if name in spec.objects else None
+            why = f"{name} is an object. Name its kind, {its_kind}" if its_kind else unknown("kind", name, hideable)
+            yield SceneError(why, "faults", "unknown")
     for name in spec.faults.jammed:
         if name not in world_map.joints:
             yield SceneError(unknown("joint", name, world_map.joints), "faults", "jammed")

@@ -11,6 +11,7 @@ from eafg_core.world.kinds import KindSpec
 
 MAX_ENTRIES = 200
 """Of fixtures, of kinds and of objects."""
+ALL = "all"
 
 Chance = Annotated[float, pydantic.Field(ge=0, le=1)]
 Coordinate = Annotated[float, pydantic.Field(ge=-50, le=50)]
@@ -30,6 +31,8 @@ OnError = Callable[[SceneError], None]
 
 
 class Faults(Spec):
+    unknown: Annotated[tuple[str, ...], one_or_many(str)] = ()
+    """The kinds that the robot is not told of, by name or by shape, or `all`."""
     jammed: Annotated[tuple[str, ...], one_or_many(str)] = ()
     """Joints that never move."""
     slip: Chance = 0.0
@@ -50,6 +53,16 @@ class Faults(Spec):
     """The share of a depth image that is lost in blots. Behind edges more is."""
     depth_unit: Literal["m", "mm"] = "m"
     """With mm, depth comes in whole millimetres."""
+    blur: Annotated[float, pydantic.Field(ge=0, le=10)] = 0.0
+    """The standard deviation, in pixels, of a Gaussian blur of the colour image."""
+    colour_noise: Annotated[float, pydantic.Field(ge=0, le=0.3)] = 0.0
+    """The standard deviation of noise in the colour image, as a share of white."""
+    light: Annotated[float, pydantic.Field(ge=0.05, le=1)] = 1.0
+    """The brightness of the colour image, as a share of that in good light."""
+
+    def hides(self, kind: str) -> bool:
+        """Whether the robot is not told of a kind."""
+        return ALL in self.unknown or kind in self.unknown
 
 
 class ObjectSpec(Spec):

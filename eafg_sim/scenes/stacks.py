@@ -1,13 +1,12 @@
 """Turns an object as its scene says, and stacks on it what the scene puts there. Lengths are in metres."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.spatial import ConvexHull, QhullError
 
-from eafg_core.randomness import keyed
 from eafg_core.world.kinds import Kind
 from eafg_core.world.resting import centre_of_mass, lying, resting_on, toppled, upright_rest
 from eafg_core.world.transforms import Array, Transform, apply, invert, shift, transform, upright, yaw_of
@@ -20,6 +19,8 @@ _MARGIN = 0.004
 """A centre of mass stays so far within the top that bears it."""
 _ASKEW = math.radians(10)
 _TRIES = 200
+Draws = Callable[[str, str, int], np.random.Generator]
+"""The generator for a purpose, an object and an attempt."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,18 +38,18 @@ class Stack:
     """Degrees, if the scene sets it."""
 
 
-def stack_on(name: str, specs: Mapping[str, ObjectSpec], kinds: Mapping[str, Kind], seed: int) -> Stack:
+def stack_on(name: str, specs: Mapping[str, ObjectSpec], kinds: Mapping[str, Kind], draws: Draws) -> Stack:
     """The stack that begins with an object. A container's lid is no part of it."""
     own = _alone(name, specs[name], kinds[specs[name].kind or name])
     above = {
-        other: stack_on(other, specs, kinds, seed)
+        other: stack_on(other, specs, kinds, draws)
         for other, spec in specs.items()
         if spec.on == name and not is_lid(other, specs, kinds)
     }
     if not above:
         return own
     shape, poses, moment = own.shape, dict(own.poses), own.moment
-    for other, spot in _arranged(name, own.base, above, specs, seed).items():
+    for other, spot in _arranged(name, own.base, above, specs, draws).items():
         upper = above[other].shape
         solids = (*shape.solids, *(solid.at(spot.pose) for solid in upper.solids))
         shape = replace(shape, solids=solids, mass=shape.mass + upper.mass)
@@ -77,7 +78,7 @@ def _alone(name: str, spec: ObjectSpec, kind: Kind) -> Stack:
 
 
 def _arranged(
-    name: str, base: Kind, above: Mapping[str, Stack], specs: Mapping[str, ObjectSpec], seed: int
+    name: str, base: Kind, above: Mapping[str, Stack], specs: Mapping[str, ObjectSpec], draws: Draws
 ) -> dict[str, Spot]:
     """Where each of the stacks that lie on an object is, in its frame."""
     height = float(base.vertices[:, 2].max())
@@ -97,7 +98,7 @@ def _arranged(
     for attempt in range(_TRIES if drawn else 1):
         spots: dict[str, Spot] = {}
         for other, stack in sorted(above.items(), key=lambda pair: specs[pair[0]].at is None):
-            rng, balance = keyed(seed, "stack", other, attempt), stack.moment / stack.shape.mass
+            rng, balance = draws("stack", other, attempt), stack.moment / stack.shape.mass
             crosswise = (base.size[0] >= base.size[1]) != (stack.base.size[0] >= stack.base.size[1])
             yaw = crosswise * math.pi / 2 + rng.uniform(-_ASKEW, _ASKEW)
             pose = upright(0.0, 0.0, height - float(stack.base.vertices[:, 2].min()), yaw)
