@@ -10,6 +10,7 @@ from eafg_core.world.robot import RobotDescription
 from eafg_core.world.solids import Solid, box
 from eafg_core.world.state import WorldState
 from eafg_core.world.transforms import Array
+from eafg_sim.assets.surfaces import Appearance
 from eafg_sim.scenes.scene import Scene
 
 _TILE = 0.5
@@ -29,6 +30,13 @@ class Body:
     alias: str = ""
     """Only of an object that the robot is not told of: what keys its random draws."""
 
+    own_appearance: Appearance | None = None
+    """Only of an object with meshes."""
+
+    @property
+    def appearance(self) -> Appearance:
+        return self.own_appearance or Appearance(self.solids)
+
     @property
     def key(self) -> str:
         return self.alias or self.name
@@ -39,6 +47,7 @@ class Bodies:
 
     def __init__(self, scene: Scene, robot: RobotDescription) -> None:
         self.map, self.prior = scene.true_map, scene.map
+        self._appearances = scene.appearances
         self.all: list[Body] = []
         self.links = {
             name: self._add(name, "link", _painted(robot, name))
@@ -85,7 +94,7 @@ class Bodies:
         return chosen[self.owners]
 
     def _add(self, name: str, role: str, solids: tuple[Solid, ...], kind: str = "", alias: str = "") -> Body:
-        self.all.append(Body(len(self.all), name, role, solids, kind, alias))
+        self.all.append(Body(len(self.all), name, role, solids, kind, alias, self._appearances.get(kind)))
         return self.all[-1]
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from eafg.evaluation.suite import Suite, beside
+from eafg_core.files import canonical
 
 
 def scene_of(suite: Suite, name: str, folder: Path) -> str:
@@ -14,14 +15,16 @@ def scene_of(suite: Suite, name: str, folder: Path) -> str:
         return beside(suite.path, scene)
     folder.mkdir(exist_ok=True)
     path = folder / f"{name}.yaml"
-    path.write_text(json.dumps(_anchored(scene, suite.path), indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
+    has_folder = any(canonical(key) == "mesh_folder" for key in scene)
+    content = _anchored(scene, suite.path, ("extends", "mesh_folder" if has_folder else "mesh"))
+    path.write_text(json.dumps(content, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
     return str(path)
 
 
-def _anchored(value: Any, suite: Path, key: str = "") -> Any:
-    """A scene's content, with the files that it names found from the suite's folder."""
+def _anchored(value: Any, suite: Path, paths: tuple[str, ...], key: str = "") -> Any:
+    """A scene's content, with the files that the keys `paths` name found from the suite's folder."""
     if isinstance(value, dict):
-        return {name: _anchored(item, suite, name.lower()) for name, item in value.items()}
+        return {name: _anchored(item, suite, paths, canonical(name)) for name, item in value.items()}
     if isinstance(value, list):
-        return [_anchored(item, suite) for item in value]
-    return beside(suite, value) if isinstance(value, str) and key in ("extends", "mesh") else value
+        return [_anchored(item, suite, paths) for item in value]
+    return beside(suite, value) if isinstance(value, str) and key in paths else value

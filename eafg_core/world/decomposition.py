@@ -8,13 +8,24 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial import ConvexHull, KDTree, QhullError
 
+from eafg_core.disk_cache import cached_arrays
 from eafg_core.randomness import keyed
 from eafg_core.world.solids import Solid, hull
 from eafg_core.world.transforms import Array, apply, upright
 
 _DENT = 0.003
 """A mesh with no deeper dent is convex, and one that moves no farther off itself in a turn is symmetric."""
-_PIECES, _CORNERS, _VOXELS = 32, 32, 200_000
+_SAG = 0.0005
+"""How far a convex scan may stick out of the hull that stands for it."""
+_FEW_CORNERS = 200
+_VHACD = {
+    "maxConvexHulls": 32,
+    "resolution": 200_000,
+    "minimumVolumePercentErrorAllowed": 3.0,
+    "maxRecursionDepth": 7,
+    "maxNumVerticesPerCH": 32,
+    "asyncACD": False,  # threads would make the pieces differ from run to run
+}
 _DENSE, _SPARSE = 60_000, 2000
 """Numbers of points that are sampled on a surface."""
 
@@ -43,26 +54,41 @@ def points_on(triangles: Array, count: int) -> Array:
 @lru_cache(maxsize=128)
 def _pieces(vertex_bytes: bytes, face_bytes: bytes) -> tuple[Solid, ...]:
     vertices, faces = np.frombuffer(vertex_bytes).reshape(-1, 3), np.frombuffer(face_bytes, np.int64).reshape(-1, 3)
+    key = b"".join((repr((_DENT, _SAG, _VHACD)).encode(), vertex_bytes, face_bytes))
+    return tuple(map(hull, cached_arrays("convex-pieces", key, lambda: _corners_of_pieces(vertices, faces))))
+
+
+def _corners_of_pieces(vertices: Array, faces: NDArray[np.int64]) -> list[Array]:
     if _lie_on(vertices[faces], points_on(vertices[ConvexHull(vertices).simplices], _SPARSE)):
-        return (hull(vertices),)
+        return [_main_corners(vertices)]
     import vhacdx  # most scenes have no hollow mesh
 
     found = vhacdx.compute_vhacd(
         vertices.copy(),
         np.column_stack([np.full(len(faces), 3), faces]).astype(np.uint32).ravel(),
-        maxConvexHulls=_PIECES,
-        resolution=_VOXELS,
-        minimumVolumePercentErrorAllowed=3.0,
-        maxRecursionDepth=7,
-        maxNumVerticesPerCH=_CORNERS,
-        asyncACD=False,  # threads would make the pieces differ from run to run
+        **_VHACD,
     )
     pieces = []
     for corners, _ in found:
         # A piece of a single sheet of triangles may be flat.
         with suppress(QhullError):
-            pieces.append(hull(np.clip(corners, vertices.min(axis=0), vertices.max(axis=0))))
-    return tuple(pieces) or (hull(vertices),)
+            pieces.append(_main_corners(np.clip(corners, vertices.min(axis=0), vertices.max(axis=0))))
+    return pieces or [_main_corners(vertices)]
+
+
+def _main_corners(points: Array) -> Array:
+    """The corners of the points' hull. Of a scan's thousands, only enough to come within `_SAG` of the rest."""
+    corners = points[ConvexHull(points).vertices]
+    if len(corners) <= _FEW_CORNERS:
+        return corners
+    kept = np.unique([*corners.argmin(axis=0), *corners.argmax(axis=0), *range(0, len(corners), len(corners) // 8)])
+    while True:
+        planes = ConvexHull(corners[kept], qhull_options="QJ").equations
+        beyond = corners @ planes[:, :3].T + planes[:, 3]
+        worst = np.argsort(-beyond.max(axis=0))[: 1 + len(planes) // 8]
+        if not len(worst := worst[beyond[:, worst].max(axis=0) > _SAG]):
+            return corners[kept]
+        kept = np.union1d(kept, beyond[:, worst].argmax(axis=0))
 
 
 def _lie_on(triangles: Array, points: Array) -> bool:

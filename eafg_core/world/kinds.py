@@ -5,7 +5,7 @@ import math
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import numpy as np
 import pydantic
@@ -15,7 +15,7 @@ from eafg_core.files import DATA, Spec, canonical, checked_name, one_or_many, re
 from eafg_core.world.cavities import Cavity, find_cavity
 from eafg_core.world.decomposition import convex_pieces, symmetry_of
 from eafg_core.world.meshes import read_mesh
-from eafg_core.world.solids import GREY, Solid
+from eafg_core.world.solids import GREY, Colour, Solid
 from eafg_core.world.transforms import Array, Transform, apply, invert, rotation, shift, transform, upright
 
 _WALL_PIECES = 16
@@ -98,6 +98,31 @@ _Share = Annotated[float, pydantic.Field(ge=0, le=1)]
 _Colour = tuple[_Share, _Share, _Share]
 
 
+class MeshPart(NamedTuple):
+    """A mesh file in a kind, which only a simulator reads for more than its shape."""
+
+    path: Path
+    pose: Transform
+    """The file's frame in the kind's."""
+    colour: Colour | None
+    """If one is given in place of the file's own."""
+
+
+class Built(NamedTuple):
+    kind: Kind
+    primitives: tuple[Solid, ...]
+    """The solids that stand for no mesh."""
+    meshes: tuple[MeshPart, ...]
+
+
+class _Part(NamedTuple):
+    """In the kind's frame."""
+
+    solids: list[Solid]
+    triangles: Array
+    mesh: MeshPart | None
+
+
 class PartSpec(Spec):
     """One part of a kind. Exactly one of the shape keys is given."""
 
@@ -106,7 +131,7 @@ class PartSpec(Spec):
     """Diameter and height."""
     ellipsoid: tuple[Length, Length, Length] | None = None
     mesh: str | None = None
-    """A mesh file in metres, relative to the file that names it. It keeps its hollows, as convex pieces."""
+    """A mesh file in metres, from `mesh_folder` or else from this file's folder. It keeps its hollows and texture."""
     at: tuple[float, float, float] | None = None
     """The part's centre. By default the part stands on the kind's origin."""
     rpy: tuple[float, float, float] = (0.0, 0.0, 0.0)
@@ -117,11 +142,10 @@ class PartSpec(Spec):
     grip: bool = True
     paint: bool = False
 
-    def _solids(self, folder: Path) -> tuple[list[Solid], Array]:
-        """The convex solids, and a mesh's triangles, in the kind's frame."""
+    def _part(self, folder: Path) -> _Part:
         if sum(shape is not None for shape in (self.box, self.cylinder, self.ellipsoid, self.mesh)) != 1:
             raise InputError("a part takes exactly one of box, cylinder, ellipsoid and mesh")
-        triangles = np.zeros((0, 3, 3))
+        triangles, middle, path = np.zeros((0, 3, 3)), np.zeros(3), folder / str(self.mesh)
         if self.box:
             solids = [Solid("box", self.box)]
         elif self.cylinder:
@@ -129,14 +153,18 @@ class PartSpec(Spec):
         elif self.ellipsoid:
             solids = [Solid("ellipsoid", self.ellipsoid)]
         else:
-            vertices, faces = read_mesh(folder / str(self.mesh))
-            vertices -= (vertices.min(axis=0) + vertices.max(axis=0)) / 2
+            vertices, faces = read_mesh(path)
+            middle = (vertices.min(axis=0) + vertices.max(axis=0)) / 2
+            vertices -= middle
             solids, triangles = list(convex_pieces(vertices, faces)), vertices[faces]
         turn = transform(rpy=np.radians(self.rpy))
         lowest = min(float(apply(turn, solid.vertices)[:, 2].min()) for solid in solids)
         pose, grip = shift(*self.at or (0.0, 0.0, -lowest)) @ turn, self.grip and not self.paint
         placed = [replace(solid.at(pose), colour=self.colour, grip=grip, paint=self.paint) for solid in solids]
-        return placed, apply(pose, triangles)
+        given = self.colour if "colour" in self.model_fields_set else None
+        return _Part(
+            placed, apply(pose, triangles), MeshPart(path, pose @ shift(*-middle), given) if self.mesh else None
+        )
 
 
 class VesselSpec(Spec):
@@ -177,15 +205,23 @@ class KindSpec(PartSpec):
 
     def build(self, name: str, folder: Path) -> Kind:
         """The kind, with mesh files looked up in `folder`."""
+        return self.built(name, folder).kind
+
+    def built(self, name: str, folder: Path) -> Built:
+        """As `build`, with what it takes to draw the kind."""
         parts = self.parts if self.parts or self.vessel else (self,)
-        built = [part._solids(folder) for part in parts]
-        solids = [solid for pieces, _ in built for solid in pieces]
+        built = [part._part(folder) for part in parts]
+        solids = [solid for part in built for solid in part.solids]
+        primitives = [solid for part in built if not part.mesh for solid in part.solids]
+        meshes = [part.mesh for part in built if part.mesh]
         cavity, traits, symmetry = None, set(self.traits), self._own_symmetry()
         if self.vessel:
-            solids = self.vessel._solids() + solids
+            solids, primitives = self.vessel._solids() + solids, self.vessel._solids() + primitives
             cavity = Cavity(self.vessel.diameter / 2 - self.vessel.wall, self.vessel.wall, self.vessel.height)
         elif len(parts) == 1 and parts[0].mesh and not parts[0].at:
-            solids, cavity, symmetry = _centred(*built[0])
+            centring, cavity, symmetry = _centring(solids, built[0].triangles)
+            solids = [solid.at(centring) for solid in solids]
+            meshes = [mesh._replace(pose=centring @ mesh.pose) for mesh in meshes]
         elif any(part.mesh for part in parts) and (body := [solid for solid in solids if not solid.paint]):
             cavity, _ = find_cavity(body, np.zeros(2)) or (None, None)
         if not self.grip:
@@ -193,7 +229,8 @@ class KindSpec(PartSpec):
         if cavity or "shaker" in traits:
             traits.add("upright")
         symmetry = symmetry if self.symmetry is None else self.symmetry
-        return Kind(name, tuple(solids), frozenset(traits), cavity, symmetry, self.mass)
+        kind = Kind(name, tuple(solids), frozenset(traits), cavity, symmetry, self.mass)
+        return Built(kind, tuple(primitives), tuple(meshes))
 
     def _own_symmetry(self) -> int:
         if self.parts or self.mesh or any(self.rpy) or self.at:
@@ -204,12 +241,12 @@ class KindSpec(PartSpec):
         return 2 if extents[0] != extents[1] else 4 if self.box else 0
 
 
-def _centred(pieces: list[Solid], triangles: Array) -> tuple[list[Solid], Cavity | None, int]:
-    """A mesh's pieces with the z axis through its middle, or through its cavity's, that cavity, and its symmetry."""
+def _centring(pieces: list[Solid], triangles: Array) -> tuple[Transform, Cavity | None, int]:
+    """What moves a mesh's middle, or its cavity's, onto the z axis, that cavity, and the mesh's symmetry."""
     middle = (triangles.min(axis=(0, 1)) + triangles.max(axis=(0, 1))) * (0.5, 0.5, 0.0)
     symmetry = symmetry_of(triangles - middle)
     cavity, axis = find_cavity(pieces, None if symmetry == 1 else middle[:2]) or (None, middle[:2])
-    return [piece.at(shift(*-axis)) for piece in pieces], cavity, symmetry
+    return shift(*-axis), cavity, symmetry
 
 
 @cache

@@ -1,5 +1,6 @@
 """Reading a mesh file."""
 
+import os
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +14,9 @@ def read_mesh(path: Path) -> tuple[Array, NDArray[np.int64]]:
     """The vertices in metres, and the triangles as rows of their indices. A COLLADA file's `<unit>` is applied."""
     import trimesh  # slow to import, and most commands read no mesh
 
+    if not os.path.isfile(path):
+        lack = "there is no such file" if os.path.isdir(path.parent) else f"there is no folder {path.parent}"
+        raise InputError(f"cannot read the mesh {path}: {lack}")
     try:
         mesh = trimesh.load_mesh(path, process=False)
         if mesh.units:

@@ -15,8 +15,9 @@ from eafg_core.world.transforms import Array, Transform
 from eafg_sim.bodies import Bodies, Body
 from eafg_sim.camera.colour_noise import degraded
 from eafg_sim.camera.depth_noise import sensed
+from eafg_sim.camera.images import Images
 from eafg_sim.camera.marker_cards import draw_cards, stuck_cards
-from eafg_sim.camera.rasterizer import Images, Renderer
+from eafg_sim.camera.rasterizer import Renderer
 from eafg_sim.scenes.scene_spec import Faults
 
 Render: TypeAlias = Callable[[Array, NDArray[np.bool_], Transform, Intrinsics, tuple[int, int]], Images]
@@ -35,8 +36,8 @@ class HeadCamera:
         width, height = self._spec.size
         self._lens = Intrinsics(self._spec.focal, self._spec.focal, (width - 1) / 2, (height - 1) / 2)
         housing = robot.camera_housing
-        drawn = [() if body.role == "link" and body.name in housing else body.solids for body in bodies.all]
-        self._render = render or Renderer(drawn).render
+        drawn = [() if body.role == "link" and body.name in housing else body.appearance.solids for body in bodies.all]
+        self._render = render or Renderer(drawn, [body.appearance.surfaces for body in bodies.all]).render
         self._cards = stuck_cards(bodies, faults)
         self._count = 0
 

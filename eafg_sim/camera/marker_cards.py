@@ -14,7 +14,7 @@ from eafg_core.perception.frame import Intrinsics
 from eafg_core.perception.markers.layout import CELLS, MARGIN, Card, bearers, cards_of, cells_of
 from eafg_core.world.transforms import Array, Transform, invert
 from eafg_sim.bodies import Bodies, Body
-from eafg_sim.camera.rasterizer import Images
+from eafg_sim.camera.images import Images
 from eafg_sim.scenes.scene_spec import Faults
 
 _INK, _PAPER = 30.0, 245.0

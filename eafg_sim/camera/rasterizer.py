@@ -1,8 +1,7 @@
-"""A z-buffer rasterizer of convex solids for a pinhole camera. Depth comes from each face's plane, so it is exact."""
+"""A z-buffer rasterizer of solids and meshes for a pinhole camera. Depth comes from each face's plane: it is exact."""
 
 import math
 from collections.abc import Sequence
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,9 +10,10 @@ from eafg_core.jit import compiled
 from eafg_core.perception.frame import Intrinsics
 from eafg_core.world.solids import Colour, Solid, triangles_of
 from eafg_core.world.transforms import Array, Transform, invert
+from eafg_sim.assets.surfaces import Surface
+from eafg_sim.camera.images import Images
+from eafg_sim.camera.mesh_rasterizer import draw_surface
 
-Images: TypeAlias = tuple[NDArray[np.uint8], NDArray[np.float32], NDArray[np.int32]]
-"""Colour, depth (0 where there is nothing) and the index of the body (or -1) at each pixel."""
 _SKY: Colour = (0.9, 0.92, 0.95)
 _SUN = np.array([-0.35, -0.5, 0.79])
 """Towards the light."""
@@ -23,7 +23,9 @@ _OUTLINE = 0.7
 
 
 class Renderer:
-    def __init__(self, bodies: Sequence[Sequence[Solid]]) -> None:
+    def __init__(self, bodies: Sequence[Sequence[Solid]], surfaces: Sequence[Sequence[Surface]] = ()) -> None:
+        """Both have an entry for each body."""
+        self._surfaces = [(index, surface) for index, own in enumerate(surfaces) for surface in own]
         meshes = [(index, solid, triangles_of(solid)) for index, solids in enumerate(bodies) for solid in solids]
         counts = [len(triangles) for _, _, triangles in meshes]
         self._triangles = np.vstack([triangles for _, _, triangles in meshes])
@@ -40,6 +42,10 @@ class Renderer:
         _fill(self._triangles, self._owners, invert(camera) @ poses, shown, xs, ys, nearness, faces, normals)
         colour = np.empty((height, width, 3), np.uint8)
         _shade(faces, nearness, normals, self._owners, self._colours, _SUN @ camera[:3, :3], xs, ys, colour)
+        lighting = np.array([_AMBIENT, _HEADLIGHT, *_SUNLIGHT * _SUN @ camera[:3, :3]])
+        for body, surface in self._surfaces:
+            if shown[body]:
+                draw_surface(surface, body, invert(camera) @ poses[body], lens, lighting, (colour, nearness, faces))
         return colour, nearness, faces
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from eafg_core.world.robot import RobotDescription
 from eafg_core.world.transforms import Transform
 from eafg_sim.bodies import Body
-from eafg_sim.camera.rasterizer import Images
+from eafg_sim.camera.images import Images
 from eafg_sim.gazebo import sdf
 from eafg_sim.gazebo.sdf import fields, tag
 

@@ -18,7 +18,7 @@ from eafg_core.world.robot import RobotDescription
 from eafg_core.world.state import Hold, WorldState
 from eafg_core.world.transforms import Array, Transform, invert
 from eafg_sim.bodies import Body
-from eafg_sim.camera.rasterizer import Images
+from eafg_sim.camera.images import Images
 from eafg_sim.gazebo import camera, sdf
 from eafg_sim.gazebo.install import find_gazebo
 from eafg_sim.gazebo.process import Server

@@ -9,10 +9,13 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 import trimesh
+from PIL import Image
 from scipy.spatial.transform import Rotation
+from trimesh.exchange.obj import export_obj
 
 from eafg_core.world.solids import Colour, Solid, triangles_of
 from eafg_core.world.transforms import Array, Transform
+from eafg_sim.assets.surfaces import Surface
 
 Content: TypeAlias = Element | str | float | Sequence[float] | Array
 CONTACTS = "/eafg/contacts"
@@ -119,6 +122,28 @@ class Shapes:
         linear = [*np.power(colour, 2.2), 1.0]
         material = fields("material", ambient=linear, diffuse=linear, specular=[0.02, 0.02, 0.02, 1])
         return tag("visual", self._mesh(triangles), material, name=f"visual_{self._count}")
+
+    def textured(self, surface: Surface) -> Element:
+        """A mesh's own triangles, normals and colours."""
+        self._count += 1
+        name, (image, uv) = f"meshes/{self._count}", surface.baked()
+        Image.fromarray(image).save(self._folder / f"{name}.png", compress_level=1)
+        corners = surface.vertices[surface.faces].reshape(-1, 3)
+        mesh = trimesh.Trimesh(
+            corners,
+            np.arange(len(corners)).reshape(-1, 3),
+            vertex_normals=surface.normals.reshape(-1, 3),
+            visual=trimesh.visual.TextureVisuals(uv.reshape(-1, 2)),
+            process=False,
+        )
+        text = export_obj(mesh, include_normals=True, digits=6)
+        # The material is the SDF's, below.
+        (self._folder / f"{name}.obj").write_text(re.sub(r"(?m)^(mtllib|usemtl) .*\n", "", text))
+        material = fields("material", ambient=[1, 1, 1, 1], diffuse=[1, 1, 1, 1], specular=[0.02, 0.02, 0.02, 1])
+        material.append(tag("pbr", fields("metal", albedo_map=f"{name}.png", metalness=0.0, roughness=1.0)))
+        material.append(tag("double_sided", True))
+        geometry = tag("geometry", fields("mesh", uri=f"{name}.obj"))
+        return tag("visual", geometry, material, name=f"visual_{self._count}")
 
     def _mesh(self, triangles: Array) -> Element:
         self._count += 1

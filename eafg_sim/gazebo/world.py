@@ -83,7 +83,7 @@ class SdfWorld:
 
     def _model(self, body: Body, pose: Element) -> Element:
         hard = [solid for solid in body.solids if not solid.paint]
-        link, drawn = tag("link", name=LINK), body.solids
+        link, drawn = tag("link", name=LINK), body.appearance.solids
         model = tag("model", pose, link, name=self.names[body])
         if body.role == "object":
             kind = self._scene.true_map.kinds[body.kind]
@@ -104,6 +104,7 @@ class SdfWorld:
         for name, solid in zip(self.parts[body], hard, strict=True):
             link.append(self.shapes.collision(name, solid, _FRICTION[body.role], mask))
         link.extend(self.shapes.visuals([*drawn, *self._stickers.get(body.index, ())]))
+        link.extend(map(self.shapes.textured, body.appearance.surfaces))
         if body.role in ("object", "joint"):
             link.append(sdf.contact_sensor(link))
         if body.role != "floor":

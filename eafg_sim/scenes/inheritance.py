@@ -1,6 +1,7 @@
 """Scene inheritance: a file is merged with those that it `extends`."""
 
 import difflib
+import os
 from collections.abc import Mapping
 from itertools import product
 from pathlib import Path
@@ -31,7 +32,9 @@ def merged_layers(source: str | Path, seed: int) -> tuple[dict[str, Any], list[P
     bundled = {path.stem: path for path in (*_DATA.glob("*.yaml"), *_GENERATED)}
     layers = layers_of("scene", find_file("scene", source, bundled), bundled, lambda path: _read(path, seed))
     content: dict[str, Any] = {}
-    for path, layer in reversed(layers.items()):
+    mesh_folder = _mesh_folder(layers)
+    for path, written in reversed(layers.items()):
+        layer = _with_mesh_paths(written, mesh_folder if written.get("mesh_folder") else path.parent.absolute())
         # A heading whose entries are all commented out removes nothing.
         changes = {key: value for key, value in layer.items() if value is not None or key not in _SECTIONS}
         content = _merged(_rehomed(content, changes.get("objects")), changes, (), path)
@@ -51,7 +54,7 @@ def _read(path: Path, seed: int) -> dict[str, Any]:
 
 
 def _canonical(value: Any, keys: Keys, path: Path) -> Any:
-    """The value with its keys and names in canonical spelling, and its mesh paths resolved against `path`."""
+    """The value with its keys and names in canonical spelling. Paths stay as they are."""
     if isinstance(value, list):
         return [_canonical(item, (*keys, index), path) for index, item in enumerate(value)]
     if isinstance(value, dict):
@@ -61,9 +64,30 @@ def _canonical(value: Any, keys: Keys, path: Path) -> Any:
                 raise error_at((*keys, key), "this key is given twice, in two spellings", path)
             found[key] = _canonical(item, (*keys, key), path)
         return found
-    if not isinstance(value, str) or keys == ("extends",):
+    if not isinstance(value, str) or keys in (("extends",), ("mesh_folder",)) or keys[-1] == "mesh":
         return value
-    return str(path_from(path.parent.absolute(), value)) if keys[-1] == "mesh" else canonical(value)
+    return canonical(value)
+
+
+def _mesh_folder(layers: Mapping[Path, dict[str, Any]]) -> Path:
+    """The outermost `mesh_folder`."""
+    for path, layer in layers.items():
+        if isinstance(written := layer.get("mesh_folder"), str) and written:
+            if not os.path.isdir(folder := path_from(path.parent.absolute(), written)):
+                raise error_at(
+                    ["mesh_folder"], f"there is no folder {folder}. Name the one that holds the meshes.", path
+                )
+            return folder
+    return Path()
+
+
+def _with_mesh_paths(value: Any, folder: Path, key: str = "") -> Any:
+    """The value with each `mesh` resolved against a folder."""
+    if isinstance(value, list):
+        return [_with_mesh_paths(item, folder) for item in value]
+    if isinstance(value, dict):
+        return {name: _with_mesh_paths(item, folder, name) for name, item in value.items()}
+    return str(path_from(folder, value)) if key == "mesh" and isinstance(value, str) else value
 
 
 def _rehomed(content: dict[str, Any], changes: object) -> dict[str, Any]:

@@ -11,8 +11,10 @@ from scipy.spatial import QhullError
 from eafg_core.errors import InputError, unknown
 from eafg_core.files import checked_name
 from eafg_core.world.fixtures import AnyFixture, FixtureError, Piece, map_of
-from eafg_core.world.kinds import Kind, KindSpec, bundled_kinds
+from eafg_core.world.kinds import Built, KindSpec, bundled_kinds
 from eafg_core.world.map import Map
+from eafg_sim.assets.mesh_files import surfaces_of
+from eafg_sim.assets.surfaces import Appearance
 from eafg_sim.scenes.scene_spec import OnError, SceneError, SceneSpec
 
 _BEYOND_FLOOR = 2.0
@@ -31,6 +33,8 @@ class BuiltMap(NamedTuple):
     """For each fixture, the keys that lead to its description."""
     lost: tuple[str, ...]
     """How the names begin that a wrong entry would have brought."""
+    appearances: dict[str, Appearance]
+    """Of the kinds that have meshes."""
 
 
 def map_from_spec(spec: SceneSpec, on_error: OnError) -> BuiltMap:
@@ -49,13 +53,17 @@ def map_from_spec(spec: SceneSpec, on_error: OnError) -> BuiltMap:
         except SceneError as error:
             on_error(error)
             lost += fixture.stems(name)
-    kinds = dict(bundled_kinds())
+    kinds, appearances = dict(bundled_kinds()), {}
     for name, kind in spec.kinds.items():
         try:
-            kinds[name] = _built(name, kind)
+            built = _built(name, kind)
+            if built.meshes:
+                appearances[name] = _appearance(built, spec.faults.hides(name))
+            kinds[name] = built.kind
         except SceneError as error:
             on_error(error)
-    return BuiltMap(map_of(pieces, kinds, spec.floor), {piece.name: piece.keys for piece in pieces}, tuple(lost))
+    entries = {piece.name: piece.keys for piece in pieces}
+    return BuiltMap(map_of(pieces, kinds, spec.floor), entries, tuple(lost), appearances)
 
 
 def with_searches(built: BuiltMap, searches: Mapping[str, bool], on_error: OnError) -> Map:
@@ -127,16 +135,25 @@ def _claim_names(pieces: list[Piece], owners: dict[str, Piece]) -> None:
             raise SceneError("its joint needs a name of its own", *piece.keys)
 
 
-def _built(name: str, spec: KindSpec) -> Kind:
+def _built(name: str, spec: KindSpec) -> Built:
     for wrong in misspelt([name], "kinds", name):
         raise wrong
     try:
-        kind = spec.build(name, Path())
-        longest = max(kind.size.max(), abs(kind.vertices).max())
+        built = spec.built(name, Path())
+        longest = max(built.kind.size.max(), abs(built.kind.vertices).max())
     except InputError as error:
         raise SceneError(error, "kinds", name) from error
     except (QhullError, ValueError) as error:
         raise SceneError("its shape has no volume", "kinds", name) from error
     if longest > _LONGEST_OBJECT:
         raise SceneError(f"it is {longest:g} long. Lengths are in metres.", "kinds", name)
-    return kind
+    return built
+
+
+def _appearance(built: Built, unknown_kind: bool) -> Appearance:
+    """The robot can tell an unknown kind by its looks alone, so none of its files may be missing."""
+    try:
+        surfaces = [surface for mesh in built.meshes for surface in surfaces_of(mesh, strict=unknown_kind)]
+    except InputError as error:
+        raise SceneError(error, "kinds", built.kind.name) from error
+    return Appearance(built.primitives, tuple(surfaces))

@@ -14,6 +14,7 @@ from eafg_core.randomness import keyed
 from eafg_core.world.kinds import Kind
 from eafg_core.world.map import Map
 from eafg_core.world.state import WorldState, region_of
+from eafg_sim.assets.surfaces import Appearance
 from eafg_sim.scenes.clutter import clutter_kinds, with_clutter
 from eafg_sim.scenes.inheritance import merged_layers
 from eafg_sim.scenes.map_builder import map_from_spec, misspelt, with_searches
@@ -47,6 +48,8 @@ class Scene:
     """Those that `map` lacks."""
     anonymous: Mapping[str, str] = field(default_factory=dict)
     """The objects of those kinds, each with what keys its random draws in place of its name."""
+    appearances: Mapping[str, Appearance] = field(default_factory=dict)
+    """The ground truth of how the kinds with meshes look."""
 
     @cached_property
     def true_map(self) -> Map:
@@ -133,6 +136,7 @@ def salvage_scene(name_or_path: str | Path, seed: int, report: Callable[[InputEr
         built.entries,
         hidden,
         keys,
+        built.appearances,
     )
 
 

@@ -158,6 +158,8 @@ class SceneSpec(Spec):
     pose: PoseSpec = PoseSpec(at=(0.0, 0.0))
     fixtures: dict[str, AnyFixture] = pydantic.Field(min_length=1, max_length=MAX_ENTRIES)
     """The furniture and the walls, by name."""
+    mesh_folder: str | None = None
+    """The folder that this file's meshes are in, from its own. A file that extends this one may name another."""
     kinds: dict[str, KindSpec] = pydantic.Field({}, max_length=MAX_ENTRIES)
     """Shapes of objects, besides the bundled ones."""
     objects: dict[str, ObjectSpec] = pydantic.Field({}, max_length=MAX_ENTRIES)

@@ -1,0 +1,1 @@
+"""How meshes look: their triangles, normals and textures, which the robot is never told."""
