@@ -3,6 +3,8 @@
 Lengths are in metres. No model is used.
 """
 
+import math
+
 import cv2
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +15,8 @@ from eafg_core.world.views import Box
 
 _STEP, _STEEPEST = 0.015, 0.06
 """Between neighbouring pixels of one surface: anywhere, and where it is flat and seen at a grazing angle."""
+_CREASE, _CREASE_SPAN = math.radians(35), 0.007
+"""A surface that turns towards the camera by this angle, within this length either way, has a crease."""
 _DENT = 0.005
 """A chord is outside an object when it passes this far in front of the depth, and the depth's slack."""
 _SAMPLES = 96
@@ -57,6 +61,32 @@ def may_be_clump(frame: Frame, cluster: Segment) -> bool:
     return bool(width > _WIDEST or height > _TALLEST) or concavity(frame, pixels, pixels) > _CONCAVE
 
 
+def seams(frame: Frame, window: tuple[slice, slice]) -> NDArray[np.bool_]:
+    """The pixels of a window where one object may end and another begin: in a concave crease, or at a step in depth."""
+    steady = frame.steady
+    depth = np.where(steady.depth[window] > 0, steady.depth[window], np.nan)
+    distance = float(np.nanmedian(depth))
+    pixel = distance / frame.intrinsics.fx
+    span, found = max(2, round(_CREASE_SPAN / pixel)), np.zeros(depth.shape, np.bool_)
+    padded, slack = np.pad(depth, span, constant_values=np.nan), 0.5 * steady.doubt * depth**2
+
+    def moved(down: int, right: int) -> NDArray[np.float32]:
+        return padded[span + down :, span + right :][: depth.shape[0], : depth.shape[1]]
+
+    slant = round(span / math.sqrt(2))
+    for down, right in ((0, span), (span, 0), (slant, slant), (slant, -slant)):
+        before, after = depth - moved(-down, -right), moved(down, right) - depth
+        bend = np.arctan(before / (span * pixel)) - np.arctan(after / (span * pixel))
+        found |= (bend > _CREASE) & (before - after > 2 * slack)
+    for axis in (0, 1):
+        own, marks = np.moveaxis(depth, axis, 0), np.moveaxis(found, axis, 0)
+        read = np.isfinite(own)
+        step = read[1:] & read[:-1] & ~_linked(own, read, steady.doubt, _STEP / 2)
+        marks[1:] |= step
+        marks[:-1] |= step
+    return found
+
+
 def part_of(box: Box, mask: NDArray[np.bool_]) -> Segment:
     """The segment of a mask that has the rows and columns of a box, and at least one pixel set."""
     inner = Segment.of(mask)
@@ -92,9 +122,11 @@ def concavity(frame: Frame, starts: NDArray[np.intp], ends: NDArray[np.intp]) ->
     return float((behind > _DENT + steady.doubt / near**2).any(axis=0).mean())
 
 
-def _linked(depth: NDArray[np.float32], mask: NDArray[np.bool_], doubt: float) -> NDArray[np.bool_]:
+def _linked(
+    depth: NDArray[np.float32], mask: NDArray[np.bool_], doubt: float, step: float = _STEP
+) -> NDArray[np.bool_]:
     """Whether each pixel is on one surface with the one below it."""
     steps, slack = np.diff(depth, axis=0), doubt * depth[1:] ** 2
     beside = np.pad(steps, ((1, 1), (0, 0)))
     in_line = np.minimum(np.abs(steps - beside[:-2]), np.abs(steps - beside[2:])) < 0.2 * np.abs(steps)
-    return mask[1:] & mask[:-1] & (np.abs(steps) < np.where(in_line, _STEEPEST, _STEP) + slack)
+    return mask[1:] & mask[:-1] & (np.abs(steps) < np.where(in_line, _STEEPEST, step) + slack)
