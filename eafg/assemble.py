@@ -48,7 +48,8 @@ class Assembly:
             getattr(self, name)
 
     def check_goal(self, goal: str) -> None:
-        check_understood(self.reasoner, goal, self.map, self.actions.predicates, self.scene.known_objects)
+        names, names_any = self.scene.known_objects, self.options.open_vocabulary
+        check_understood(self.reasoner, goal, self.map, self.actions.predicates, names, open_vocabulary=names_any)
 
     @cached_property
     def actions(self) -> ActionPlugins:
@@ -58,7 +59,13 @@ class Assembly:
     def options(self) -> Options:
         audit, names_any = audits(self.config.gate), self.config.detector in SEGMENTERS
         chosen = self.config.in_effect(audit)
-        return Options(**chosen, audit=audit, open_vocabulary=names_any, predicates=self.actions.predicates)
+        return Options(
+            **chosen,
+            audit=audit,
+            open_vocabulary=names_any,
+            all_described=not self.scene.faults.unknown,
+            predicates=self.actions.predicates,
+        )
 
     @cached_property
     def reasoner(self) -> Reasoner:

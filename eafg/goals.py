@@ -24,7 +24,13 @@ def checked_goal(goal: str) -> str:
 
 
 def check_understood(
-    reasoner: Reasoner, goal: str, world_map: Map, predicates: Sequence[Predicate], names: Collection[str] | None
+    reasoner: Reasoner,
+    goal: str,
+    world_map: Map,
+    predicates: Sequence[Predicate],
+    names: Collection[str] | None,
+    *,
+    open_vocabulary: bool = False,
 ) -> None:
     """Only the offline reasoner can be asked at no cost.
 
@@ -34,8 +40,8 @@ def check_understood(
     if not isinstance(reasoner, OfflineReasoner):
         return
     layout, traits = layout_of(world_map), traits_of(world_map)
-    reasoner.check_goal(goal, layout, traits, names)
-    request = RequirementsRequest(goal, layout, tuple(predicates), tuple(world_map.kinds), traits=traits)
+    reasoner.check_goal(goal, layout, traits, names, open_vocabulary=open_vocabulary)
+    request = RequirementsRequest(goal, layout, tuple(predicates), tuple(world_map.kinds), (), traits, open_vocabulary)
     if faults := review(world_map, predicates, OfflineReasoner.requirements(reasoner, request).requirements)[1]:
         hint = ". A predicate of your own comes with --action" if "there is no predicate" in faults[0] else ""
         what = f"{reasoner.cookbook}: the recipe for {goal!r}" if reasoner.cookbook else f"the goal {goal!r}"

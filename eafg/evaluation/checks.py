@@ -11,7 +11,15 @@ from eafg.evaluation.suite import Suite
 from eafg.evaluation.suite_spec import Scenario
 from eafg.goals import check_understood, checked_goal
 from eafg.plugins.actions import ActionPlugins
-from eafg.plugins.components import check_detector_options, detector_for, gate_for, reasoner_for, seen_by, segmenter_for
+from eafg.plugins.components import (
+    SEGMENTERS,
+    check_detector_options,
+    detector_for,
+    gate_for,
+    reasoner_for,
+    seen_by,
+    segmenter_for,
+)
 from eafg_core.errors import InputError, unknown
 from eafg_core.evidence.vocabulary import Refusal, Vocabulary
 from eafg_core.files import Mistake, error_at
@@ -35,6 +43,7 @@ def check_suite(suite: Suite) -> None:
             for detector in detectors:
                 seen_by(detector, scenes[name])
     reasoners = [reasoner_for(RunConfig(**model.keywords())) for model in suite.models.values()]
+    names_any = all(detector in SEGMENTERS for detector in detectors)
     for name, scenario in suite.scenarios.items():
         world_map = scenes[name].map
         predicates = ActionPlugins(suite.actions, world_map, robot).predicates
@@ -43,7 +52,12 @@ def check_suite(suite: Suite) -> None:
         with _blamed_on(suite, "scenarios", name, "goal"):
             for reasoner in reasoners:
                 check_understood(
-                    reasoner, checked_goal(scenario.goal), world_map, predicates, scenes[name].known_objects
+                    reasoner,
+                    checked_goal(scenario.goal),
+                    world_map,
+                    predicates,
+                    scenes[name].known_objects,
+                    open_vocabulary=names_any,
                 )
     for variant in suite.options.values():
         detector_for(variant.detector, world_map)

@@ -5,11 +5,14 @@ from itertools import product
 
 import numpy as np
 
+from eafg_core.evidence.instances import described, is_scored
 from eafg_core.evidence.lexicon import sense_of
 from eafg_core.evidence.places import exempt_places
+from eafg_core.evidence.recognition import ERROR_RATE
 from eafg_core.evidence.words import listed, some_of
-from eafg_core.perception.coverage import UNKNOWN_KIND, kinds_named
 from eafg_core.perception.pose_estimation.signed_distance import furniture_of
+from eafg_core.perception.sought_shapes import UNKNOWN_KIND, kinds_named
+from eafg_core.reasoning.port import Need
 from eafg_core.world.kinds import Kind
 from eafg_core.world.map import Fixture, Map
 from eafg_core.world.state import WorldState
@@ -35,21 +38,36 @@ def of_absent_objects(
         said.append(f"{none} lies on a top that is out of sight or is no place of the map: {some_of(tops, 'or')}.")
     if exempt := exempt_places(world_map):
         said.append(f"{none} is in or on {listed(exempt, 'or')}, which the scene says not to search.")
-    packages = [
-        name for name, item in world.items.items() if any(_could_wrap(item.shape_in(world_map), s) for s in shapes)
-    ]
-    such = f", such as {listed(sorted(packages), 'or')}" if packages else ""
+    items = [item for _, item in sorted(world.items.items())]
+    packages = [described(item) for item in items if any(_could_wrap(item.shape_in(world_map), s) for s in shapes)]
+    such = f", such as {listed(packages, 'or')}" if packages else ""
     said.append(f"{none} is inside a closed package{such}.")
     said.append(f"{none} is in a place that is not on the map.")
-    strange = [name for name, item in world.items.items() if not (sense_of(name).thing or sense_of(item.kind).thing)]
-    if strange := [name for name in strange if world.items[name].kind not in kinds]:
-        said.append(f"{none} goes by a name that is not understood: {listed(sorted(strange), 'or')}.")
+    others = [item for item in items if item.kind and item.kind not in kinds]
+    if strange := [item.name for item in others if not (sense_of(item.name).thing or sense_of(item.kind).thing)]:
+        said.append(f"{none} goes by a name that is not understood: {listed(strange, 'or')}.")
+    if scored := [described(item) for item in items if is_scored(item)]:
+        said.append(
+            f"{none} is among what was ruled out by its looks: {some_of(scored, 'or')}. "
+            f"The true name was wrongly ruled out in {ERROR_RATE}."
+        )
+    if unnamed := [item.name for item in items if not item.kind and not is_scored(item)]:
+        said.append(f"{none} is among or under what was ruled out by its shape alone: {some_of(unnamed, 'or')}.")
     if unseen:
         said.append(f"{none} is in what was not seen of {listed(unseen, 'or')}.")
     if UNKNOWN_KIND in shapes:
         size = round(100 * UNKNOWN_KIND.size.min())
         said.append(f"What is missing and has no known shape is at least as big as a cube of {size} cm.")
     return tuple(said)
+
+
+def of_sizes(needs: Sequence[Need]) -> tuple[str, ...]:
+    """A sentence for each least size that the search went by."""
+    return tuple(
+        f"Any {need.name} measures at least {' by '.join(f'{100 * each:.3g}' for each in need.least_size)} cm."
+        for need in needs
+        if need.least_size
+    )
 
 
 def _tops(world_map: Map) -> list[str]:

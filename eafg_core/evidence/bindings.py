@@ -6,9 +6,20 @@ from dataclasses import dataclass
 import numpy as np
 
 from eafg_core.evidence.appearance import colour_of, outermost
+from eafg_core.evidence.instances import instance_match, instance_stands_in, phrases_of, promise
 from eafg_core.evidence.lexicon import lexicon, sense_of
-from eafg_core.evidence.matching import Match, clashes, match, sort_match, stands_in, told_apart, unshown
+from eafg_core.evidence.matching import (
+    Match,
+    clashes,
+    is_other_colour,
+    match,
+    sort_match,
+    stands_in,
+    told_apart,
+    unshown,
+)
 from eafg_core.evidence.words import words_of
+from eafg_core.perception.sought_shapes import size_name
 from eafg_core.reasoning.port import Binding, Need, Rejection, Requirements
 from eafg_core.world.literals import Literal
 from eafg_core.world.map import Map
@@ -25,10 +36,21 @@ class Grounding:
     rejections: Sequence[Rejection] = ()
 
     def match(self, need: Need, item: Item) -> Match:
-        if any(match(other, item.name, item.kind) is Match.YES for other in self._shunned(need)):
+        if any(self._named(other, item) is Match.YES for other in self._shunned(need)):
             return Match.NO
-        named = match(need, item.name, item.kind)
+        named = self._named(need, item)
         return min(named, Match.UNSURE) if named and not self._is_at(need, item) else named
+
+    def sort_match(self, need: Need, item: Item) -> Match:
+        """Whether it is such a thing, whichever one is meant."""
+        return sort_match(need, item.name, item.kind) if item.kind else instance_match(self.map, need, item)
+
+    def stands_in(self, need: Need, item: Item) -> bool:
+        return stands_in(need, item.name, item.kind) if item.kind else instance_stands_in(self.map, need, item)
+
+    def clashes(self, need: Need, item: Item) -> bool:
+        """Whether its label, or an instance's paint, is plainly of another colour than the one asked for."""
+        return clashes(need, item.name) if item.kind else is_other_colour(need, {colour_of(item.shape_in(self.map))})
 
     def bind(self, suggested: Sequence[Binding] = ()) -> tuple[Binding, ...]:
         """Meet as many needs as can be, the required ones first. An object meets one need, and an unsure match
@@ -59,8 +81,8 @@ class Grounding:
             item
             for item in self.doubles(need, bindings)
             if self._is_at(need, item)
-            and not told_apart(need, item.name, item.kind)
-            and (sort_match(need, item.name, item.kind) is Match.YES or not sense_of(item.name).plain)
+            and not self._told_apart(need, item)
+            and (not item.kind or self.sort_match(need, item) is Match.YES or not sense_of(item.name).plain)
         ]
 
     def last_resorts(self, need: Need, bindings: Sequence[Binding], *, all_seen: bool) -> list[Binding]:
@@ -69,8 +91,7 @@ class Grounding:
         items = [
             item
             for item in self.doubles(need, bindings)
-            if self._is_at(need, item)
-            and (sort_match(need, item.name, item.kind) is Match.YES or stands_in(need, item.name, item.kind))
+            if self._is_at(need, item) and (self.sort_match(need, item) is Match.YES or self.stands_in(need, item))
         ]
         sides = lexicon().qualities(need.which, "side") & {"left", "right"}
         fitting = [item for item in items if self._unseen_in(need, item) <= sides]
@@ -78,25 +99,37 @@ class Grounding:
             one = outermost(self.map, self.world, fitting, min(sides)) if all_seen else None
             named = one and lexicon().qualities(words_of(one.name), "side") - sides
             return [Binding(need.name, one.name)] if one and not named else []
-        return [Binding(need.name, item.name) for item in fitting if not told_apart(need, item.name, item.kind)]
+        return [Binding(need.name, item.name) for item in fitting if not self._told_apart(need, item)]
 
     @property
     def _items(self) -> list[Item]:
         return sorted(self.world.items.values(), key=lambda item: item.name)
 
-    def _merit(self, need: Need, item: Item, suggested: Collection[Binding]) -> int:
+    def _merit(self, need: Need, item: Item, suggested: Collection[Binding]) -> float:
         if any((each.need, each.label) == (need.name, item.name) for each in self.rejections):
             return 0
-        chosen = Binding(need.name, item.name) in suggested and not clashes(need, item.name)
+        chosen = Binding(need.name, item.name) in suggested and not self.clashes(need, item)
         if (fit := self.match(need, item)) < (Match.UNSURE if chosen else Match.YES):
             return 0
-        wanted, label = set(words_of(need.name)), set(words_of(item.name))
+        wanted, label = set(words_of(need.name)), set(words_of(item.name) if item.kind else ())
         # The first term outweighs any sum of the others. What is chosen stays so when it has left its place.
         exact = wanted == label and fit is Match.YES and not need.at
-        return (10**4 if need.optional else 10**7) + 16 * exact + 4 * chosen + (wanted <= label)
+        likeness = wanted <= label if item.kind else promise(need, item)
+        return (10**4 if need.optional else 10**7) + 16 * exact + 4 * chosen + likeness
+
+    def _named(self, need: Need, item: Item) -> Match:
+        """Whether it is the one that is meant, wherever it stands."""
+        if item.kind:
+            return match(need, item.name, item.kind)
+        return min(self.sort_match(need, item), Match.UNSURE if self._unseen_in(need, item) else Match.YES)
+
+    def _told_apart(self, need: Need, item: Item) -> bool:
+        return told_apart(need, item.name, item.kind) if item.kind else self.clashes(need, item)
 
     def _unseen_in(self, need: Need, item: Item) -> set[str]:
         """The words for which one is meant that neither the object's names nor its kind's colour bear out."""
+        if not item.kind:
+            return unshown(need, " ".join(phrases_of(need)), colour_of(item.shape_in(self.map)))
         coloured = lexicon().qualities(sense_of(item.name).modifiers, "colour")
         return unshown(need, item.name, item.kind) - {"" if coloured else colour_of(item.shape_in(self.map))}
 
@@ -108,7 +141,7 @@ class Grounding:
             return False
         covered = (each for each in self._items if cover_of(self.map, self.world, each.name) == item.name)
         if vessel := self.world.items.get(home.owner) or next(covered, None):
-            inside = any(match(Need(place), vessel.name, vessel.kind) is Match.YES for place in need.at)
+            inside = any(self._named(Need(place), vessel) is Match.YES for place in need.at)
             return inside or self._is_at(need, vessel)
         return not {home.name, home.store if home.owner in self.map.stores else home.owner}.isdisjoint(need.at)
 
@@ -134,5 +167,6 @@ def labels_of(need: str, bindings: Sequence[Binding]) -> list[str]:
 
 
 def kinds_of(needs: Sequence[Need]) -> tuple[str, ...]:
-    """The kinds to search for. A need of no known kind goes by its name, which coverage takes for a small cube."""
-    return tuple(dict.fromkeys(kind for need in needs for kind in need.kinds or (need.name,)))
+    """The kinds and the least sizes to search for. A need with neither goes by its name: a small cube, to coverage."""
+    sized = ((need, [size_name(need.least_size)] if need.least_size else []) for need in needs)
+    return tuple(dict.fromkeys(kind for need, size in sized for kind in (*need.kinds, *size) or (need.name,)))

@@ -66,7 +66,11 @@ def told_apart(need: Need, label: str, kind: str) -> bool:
 
 def clashes(need: Need, label: str) -> bool:
     """Whether the label gives plainly another colour than the one asked for. No model's word outweighs that."""
-    asked, shown = _colours(need.name, need.which), _colours(label)
+    return is_other_colour(need, _colours(label))
+
+
+def is_other_colour(need: Need, colours: set[str]) -> bool:
+    asked, shown = _colours(need.name, need.which), colours - {""}
     return bool(asked and shown) and not any(a == b or lexicon().are_akin(a, b) for a in asked for b in shown)
 
 

@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Collection, Sequence
 
 from eafg_core.evidence.bindings import Grounding, kinds_of, labels_of
-from eafg_core.evidence.matching import Match, clashes
+from eafg_core.evidence.matching import Match
 from eafg_core.evidence.places import uncleared
 from eafg_core.perception.coverage import Coverage
 from eafg_core.reasoning.port import Binding
@@ -20,7 +20,7 @@ def forbidden_of(grounding: Grounding, bindings: Sequence[Binding]) -> list[Lite
     labels = {need.name: labels_of(need.name, bindings) for need in requirements.needs}
     for need in requirements.unwanted:
         items = sorted(grounding.world.items.items())
-        fits = {name: grounding.match(need, item) for name, item in items if not clashes(need, name)}
+        fits = {name: grounding.match(need, item) for name, item in items if not grounding.clashes(need, item)}
         labels[need.name] = [
             name for name, fit in fits.items() if fit >= (Match.YES if name in taken else Match.UNSURE)
         ]

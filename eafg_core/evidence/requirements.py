@@ -1,12 +1,15 @@
 """A model's requirements: checked before they are frozen, and read as literals once their needs are bound."""
 
 import itertools
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
 from eafg_core.domain.predicate import PROVIDERS, Predicate
 from eafg_core.errors import InputError
 from eafg_core.evidence.bindings import kinds_of, labels_of
+from eafg_core.evidence.household import least_size
+from eafg_core.evidence.instances import phrases_of
 from eafg_core.evidence.lexicon import lexicon, sense_of
 from eafg_core.evidence.plan_validation import route_to
 from eafg_core.evidence.vocabulary import Refusal, Vocabulary
@@ -14,6 +17,12 @@ from eafg_core.evidence.words import spelt_as, words_of
 from eafg_core.reasoning.port import Binding, Need, Requirements
 from eafg_core.world.literals import Literal
 from eafg_core.world.map import Map
+
+ANY_SIZE = (0.03, 0.03, 0.002)
+"""For a need whose size nothing tells. It is too thin for depth to rule out."""
+_MOST_TRUSTED = (0.15, 0.08, 0.05)
+"""Of a size that a model alone gives, since too great a one would make for a false halt."""
+_STOUT = 0.03
 
 
 def review(world_map: Map, predicates: Sequence[Predicate], given: Requirements) -> tuple[Requirements, list[str]]:
@@ -43,6 +52,25 @@ def review(world_map: Map, predicates: Sequence[Predicate], given: Requirements)
     if route_to(words, frozenset(), goals) is None:
         faults.append("the literals cannot all hold at once: give only what holds at the very end")
     return given, faults
+
+
+def with_least_sizes(requirements: Requirements, *, complete: bool, by_looks: bool) -> Requirements:
+    """With the size that each need is searched for by: the least of the list's and the model's.
+
+    The map's kinds are `complete` if nothing of another kind is there. `by_looks` is for a robot that can name such.
+    """
+
+    def sized(need: Need) -> Need:
+        of_list = least_size(phrases_of(need)[0]) if phrases_of(need) and (need.least_size or not complete) else None
+        sizes = [sorted(size, reverse=True) for size in (need.least_size, of_list) if size]
+        size = tuple(map(min, zip(*sizes, of_list or _MOST_TRUSTED, strict=True))) if sizes else ()
+        if need.kinds:
+            # For a slender thing, the user's own shape is worth more than the list's least.
+            return replace(need, least_size=size if by_looks and size and min(size) >= _STOUT else ())
+        return replace(need, least_size=size or (() if complete else ANY_SIZE))
+
+    needs, unwanted = (tuple(map(sized, each)) for each in (requirements.needs, requirements.unwanted))
+    return replace(requirements, needs=needs, unwanted=unwanted)
 
 
 def lacking_fixtures(world_map: Map, predicates: Sequence[Predicate], requirements: Requirements) -> list[str]:
@@ -80,6 +108,8 @@ def _faults_of(world_map: Map, need: Need) -> list[str]:
     places = {*world_map.regions, *world_map.fixtures, *(name for name, kind in world_map.kinds.items() if kind.cavity)}
     places |= {name for name in need.at if lexicon().is_a(sense_of(name).thing, "container")}
     faults = [f"the count of {need.name} must be at least 1"] if need.count < 1 else []
+    if need.least_size and (len(need.least_size) != 3 or not all(0 < each < math.inf for each in need.least_size)):
+        faults.append(f"the least size of {need.name} must be three lengths over 0, or an empty list")
     return faults + [
         f"{need.name} is at {name}, which is no place or container" for name in need.at if name not in places
     ]

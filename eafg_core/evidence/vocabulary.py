@@ -1,12 +1,13 @@
 """The predicates that subgoals may use, and the check that stands between a model's text and the planner."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from eafg_core.domain.bundled import PREDICATES
 from eafg_core.domain.predicate import Predicate
 from eafg_core.errors import InputError
 from eafg_core.evidence.words import listed, spelt_as
+from eafg_core.world.kinds import Kind
 from eafg_core.world.literals import Literal
 from eafg_core.world.map import Map
 from eafg_core.world.state import WorldState
@@ -34,10 +35,13 @@ class Vocabulary:
     objects: Mapping[str, str]
     """The kind of each. One of an unknown kind passes for any type of object."""
     predicates: Sequence[Predicate] = PREDICATES
+    measured: Mapping[str, Kind] = field(default_factory=dict)
+    """The shape of each instance among the objects, which is of the types that this shows."""
 
     @staticmethod
     def of(world_map: Map, world: WorldState, predicates: Sequence[Predicate] = PREDICATES) -> "Vocabulary":
-        return Vocabulary(world_map, {name: item.kind for name, item in world.items.items()}, predicates)
+        measured = {name: item.shape for name, item in world.items.items() if item.shape}
+        return Vocabulary(world_map, {name: item.kind for name, item in world.items.items()}, predicates, measured)
 
     def read(self, text: str, *, evidence: bool = False) -> Literal | Refusal:
         """The subgoal that a text states. With `evidence`, one that would advance the task is refused."""
@@ -64,7 +68,9 @@ class Vocabulary:
             if name not in valid:
                 fault = f"is no {parameter}" if name in known else "is not on the map and has not been seen"
                 if name in self.objects and parameter in ("space", "place", "container"):
-                    fault = SOLID
+                    fault = "is no container, as no opening was seen in it" if name in self.measured else SOLID
+                elif name in self.measured:
+                    fault = f"is of no known kind, and so is not known to be a {parameter}"
                 return Refusal(f"{name} {fault}; {predicate.name} can take {listed(valid)} there")
         if len(set(subgoal.args)) < len(subgoal.args):
             return Refusal("it names one thing twice")
@@ -76,7 +82,7 @@ class Vocabulary:
 
     def of_type(self, parameter: str) -> list[str]:
         """The names that an argument of that type may take."""
-        regions, kinds = self.map.regions, self.map.kinds
+        regions = self.map.regions
         match parameter:
             case "door" | "switch":
                 return [name for name, joint in self.map.joints.items() if joint.is_switch == (parameter == "switch")]
@@ -91,10 +97,11 @@ class Vocabulary:
             case "object":
                 return list(self.objects)
             case "container":
-                return [name for name, kind in self.objects.items() if kind not in kinds or kinds[kind].cavity]
-        return [
-            name for name, kind in self.objects.items() if kind not in kinds or parameter in (kind, *kinds[kind].traits)
-        ]
+                return [name for name, shape in self._shapes() if shape is None or shape.cavity]
+        return [name for name, shape in self._shapes() if shape is None or parameter in (shape.name, *shape.traits)]
+
+    def _shapes(self) -> list[tuple[str, Kind | None]]:
+        return [(name, self.measured.get(name) or self.map.kinds.get(kind)) for name, kind in self.objects.items()]
 
     def _names(self) -> list[str]:
         return [*self.objects, *self.map.regions, *self.map.joints, *self.map.fixtures]

@@ -20,12 +20,14 @@ from eafg_core.executive.outcome import Conclusion, Outcome
 from eafg_core.executive.requirements import SEND_BACKS
 from eafg_core.executive.side_effects import asked
 from eafg_core.executive.task import RE_ASKS, failure_of
-from eafg_core.reasoning.port import Attempt, Requirements, Status
+from eafg_core.reasoning.port import Attempt, Binding, Requirements, Status
 from eafg_core.world.literals import Literal
 
 
-def carry_out_audited(agent: Agent, requirements: Requirements) -> Conclusion:
+def carry_out_audited(agent: Agent, requirements: Requirements) -> Conclusion | None:
+    """None if a better view takes back that an instance is what was needed. The search must then go on."""
     bindings = agent.bindings()
+    bound = [binding for binding in bindings if not agent.estimator.world.items[binding.label].kind]
     if absent := agent.missing():
         reason = f"The gate let the task start with no {listed(absent)}."
         return Conclusion(Outcome.FAILED, Cause.GATE_VERDICT, reason, absent)
@@ -40,10 +42,15 @@ def carry_out_audited(agent: Agent, requirements: Requirements) -> Conclusion:
             return stopped
         failed = {past.subgoal for past in agent.evidence.history if past.status is Status.FAILED}
         subgoals = _checked_list(agent, required, optional, [goal for goal in optional if str(goal) not in failed])
-        failure = _run(agent, subgoals, required, extras)
+        failure = _run(agent, subgoals, required, extras, bound)
+        if agent.lapsed(bound):
+            tidying.after_look(agent)
+            return None
         if not _untrue(agent, required) and not prohibitions.broken(agent):
             break
     tidying.before_leaving(agent, kept=[*required, *optional])
+    if agent.lapsed(bound):
+        return None
     if untrue := _untrue(agent, required):
         stated = f"At the end {listed(state(goal, true=False) for goal in untrue)}."
         return failure_of(failure) if failure else Conclusion(Outcome.FAILED, Cause.NO_PROGRESS, stated)
@@ -102,14 +109,18 @@ def _reconciled(agent: Agent, fault: str, wanted: Sequence[Literal]) -> str:
 
 
 def _run(
-    agent: Agent, subgoals: Sequence[Literal], required: Sequence[Literal], extras: Collection[str]
+    agent: Agent,
+    subgoals: Sequence[Literal],
+    required: Sequence[Literal],
+    extras: Collection[str],
+    bound: Sequence[Binding],
 ) -> Attempt | None:
     """Run a list up to the first failure that matters. One about an optional object does not."""
     for index, subgoal in enumerate(subgoals):
-        attempt = agent.attempt("task", str(subgoal))
+        attempt = agent.attempt("task", str(subgoal), bound=bound)
         if attempt.status is Status.FAILED and tidying.clear_way(agent, attempt):
-            attempt = agent.attempt("task", str(subgoal))
-        if attempt.status is not Status.DONE and subgoal.args[0] not in extras:
+            attempt = agent.attempt("task", str(subgoal), bound=bound)
+        if agent.lapsed(bound) or (attempt.status is not Status.DONE and subgoal.args[0] not in extras):
             return attempt
         if agent.estimator.world.held is None and not any(_runs_water(agent, fact) for fact in agent.estimator.facts()):
             pending = [*subgoals[index + 1 :], *(goal for goal in required if goal.predicate == "opened")]

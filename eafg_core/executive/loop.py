@@ -1,20 +1,22 @@
 """The method: gather evidence until the gate is satisfied, then plan and carry out the task."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import count, islice
 
 from eafg_core import events
 from eafg_core.causes import Cause
 from eafg_core.errors import Cancelled, DeviceError, ModelError, StorageError, Withheld
+from eafg_core.evidence.instances import with_names
 from eafg_core.evidence.sentences import brief
 from eafg_core.executive import tidying
-from eafg_core.executive.agent import Agent
+from eafg_core.executive.agent import PAUSED, Agent
 from eafg_core.executive.audited_task import carry_out_audited
 from eafg_core.executive.options import Options
 from eafg_core.executive.outcome import Conclusion, Outcome
 from eafg_core.executive.port_calls import PortCalls, Ports
-from eafg_core.executive.requirements import assumed, settle_requirements, unsearched
+from eafg_core.executive.requirements import assumed, in_doubt, settle_requirements, unsearched
 from eafg_core.executive.side_effects import achieved, asked, side_effects
 from eafg_core.executive.task import carry_out
 from eafg_core.gate.port import Decision, Gate, GateRequest
@@ -24,6 +26,8 @@ from eafg_core.world.robot import RobotDescription
 
 SPARE_ROUNDS = 20
 """The most that any gate may add to the model's rounds, so that every run ends."""
+SEARCHES = 4
+"""The search goes on each time that a better view takes back a match."""
 CANCELLED = Conclusion(Outcome.CANCELLED, Cause.CANCELLED, "The run was cancelled, and the robot has stopped.")
 
 
@@ -55,6 +59,9 @@ def run_episode(
     conclusion = replace(conclusion, uninspected=unsearched(agent, conclusion.missing), achieved=achieved(agent))
     if conclusion.outcome is Outcome.HALTED:
         conclusion = replace(conclusion, assumptions=assumed(agent, conclusion.cause, conclusion.missing))
+    elif conclusion.outcome is Outcome.INCONCLUSIVE:
+        conclusion = replace(conclusion, in_doubt=in_doubt(agent, conclusion.missing))
+    conclusion = replace(conclusion, reason=with_names(conclusion.reason, agent.estimator.world))
     emit(events.Ended(conclusion))
     return conclusion
 
@@ -83,25 +90,30 @@ def _method(agent: Agent, gate: Gate | None) -> Conclusion:
     if agent.options.audit:
         agent.requirements = settle_requirements(agent)
     agent.look_first()
-    if gate:
-        decision = _gather_evidence(agent, gate)
-        if decision.verdict is not Verdict.READY:
-            return _stop_short(agent, decision)
-    return carry_out_audited(agent, agent.requirements) if agent.requirements else carry_out(agent)
+    rounds = count(1)
+    for search in range(SEARCHES):
+        if gate:
+            first = () if search else agent.calls.subgoals("evidence", agent.situation("evidence")).subgoals
+            decision = _gather_evidence(agent, gate, first, rounds)
+            if decision.verdict is not Verdict.READY:
+                return _stop_short(agent, decision)
+        if conclusion := carry_out_audited(agent, agent.requirements) if agent.requirements else carry_out(agent):
+            return conclusion
+    tidying.before_leaving(agent, kept=())
+    reason = f"An object was taken for what the goal needs {SEARCHES} times, and no better view bore that out."
+    return Conclusion(Outcome.INCONCLUSIVE, Cause.UNSURE_MATCH, reason, agent.missing())
 
 
-def _gather_evidence(agent: Agent, gate: Gate) -> Decision:
-    subgoals = agent.calls.subgoals("evidence", agent.situation("evidence")).subgoals
+def _gather_evidence(agent: Agent, gate: Gate, subgoals: Sequence[str], rounds: Iterator[int]) -> Decision:
     feedback: tuple[str, ...] = ()
-    for number in range(1, agent.options.rounds + SPARE_ROUNDS + 1):
+    for number in islice(rounds, agent.options.rounds + SPARE_ROUNDS):
         # A gate that wants more when all has been found has its own reasons, and gets its looks in full.
         _look(agent, subgoals, in_full=number > 1 and agent.sought() is None)
         estimator, situation = agent.estimator, agent.situation("evidence", number, feedback)
         request = GateRequest(situation, agent.map, estimator.belief, estimator.coverage, agent.options.predicates)
         decision = agent.calls.check(gate, request)
-        agent.evidence = replace(decision.evidence, history=agent.evidence.history)
-        agent.accepted, subgoals, feedback = decision.bindings, decision.subgoals, decision.feedback
-        agent.rejections = decision.rejections
+        agent.accept(decision)
+        subgoals, feedback = decision.subgoals, decision.feedback
         if decision.verdict is not Verdict.MORE:
             break
     return decision
@@ -109,12 +121,17 @@ def _gather_evidence(agent: Agent, gate: Gate) -> Decision:
 
 def _look(agent: Agent, subgoals: Sequence[str], *, in_full: bool) -> None:
     """Run a round's evidence subgoals. The audited loop stops once all is found; the paper's, at the first failure."""
-    for text in subgoals:
+    left = list(subgoals)
+    while (promising := agent.promising_looks()) or left:
         if agent.sought() is None and not in_full:
             return
-        attempt = agent.attempt("evidence", text, in_full=in_full)
+        attempt = agent.attempt("evidence", promising[0] if promising else left.pop(0), in_full=in_full)
         tidying.clear_way(agent, attempt)
-        tidying.after_look(agent)
+        if attempt.reason == PAUSED:
+            left.insert(0, attempt.subgoal)
+        # The store stays open for a closer look at what it has just shown.
+        if not agent.promising_looks():
+            tidying.after_look(agent)
         if attempt.status is Status.FAILED and not agent.options.audit:
             return
 

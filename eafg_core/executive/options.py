@@ -15,6 +15,8 @@ class Options(LoopOptions):
     """Whether the loop freezes requirements and checks the task's subgoals."""
     open_vocabulary: bool = False
     """Whether a segmenter names things of no known kind, so that any listed word may be asked for."""
+    all_described: bool = True
+    """The user's word that the map's kinds are all that there are."""
     predicates: tuple[Predicate, ...] = PREDICATES
 
     def __post_init__(self) -> None:

@@ -63,6 +63,8 @@ class Conclusion:
     """The goal's literals that the robot believes to hold."""
     side_effects: tuple[str, ...] = ()
     """The literals that the robot made true and the goal did not ask for."""
+    in_doubt: tuple[str, ...] = ()
+    """The instances that may be, or may hide, what is missing."""
 
     @staticmethod
     def of_failure(error: RunError) -> "Conclusion":

@@ -8,9 +8,9 @@ from eafg_core.errors import InvalidRequirements, UnfollowableGoal
 from eafg_core.evidence import assumptions, slips
 from eafg_core.evidence.layout import layout_of, traits_of
 from eafg_core.evidence.places import uncleared
-from eafg_core.evidence.requirements import kinds_missing, lacking_fixtures, review
+from eafg_core.evidence.requirements import kinds_missing, lacking_fixtures, review, with_least_sizes
 from eafg_core.executive.agent import Agent
-from eafg_core.reasoning.port import Requirements, RequirementsRequest
+from eafg_core.reasoning.port import Need, Requirements, RequirementsRequest
 
 SEND_BACKS = 2
 """How often a faulty reply goes back to the model."""
@@ -29,6 +29,7 @@ def settle_requirements(agent: Agent) -> Requirements:
             tuple(sorted(world_map.kinds)),
             tuple(faults),
             traits_of(world_map),
+            agent.options.open_vocabulary,
         )
         given = agent.calls.requirements(request)
         requirements, faults = review(world_map, predicates, given)
@@ -36,6 +37,9 @@ def settle_requirements(agent: Agent) -> Requirements:
         faults += [slip.sentence for slip in found if slip.certain or slip not in queried]
         queried = set(found)
         if not faults:
+            requirements = with_least_sizes(
+                requirements, complete=agent.knows_every_kind, by_looks=agent.options.open_vocabulary
+            )
             agent.calls.emit(events.RequirementsFrozen(requirements))
             return requirements
         agent.calls.emit(events.SentBack(tuple(faults)))
@@ -60,8 +64,7 @@ def _slips(agent: Agent, given: Requirements, requirements: Requirements, *, wel
 def unsearched(agent: Agent, missing: Sequence[str]) -> tuple[str, ...]:
     """The regions in which something that is missing could still rest unseen."""
     kinds, estimator = kinds_missing(agent.map, agent.requirements, missing), agent.estimator
-    needs = [need for need in agent.requirements.needs if need.name in missing] if agent.requirements else []
-    places = ("", *(place for need in needs for place in need.at)) if kinds else ()
+    places = ("", *(place for need in _needs_named(agent, missing) for place in need.at)) if kinds else ()
     left = (
         region for place in places for region in uncleared(agent.map, estimator.world, estimator.coverage, kinds, place)
     )
@@ -73,4 +76,17 @@ def assumed(agent: Agent, cause: Cause, missing: Sequence[str]) -> tuple[str, ..
     if cause is Cause.FIXTURE_ABSENT:
         return assumptions.of_absent_fixtures(missing)
     kinds = kinds_missing(agent.map, agent.requirements, missing)
-    return assumptions.of_absent_objects(agent.map, agent.estimator.world, missing, kinds, unsearched(agent, missing))
+    said = assumptions.of_absent_objects(agent.map, agent.estimator.world, missing, kinds, unsearched(agent, missing))
+    return said + assumptions.of_sizes(_needs_named(agent, missing))
+
+
+def in_doubt(agent: Agent, missing: Sequence[str]) -> tuple[str, ...]:
+    """The instances that may be, or may hide, what is missing or one more of what is wanted whole."""
+    grounding, looks = agent.grounding(), agent.closer_looks()
+    needs = [need for need in grounding.requirements.needs if need.every or need.name in missing]
+    items = (item for need in needs for item in (*grounding.doubles(need, looks.bindings), *looks.covers(need)))
+    return tuple(dict.fromkeys(item.name for item in items if not item.kind))
+
+
+def _needs_named(agent: Agent, names: Sequence[str]) -> list[Need]:
+    return [need for need in agent.requirements.needs if need.name in names] if agent.requirements else []

@@ -50,6 +50,7 @@ class StateEstimator:
         """The last one."""
         self.noisy = False
         """Whether the last frame's depth was."""
+        self.phrases: tuple[str, ...] = ()
         self.switches, self.changes = Switches(world_map), Changes(world_map)
 
     @property

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from eafg_core.causes import Cause
+from eafg_core.domain.looks import SEEN_CLOSER, SEEN_UNDER
 from eafg_core.evidence.look_costs import FEW_STORES
 from eafg_core.evidence.places import to_search, uncleared
 from eafg_core.evidence.words import listed
@@ -36,6 +37,8 @@ DOUBTFUL_LOOKS = 6
 """Looks in a row that show nothing new, at a place that holds something unexplained or in poor depth."""
 STALLS = 3
 """Of one action in a run."""
+_LOOKS = {SEEN_CLOSER: 3, SEEN_UNDER: 1}
+"""The whole plans after which a look at an instance is over: two views where it stands, and then it is held up."""
 _MARGIN = 0.012
 _SHIFT = 0.005
 """A frame that puts the base this far from where it was believed makes the rest of a plan void."""
@@ -51,6 +54,10 @@ class Ending:
     reason: str = ""
     blockers: tuple[str, ...] = ()
     lasting: bool = False
+
+
+Stop = Callable[[], Ending | None]
+"""How a subgoal ends, if what has been seen makes it pointless to go on."""
 
 
 class _Doubt(NamedTuple):
@@ -69,17 +76,25 @@ class SubgoalExecutive:
         self._requests = 0
 
     def pursue(
-        self, subgoal: Literal, sought: Sought, *, evidence: bool, plain: bool = False, required: Sought | None = None
+        self,
+        subgoal: Literal,
+        sought: Sought,
+        *,
+        evidence: bool,
+        plain: bool = False,
+        required: Sought | None = None,
+        stop: Stop = lambda: None,
     ) -> Ending:
         """Go on until the subgoal is believed true, or one of the budgets is spent. A `plain` look moves no object.
 
-        `required` are those of the sought kinds that the goal cannot do without.
+        `required` are those of the sought kinds that the goal cannot do without. `stop` is asked before each plan,
+        and in the task after each frame too.
         """
         spent: Counter[str] = Counter()
         endings: Counter[str] = Counter()
         best, in_vain = None, list[Literal]()
-        while not self._achieved(subgoal, sought()):
-            if known := self._lasting.get(subgoal):
+        while not self._achieved(subgoal, sought()) and spent["looks"] < _LOOKS.get(subgoal.predicate, 1):
+            if known := stop() or self._lasting.get(subgoal):
                 return known
             if spent["plans"] > self._most_plans(subgoal, plain):
                 why = why_no_progress(self._map, self._estimator, subgoal, sought() or (), endings)
@@ -95,14 +110,17 @@ class SubgoalExecutive:
                 only_views = self._achieved(subgoal, first)
                 kinds = kinds if only_views else first
             before = self._unseen(subgoal, kinds)
-            plan = self._plan(subgoal, kinds, evidence, only_views, in_vain)
+            plan = self._plan(subgoal, kinds, evidence, only_views, in_vain + [LOOKING] * spent["looks"])
             if isinstance(plan, Unsolved):
                 spent["searches"] += 1
                 # Among many stores the others come first, and the gate asks for this one again.
                 most = 1 if evidence and len(self._map.stores) > FEW_STORES else SEARCHES
                 if plan.code is not Cause.OUT_OF_BUDGET or spent["searches"] >= most:
                     return self._given_up(subgoal, plan)
-            elif isinstance(setback := self._follow(plan), Setback) and setback.reason != Cause.DISPLACED:
+            elif (
+                isinstance(setback := self._follow(plan, (lambda: None) if evidence else stop), Setback)
+                and setback.reason != Cause.DISPLACED
+            ):
                 self._setbacks.append(setback)
                 self._estimator.look()
                 spent["retries"] += 1
@@ -115,6 +133,7 @@ class SubgoalExecutive:
                 if isinstance(setback, Setback):
                     self._estimator.look()
                     setback = "the base stopped a little off its mark"
+                spent["looks"] += subgoal.predicate in _LOOKS and plan.complete and not setback
                 endings[setback or (RAN if plan.complete else PREPARED)] += 1
                 in_vain = self._still_in_vain([*in_vain, *plan.in_vain], plan, before, self._unseen(subgoal, kinds))
         return Ending(Status.DONE)
@@ -137,7 +156,7 @@ class SubgoalExecutive:
         return [action for action in (in_vain if only_looked else dict.fromkeys(in_vain)) if action != LOOKING]
 
     def _given_up(self, subgoal: Literal, unsolved: Unsolved) -> Ending:
-        shown = unsolved.code is Cause.NOTHING_TO_REVEAL and subgoal.predicate == "inspected"
+        shown = unsolved.code is Cause.NOTHING_TO_REVEAL and subgoal.predicate in ("inspected", SEEN_CLOSER)
         status, why = Status.DONE if shown else Status.FAILED, unsolved.message or unsolved.cause.value
         ending = Ending(status, unsolved.cause, why, unsolved.blockers, unsolved.lasting)
         if unsolved.lasting:
@@ -166,6 +185,8 @@ class SubgoalExecutive:
         return _Doubt(cause, why, len(world.items), cells)
 
     def _most_plans(self, subgoal: Literal, plain: bool) -> int:
+        if subgoal.predicate in _LOOKS:
+            return REPLANS // 2
         if subgoal.predicate != "inspected":
             return REPLANS
         world = self._estimator.world
@@ -202,7 +223,7 @@ class SubgoalExecutive:
         known = (self._estimator.world.items, self._map.regions, self._map.joints, self._map.fixtures)
         return any(name in names for names in known)
 
-    def _follow(self, plan: Plan) -> Setback | str | None:
+    def _follow(self, plan: Plan, stop: Stop) -> Setback | str | None:
         """Run a plan until it ends, a step fails, or a frame belies what the rest of it assumes, as a clause tells."""
         motions: list[Step] = []
         for step in plan.steps:
@@ -214,6 +235,8 @@ class SubgoalExecutive:
             motions = []
             assumed, before, stance = step.command.assumed, self._estimator.world, self._estimator.belief.robot.base
             self._estimator.look()
+            if ending := stop():
+                return ending.reason
             if math.dist(stance, self._estimator.belief.robot.base) > _SHIFT:
                 return "a new frame showed the base to be elsewhere"
             if shifted := surprises(self._map, self._estimator.belief, assumed):

@@ -5,26 +5,34 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from eafg_core.causes import Cause
+from eafg_core.domain.looks import SEEN_UNDER
 from eafg_core.evidence.bindings import Grounding, kinds_of, labels_of, unmet
+from eafg_core.evidence.instances import phrases_of, promise, with_scores
 from eafg_core.evidence.phrases import deed, state
 from eafg_core.evidence.places import exempt_places, places_of, to_search, uncleared, uncleared_for
 from eafg_core.evidence.plan_validation import route_to
 from eafg_core.evidence.prohibitions import unchecked
-from eafg_core.evidence.requirements import goals_of, lacking_fixtures
+from eafg_core.evidence.requirements import ANY_SIZE, goals_of, lacking_fixtures
 from eafg_core.evidence.sentences import brief
 from eafg_core.evidence.storage_prior import unlikely
 from eafg_core.evidence.vocabulary import Refusal, Vocabulary
 from eafg_core.evidence.words import listed, some_of
+from eafg_core.gate.closer_looks import CloserLooks
 from eafg_core.gate.port import GateRequest, Ground, Searched
+from eafg_core.perception.stencils import THIN
 from eafg_core.reasoning.port import Attempt, Binding, Need, Requirements, Status, Verdict
 from eafg_core.world.facts import facts
-from eafg_core.world.state import regions, regions_named
+from eafg_core.world.literals import Literal
+from eafg_core.world.state import Item, regions, regions_named
 
 OWN_ROUNDS = 6
 """The rounds that the gate has beyond the model's. One of them looks at every place that is left."""
 LOOKS_AT_A_PLACE = 2
 """A place that this many `inspected` subgoals have not cleared cannot be seen."""
+_CLOSER_ROUNDS = 6
+"""Those that it has beyond its own, for looks at instances."""
 _MOST_REASONS = 2
+_MOST_DOUBTS = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +72,9 @@ class Audit:
         if self.looks:
             sought = self._lacking(self._required or self._unmet)
             return Verdict.MORE, None, f"No {sought} has been seen, and {some_of(self.looks)} could still hold some."
+        if self.closer_looks:
+            labels = dict.fromkeys(Literal.parse(look).args[0] for look in self.closer_looks)
+            return Verdict.MORE, None, f"No place is left to search, and {some_of(labels)} must be seen better."
         if self._required:
             cause = Cause.PLACE_UNSEEN if self._places(self._required) else Cause.UNSURE_MATCH
             return Verdict.INCONCLUSIVE, cause, self._doubts()
@@ -93,6 +104,17 @@ class Audit:
         seconds = dict(zip(situation.unsearched, situation.look_seconds, strict=False))
         return sorted(left, key=lambda place: (len(self._tries(place)), seconds.get(place, 0.0), place not in stores))
 
+    @cached_property
+    def closer_looks(self) -> list[str]:
+        """The looks at instances on which the verdict depends, once no place is worth a look."""
+        situation = self.request.situation
+        if situation.round >= situation.rounds + OWN_ROUNDS + _CLOSER_ROUNDS:
+            return []
+        looks, whole = self._closer, [need for need in self.requirements.needs if need.every]
+        if self._required:
+            return looks.deciding(self._required)
+        return looks.promising() or looks.deciding(whole) or looks.for_openings()
+
     def grounds(self) -> tuple[Ground, ...]:
         """One for each object that meets a need, and one for each need whose search went through every region."""
         return tuple(
@@ -106,6 +128,10 @@ class Audit:
         return Grounding(
             self.request.map, self.requirements, self.request.belief.world, self.request.situation.rejections
         )
+
+    @cached_property
+    def _closer(self) -> CloserLooks:
+        return CloserLooks(self._grounding, self.bindings, self.request.situation.evidence.history)
 
     @cached_property
     def _unchecked(self) -> list[str]:
@@ -165,7 +191,7 @@ class Audit:
     def _is_absent(self, need: Need) -> bool:
         """Whether there are surely too few, even if all that may be one is counted."""
         found = len(labels_of(need.name, self.bindings)) + len(self._doubles(need))
-        return need.understood and found < need.count and not self._places([need])
+        return need.understood and found < need.count and not self._places([need]) and not self._closer.covers(need)
 
     def _lacking(self, needs: Sequence[Need], *, at_most: bool = False) -> str:
         """For after `no`: `carrot or more than 1 mug of the 2 needed`. `at_most` counts all that may be one."""
@@ -187,25 +213,41 @@ class Audit:
         for need in (need for need in self.requirements.needs if need.every and not need.optional):
             if others := [item.name for item in self._grounding.undecided(need, self.bindings)]:
                 return Cause.UNSURE_MATCH, f"Every {need.name} is wanted, and {listed(others)} may or may not be one."
+            if covers := [self._cover(item) for item in self._closer.covers(need)]:
+                return Cause.UNSURE_MATCH, f"Every {need.name} is wanted, and {listed(covers)}."
         return None
 
     def _doubts(self) -> str:
-        doubts = [self._doubt(need, label) for need in self._required for label in self._doubles(need)]
+        doubles = [(need, item) for need in self._required for item in self._grounding.doubles(need, self.bindings)]
+        doubts = [self._doubt(need, item) for need, item in sorted(doubles, key=lambda pair: -promise(*pair))]
+        doubts += [self._cover(item) for need in self._required for item in self._closer.covers(need)]
+        if len(doubts) > _MOST_DOUBTS:
+            doubts[_MOST_DOUBTS - 1 :] = [f"{len(doubts) - _MOST_DOUBTS + 1} more objects leave a doubt"]
         doubts += [f"the word {need.name} was not understood" for need in self._required if not need.understood]
         doubts += self._out_of_sight(self._required)
         return f"No {self._lacking(self._required)} was found, but {listed(doubts)}."
 
-    def _doubt(self, need: Need, label: str) -> str:
+    def _doubt(self, need: Need, item: Item) -> str:
+        label = with_scores(item, phrases_of(need))
         for rejection in self.request.situation.rejections:
-            if (rejection.need, rejection.label) == (need.name, label):
+            if (rejection.need, rejection.label) == (need.name, item.name):
                 return f"the model rejected {label}" + f" with {brief(rejection.reason, 100)!r}" * bool(
                     rejection.reason
                 )
         return f"{label} may or may not be one"
 
+    def _cover(self, item: Item) -> str:
+        failed = [look.why for look in self._closer.tries(SEEN_UNDER, item.name) if look.cause]
+        return f"{with_scores(item)} may hold or cover one" + "".join(f", as {why}" for why in failed[-1:])
+
     def _out_of_sight(self, needs: Sequence[Need]) -> list[str]:
         """A clause on the places where these could still be, if there are any."""
-        return [self._unseen(places)] if (places := self._places(needs)) else []
+        if not (places := self._places(needs)):
+            return []
+        thin = [need for need in needs if need.least_size and min(need.least_size) < THIN]
+        unsized = [f"the size of {need.name} is not known" for need in thin if need.least_size == ANY_SIZE]
+        why = [f"{listed(need.name for need in thin)} may be too thin for depth to rule out"] if thin else []
+        return [*unsized, *why, self._unseen(places)]
 
     def _unseen(self, places: Sequence[str]) -> str:
         """With why the last looks fell short. The result's `subgoals` have the reasons for which there is no room."""

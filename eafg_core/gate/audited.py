@@ -30,8 +30,8 @@ class AuditedGate:
             if binding not in audit.bindings
         ]
         subgoals = said.subgoals if verdict is Verdict.MORE and situation.round < situation.rounds else ()
-        if verdict is Verdict.MORE and not subgoals:
-            subgoals = tuple(f"inspected({place})" for place in audit.looks)
+        if verdict is Verdict.MORE and not (subgoals and audit.looks):
+            subgoals = tuple(f"inspected({place})" for place in audit.looks) or tuple(audit.closer_looks)
         if verdict is not said.verdict:
             feedback.append(f"Your verdict {said.verdict} was overruled. {reason}")
             if subgoals:
@@ -68,7 +68,8 @@ def _objection(audit: Audit, binding: Binding) -> str:
     if any(Binding(each.need, each.label) == binding for each in request.situation.rejections):
         return "you rejected it in the same reply"
     if not Grounding(request.map, audit.requirements, request.belief.world).match(needs[binding.need], item):
-        return f"it is of the kind {item.kind}, and is not what that need asks for"
+        what = f"it is of the kind {item.kind}" if item.kind else "it looks like something else"
+        return f"{what}, and is not what that need asks for"
     if others := [each.need for each in audit.bindings if each.label == binding.label]:
         return f"it meets {others[0]}, and an object meets only one need"
     return f"that is met by {listed(labels_of(binding.need, audit.bindings))}"

@@ -10,16 +10,14 @@ from eafg_core.errors import unknown
 from eafg_core.perception.bit_columns import LAYERS, inside
 from eafg_core.perception.hiding_places import HidingPlaces
 from eafg_core.perception.pose_estimation.signed_distance import furniture_of
+from eafg_core.perception.sought_shapes import kinds_named
 from eafg_core.perception.voxel_grid import Mask, VoxelGrid
-from eafg_core.world.kinds import Kind
 from eafg_core.world.map import Map, Region
-from eafg_core.world.solids import box
 from eafg_core.world.state import WorldState, regions
 from eafg_core.world.transforms import Array, apply, invert
 
 __all__ = ["Coverage", "VoxelGrid"]
 
-UNKNOWN_KIND = Kind("", (box((-0.015, -0.015, 0.0), (0.015, 0.015, 0.03)),), symmetry=4)
 _FAIR_SHARE = 0.2
 _ON_THE_FLOOR = 3
 """Layers of cells."""
@@ -27,10 +25,7 @@ _ON_THE_FLOOR = 3
 
 @dataclass(frozen=True, eq=False)
 class Coverage:
-    """The regions' voxel grids. In the methods, `world` is the believed state, and `kinds` are names of kinds.
-
-    No kinds stands for all of the map's. A name that the map lacks is a 3 cm cube.
-    """
+    """The regions' voxel grids. In the methods, `world` is the believed state, and `kinds` are for `kinds_named`."""
 
     grids: Mapping[str, VoxelGrid]
     """By region. A container has one from the frame in which it was first seen."""
@@ -82,11 +77,6 @@ class Coverage:
             raise unknown("region", region_name, now)
         region = now[region_name]
         return HidingPlaces.of(world_map, world, region, self.grids.get(region_name) or VoxelGrid.blank(region))
-
-
-def kinds_named(world_map: Map, kinds: Sequence[str]) -> list[Kind]:
-    """The shapes that are looked for, as `Coverage` reads a list of names."""
-    return list(dict.fromkeys(world_map.kinds.get(name, UNKNOWN_KIND) for name in kinds or world_map.kinds))
 
 
 def _unseen(world_map: Map, region: Region) -> VoxelGrid:

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from eafg_core.causes import Cause
 from eafg_core.domain.predicate import Predicate
+from eafg_core.world.views import Score
 
 DOOR_NEWS = "open after this"
 """Begins the remark on a subgoal that changed which doors and drawers are open."""
@@ -46,6 +47,17 @@ class NamedKind:
     name: str
     traits: tuple[str, ...] = ()
     """Such as `shaker` and `lid`, and `container` if things go in it."""
+
+
+@dataclass(frozen=True)
+class NamedInstance:
+    """A seen object of no known kind."""
+
+    label: str
+    names: tuple[Score, ...] = ()
+    """The likeliest first. None without a model that names things."""
+    sure: bool = False
+    """Whether the first name is a yes."""
 
 
 @dataclass(frozen=True)
@@ -137,6 +149,8 @@ class Need:
     """Other names by which it may be labelled."""
     understood: bool = True
     """False for a name whose meaning the reasoner does not know. To find nothing by that name is then no halt."""
+    least_size: tuple[float, ...] = ()
+    """The three extents of the smallest such thing, in metres. A search goes by them, beside the kinds."""
 
 
 @dataclass(frozen=True)
@@ -196,6 +210,8 @@ class RequirementsRequest:
     """Why the last reply was sent back."""
     traits: tuple[NamedKind, ...] = ()
     """Of those kinds."""
+    open_vocabulary: bool = False
+    """Whether the robot also recognises things of other kinds, by their looks."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -229,6 +245,8 @@ class Situation:
     """For each of those, about how long a look would take from here. Only on a map with many stores."""
     room_left: tuple[float, ...] = ()
     """With those seconds: the floor that could still hide it there, where a whole shelf at a handy height counts 1."""
+    instances: tuple[NamedInstance, ...] = ()
+    """The seen objects of no known kind. Their labels say nothing about them."""
 
 
 class Verdict(StrEnum):

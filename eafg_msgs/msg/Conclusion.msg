@@ -14,3 +14,4 @@ string cause          # One word for why it ended so: see docs/usage.md.
 string[] assumptions  # Sentences: what a halt rests on without having seen it.
 string[] achieved     # The goal's literals that the robot believes to hold.
 string[] side_effects # The literals that the robot made true and the goal did not ask for.
+string[] in_doubt     # The instances that may be, or may hide, what is missing.

@@ -5,7 +5,7 @@ uint64 seed
 uint32 attempt      # With the seed, it keys the sampling. Change it to get another plan.
 Setback[] setbacks  # What has failed so far. The planner tries it another way, or does without it.
 bool evidence       # Whether only reversible actions may be used.
-string[] sought     # For inspected, the kinds to clear the place for. Empty for all of the map's.
+string[] sought     # For inspected, the kinds, or sizes like "120x50x38 mm", to clear it for. Empty for all kinds.
 
 # A bit for each 0.1 m cell of the map's floor, from its least corner with y running fastest, the highest bit first.
 # The plan glances at the cells that are not set before it drives over them. Empty takes all as seen.

@@ -6,3 +6,4 @@ Predicate[] predicates
 string[] kinds     # Every kind whose shape the robot knows.
 string[] feedback  # Why the last reply was sent back.
 NamedKind[] traits  # Of those kinds.
+bool open_vocabulary  # Whether the robot also recognises things of other kinds, by their looks.

@@ -16,3 +16,4 @@ Rejection[] rejections          # Those that the model has made, and not taken b
 string[] unsearched             # Under audit: the places where something that is still sought could rest unseen.
 float64[] look_seconds          # For each of those, about how long a look would take. Only with many stores.
 float64[] room_left             # With those: the floor that could still hide it. A shelf at a handy height counts 1.
+NamedInstance[] instances       # The seen objects of no known kind.

@@ -39,7 +39,7 @@ EVENT_KINDS: dict[type[events.Event], str] = {
     for kind in (*events.Event.__subclasses__(), *events.Answer.__subclasses__())
     if kind is not events.Answer
 }
-_PLAIN_OPTIONS = ("seed", "audit", "rounds", "mosaic", "findings", "labels", "open_vocabulary")
+_PLAIN_OPTIONS = ("seed", "audit", "rounds", "mosaic", "findings", "labels", "open_vocabulary", "all_described")
 OPTIONS_IN_SETTINGS = {field.name for field in fields(Options)} - {*_PLAIN_OPTIONS, "predicates"}
 """A record has these only among the settings of `Start`, so that a new option needs no new field."""
 _COMMANDS = {kind.__name__.lower(): kind for kind in get_args(Command)}

@@ -8,7 +8,7 @@ import numpy as np
 
 from eafg_core.evidence.look_costs import FEW_STORES
 from eafg_core.evidence.storage_prior import height_prior
-from eafg_core.perception.coverage import kinds_named
+from eafg_core.perception.sought_shapes import kinds_named
 from eafg_core.perception.stencils import is_flat
 from eafg_core.ports import LOOKING
 from eafg_core.world.literals import literal

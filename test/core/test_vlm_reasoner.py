@@ -16,6 +16,7 @@ from eafg_core.reasoning.port import (
     Attempt,
     Binding,
     EvidenceState,
+    NamedInstance,
     Need,
     Picture,
     Requirements,
@@ -26,6 +27,7 @@ from eafg_core.reasoning.vlm import ModelSettings, VlmReasoner, replies
 from eafg_core.reasoning.vlm.image_packing import sheets
 from eafg_core.reasoning.vlm.prompts import PLACEHOLDERS, Prompts
 from eafg_core.reasoning.vlm.schemas import schema_of
+from eafg_core.world.views import Score
 
 STEPS = {"reason": "r", "missing": [], "give_up": False, "steps": ["Put the jar on the bench."]}
 SUBGOALS = {"subgoals": ["on(jar, bench)"]}
@@ -142,12 +144,23 @@ def test_a_user_s_prompts_replace_ours_file_by_file(tmp_path):
     assert prompt.endswith('[user]\nJuzga "fetch a vase" por 5 $ y {llaves}.') and "motion planner" in prompt
 
 
+def test_a_model_gives_a_least_size_and_reads_the_names_of_instances():
+    need = {"name": "zarf", "kinds": [], "required": True, "least_size_mm": [80, 60, 5]}
+    request = RequirementsRequest("g", LAYOUT, PREDICATES, (), open_vocabulary=True)
+    reply = call("requirements", request, REQUIRED | {"needs": [need]})[0]
+    assert reply.requirements.needs[0].least_size == (0.08, 0.06, 0.005)
+    seen = NamedInstance("object_1", (Score("mug", 0.62), Score("cup", 0.2))), NamedInstance("object_2")
+    prompt = call("assess", situation(instances=seen), HALT)[0].exchanges[0].prompt
+    assert '- object_1: "mug" 0.62, "cup" 0.20\n- object_2: no guess' in prompt
+
+
 def test_every_placeholder_that_is_allowed_gets_a_value(tmp_path):
     for name, placeholders in PLACEHOLDERS.items():
         (tmp_path / f"{name}.md").write_text(" ".join([name, *(f"${p}" for p in placeholders)]))
     full = situation(objects=("jar",), requirements=REQUIREMENTS, feedback=("no",), unsearched=("bench",))
+    full = replace(full, instances=(NamedInstance("object_1"),))
     calls = [
-        ("requirements", RequirementsRequest("g", LAYOUT, PREDICATES, ()), "bad", REQUIRED),
+        ("requirements", RequirementsRequest("g", LAYOUT, PREDICATES, (), open_vocabulary=True), "bad", REQUIRED),
         ("propose", replace(full, look_seconds=(9.0,)), SUBGOALS | {"reason": ""}),
         ("assess", full, HALT | {"bindings": []}),
         ("plan_task", situation(rounds=0), STEPS, SUBGOALS),

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from eafg_core.errors import InputError, UnfollowableGoal
 from eafg_core.evidence.bindings import labels_of, unmet
-from eafg_core.evidence.matching import match
 from eafg_core.evidence.requirements import goals_of
 from eafg_core.evidence.words import listed, spelling_of
 from eafg_core.reasoning.offline import notes
@@ -44,6 +43,8 @@ class _Reading:
     seen: dict[str, str]
     bindings: tuple[Binding, ...]
     vessels: tuple[str, ...]
+    names: dict[str, str]
+    """What each seen object goes by, which is nothing for an instance that has no sure name."""
 
     @property
     def unseen(self) -> tuple[Need, ...]:
@@ -63,7 +64,7 @@ class _Reading:
         needs = [] if self.absent else [need for need in self.unseen if not need.optional]
         free = [label for label in self.seen if label not in {binding.label for binding in self.bindings}]
         doubts = [
-            [label for label in free if match(need, label, label)] or [need.name] * (not need.understood)
+            [label for label in free if notes.may_be(need, self.names[label])] or [need.name] * (not need.understood)
             for need in needs
         ]
         return [doubt for each in doubts for doubt in each] if all(doubts) else []
@@ -81,10 +82,16 @@ class OfflineReasoner:
         self.cookbook, self._book = cookbook, load_cookbook(cookbook)
 
     def check_goal(
-        self, goal: str, layout: Layout, kinds: Sequence[NamedKind] = (), names: Collection[str] | None = ()
+        self,
+        goal: str,
+        layout: Layout,
+        kinds: Sequence[NamedKind] = (),
+        names: Collection[str] | None = (),
+        *,
+        open_vocabulary: bool = False,
     ) -> None:
         """Raise an `InputError` for a goal that it does not understand. `names` count as words, and None as any."""
-        things = Things(self._book, {kind.name: kind.traits for kind in kinds})
+        things = Things(self._book, {kind.name: kind.traits for kind in kinds}, open_vocabulary)
         if self.cookbook is not None:
             fixtures = {name for fixture in layout.fixtures for name in (fixture.name, fixture.type)}
             check_places(self.cookbook, fixtures, Places(layout, self._book).is_meant, goal)
@@ -94,7 +101,7 @@ class OfflineReasoner:
 
     def requirements(self, request: RequirementsRequest) -> RequirementsReply:
         traits = {kind.name: kind.traits for kind in request.traits}
-        things = Things(self._book, {kind: traits.get(kind) for kind in request.kinds})
+        things = Things(self._book, {kind: traits.get(kind) for kind in request.kinds}, request.open_vocabulary)
         return RequirementsReply(replace(self._understood(request.goal, request.layout, things), verbatim=True))
 
     def propose(self, situation: Situation) -> Proposal:
@@ -153,11 +160,18 @@ class OfflineReasoner:
         wanted = situation.requirements or self._understood(situation.goal, layout, things)
         there = {name for each in layout.fixtures for name in (each.name, each.type)}
         vessels = [Need(dish.vessel) for dish in self._book.dishes.values()]
-        hollow = tuple(label for label in seen if any(notes.is_one(vessel, label) for vessel in vessels))
+        names, instances = notes.names_of(situation, seen), {each.label for each in situation.instances}
+        hollow = tuple(
+            label for label in seen if label not in instances and any(notes.is_one(vessel, label) for vessel in vessels)
+        )
         left = places_left(situation, hollow, in_the_open=False)
         searched = all(failures(situation)[look_at(place)] >= TRIES for place in left)
-        bindings = situation.bindings if situation.requirements else notes.matches(wanted, seen, searched=searched)
-        return _Reading(wanted, tuple(name for name in wanted.fixtures if name not in there), seen, bindings, hollow)
+        bindings = (
+            situation.bindings if situation.requirements else notes.matches(wanted, seen, names, searched=searched)
+        )
+        return _Reading(
+            wanted, tuple(name for name in wanted.fixtures if name not in there), seen, bindings, hollow, names
+        )
 
     def _places(self, situation: Situation, reading: _Reading, sought: list[Need]) -> list[str]:
         """Where to look for those needs, and for what is unwanted."""
@@ -203,9 +217,8 @@ def _steps(situation: Situation, reading: _Reading) -> tuple[str, ...]:
     first += [text for shaker in inside if surface and not failed[text := str(literal("on", shaker, surface))]]
     if situation.requirements is None:
         strays = (label for label, caption in reading.seen.items() if caption in map(look_at, reading.watched))
-        first += [
-            str(literal("on", each, surface)) for each in strays if any(match(n, each, each) for n in wanted.unwanted)
-        ]
+        unwanted = (each for each in strays if any(notes.may_be(need, reading.names[each]) for need in wanted.unwanted))
+        first += [str(literal("on", each, surface)) for each in unwanted]
     done = {
         past.subgoal for past in situation.evidence.history if past.status is Status.DONE and not situation.feedback
     }

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from eafg_core.evidence.household import is_listed, meaning_of
 from eafg_core.evidence.lexicon import first_ending, lexicon, sense_of
 from eafg_core.evidence.matching import Match, sort_match
 from eafg_core.evidence.words import Words, singular, spelling_of, words_of
@@ -18,6 +19,8 @@ class Things:
     book: Cookbook
     kinds: Mapping[str, tuple[str, ...] | None]
     """Each kind with its traits, or with None if they were not told. It is empty where not even the kinds were."""
+    open_vocabulary: bool = False
+    """Whether the robot names things by their looks, so that the household list's phrases are names too."""
 
     def knows(self, tokens: Sequence[str]) -> bool:
         """Whether the tokens, all together, are the name of one thing."""
@@ -48,6 +51,8 @@ class Things:
             return replace(part, doubt=NotUnderstood(number, "Give a count before the thing."))
         if "other" in body[:start]:
             return replace(part, doubt=NotUnderstood(["other"], "Say which: by its colour, its place or its name."))
+        if self.open_vocabulary and is_listed(phrase := " ".join(body)) and meaning_of(phrase).package:
+            return part
         if start is not None and not strange and self._go_together(body[:start], body[start:]):
             return part
         return replace(part, doubt=NotUnderstood(strange[:1] or tokens))

@@ -65,7 +65,7 @@ def situation_values(prompts: Prompts, situation: Situation) -> dict[str, str]:
         "predicates": predicates_text(situation.predicates),
         "pictures": prompts.fill("part_pictures", panels=panels) if situation.pictures else "",
         "history": bullets(_history(situation.evidence.history)),
-        "objects": prompts.fill("part_objects", labels=", ".join(situation.objects)) if situation.objects else "",
+        "objects": _objects(prompts, situation),
         "holding": situation.holding or "nothing",
         "requirements": _requirements(prompts, situation),
         "feedback": feedback_text(prompts, situation.feedback),
@@ -88,6 +88,16 @@ def abridged(situation: Situation) -> Situation:
     most = _MOST_PICTURES if situation.objects else max(_MOST_PICTURES, len(news))
     kept = sorted(range(len(pictures)), key=lambda index: (index in news, index))[-most:]
     return replace(situation, pictures=tuple(pictures[index] for index in sorted(kept)))
+
+
+def _objects(prompts: Prompts, situation: Situation) -> str:
+    """The instances go in with the labels, so that a user's own prompts have them too."""
+    labels = prompts.fill("part_objects", labels=", ".join(situation.objects)) if situation.objects else ""
+    lines = [
+        f"{each.label}: {', '.join(f'{quote(s.name)} {s.probability:.2f}' for s in each.names) or 'no guess'}"
+        for each in situation.instances
+    ]
+    return f"{labels}\n\n{prompts.fill('part_instances', instances=bullets(lines))}" if lines else labels
 
 
 def _history(history: Sequence[Attempt]) -> list[str]:

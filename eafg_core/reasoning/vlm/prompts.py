@@ -26,6 +26,8 @@ PLACEHOLDERS = {
     "part_places": ("places",),
     "part_costs": ("places",),
     "part_binding": (),
+    "part_open": (),
+    "part_instances": ("instances",),
     "part_feedback": ("reasons",),
 }
 """Each prompt, and what it may use."""

@@ -60,10 +60,11 @@ class VlmReasoner:
 
     def requirements(self, request: RequirementsRequest) -> RequirementsReply:
         record: list[Exchange] = []
+        kinds = ", ".join(request.kinds) or "(none)"
         values = {
             "goal": prompt_context.quote(request.goal),
             "predicates": prompt_context.predicates_text(request.predicates),
-            "kinds": ", ".join(request.kinds) or "(none)",
+            "kinds": kinds + "\n\n" + self._prompts.fill("part_open") if request.open_vocabulary else kinds,
             "feedback": prompt_context.feedback_text(self._prompts, request.feedback),
         }
         patterns = {
@@ -71,7 +72,9 @@ class VlmReasoner:
             "kinds": one_of(request.kinds),
             "fixtures": one_of(fixture.name for fixture in request.layout.fixtures),
             # A pattern cannot refer to the names that the reply gives its needs, so kinds stand for them.
-            "literals": literal_pattern(request.predicates, request.layout, one_of(request.kinds)),
+            "literals": literal_pattern(
+                request.predicates, request.layout, ANY_NAME if request.open_vocabulary else one_of(request.kinds)
+            ),
         }
         patterns["forbidden"] = patterns["literals"]
         patterns["at"] = one_of(
@@ -155,7 +158,8 @@ class VlmReasoner:
 
 def _need(entry: replies.NeedEntry) -> Need:
     kinds, which, at = (_once(_tidy(names)) for names in (entry.kinds, entry.which, entry.at))
-    return Need(entry.name.strip(), kinds, not entry.required, count=entry.count, every=entry.every, which=which, at=at)
+    size = tuple(min(max(each, 0), 10_000) / 1000 for each in entry.least_size_mm)
+    return Need(entry.name.strip(), kinds, not entry.required, entry.count, entry.every, which, at, least_size=size)
 
 
 def _patterns(situation: Situation) -> dict[str, str]:

@@ -24,6 +24,7 @@ class NeedEntry(Reply):
     every: bool = False
     which: list[str] = []
     at: list[str] = []
+    least_size_mm: list[int] = []
 
 
 class UnwantedEntry(Reply):

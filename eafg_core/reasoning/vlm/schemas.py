@@ -20,6 +20,7 @@ _LONGEST_LIST = {
     "kinds": 2,
     "which": 2,
     "at": 2,
+    "least_size_mm": 3,
     "unwanted": 3,
     "forbidden": 3,
 }

@@ -1,0 +1,154 @@
+"""Which instances are worth a closer look or a look underneath, and which might still hide something."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from eafg_core.domain.looks import SEEN_CLOSER, SEEN_UNDER
+from eafg_core.evidence.bindings import Grounding, kinds_of, labels_of, unmet
+from eafg_core.evidence.household import Trait, traits_of
+from eafg_core.evidence.instances import PROMISING, is_scored, promise, sure_name
+from eafg_core.evidence.lexicon import sense_of
+from eafg_core.evidence.matching import Match
+from eafg_core.evidence.recognition import best_names
+from eafg_core.evidence.sizes import could_hide, is_seen_whole
+from eafg_core.perception.shape_completion import UNSEEN_TOP
+from eafg_core.perception.sought_shapes import kinds_named
+from eafg_core.reasoning.port import Attempt, Binding, Need, Status
+from eafg_core.world.literals import Literal, literal
+from eafg_core.world.state import Item
+
+MOST_LOOKS = 30
+"""In a run."""
+_TRIES = 2
+"""Of a look that fails for a passing cause."""
+_LIKELY = 0.25
+"""The probability from which an instance is taken for a vessel or a cover."""
+_SQUAT = 1.25
+"""A pot, a bowl and a lid are at least this many times as wide as high."""
+_LIDDED = frozenset({"pot", "casserole", "cauldron", "tureen", "pan", "wok", "lunchbox", "tupperware"})
+"""What lies in one of these under its lid is lifted with it."""
+_NARROW_MOUTHED = frozenset({"kettle", "teapot", "coffee_pot", "carafe", "vase", "funnel"})
+"""These count as closed packages, unless an opening has been seen."""
+
+
+@dataclass(frozen=True, eq=False)
+class CloserLooks:
+    """Its looks are subgoals, in the order in which to try them."""
+
+    grounding: Grounding
+    bindings: Sequence[Binding]
+    history: Sequence[Attempt]
+
+    def promising(self) -> list[str]:
+        """At the instances that may well be what is sought. They come before any other place."""
+        return self._due(SEEN_CLOSER, self._unsure(self._sought, PROMISING))
+
+    def deciding(self, needs: Sequence[Need]) -> list[str]:
+        """With no place left to search: at all that may be one of the needs, and under all that may hide one."""
+        return (
+            self._due(SEEN_CLOSER, self._unsure(needs, 0.0))
+            or self._due(SEEN_CLOSER, self._vessels(needs))
+            or self._due(SEEN_UNDER, [item for need in needs for item in self.covers(need) if _lifting_tells(item)])
+        )
+
+    def for_openings(self) -> list[str]:
+        """At the bound instances that something is to go in, and whose opening has not been seen."""
+        return self._due(SEEN_CLOSER, self._unopened())
+
+    def could_tell(self, look: Literal) -> bool:
+        """Whether the doubt that a look is for still stands."""
+        if look.predicate == SEEN_UNDER:
+            items = [item for need in self._sought for item in self.covers(need)]
+        else:
+            items = [*self._unsure(self._sought, 0.0), *self._vessels(self._sought), *self._unopened()]
+        return any(item.name == look.args[0] for item in items)
+
+    def covers(self, need: Need) -> list[Item]:
+        """The instances in or under which one could still lie. One with a cavity is a place, and coverage's matter."""
+        contents = kinds_named(self.grounding.map, kinds_of([need]))
+        return [
+            item
+            for item in self.grounding.world.items.values()
+            if item.shape and not item.shape.cavity and any(could_hide(item.shape, each) for each in contents)
+            if _may_be(item, Trait.CONTAINER) or _may_be(item, Trait.COVER)
+            if not (_lifting_tells(item) and any(map(_went_well, self.tries(SEEN_UNDER, item.name))))
+        ]
+
+    def tries(self, look: str, label: str) -> list[Attempt]:
+        subgoal = str(literal(look, label))
+        return [past for past in self.history if past.subgoal == subgoal]
+
+    @property
+    def _sought(self) -> list[Need]:
+        needs = self.grounding.requirements.needs
+        return [*unmet(needs, self.bindings), *(need for need in needs if need.every)]
+
+    def _vessels(self, needs: Sequence[Need]) -> list[Item]:
+        """A closer look may show the opening of one of these, and then its inside is searched as a place."""
+        return [item for need in needs for item in self.covers(need) if _may_be(item, Trait.CONTAINER)]
+
+    def _unopened(self) -> list[Item]:
+        goals = map(Literal.parse, self.grounding.requirements.literals)
+        needs = [goal.args[-1] for goal in goals if goal.predicate in ("in", "sprinkled", "filled", "heated")]
+        items = [self.grounding.world.items[label] for need in needs for label in labels_of(need, self.bindings)]
+        return [item for item in items if item.shape and not item.shape.cavity]
+
+    def _unsure(self, needs: Sequence[Need], least: float) -> list[Item]:
+        """The free instances that a view could settle, the likeliest first."""
+        rejected = {(each.need, each.label) for each in self.grounding.rejections}
+        ranked = [
+            (promise(need, item), item)
+            for need in needs
+            for item in self.grounding.doubles(need, self.bindings)
+            if not item.kind and (need.name, item.name) not in rejected and self._could_settle(need, item)
+        ]
+        return [item for chance, item in sorted(ranked, key=lambda pair: -pair[0]) if chance >= least]
+
+    def _could_settle(self, need: Need, item: Item) -> bool:
+        if self.grounding.sort_match(need, item) is Match.YES or self.grounding.stands_in(need, item):
+            return False
+        if any(map(is_scored, self.grounding.world.items.values())):
+            return True
+        # With no model a look only measures it better.
+        return bool(need.kinds or need.least_size) and not is_seen_whole(item.views)
+
+    def _due(self, look: str, items: Sequence[Item]) -> list[str]:
+        left = MOST_LOOKS - sum(past.subgoal.startswith((f"{SEEN_CLOSER}(", f"{SEEN_UNDER}(")) for past in self.history)
+        tries = {item.name: self.tries(look, item.name) for item in items}
+        due = [
+            label
+            for label, pasts in tries.items()
+            if len(pasts) < _TRIES and not any(past.status is Status.DONE or past.lasting for past in pasts)
+        ]
+        return [str(literal(look, label)) for label in sorted(due, key=lambda label: len(tries[label]))][: max(left, 0)]
+
+
+def _went_well(look: Attempt) -> bool:
+    return look.status is Status.DONE and look.cause is None
+
+
+def _may_be(item: Item, trait: Trait) -> bool:
+    """Whether it may be a vessel or a cover, and no package. With no names, its proportions tell."""
+    if not is_scored(item):
+        return _is_squat(item) or (trait is Trait.CONTAINER and _has_unseen_top(item))
+    names = [
+        (sense_of(score.name).thing, score.probability)
+        for score in best_names(item.views)
+        if trait in traits_of(score.name) and Trait.PACKAGED not in traits_of(score.name)
+    ]
+    closed = _NARROW_MOUTHED | (frozenset() if _is_squat(item) or sure_name(item) else _LIDDED)
+    return sum(probability for thing, probability in names if thing not in closed) >= _LIKELY
+
+
+def _lifting_tells(item: Item) -> bool:
+    """Whether what it hides would stay behind, as under an upturned bowl and not in a mug or a pot."""
+    lidded = sum(score.probability for score in best_names(item.views) if sense_of(score.name).thing in _LIDDED)
+    return lidded < _LIKELY and not (_has_unseen_top(item) and _may_be(item, Trait.CONTAINER))
+
+
+def _has_unseen_top(item: Item) -> bool:
+    return item.shape is not None and UNSEEN_TOP in item.shape.traits
+
+
+def _is_squat(item: Item) -> bool:
+    return item.shape is not None and item.shape.size[:2].max() >= _SQUAT * item.shape.size[2]
