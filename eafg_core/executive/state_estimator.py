@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from eafg_core import events
 from eafg_core.causes import Cause
@@ -16,13 +17,11 @@ from eafg_core.executive.keyframes import Keyframes
 from eafg_core.executive.port_calls import PortCalls
 from eafg_core.perception.coverage import Coverage
 from eafg_core.perception.floor_coverage import after_drive, after_frame, unseen_floor
-from eafg_core.perception.frame import Detections, Frame
+from eafg_core.perception.frame import Frame
 from eafg_core.perception.fusion import perceive
-from eafg_core.perception.known_objects import found_again, identified
-from eafg_core.perception.point_cloud import off_shape, project
-from eafg_core.perception.pose_estimation.signed_distance import shape_of
-from eafg_core.perception.raycast import loose_points
-from eafg_core.perception.segments import Prompts, Segment
+from eafg_core.perception.instances.tracker import Instances
+from eafg_core.perception.known_objects import found_again
+from eafg_core.perception.segments import Prompts, Segmentation
 from eafg_core.ports import Execution, Known
 from eafg_core.world.belief import Belief
 from eafg_core.world.facts import facts
@@ -51,6 +50,8 @@ class StateEstimator:
         self.noisy = False
         """Whether the last frame's depth was."""
         self.phrases: tuple[str, ...] = ()
+        """The names that each instance is scored for."""
+        self._instances = Instances()
         self.switches, self.changes = Switches(world_map), Changes(world_map)
 
     @property
@@ -62,36 +63,38 @@ class StateEstimator:
             self._facts = self.world, facts(self._map, self.world)
         return self._facts[1]
 
+    def crops(self, name: str) -> tuple[NDArray[np.uint8], ...]:
+        """An instance's best crops, as RGB images in the order of its views."""
+        return self._instances.crops(name)
+
     def look(self) -> None:
         """Take a frame, and learn from it."""
-        index, known, before = self._frames, set(self.world.items), self.coverage
+        index, known, before, instances = self._frames, self.world.items, self.coverage, self._instances
         frame, detections = self._calls.look(index)
-        start = time.perf_counter()
-        detections = detections or self._by_depth(index, frame)
+        start, waited = time.perf_counter(), [0.0]
+        detections = detections or found_again(self._map, frame, self.world)
         self._frames += 1
-        self.frame, self.noisy = frame, frame.steady.doubt > 0
-        self.belief, self.coverage = perceive(self._map, self._robot, self.belief, before, frame, detections, index)
-        self.seen_floor = after_frame(self._map, self.seen_floor, frame)
-        new = tuple(sorted(set(self.world.items) - known))
-        gain = sum(self.coverage.share_seen(name) - before.share_seen(name) for name in self.coverage.grids)
-        self._keyframes.offer(frame, detections.boxes, self.world.joints, news=bool(new), gain=gain)
-        self._calls.emit(events.Perceived(time.perf_counter() - start, index, new, detections.boxes))
+        self.frame, self.noisy, instances.phrases = frame, frame.steady.doubt > 0, self.phrases
 
-    def _by_depth(self, index: int, frame: Frame) -> Detections:
-        """What is believed is found again, and the segmenter is asked about the depth that this leaves."""
-        seen, world = found_again(self._map, frame, self.world), self.world
-        for name, position in seen.joints.items():
-            world = with_joint(self._map, world, name, position)
-        points = loose_points(self._map, self._robot, world, frame)[0]
-        for item in world.items.values():
-            points = points[off_shape(frame, shape_of(item.shape_in(self._map).solids), points, 0.008, item.pose)]
-        if len(points) < 50:
-            return seen
-        mask, (columns, rows) = np.zeros(frame.depth.shape, np.bool_), np.rint(project(frame, points)[:, :2]).T
-        mask[rows.astype(np.intp), columns.astype(np.intp)] = True
-        segments = self._calls.segment(index, frame, Prompts(clumps=(Segment.of(mask),))).segments
-        found = identified(self._map, frame, world, segments, seen)[0]
-        return replace(seen, objects=seen.objects + found.objects, boxes=seen.boxes + found.boxes)
+        def segment(prompts: Prompts) -> Segmentation:
+            asked = time.perf_counter()
+            answer = self._calls.segment(index, frame, prompts)
+            waited.append(time.perf_counter() - asked)
+            return answer
+
+        segmenter = segment if self._calls.ports.segmenter else None
+        self.belief, self.coverage = perceive(
+            self._map, self._robot, self.belief, before, frame, detections, index, instances, segmenter
+        )
+        self.seen_floor = after_frame(self._map, self.seen_floor, frame)
+        new = tuple(sorted(self.world.items.keys() - known.keys()))
+        gain = sum(self.coverage.share_seen(name) - before.share_seen(name) for name in self.coverage.grids)
+        self._keyframes.offer(frame, instances.boxes, self.world.joints, news=bool(new), gain=gain)
+        shown = (item for item in self.world.items.values() if item.shape)
+        viewed = tuple(item for item in shown if item.name in new or any(v.frame_index == index for v in item.views))
+        self._calls.emit(
+            events.Perceived(time.perf_counter() - start - sum(waited), index, new, instances.boxes, viewed)
+        )
 
     def act(self, steps: Sequence[Step]) -> Setback | None:
         """Run steps, none of them a capture, and believe the effects of those that succeed."""

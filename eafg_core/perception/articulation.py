@@ -40,12 +40,12 @@ def moved_joints(world_map: Map, frame: Frame, believed: Mapping[str, float]) ->
         coarse = np.zeros(frame.depth.shape, np.bool_)
         coarse[rows[own][near], columns[own][near]] = True
         position = position_of(joint, frame, coarse, Box(joint.name, 0, 0, *frame.depth.shape[::-1]), _STRIDE)
-        if position is not None and _is_there(joint, position, frame):
+        if position is not None and is_there(joint, position, frame):
             moved[joint.name] = position
     return moved
 
 
-def _is_there(joint: Joint, position: float, frame: Frame) -> bool:
+def is_there(joint: Joint, position: float, frame: Frame) -> bool:
     """Reject a fit if the camera sees through the panel: a flat object may pass for a part of a door."""
     panel = max(joint.solids, key=lambda solid: math.prod(sorted(solid.size)[1:]))
     inner = (np.indices((4, 4, 4)).reshape(3, -1).T - 1.5) / 4 * panel.size

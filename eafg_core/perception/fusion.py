@@ -1,7 +1,7 @@
 """Fuses a frame's detections into the belief. Objects enter the belief in no other way."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 import cv2
@@ -9,10 +9,15 @@ import numpy as np
 
 from eafg_core.perception.coverage import Coverage
 from eafg_core.perception.frame import Detection, Detections, Frame
+from eafg_core.perception.instances.proposals import Surroundings
+from eafg_core.perception.instances.track import sticks_out
+from eafg_core.perception.instances.tracker import Instances, Look
+from eafg_core.perception.known_objects import identified, kind_phrases
 from eafg_core.perception.point_cloud import project, space_behind
 from eafg_core.perception.pose_estimation.patch import FEWEST_PIXELS
 from eafg_core.perception.pose_estimation.signed_distance import overhang, shape_of
 from eafg_core.perception.raycast import covered, loose_points
+from eafg_core.perception.segments import Prompts, Segment, Segmentation
 from eafg_core.perception.voxel_grid import Mask
 from eafg_core.world.belief import Belief, Sighting
 from eafg_core.world.kinds import Kind
@@ -40,12 +45,57 @@ def perceive(
     frame: Frame,
     detections: Detections,
     index: int,
+    instances: Instances | None = None,
+    segment: Callable[[Prompts], Segmentation] | None = None,
 ) -> tuple[Belief, Coverage]:
-    """The belief and the coverage after the run's frame number `index`."""
+    """The belief and the coverage after the run's frame number `index`.
+
+    `instances` carries the scans and the crops of unknown objects from frame to frame, and is updated in place.
+    `segment` asks a segmenter about this frame.
+    """
+    instances, sightings = instances or Instances(), dict(belief.sightings)
     world = _with_joints(world_map, belief.world, detections.joints)
-    carried = {world.held.name, *riders(world_map, world, world.held.name)} if world.held else set()
+    world, found = _with_detections(world_map, world, frame, detections, sightings, index)
+    carried = _carried(world_map, world)
+    # Where it is put down, an object's pose rests on the grasp, and no longer on all those views.
+    sightings |= {n: replace(s, weight=min(s.weight, 1.0)) for n, s in sightings.items() if n in carried}
+
+    around = Surroundings(world_map, robot, world, frame, found)
+    look, segments = Look(instances, around, index, named=segment is not None), tuple[Segment, ...]()
+    if segment:
+        answer = segment(look.prompts((*instances.phrases, *kind_phrases(world_map))))
+        more, segments = identified(world_map, frame, world, answer.segments, detections)
+        if more.objects:
+            world, also = _with_detections(world_map, world, frame, more, sightings, index)
+            around = Surroundings(world_map, robot, world, frame, found := found | also)
+            detections = replace(detections, boxes=detections.boxes + more.boxes)
+    world = look.finish(around, segments)
+    for name in (box.name for box in instances.boxes):
+        sightings[name] = Sighting(sightings.get(name, Sighting(index, index, 1.0)).first_frame, index, 1.0)
+    sightings |= {name: Sighting(index, index, 1.0) for name in instances.tracks if name not in sightings}
+    instances.boxes = detections.boxes + instances.boxes
+
+    loose = loose_points(world_map, robot, world, frame)
+    unseen = [name for name, item in world.items.items() if item.kind and name not in found and name not in carried]
+    if gone := {name for name in unseen if _is_gone(world_map, robot, world, name, frame, loose)}:
+        gone |= {rider for name in gone for rider in riders(world_map, world, name) if rider not in found}
+        world = _without(world, gone - {box.name for box in instances.boxes})
+        loose = loose_points(world_map, robot, world, frame)
+    coverage = _counter_rotated(belief.world, world, _without_stale_grids(belief.world, world, coverage, instances))
+    coverage = covered(world_map, robot, world, coverage, frame, loose, instances)
+    return Belief(world, frame.robot, {name: each for name, each in sightings.items() if name in world.items}), coverage
+
+
+def _carried(world_map: Map, world: WorldState) -> set[str]:
+    return {world.held.name, *riders(world_map, world, world.held.name)} if world.held else set()
+
+
+def _with_detections(
+    world_map: Map, world: WorldState, frame: Frame, detections: Detections, sightings: dict[str, Sighting], index: int
+) -> tuple[WorldState, frozenset[str]]:
+    """The state with some objects of known kinds, and their names. The sightings are updated in place."""
+    carried = _carried(world_map, world)
     found = {each.item.name: each for each in detections.objects if each.item.kind in world_map.kinds}
-    sightings = dict(belief.sightings)
     # Containers first, since the rest may ride on them.
     for name, detection in sorted(found.items(), key=lambda pair: pair[1].item.shape_in(world_map).cavity is None):
         before = sightings.get(name, Sighting(index, index, 1.0 if name in world.items else 0.0))
@@ -54,29 +104,34 @@ def perceive(
             item, weight = _fused(world_map, world, frame, detection, weight)
             world = _with_item(world_map, world, item, set(found))
         sightings[name] = Sighting(before.first_frame, index, weight)
-    # Where it is put down, an object's pose rests on the grasp, and no longer on all those views.
-    sightings |= {n: replace(s, weight=min(s.weight, 1.0)) for n, s in sightings.items() if n in carried}
+    return world, frozenset(found)
 
-    loose = loose_points(world_map, robot, world, frame)
-    unseen = [name for name in world.items if name not in found and name not in carried]
-    if gone := {name for name in unseen if _is_gone(world_map, robot, world, name, frame, loose)}:
-        gone |= {rider for name in gone for rider in riders(world_map, world, name) if rider not in found}
-        world = _without(world, gone)
-        sightings = {name: sighting for name, sighting in sightings.items() if name not in gone}
-        loose = loose_points(world_map, robot, world, frame)
-    coverage = covered(world_map, robot, world, _counter_rotated(belief.world, world, coverage), frame, loose)
-    return Belief(world, frame.robot, sightings), coverage
+
+def _without_stale_grids(before: WorldState, after: WorldState, coverage: Coverage, instances: Instances) -> Coverage:
+    """An instance's cavity that was measured anew is searched anew."""
+    grids = dict(coverage.grids)
+    for name in grids.keys() & before.items.keys() & after.items.keys():
+        old, new = before.items[name].shape, after.items[name].shape
+        if old and new and old.cavity is not new.cavity:
+            del grids[name]
+            instances.occupancy.forget(name)
+    return Coverage(grids)
 
 
 def surprises(world_map: Map, belief: Belief, assumed: Sequence[Item]) -> tuple[str, ...]:
-    """The names of those objects that are gone, or more than 6 mm from where a plan took them to be."""
+    """The names of those objects that are gone, or more than 6 mm from where a plan took them to be, or larger."""
     items = belief.world.items
     return tuple(
         item.name
         for item in assumed
         if item.name not in items
         or item.shape_in(world_map).displacement(items[item.name].pose, item.pose) > _SURPRISING
+        or _has_grown(item.shape, items[item.name].shape)
     )
+
+
+def _has_grown(assumed: Kind | None, now: Kind | None) -> bool:
+    return bool(assumed and now and assumed is not now and sticks_out(now, np.eye(4), assumed) > _SURPRISING)
 
 
 def _with_joints(world_map: Map, world: WorldState, measured: Mapping[str, float]) -> WorldState:

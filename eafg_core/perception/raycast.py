@@ -12,6 +12,7 @@ from eafg_core.perception.bit_columns import LAYERS, TESTED, THROUGH, carve_free
 from eafg_core.perception.coverage import Coverage
 from eafg_core.perception.depth_filter import MOST_SLACK
 from eafg_core.perception.frame import Frame
+from eafg_core.perception.instances.tracker import Instances
 from eafg_core.perception.open_space import OpenDepth
 from eafg_core.perception.point_cloud import may_show, off_shape, points_within, project, slack_of, space_behind
 from eafg_core.perception.pose_estimation.signed_distance import bulk_of, furniture_of, shape_of
@@ -71,6 +72,7 @@ def covered(
     coverage: Coverage,
     frame: Frame,
     loose: tuple[Array, Mask],
+    instances: Instances | None = None,
 ) -> Coverage:
     """The coverage after a frame. `world` is the belief with that frame in it, and `loose` its `loose_points`."""
     grids, everything = {}, list(world.items.values())
@@ -82,6 +84,11 @@ def covered(
         before = coverage.grids.get(name) or VoxelGrid.blank(region)
         tops = tops_in(world_map, world, region, before)
         grid = _with_objects(world_map, items, region, _with_free_space(world_map, frame, depth, region, tops, before))
+        if instances:
+            tracks = [
+                instances.tracks[i.name] for i in items if i.shape and i.name != name and not world.is_held(i.name)
+            ]
+            grid = instances.occupancy.marked(region, grid, tracks, holding=world.held is not None)
         if thin and may_show(frame, apply(region.pose, _CORNERS * region.size)):
             grid = with_surfaces(world_map, frame, region, tops, grid)
         strays = _strays(world_map, items, region, grid, frame, loose)
@@ -126,7 +133,7 @@ def _with_free_space(
 
 
 def _with_objects(world_map: Map, items: list[Item], region: Region, grid: VoxelGrid) -> VoxelGrid:
-    others = [item for item in items if item.name != region.name]
+    others = [item for item in items if item.name != region.name and not item.shape]
     if not others:
         return grid
     taken, ruled_out, inward, (xs, ys, step) = (
@@ -176,7 +183,7 @@ def _strays(
         old = old[shape.gaps(old[:, :3], _ON_MOVING + MOST_SLACK, pose) > old[:, 3]]
         gaps = shape.gaps(new[:, :3], _ON_MOVING, pose)
         # An object whose label shows has its own pixels, so what is merely near it is something else.
-        reach = _ON_FURNITURE if item.name in showing else _ON_MOVING
+        reach = _ON_FURNITURE if item.name in showing or item.shape else _ON_MOVING
         own = ~off_shape(frame, shape, points, reach, item.pose) & ~labelled
         if kind.cavity and item.name != region.name:
             own |= gaps < 0

@@ -179,7 +179,8 @@ class ToyWorld:
     def _home(self, world, name: str) -> str:
         return region_of(self.map, world, name).name
 
-    def _perceive(self, world_map, robot, belief, coverage, frame, detections, index):
+    def _perceive(self, world_map, robot, belief, coverage, frame, detections, index, instances, segment):
+        instances.boxes = detections.boxes
         found = {each.item.name: each.item for each in detections.objects}
         sightings = {name: Sighting(index, index, 1.0) for name in found} | dict(belief.sightings)
         world = replace(belief.world, items={**belief.world.items, **found})

@@ -157,7 +157,8 @@ class Scan:
         blocked = np.zeros(len(points), np.bool_)
         for shape, pose in (obstacle for sight in self.sights for obstacle in sight.obstacles):
             blocked |= shape.gaps(points, 0.002, pose) <= 0.002
-        return blocked
+        # Its support bears it.
+        return blocked & (points[:, 2] > 1.5 * VOXEL)
 
 
 def downsampled(points: Array, most: int = _MOST_POINTS) -> Array:

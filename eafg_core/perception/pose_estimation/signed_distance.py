@@ -62,6 +62,12 @@ def bulk_of(kind: Kind) -> Shape:
     return shape_of((*filling_of(kind), *kind.solids))
 
 
+@lru_cache(maxsize=128)
+def measured_of(kind: Kind) -> Shape:
+    """An object without the solids that were only guessed."""
+    return shape_of(tuple(solid for solid in kind.solids if not solid.guessed))
+
+
 def filling_of(kind: Kind) -> tuple[Solid, ...]:
     """The solid that fills a container's cavity, if it has one."""
     if kind.cavity is None:

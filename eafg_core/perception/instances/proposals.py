@@ -1,0 +1,222 @@
+"""Object proposals: the depth of a frame that no known body explains, and which of it can be an object. In metres."""
+
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import TypeAlias
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from eafg_core.perception.articulation import is_there
+from eafg_core.perception.clustering import clusters
+from eafg_core.perception.frame import Frame
+from eafg_core.perception.instances.scan import Obstacle
+from eafg_core.perception.point_cloud import may_show, off_shape, points_at, slack_of, space_behind
+from eafg_core.perception.pose_estimation.kernels import cast_rays
+from eafg_core.perception.pose_estimation.signed_distance import Shape, furniture_of, measured_of, shape_of
+from eafg_core.perception.segments import Segment
+from eafg_core.perception.voxel_grid import Mask
+from eafg_core.world.map import Map
+from eafg_core.world.robot import RobotDescription
+from eafg_core.world.solids import box
+from eafg_core.world.state import Item, WorldState
+from eafg_core.world.transforms import Array, Transform, apply
+from eafg_core.world.views import Box
+
+Pixels: TypeAlias = NDArray[np.intp]
+"""Numbers of a `Cloud`'s points."""
+
+EXACT, ROUGH = 0.008, 0.02
+"""How far from a body its own depth may lie: one whose pose is known well, and one whose pose is not."""
+FEWEST = 30
+"""Pixels. Less is no object."""
+_STRIDE = 3
+_CEILING = 2.2
+_SIZES = 0.015, 1.0
+"""The least and the greatest extent of an object."""
+_THICK = 0.011
+"""Some of an object stands this far off the furniture."""
+_SHEET = 0.02
+_LONGEST_DROP = 0.3
+"""How much of an object's foot may be out of sight."""
+_DOWN = np.array([[1e-6, 1e-6, -1.0]])
+_COARSEST, _NOISIEST = 0.0065, 0.02
+"""The size of a pixel, and the depth's slack, beyond which an object is not measured."""
+
+
+@dataclass(frozen=True, eq=False)
+class Cloud:
+    """Some of a frame's pixels, with their points in the world."""
+
+    frame: Frame
+    rows: Pixels
+    columns: Pixels
+    points: Array
+
+    @cached_property
+    def numbers(self) -> NDArray[np.int32]:
+        """An image of each pixel's number, with -1 at the others."""
+        image = np.full(self.frame.depth.shape, -1, np.int32)
+        image[self.rows, self.columns] = np.arange(len(self.rows))
+        return image
+
+    def segment(self, pixels: Pixels) -> Segment:
+        rows, columns = self.rows[pixels], self.columns[pixels]
+        extent = Box("", int(columns.min()), int(rows.min()), int(columns.max()), int(rows.max()))
+        mask = np.zeros((extent.bottom - extent.top + 1, extent.right - extent.left + 1), np.bool_)
+        mask[rows - extent.top, columns - extent.left] = True
+        return Segment(extent, mask)
+
+    def under(self, segment: Segment) -> Pixels:
+        numbers = self.numbers[segment.window][segment.mask]
+        return numbers[numbers >= 0].astype(np.intp)
+
+    def clusters(self, pixels: Pixels, least: int = FEWEST // 2) -> list[Pixels]:
+        """Those of the pixels that hang together in depth, the largest first."""
+        if len(pixels) < least:
+            return []
+        whole = self.segment(pixels).whole(self.frame.depth.shape)
+        return [self.under(each) for each in clusters(self.frame, whole, least)]
+
+
+@dataclass(frozen=True, eq=False)
+class Surroundings:
+    """The bodies that explain a frame's depth, but for the instances."""
+
+    world_map: Map
+    robot: RobotDescription
+    world: WorldState
+    frame: Frame
+    detected: frozenset[str]
+    """The objects whose pose this frame has confirmed."""
+
+    def unexplained(self) -> Cloud:
+        """Most frames have none, so a coarse pass comes first."""
+        frame = self.frame
+        left = frame.steady.depth > 0 if frame.labels is None else (frame.steady.depth > 0) & (frame.labels == 0)
+        rows, columns = np.nonzero(left[::_STRIDE, ::_STRIDE])
+        loose = self._loose(points_at(frame, rows * _STRIDE, columns * _STRIDE))
+        if len(loose) < FEWEST // _STRIDE**2:
+            return Cloud(frame, rows[:0], columns[:0], np.empty((0, 3)))
+        near = np.zeros(left.shape, np.uint8)
+        near[rows[loose] * _STRIDE, columns[loose] * _STRIDE] = 1
+        rows, columns = np.nonzero(left & (cv2.dilate(near, np.ones((4 * _STRIDE + 1,) * 2, np.uint8)) > 0))
+        points = points_at(frame, rows, columns)
+        loose = self._loose(points)
+        return Cloud(frame, rows[loose], columns[loose], points[loose])
+
+    def off_objects(self, points: Array, reach: float = 0.0) -> Mask:
+        """Which points no object of a known kind explains, nor comes within `reach` of."""
+        off = np.ones(len(points), np.bool_)
+        for item in self._known:
+            own = max(reach, EXACT if item.name in self.detected and not self.world.is_held(item.name) else ROUGH)
+            off &= off_shape(self.frame, shape_of(item.shape_in(self.world_map).solids), points, own, item.pose)
+        return off
+
+    def is_measurable(self, points: Array) -> bool:
+        """Whether points are near enough to give a shape. What is on the floor is an obstacle at any distance."""
+        middle = points.mean(axis=0, keepdims=True)
+        pixel = math.dist(middle[0], self.frame.pose[:3, 3]) / self.frame.intrinsics.fx
+        return bool(pixel <= _COARSEST and slack_of(self.frame, middle)[0] <= _NOISIEST) or self.is_low(points)
+
+    def is_low(self, points: Array) -> bool:
+        """Whether points reach down to the floor."""
+        return bool(points[:, 2].min() <= 0.02 + 2 * slack_of(self.frame, points[:1])[0])
+
+    def may_be_object(self, points: Array) -> bool:
+        """False for noise, and for what a small error in a known body's pose would explain."""
+        if len(points) < FEWEST or not _SIZES[0] <= np.ptp(points, axis=0).max() <= _SIZES[1]:
+            return False
+        some, furniture = points[:: 1 + len(points) // 300], _with_floor(self.world_map)
+        clear = (furniture.gaps(some, _THICK) > _THICK) & self.off_objects(some, ROUGH)
+        if np.mean(clear) < 0.1 or np.mean(clear) * len(points) < FEWEST / 2:
+            return False
+        ahead = (some - self.frame.pose[:3, 3]) * (1, 1, 0)
+        behind = some + _SHEET * ahead / np.linalg.norm(ahead, axis=1, keepdims=True)
+        return bool(np.mean(furniture.gaps(behind, 0.0) <= 0) < 0.9) and not self._is_a_door(some)
+
+    def support_under(self, points: Array, instances: Iterable[Item]) -> float | None:
+        """The height of what an object rests on. None if it would hang in the air, as no object does."""
+        low, middle = float(np.quantile(points[:, 2], 0.01)), points.mean(axis=0)
+        ahead = (middle - self.frame.pose[:3, 3]) * (1, 1, 0)
+        drops, bodies = [low + 0.004], list(self.bodies_near(points, instances))
+        for step in (0.0, 0.02):
+            start = np.array([*middle[:2], low + 0.004]) + step * ahead / np.linalg.norm(ahead)
+            drops += [float(cast_rays(shape, pose, start, _DOWN)[0]) for shape, pose in bodies]
+        drop = min((drop for drop in drops if drop > 0), default=0.004)
+        support, some = low + 0.004 - drop, points[:: 1 + len(points) // 40]
+        if drop > _LONGEST_DROP:
+            return None
+        columns = np.repeat(some, 6, axis=0)
+        columns[:, 2] = np.tile(np.linspace(support, low, 8)[1:-1], len(some))
+        free = space_behind(self.frame, columns, np.eye(4)).reshape(-1, 6) > EXACT
+        return support if drop < 0.03 or np.mean(~free.any(axis=1)) >= 0.2 else None
+
+    def bodies_near(self, points: Array, instances: Iterable[Item]) -> Iterator[Obstacle]:
+        """The furniture, the joints and the objects round some points: of instances, only what was measured."""
+        middle, reach = points.mean(axis=0), float(np.ptp(points, axis=0).max()) + _LONGEST_DROP
+        yield furniture_of(self.world_map).around(middle, reach), np.eye(4)
+        bodies = [(shape, pose) for shape, pose, _ in self._joints]
+        bodies += [(measured_of(item.shape_in(self.world_map)), item.pose) for item in (*self._known, *instances)]
+        yield from ((s, pose) for s, pose in bodies if s.gaps(middle[None], reach, pose)[0] <= reach)
+
+    @cached_property
+    def _known(self) -> list[Item]:
+        known = (item for item in self.world.items.values() if item.kind)
+        return [item for item in known if may_show(self.frame, _box_round(item.shape_in(self.world_map).reach, item))]
+
+    @cached_property
+    def _joints(self) -> list[tuple[Shape, Transform, float]]:
+        # A drawer's bottom is as exact as furniture, and a flat object on it must show.
+        return [
+            (shape_of(joint.solids), joint.pose(self.world.joints[name]), EXACT if joint.slides else ROUGH)
+            for name, joint in self.world_map.joints.items()
+        ]
+
+    def _loose(self, points: Array) -> Pixels:
+        (x0, y0, x1, y1), (x, y, z) = self.world_map.bounds, points.T
+        left = np.flatnonzero((z > EXACT) & (z < _CEILING) & (x0 <= x) & (x <= x1) & (y0 <= y) & (y <= y1))
+        for shape, pose, reach in ((_with_floor(self.world_map), np.eye(4), EXACT), *self._joints):
+            left = left[off_shape(self.frame, shape, points[left], reach, pose)] if len(left) else left
+        if not len(left):
+            return left
+        left, spared = left[self.off_objects(points[left])], left[:0]
+        links = self.robot.link_poses(self.frame.robot)
+        links_of = [(shape_of(solids), links[name]) for name, solids in self.robot.solids.items()]
+        if self.world.held and (held := self.world.items[self.world.held.name]).shape:
+            # The fingers' margin would take much of a small thing with it.
+            spared = left[shape_of(held.shape.solids).gaps(points[left], 0.004, held.pose) <= 0.004]
+            for shape, pose in links_of:
+                spared = spared[shape.gaps(points[spared], 0.005, pose) > 0.005]
+        for shape, pose in links_of:
+            left = left[off_shape(self.frame, shape, points[left], ROUGH, pose)] if len(left) else left
+        return np.union1d(left, spared) if len(spared) else left
+
+    def _is_a_door(self, points: Array) -> bool:
+        """Whether the points lie on a door or a drawer that stands otherwise than it is believed to."""
+        for joint in (joint for joint in self.world_map.joints.values() if not joint.is_switch):
+            shape = shape_of(joint.solids)
+            reach = float(np.linalg.norm(np.abs(shape.bounds).max(axis=(0, 1)))) + joint.slides * joint.travel
+            if math.dist(points[0], joint.frame[:3, 3]) > reach + ROUGH:
+                continue
+            # What lies flat on a drawer's bottom is near that at every position.
+            bottom = joint.slides and np.ptp(points[:, 2]) < ROUGH
+            for position in () if bottom else np.linspace(0.0, joint.travel, 40):
+                on = shape.gaps(points, _THICK, joint.pose(position)) <= _THICK
+                if on.mean() >= 0.9 and is_there(joint, position, self.frame):
+                    return True
+        return False
+
+
+@lru_cache(maxsize=8)
+def _with_floor(world_map: Map) -> Shape:
+    x0, y0, x1, y1 = world_map.bounds
+    floor = box((x0 - 1, y0 - 1, -1.0), (x1 + 1, y1 + 1, 0.0))
+    return shape_of((floor, *(solid for fixture in world_map.fixtures.values() for solid in fixture.solids)))
+
+
+def _box_round(reach: float, item: Item) -> Array:
+    return apply(item.pose, (np.indices((2, 2, 2)).reshape(3, -1).T * 2 - 1) * (reach + ROUGH))

@@ -1,0 +1,99 @@
+"""All that is kept of one instance between frames, and how its shape follows its scan. Lengths are in metres."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from eafg_core.perception.instances.crops import Crop
+from eafg_core.perception.instances.scan import Scan, Sight
+from eafg_core.perception.pose_estimation.signed_distance import measured_of, shape_of
+from eafg_core.perception.shape_completion import shape_from
+from eafg_core.world.decomposition import points_on
+from eafg_core.world.kinds import Kind
+from eafg_core.world.solids import Colour, triangles_of
+from eafg_core.world.state import Item
+from eafg_core.world.transforms import Transform, apply, invert, wrap, yaw_of
+
+_ALIKE, _MEASURED_ALIKE = 0.004, 0.012
+"""Two shapes are one if neither sticks out of the other by more, nor do their measured solids."""
+_OFF_CENTRE, _ASKEW = 0.015, math.radians(15)
+"""How far a shape's frame may be from where it should be."""
+_SAME_CAVITY = 0.006
+
+
+@dataclass(frozen=True, eq=False)
+class Track:
+    item: Item
+    """With its shape, its views, and its pose as of the last frame."""
+    scan: Scan
+    """In the item's frame."""
+    crops: tuple[Crop, ...] = ()
+    apart: frozenset[str] = frozenset()
+    """The instances that it was parted from, however well they fit together."""
+
+    @staticmethod
+    def begun(name: str, scan: Scan, pose: Transform, colour: Colour) -> "Track":
+        """From a scan whose frame is at `pose`."""
+        shape, frame = shape_from(scan, colour)
+        return Track(Item(name, "", pose @ frame, shape), scan.moved(invert(frame)))
+
+    @staticmethod
+    def adopted(item: Item) -> "Track":
+        """For an instance that comes with a belief: the surface of its solids stands in for the scan."""
+        assert item.shape
+        solids = [solid for solid in item.shape.body if not solid.guessed] or item.shape.body
+        points = points_on(np.vstack([triangles_of(solid) for solid in solids]), 2000)
+        nothing = np.zeros((0, 0), np.float32), np.array([1.0, 1.0, 0.0, 0.0, 0.0])
+        crops = tuple(Crop(v, np.zeros((0, 0, 3), np.uint8), frozenset(s.name for s in v.scores)) for v in item.views)
+        return Track(item, Scan((Sight(points, *nothing, np.eye(4), _ALIKE),)), crops)
+
+    @property
+    def shape(self) -> Kind:
+        assert self.item.shape
+        return self.item.shape
+
+    @property
+    def colour(self) -> Colour:
+        return self.shape.solids[0].colour
+
+    def at(self, pose: Transform) -> "Track":
+        return replace(self, item=replace(self.item, pose=pose))
+
+    def with_crops(self, crops: tuple[Crop, ...]) -> "Track":
+        return replace(self, crops=crops, item=replace(self.item, views=tuple(crop.view for crop in crops)))
+
+    def with_scan(self, scan: Scan, *, held: bool = False) -> "Track":
+        """The shape, and its frame, stay the same objects for as long as they are good enough."""
+        old, (new, frame) = self.shape, shape_from(scan, self.colour)
+        turn, apart = yaw_of(frame), float(np.linalg.norm(frame[:2, 3]))
+        if new.cavity:
+            stays = bool(old.cavity) and apart <= _SAME_CAVITY
+            if stays and old.cavity and math.dist(*(vars(k.cavity).values() for k in (old, new))) <= _SAME_CAVITY:
+                new = replace(new, cavity=old.cavity)
+        else:
+            askew = abs(wrap(4 * turn)) > 4 * _ASKEW and new.size[0] > 1.3 * new.size[1]
+            stays = held or (apart <= _OFF_CENTRE and not askew)
+        if not stays and not held:
+            crops = (replace(c, view=replace(c.view, bearing=wrap(c.view.bearing - turn))) for c in self.crops)
+            item = replace(self.item, pose=self.item.pose @ frame, shape=new)
+            return replace(self, item=item, scan=scan.moved(invert(frame))).with_crops(tuple(crops))
+        # A cavity is round the frame's axis, and the frame of what is held must not move.
+        cavity = new.cavity if stays else None
+        new = replace(new, solids=tuple(solid.at(frame) for solid in new.solids), cavity=cavity)
+        if not stays or _is_alike(old, new):
+            return replace(self, scan=scan)
+        return replace(self, item=replace(self.item, shape=new), scan=scan)
+
+
+def sticks_out(shape: Kind, pose: Transform, of: Kind) -> float:
+    """How far a shape, at a pose in another's frame, reaches beyond that one."""
+    return float(shape_of(of.solids).gaps(apply(pose, shape.vertices), np.inf).max())
+
+
+def _is_alike(old: Kind, new: Kind) -> bool:
+    if (old.traits, old.cavity) != (new.traits, new.cavity):
+        return False
+    measured = np.vstack([np.empty((0, 3)), *(solid.vertices for solid in new.body if not solid.guessed)])
+    grown = measured_of(old).gaps(measured, _MEASURED_ALIKE).max(initial=0.0) > _MEASURED_ALIKE
+    return not grown and max(sticks_out(old, np.eye(4), new), sticks_out(new, np.eye(4), old)) <= _ALIKE

@@ -1,0 +1,297 @@
+"""Instance mapping: the unknown objects of a run, kept up from frame to frame. Lengths are in metres."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from eafg_core.perception.instances.association import Association, Group, Part
+from eafg_core.perception.instances.convex_pieces import corners_of
+from eafg_core.perception.instances.crops import Crop, is_worth_naming, mended, view_of, with_crop
+from eafg_core.perception.instances.occupancy import Occupancy
+from eafg_core.perception.instances.patience import Patience
+from eafg_core.perception.instances.proposals import FEWEST, ROUGH, Pixels, Surroundings
+from eafg_core.perception.instances.registration import AGREES, aligned, conflict, seen_through
+from eafg_core.perception.instances.scan import Obstacle, Scan, Sight
+from eafg_core.perception.instances.track import Track
+from eafg_core.perception.instances.upkeep import is_news, looks_like, parted, without_known
+from eafg_core.perception.point_cloud import may_show
+from eafg_core.perception.pose_estimation.signed_distance import shape_of
+from eafg_core.perception.segments import Prompts, Segment
+from eafg_core.world.solids import Colour, hull
+from eafg_core.world.state import Item, WorldState, riders, with_pose
+from eafg_core.world.transforms import Array, Transform, apply, invert, shift
+from eafg_core.world.views import Box, View
+
+_NEARBY = 0.03
+_GONE = 0.25
+"""The least share of an instance that must be seen through, where next to none of it shows."""
+
+
+@dataclass(eq=False)
+class Instances:
+    """What a belief leaves out about its instances: their scans and their crops."""
+
+    phrases: tuple[str, ...] = ()
+    """What a segmenter is asked about each."""
+    tracks: dict[str, Track] = field(default_factory=dict)
+    boxes: tuple[Box, ...] = ()
+    """Of all the objects and fixtures that the last frame showed."""
+    occupancy: Occupancy = field(default_factory=Occupancy)
+    patience: Patience = field(default_factory=Patience)
+    found: int = 0
+    """How many have been given a name."""
+
+    def crops(self, name: str) -> tuple[NDArray[np.uint8], ...]:
+        """An instance's best crops, in the order of its views."""
+        return tuple(crop.image for crop in self.tracks[name].crops) if name in self.tracks else ()
+
+
+class Look:
+    """One frame's work on the instances: `prompts` for a segmenter, and then `finish` with its answer."""
+
+    def __init__(self, instances: Instances, around: Surroundings, index: int, *, named: bool) -> None:
+        """`named` is whether there is a segmenter."""
+        self._instances, self._around, self._index, self._named = instances, around, index, named
+        self._frame, world = around.frame, around.world
+        self._held = world.held.name if world.held else ""
+        self._tracks = instances.tracks = {
+            name: replace(instances.tracks[name], item=item) if name in instances.tracks else Track.adopted(item)
+            for name, item in world.items.items()
+            if item.shape
+        }
+        self._cloud = around.unexplained()
+        self._lost: list[Track] = []
+        self._stale: set[str] = set()
+        """The instances whose scan this frame belies."""
+        self._give_way()
+        self._follow()
+        self._association = Association(self._cloud, self._in_view(), self._held)
+        self._groups = [group for each in self._association.groups() if (group := self._screened(each))]
+        self._asked = [part for group in self._groups for part in group.parts if self._is_worth_naming(part)]
+
+    def prompts(self, phrases: Sequence[str]) -> Prompts:
+        singles = (part for group in self._groups if not group.in_doubt for part in group.parts if part in self._asked)
+        clumps = (self._segment(Part(group.pixels)) for group in self._groups if group.in_doubt)
+        return Prompts(tuple(map(self._segment, singles)), tuple(clumps), tuple(dict.fromkeys(phrases)))
+
+    def finish(self, around: Surroundings, segments: Sequence[Segment]) -> WorldState:
+        """The state with the instances as they are now. `around` has the known objects that the segmenter added."""
+        parts = list(self._parts(segments))
+        if around is not self._around:
+            self._around = around
+            self._give_way()
+            parts = [replace(p, pixels=p.pixels[around.off_objects(self._cloud.points[p.pixels])]) for p in parts]
+        parts = [replace(p, name="", absorbs=()) if p.name not in self._tracks else p for p in parts if len(p.pixels)]
+        # From the bottom up, since the rest may stand on them.
+        parts.sort(key=lambda part: self._cloud.points[part.pixels, 2].min())
+        parts, boxes = self._split(parts), []
+        for part in parts:
+            if name := self._grow(part, parts) if part.name else self._begin(part, parts):
+                boxes.append(self._take_view(replace(part, name=name)))
+        self._carve({box.name for box in boxes})
+        self._instances.boxes = tuple(sorted(boxes, key=lambda box: box.name))
+        items = {name: item for name, item in around.world.items.items() if not item.shape or name in self._tracks}
+        items |= {name: track.item for name, track in self._tracks.items()}
+        same = items.keys() == around.world.items.keys() and all(items[n] is around.world.items[n] for n in items)
+        return around.world if same else replace(around.world, items=items)
+
+    def _in_view(self) -> dict[str, Track]:
+        tracks = self._tracks.items()
+        return {n: t for n, t in tracks if may_show(self._frame, apply(t.item.pose, t.shape.vertices))}
+
+    def _give_way(self) -> None:
+        """An object of a known kind takes its points from the instances."""
+        around = self._around
+        known = [item for name, item in around.world.items.items() if name in around.detected]
+        for name, track in list(self._tracks.items()):
+            if name != self._held and (left := without_known(around.world_map, track, known)) is not track:
+                self._put(name, left)
+
+    def _put(self, name: str, track: Track | None) -> None:
+        if track is None:
+            del self._tracks[name]
+        else:
+            self._tracks[name] = track
+
+    def _follow(self) -> None:
+        """Find again the instances that have shifted, and drop those that are seen through."""
+        around, cloud, in_view = self._around, self._cloud, self._in_view()
+        carried = {self._held, *riders(around.world_map, around.world, self._held)} if self._held else set()
+        gaps = {n: shape_of(t.shape.solids).gaps(cloud.points, _NEARBY, t.item.pose) for n, t in in_view.items()}
+        for name, track in in_view.items():
+            others = np.min([np.full(len(cloud.points), np.inf), *(g for n, g in gaps.items() if n != name)], axis=0)
+            pose, points = (
+                track.item.pose,
+                cloud.points[(gaps[name] <= _NEARBY) & (others > np.minimum(gaps[name], 0.005))],
+            )
+            through, there = seen_through(track.scan, pose, self._frame)
+            if name in carried or (before := conflict(track.scan, pose, self._frame, points)) <= AGREES:
+                continue
+            if len(points) >= FEWEST:
+                fit, after = aligned(track.scan, shape_of(track.shape.solids), pose, self._frame, points)
+                if after <= min(1.5 * AGREES, 0.6 * before):
+                    self._shift(name, fit)
+                    continue
+            if through >= max(_GONE, 4 * there):
+                self._lost.append(self._tracks.pop(name))
+            elif through >= 2 * AGREES and before > 3 * AGREES:
+                self._stale.add(name)
+
+    def _shift(self, name: str, pose: Transform) -> None:
+        """With the instances that lie in it."""
+        moved = with_pose(self._around.world_map, self._around.world, name, pose).items
+        for other, track in self._tracks.items():
+            if moved[other] is not self._around.world.items[other]:
+                self._tracks[other] = track.at(moved[other].pose)
+
+    def _screened(self, group: Group) -> Group | None:
+        """Without the parts that are too far off to be measured, that are no objects, or that must wait."""
+        around, kept = self._around, []
+        for part in group.parts:
+            points = self._cloud.points[part.pixels]
+            if not around.is_measurable(points):
+                continue
+            if part.name or (around.may_be_object(points) and self._is_due(points, group)):
+                kept.append(part)
+        return replace(group, parts=tuple(kept)) if kept else None
+
+    def _is_due(self, points: Array, group: Group) -> bool:
+        around = self._around
+        if not self._named and around.world_map.kinds and not around.is_low(points):
+            return self._instances.patience.has_run_out(self._frame, points)
+        # What it stands on may be new too.
+        borne = len(group.parts) > 1 or self._is_over_more(points)
+        return borne or around.support_under(points, self._others()) is not None
+
+    def _is_over_more(self, points: Array) -> bool:
+        low, high, others = points.min(axis=0), points.max(axis=0), self._cloud.points
+        return bool(
+            ((others > low - (0.05, 0.05, 0.1)) & (others < (*high[:2] + 0.05, low[2] - 0.005))).all(axis=1).any()
+        )
+
+    def _others(self, name: str = "") -> list[Item]:
+        return [track.item for other, track in self._tracks.items() if other not in (name, self._held)]
+
+    def _segment(self, part: Part) -> Segment:
+        segment = mended(self._frame, self._cloud.segment(part.pixels))
+        return replace(segment, box=replace(segment.box, name=part.name), scores=part.scores)
+
+    def _view(self, part: Part) -> View:
+        points, pose = self._cloud.points[part.pixels], self._tracks[part.name].item.pose
+        return view_of(self._cloud, self._segment(part), points, pose, self._index)
+
+    def _is_worth_naming(self, part: Part) -> bool:
+        if not part.name or part.absorbs or part.name in self._stale:
+            return True
+        crops = self._tracks[part.name].crops
+        return len(part.pixels) >= FEWEST and is_worth_naming(self._view(part), crops, self._instances.phrases)
+
+    def _parts(self, segments: Sequence[Segment]) -> Iterator[Part]:
+        # All at once, since a mask may span two clumps.
+        doubted = tuple(part for group in self._groups if group.in_doubt for part in group.parts)
+        yield from self._association.resegmented(doubted, segments) if doubted else ()
+        for part in (part for group in self._groups if not group.in_doubt for part in group.parts):
+            yield from self._association.resegmented((part,), segments) if part in self._asked else (part,)
+
+    def _split(self, parts: Sequence[Part]) -> list[Part]:
+        """Share an instance's scan out among the parts that it turns out to be."""
+        parts = list(parts)
+        for name in sorted({part.parent for part in parts} & self._tracks.keys() - {self._held}):
+            numbers = [n for n, part in enumerate(parts) if name in (part.name, part.parent)]
+            numbers.sort(key=lambda n: parts[n].name != name)
+            clouds = [self._cloud.points[parts[n].pixels] for n in numbers]
+            names = [name, *(self._new_name() for _ in numbers[1:])]
+            for number, own, track in zip(numbers, names, parted(self._tracks.pop(name), clouds, names), strict=True):
+                parts[number] = replace(parts[number], name=own if track else "")
+                self._tracks |= {own: track} if track else {}
+        return parts
+
+    def _new_name(self) -> str:
+        world_map, taken = self._around.world_map, self._around.world.items
+        while True:
+            self._instances.found += 1
+            name = f"object_{self._instances.found}"
+            if not any(name in names for names in (taken, world_map.fixtures, world_map.joints, world_map.regions)):
+                return name
+
+    def _sight(self, part: Part, parts: Sequence[Part]) -> Sight:
+        points = self._cloud.points[part.pixels]
+        obstacles: list[Obstacle] = []
+        if part.name != self._held or not part.name:
+            obstacles += self._around.bodies_near(points, self._others(part.name))
+            for other in (self._cloud.points[p.pixels] for p in parts if p is not part and not p.name):
+                if len(other) >= FEWEST and math.dist(other.mean(axis=0), points.mean(axis=0)) < 0.4:
+                    obstacles.append((shape_of((hull(corners_of(other[:: 1 + len(other) // 300])),)), np.eye(4)))
+        # The hull of a container takes in what lies in it.
+        some = points[:: 1 + len(points) // 50]
+        clear = tuple((shape, pose) for shape, pose in obstacles if np.mean(shape.gaps(some, 0.0, pose) < -0.003) < 0.2)
+        return Sight.of(self._frame, points, points[:0], clear)
+
+    def _colour(self, pixels: Pixels) -> Colour:
+        red, green, blue = self._frame.colour[self._cloud.rows[pixels], self._cloud.columns[pixels]].mean(axis=0) / 255
+        return float(red), float(green), float(blue)
+
+    def _begin(self, part: Part, parts: Sequence[Part]) -> str:
+        """Make an instance of a part, and give its name: none if it is no object."""
+        points = self._cloud.points[part.pixels]
+        if not self._around.may_be_object(points) or (z := self._around.support_under(points, self._others())) is None:
+            return ""
+        scan = Scan((self._sight(part, parts).moved(shift(z=-z)),))
+        track = Track.begun("", scan, shift(z=z), self._colour(part.pixels))
+        lost = next((each for each in self._lost if looks_like(track, each)), None)
+        if lost:
+            self._lost.remove(lost)
+        name = lost.item.name if lost else self._new_name()
+        beside = frozenset(n for n, t in self._tracks.items() if self._named and _may_touch(t, track))
+        self._tracks[name] = replace(
+            track, item=replace(track.item, name=name), apart=beside if part.scores else frozenset()
+        )
+        if lost:
+            self._tracks[name] = self._tracks[name].with_crops(lost.crops)
+        return name
+
+    def _grow(self, part: Part, parts: Sequence[Part]) -> str:
+        """Add a part to its instance's scan, if it tells something new."""
+        name, track, points = part.name, self._tracks[part.name], self._cloud.points[part.pixels]
+        scan, inward, held = track.scan, invert(track.item.pose), part.name == self._held
+        for other in (self._tracks.pop(other) for other in part.absorbs if other in self._tracks):
+            sights = (*scan.sights, *other.scan.moved(inward @ other.item.pose).sights)
+            scan = Scan(tuple(replace(sight, obstacles=sight.obstacles[:1]) for sight in sights))
+        if name in self._stale and len(points) >= FEWEST:
+            track, scan = track.with_crops(()), Scan((self._sight(part, parts).moved(inward),))
+        elif held and conflict(scan, track.item.pose, self._frame, points) > AGREES:
+            return name
+        elif len(points) >= FEWEST and is_news(track, self._frame, points):
+            scan = scan.with_sights(self._sight(part, parts).moved(inward))
+        if scan is not track.scan and len(scan.points) >= 8:
+            self._tracks[name] = track.with_scan(scan, held=held)
+        return name
+
+    def _take_view(self, part: Part) -> Box:
+        track, view, phrases = self._tracks[part.name], self._view(part), self._instances.phrases
+        asked = any(np.isin(part.pixels[:1], own).all() for own in self._prompted)
+        if not track.crops or (len(part.pixels) >= FEWEST and is_worth_naming(view, track.crops, phrases)):
+            # One that the segmenter did not get to see alone is shown to it again.
+            crop = Crop.of(self._frame, view, phrases if part.scores or asked or not self._named else ())
+            self._tracks[part.name] = track.with_crops(with_crop(track.crops, crop))
+        return view.box
+
+    @property
+    def _prompted(self) -> list[Pixels]:
+        return [part.pixels for g in self._groups if not g.in_doubt for part in g.parts if part in self._asked]
+
+    def _carve(self, shown: set[str]) -> None:
+        """A frame may show nothing of an instance, and still see through what was guessed of it."""
+        for name, track in self._in_view().items():
+            nothing, pose = np.empty((0, 3)), track.item.pose
+            if name not in shown and name != self._held and is_news(track, self._frame, nothing):
+                sight = Sight.of(self._frame, nothing, apply(pose, track.shape.vertices)).moved(invert(pose))
+                if len((scan := track.scan.with_sights(sight)).points) >= 0.8 * len(track.scan.points):
+                    self._tracks[name] = track.with_scan(scan)
+
+
+def _may_touch(a: Track, b: Track) -> bool:
+    return math.dist(a.item.pose[:3, 3], b.item.pose[:3, 3]) <= a.shape.reach + b.shape.reach + ROUGH

@@ -1,0 +1,78 @@
+"""Decisions about one instance: whether a frame adds to it, and what is left when a part proves to be another thing."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from eafg_core.perception.frame import Frame
+from eafg_core.perception.instances.proposals import ROUGH
+from eafg_core.perception.instances.scan import VOXEL, groups_of
+from eafg_core.perception.instances.track import Track
+from eafg_core.perception.point_cloud import space_behind
+from eafg_core.perception.pose_estimation.signed_distance import shape_of
+from eafg_core.world.map import Map
+from eafg_core.world.state import Item
+from eafg_core.world.transforms import Array, apply, invert
+
+_FEWEST_POINTS = 20
+_NEW_SHARE = 0.04
+_FINER = 0.7
+_SAME_COLOUR, _SAME_SIZE = 0.15, 0.25
+
+
+def is_news(track: Track, frame: Frame, points: Array) -> bool:
+    """Whether a frame sees through what was guessed, or its `points` of the instance are new or much finer."""
+    pose, scan = track.item.pose, track.scan
+    guesses = [solid.vertices for solid in track.shape.solids if solid.guessed]
+    if guesses:
+        inward = [each.mean(axis=0) - each for each in guesses]
+        corners = np.vstack(guesses) + 0.006 * np.vstack([v / np.linalg.norm(v, axis=1, keepdims=True) for v in inward])
+        corners = corners[space_behind(frame, corners, pose) > 0.004]
+        if np.count_nonzero(~scan.is_free(corners)) >= 2:
+            return True
+    if not len(points):
+        return False
+    distance = float(np.median(apply(invert(frame.pose), points)[:, 2]))
+    error = math.hypot(frame.steady.doubt * distance**2, distance / frame.intrinsics.fx)
+    some = apply(invert(pose), points[:: 1 + len(points) // 400])
+    new = np.isinf(scan.tree.query(some, distance_upper_bound=2 * VOXEL + error)[0])
+    return bool(new.mean() >= _NEW_SHARE) or error < _FINER * min(s.error for s in scan.sights if len(s.points))
+
+
+def without_known(world_map: Map, track: Track, known: Sequence[Item]) -> Track | None:
+    """An instance less the points that objects of known kinds explain: the same if they explain none."""
+    points, gaps = None, np.full(len(track.scan.points), np.inf)
+    for item in known:
+        kind = item.shape_in(world_map)
+        if math.dist(item.pose[:3, 3], track.item.pose[:3, 3]) <= kind.reach + track.shape.reach:
+            points = apply(track.item.pose, track.scan.points) if points is None else points
+            gaps = np.minimum(gaps, shape_of(kind.solids).gaps(points, 2 * ROUGH, item.pose))
+    if np.mean(gaps <= 0.006) < 0.1 and np.mean(gaps <= 0.012) < 0.6:
+        return track
+    left = gaps > 0.012 + track.scan.best.error
+    if max(map(len, groups_of(track.scan.points[left], 0.015)), default=0) < 2 * _FEWEST_POINTS:
+        return None
+    return track.with_crops(()).with_scan(track.scan.only(left))
+
+
+def parted(track: Track, clouds: Sequence[Array], names: Sequence[str]) -> list[Track | None]:
+    """One instance for each of some clouds of the world, of the scan's points that are nearest to it."""
+    pose, numbers = track.item.pose, np.repeat(np.arange(len(clouds)), [len(cloud) for cloud in clouds])
+    nearest = numbers[KDTree(np.vstack(clouds)).query(apply(pose, track.scan.points))[1]]
+    tracks: list[Track | None] = []
+    for number, name in enumerate(names):
+        scan = track.scan.only(nearest == number)
+        own = Track.begun(name, scan, pose, track.colour) if len(scan.points) >= _FEWEST_POINTS else None
+        tracks.append(own and replace(own, apart=track.apart | set(names) - {name}))
+    return tracks
+
+
+def looks_like(new: Track, lost: Track) -> bool:
+    """Re-identification of what has toppled or dropped: the same size and colour, beside or under where it was."""
+    a, b = (np.sort(track.shape.size) for track in (new, lost))
+    near = math.dist(new.item.pose[:2, 3], lost.item.pose[:2, 3]) <= 0.05 + lost.shape.reach
+    alike = np.abs(a - b)[1:].max() <= _SAME_SIZE * b[-1] and math.dist(new.colour, lost.colour) <= _SAME_COLOUR
+    return bool(near and alike and new.item.pose[2, 3] <= lost.item.pose[2, 3] + ROUGH)
