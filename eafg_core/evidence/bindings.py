@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from eafg_core.evidence.appearance import colour_of, outermost
-from eafg_core.evidence.instances import instance_match, instance_stands_in, phrases_of, promise
+from eafg_core.evidence.instances import instance_match, instance_stands_in, promise, unshown_by
 from eafg_core.evidence.lexicon import lexicon, sense_of
 from eafg_core.evidence.matching import (
     Match,
@@ -129,7 +129,7 @@ class Grounding:
     def _unseen_in(self, need: Need, item: Item) -> set[str]:
         """The words for which one is meant that neither the object's names nor its kind's colour bear out."""
         if not item.kind:
-            return unshown(need, " ".join(phrases_of(need)), colour_of(item.shape_in(self.map)))
+            return unshown_by(need, colour_of(item.shape_in(self.map)))
         coloured = lexicon().qualities(sense_of(item.name).modifiers, "colour")
         return unshown(need, item.name, item.kind) - {"" if coloured else colour_of(item.shape_in(self.map))}
 

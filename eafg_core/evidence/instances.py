@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-from eafg_core.evidence.household import is_listed
+from eafg_core.evidence.household import is_listed, spoken
 from eafg_core.evidence.lexicon import lexicon, sense_of
-from eafg_core.evidence.matching import Match, sort_match, stands_in
+from eafg_core.evidence.matching import Match, sort_match, stands_in, unshown
 from eafg_core.evidence.recognition import best_names, recognised, support
 from eafg_core.evidence.sizes import could_be, is_far_from, is_too_small
 from eafg_core.evidence.words import listed, spelling_of
@@ -29,8 +29,15 @@ def phrases_of(need: Need) -> tuple[str, ...]:
     words = [word for word in spelling_of(need.name) if not word.isdigit()]
     # An adjective may be a noun too, as in `orange orange`.
     bare = [word for word in words[:-1] if known.quality([word]) not in which] + words[-1:]
+    if "canned" in which and not known.package(bare[-1:]):
+        bare.append("can")
     names = (words if known.thing(words) else bare, *map(spelling_of, need.aliases))
-    return tuple(dict.fromkeys(" ".join(name) for name in names if name))
+    return tuple(dict.fromkeys(spoken("_".join(name)) for name in names if name))
+
+
+def unshown_by(need: Need, colour: str) -> set[str]:
+    """The words for which one is meant that neither a yes for its phrases nor an instance's colour bears out."""
+    return unshown(need, " ".join((*phrases_of(need), "canned")), colour)
 
 
 def phrases_for(world_map: Map, requirements: Requirements) -> tuple[str, ...]:

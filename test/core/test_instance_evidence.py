@@ -14,6 +14,7 @@ from eafg_core.errors import InputError
 from eafg_core.evidence.bindings import Grounding, kinds_of
 from eafg_core.evidence.household import least_size
 from eafg_core.evidence.instances import phrases_for, phrases_of, with_names
+from eafg_core.evidence.layout import layout_of
 from eafg_core.evidence.matching import Match
 from eafg_core.evidence.recognition import ERROR_RATE
 from eafg_core.evidence.requirements import ANY_SIZE, review, with_least_sizes
@@ -22,7 +23,7 @@ from eafg_core.perception.shape_completion import UNSEEN_TOP
 from eafg_core.perception.sought_shapes import UNKNOWN_KIND, kinds_named
 from eafg_core.perception.stencils import is_thin
 from eafg_core.reasoning.offline import OfflineReasoner
-from eafg_core.reasoning.port import Assessment, Binding, Need, Rejection, Requirements, Verdict
+from eafg_core.reasoning.port import Assessment, Binding, Need, Rejection, Requirements, RequirementsRequest, Verdict
 from eafg_core.world.kinds import Kind
 from eafg_core.world.literals import literal
 from eafg_core.world.plans import Capture, Effect, Grip, Plan, Step
@@ -257,11 +258,28 @@ def test_listed_words_are_accepted_and_a_misspelling_is_refused():
         empty = replace(toy_map(), kinds={})
         check_understood(OfflineReasoner(), f"pick up the {thing}", empty, PREDICATES, (), open_vocabulary=True)
 
-    for thing in ("mustard", "bleach bottle", "tomato soup can", "potted meat can", "cracker box", "tennis ball"):
+    for thing in ("mustard", "bleach bottle", "tomato soup can", "potted meat can", "tomato soup", "tennis ball"):
         check(thing)
     for thing in ("mustrd", "blech bottle", "apple banana"):
         with pytest.raises(InputError, match="does not understand"):
             check(thing)
+
+
+@pytest.mark.parametrize(
+    ("things", "every"),
+    [
+        ("the crackers", False),
+        ("the canned tuna", False),
+        ("all the crackers", True),
+        ("the soup cans", True),
+        ("the apples", True),
+    ],
+)
+def test_a_plural_that_comes_in_a_package_is_one_object(things, every):
+    request = RequirementsRequest(
+        f"put {things} on the bench", layout_of(toy_map()), PREDICATES, (), open_vocabulary=True
+    )
+    assert [need.every for need in OfflineReasoner().requirements(request).requirements.needs] == [every]
 
 
 def test_the_phrases_are_those_of_all_that_the_goal_names():

@@ -84,7 +84,8 @@ class Fetching:
         for part, amount in named:
             # A name that is itself a plural or a mass, as `scissors` and `meat` are, may be one object.
             mass = Sentence(spelling_of(part.name)[-1:]).ahead("mass")
-            one = verb != "put" and (is_plural((part.name,)) or mass) and not amount.every
+            one = verb != "put" and (is_plural((part.name,)) or mass)
+            one = (one or (self.things.is_one_object(part) and not amount.many)) and not amount.every
             need = replace(part.need, at=at, every=part.need.every and not one)
             parts.append(self._add(replace(part, need=need), same=not amount.stated))
         if verb == "put":

@@ -1,6 +1,7 @@
 """From the words of a goal to a recipe. Every word is accounted for, or the goal is refused with that word."""
 
 from collections.abc import Collection
+from dataclasses import replace
 
 from eafg_core.errors import InputError
 from eafg_core.evidence.words import nearest, singular, spelling_of, words_of
@@ -61,7 +62,8 @@ def _read(goal: str, things: Things, places: Places) -> Recipe:
         if dish := book.dish_called(token):
             if words_of(token) != spelling_of(token) and token not in (*book.dishes, *dish.words):
                 raise NotUnderstood([token], "The robot makes one at a time.")
-            return Cooking(dish, things, places, Sentence(tokens_of(goal))).read(
+            # In a dish's name, `chicken rice` is two things and no product.
+            return Cooking(dish, replace(things, open_vocabulary=False), places, Sentence(tokens_of(goal))).read(
                 Sentence(sentence.rest[:index]), Sentence(sentence.rest[index + 1 :])
             )
     known = _vocabulary(things, places)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
-from eafg_core.evidence.instances import is_a_sort, name_match, phrases_of
+from eafg_core.evidence.instances import is_a_sort, name_match, unshown_by
 from eafg_core.evidence.lexicon import lexicon, sense_of
 from eafg_core.evidence.matching import Match, match, stands_in, unshown
 from eafg_core.reasoning.offline.search import look_at
@@ -68,7 +68,7 @@ def _is_called(need: Need, label: str, name: str) -> bool:
     if name == label:
         return is_one(need, label)
     named = name_match(need, name) is Match.YES or is_a_sort(need, name)
-    return named and not unshown(need, " ".join(phrases_of(need)), name)
+    return named and not unshown_by(need, "")
 
 
 def may_be(need: Need, name: str) -> bool:

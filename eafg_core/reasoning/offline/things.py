@@ -4,7 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from eafg_core.evidence.household import is_listed, meaning_of
+from eafg_core.evidence.household import guises_of, is_listed, meaning_of
+from eafg_core.evidence.instances import phrases_of
 from eafg_core.evidence.lexicon import first_ending, lexicon, sense_of
 from eafg_core.evidence.matching import Match, sort_match
 from eafg_core.evidence.words import Words, singular, spelling_of, words_of
@@ -51,7 +52,7 @@ class Things:
             return replace(part, doubt=NotUnderstood(number, "Give a count before the thing."))
         if "other" in body[:start]:
             return replace(part, doubt=NotUnderstood(["other"], "Say which: by its colour, its place or its name."))
-        if self.open_vocabulary and is_listed(phrase := " ".join(body)) and meaning_of(phrase).package:
+        if self.open_vocabulary and _is_a_product(" ".join(body)):
             return part
         if start is not None and not strange and self._go_together(body[:start], body[start:]):
             return part
@@ -80,6 +81,13 @@ class Things:
             hollow=self._have(kinds, "container", about.hollow or self._is_container(words, thing)),
             lid=self._have(kinds, "lid", about.lid),
         )
+
+    def is_one_object(self, part: Part) -> bool:
+        """Whether a plural or a mass, such as `crackers` or `scissors`, is seen as one object."""
+        phrase = "".join(phrases_of(part.need)[:1])
+        whole = lexicon().package(words_of(phrase)[-1:]) and "canned" not in lexicon().qualities(part.need.which)
+        one = _is_a_product(phrase) or words_of(phrase) != spelling_of(phrase)
+        return self.open_vocabulary and one and not (whole or part.need.kinds)
 
     def which(self, part: Part, before: Words, after: Words = ()) -> Part:
         """One such thing in particular."""
@@ -167,3 +175,8 @@ class Things:
     ) -> bool:
         told = [trait in traits for kind in kinds if (traits := self.kinds.get(kind)) is not None]
         return rule(told) if told else otherwise
+
+
+def _is_a_product(phrase: str) -> bool:
+    """Whether it is a listed thing that comes in a package, as `bleach bottle` and `tomato soup` are."""
+    return is_listed(phrase) and bool(meaning_of(phrase).package or all(guise.packed for guise in guises_of(phrase)))
