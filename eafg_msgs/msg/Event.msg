@@ -5,6 +5,7 @@
 # - The map is only in STARTED.
 # - A grid of shape 0 is the same as that region's in the last coverage.
 # - A picture with an image of width 0 has the image at the same place in the last situation.
+# - An item with no kind and no shape has the shape and the views of the last item of its name.
 # - A frame's images are on the frames/ topics, with the event's stamp. Here they have sizes but no data.
 
 uint32 FORMAT=2

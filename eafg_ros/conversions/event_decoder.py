@@ -1,5 +1,6 @@
 """A run's events from their messages."""
 
+from eafg_ros.conversions.instance_deltas import InstanceDeltas
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -48,11 +49,13 @@ class EventDecoder:
         self._started = started
         self._grids: Mapping[str, VoxelGrid] = {}
         self._pictures: Sequence[Picture] = ()
+        self._instances = InstanceDeltas()
 
     def event(self, m: Message) -> events.Event | None:
         """None for the result, and for a kind that this release does not know. A frame's images are read if there."""
         if m.kind == "started":
             return self._started
+        self._instances.restore(m)
         return decode_fields(_EVENTS[m.kind], m, **self._assembled(m)) if m.kind in _EVENTS else None
 
     def _assembled(self, m: Message) -> dict[str, Any]:

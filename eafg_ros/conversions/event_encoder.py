@@ -1,5 +1,6 @@
 """A run's events as messages on topics, to publish and to record alike."""
 
+from eafg_ros.conversions.instance_deltas import InstanceDeltas
 import contextlib
 import platform
 import uuid
@@ -34,6 +35,7 @@ class EventEncoder:
         self._run, self._sequence, self._stamp = uuid.uuid4().hex, 0, -1
         self._grids: Mapping[str, VoxelGrid] = {}
         self._pictures: Sequence[Picture] = ()
+        self._instances = InstanceDeltas()
 
     def messages(self, event: events.Event, stamp: int) -> list[tuple[Topic, Fields]]:
         """What to send for an event at `stamp` nanoseconds. Its own message comes last."""
@@ -41,6 +43,7 @@ class EventEncoder:
         fields = {"kind": EVENT_KINDS[type(event)], **self._content(event)}
         if isinstance(event, events.Answer):
             fields |= {"seconds": event.seconds, "exchanges": encode(events.exchanges_in(event), EXCHANGES)}
+        self._instances.omit(fields)
         beside = []
         for frame in fields.get("frame", ()):
             beside = [(topic, frame[name]) for name, topic in topics.IMAGES.items() if frame[name]]

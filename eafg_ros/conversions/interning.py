@@ -13,4 +13,4 @@ def _interning(size: int) -> Callable[[Any], Any]:
     return lambda fresh: holder(hashlib.sha256(pickle.dumps(fresh)).digest()).setdefault("first", fresh)
 
 
-same_map, same_grid = _interning(8), _interning(256)
+same_map, same_grid, same_shape = _interning(8), _interning(256), _interning(512)

@@ -1,5 +1,6 @@
 """`encode` and `decode` for the core's dataclasses: the codec, and each place where a message departs from it."""
 
+from eafg_core.world.kinds import Kind
 import math
 import re
 from collections.abc import Mapping, Sequence
@@ -24,12 +25,12 @@ from eafg_core.world.literals import Literal
 from eafg_core.world.map import Map, Region
 from eafg_core.world.plans import Command, Drive, Effect, Follow, Grip, Plan, Step, Trajectory, Unsolved
 from eafg_core.world.solids import Solid
-from eafg_core.world.state import RobotState
+from eafg_core.world.state import Item, RobotState
 from eafg_core.world.transforms import Transform
 from eafg_ros.conversions import basics, frames, trajectories
 from eafg_ros.conversions.checks import CHECKS
 from eafg_ros.conversions.codec import ELSEWHERE, INLINE, SAME, Codec, Converter
-from eafg_ros.conversions.interning import same_grid, same_map
+from eafg_ros.conversions.interning import same_grid, same_map, same_shape
 from eafg_ros.conversions.message_builder import Fields, Message, Reused
 from eafg_ros.conversions.topics import CAMERA_FRAME
 
@@ -121,6 +122,16 @@ def _decode_map(m: Message) -> Map:
     return same_map(decode_fields(Map, m))
 
 
+@lru_cache(maxsize=512)
+def _encode_shape(shape: Kind | None) -> tuple[Fields, ...]:
+    return (Reused(**encode_fields(shape)),) if shape else ()
+
+
+def _decode_shape(field: Sequence[Message]) -> Kind | None:
+    """An equal message gives the same object."""
+    return same_shape(decode(Kind, field[0])) if field else None
+
+
 def _encode_robot_state(state: RobotState) -> Fields:
     header = {"stamp": basics.encode_seconds(state.stamp)}
     joints = {"header": header, "name": list(state.joints), "position": list(state.joints.values())}
@@ -195,6 +206,7 @@ _CONVERTERS: dict[Any, Converter] = {
         lambda messages: {m.region: decode_grid(m) for m in messages},
     ),
     Plan | Unsolved: Converter(_encode_answer, _decode_answer),
+    (Item, "shape"): Converter(lambda shape: [*_encode_shape(shape)], _decode_shape),
     (Solid, "size"): _VECTOR,
     (Region, "size"): _VECTOR,
     (VoxelGrid, "cell"): _VECTOR,
