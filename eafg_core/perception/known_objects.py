@@ -8,34 +8,35 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
-import cv2
 import numpy as np
-from numpy.typing import NDArray
 
 from eafg_core.perception.articulation import moved_joints
 from eafg_core.perception.frame import Box, Detection, Detections, Frame
-from eafg_core.perception.point_cloud import may_show, off_shape, points_at
-from eafg_core.perception.pose_estimation.patch import FEWEST_PIXELS, patch_of
-from eafg_core.perception.pose_estimation.shape_fitting import fit, supports_at
+from eafg_core.perception.identification import (
+    ON_SHAPE,
+    Posed,
+    as_named,
+    by_appearance,
+    phrase_of,
+    refined,
+    shows_enough,
+)
+from eafg_core.perception.point_cloud import off_shape, points_at
+from eafg_core.perception.pose_estimation.patch import FEWEST_PIXELS
 from eafg_core.perception.pose_estimation.signed_distance import shape_of
-from eafg_core.perception.pose_estimation.template_matching import Match, matched
 from eafg_core.perception.segments import Segment
-from eafg_core.perception.voxel_grid import Mask
 from eafg_core.world.map import Map
 from eafg_core.world.state import Item, WorldState, region_of, riders, with_joint
-from eafg_core.world.transforms import apply
+from eafg_core.world.views import View
 
-_FOUND_AGAIN = 0.6
-"""The share of a believed object that must show where it is believed. A lid hides half of a container."""
-_ON_FOUND = 0.008
-_EXPLAINED = 0.7
-"""The share of a mask's depth that its kind's shape must explain. Otherwise the name is not believed."""
 _NEAR = 0.08
+_SAME_CROP = 0.8
+"""The share of a mask that must be left for its scores to hold."""
 
 
 def kind_phrases(world_map: Map) -> tuple[str, ...]:
     """The known kinds' names, as a segmenter is asked about them."""
-    return tuple(sorted(name.replace("_", " ").lower() for name in world_map.kinds))
+    return tuple(sorted(map(phrase_of, world_map.kinds)))
 
 
 def found_again(world_map: Map, frame: Frame, believed: WorldState) -> Detections:
@@ -45,11 +46,11 @@ def found_again(world_map: Map, frame: Frame, believed: WorldState) -> Detection
         believed = with_joint(world_map, believed, name, position)
     carried = {believed.held.name, *riders(world_map, believed, believed.held.name)} if believed.held else set()
     resting = [item for item in believed.items.values() if item.kind and item.name not in carried]
-    found: list[tuple[Item, Match]] = []
+    found: list[Posed] = []
     for item in sorted(resting, key=lambda item: item.shape_in(world_map).cavity is None):
-        enough = _FOUND_AGAIN / 2 if item.shape_in(world_map).cavity else _FOUND_AGAIN
-        if (match := _refined(world_map, frame, item, [other for other, _ in found])) and match.share >= enough:
-            found.append((replace(item, pose=match.pose), match))
+        posed = refined(world_map, frame, item, [each.item for each in found])
+        if posed and shows_enough(item.shape_in(world_map), posed.match):
+            found.append(posed)
     return replace(_detections(found), joints=joints)
 
 
@@ -61,70 +62,72 @@ def identified(
     `seen` is what the frame has shown already. Containers come first, then the largest, each from the depth that those
     before it have left.
     """
-    posed, found = [each.item for each in seen.objects], list[tuple[Item, Match]]()
-    named = [each for each in segments if each.kind in world_map.kinds]
-    for segment in sorted(named, key=lambda each: (world_map.kinds[each.kind].cavity is None, -each.mask.size)):
-        left = _unexplained(world_map, frame, segment, [item for item, _ in found])
-        if left and (fitted := _fitted(world_map, frame, left, segment.kind, posed)):
-            item, match = fitted
-            if not any(_is_duplicate(world_map, item, other) for other in posed):
-                posed.append(replace(item, name=_name(world_map, item, believed, {other.name for other in posed})))
-                found.append((posed[-1], match))
-    rest = (_unexplained(world_map, frame, each, [item for item, _ in found]) if found else each for each in segments)
-    return _detections(found), tuple(replace(each, kind="") for each in rest if each)
+    around, found, rest = [each.item for each in seen.objects], list[Posed](), list(segments)
+
+    def turn(number: int) -> tuple[bool, int]:
+        kind = world_map.kinds.get(segments[number].kind)
+        return not (kind and kind.cavity), -segments[number].mask.size
+
+    for number in sorted(range(len(segments)), key=turn):
+        left = None if believed.is_held(rest[number].box.name) else _less(world_map, frame, rest[number], found)
+        while left:
+            posed, alike = _identity(world_map, frame, believed, left, around, rest[number])
+            if posed is None or any(_is_duplicate(world_map, posed.item, other) for other in around):
+                # What has a kind's very shape and colours must never be ruled out as that kind.
+                scores = tuple(score for score in rest[number].scores if score.name not in alike)
+                rest[number] = replace(rest[number], scores=scores) if alike else rest[number]
+                break
+            name = _name(world_map, posed.item, believed, {other.name for other in around})
+            around.append(replace(posed.item, name=name))
+            found.append(Posed(around[-1], posed.match))
+            # One mask may hold a pot and its lid.
+            left = None if left.kind else _less(world_map, frame, left, found[-1:])
+    remains = (_less(world_map, frame, each, found) for each in rest)
+    return _detections(found), tuple(replace(each, kind="") if each.kind else each for each in remains if each)
 
 
-def _detections(found: Sequence[tuple[Item, Match]]) -> Detections:
-    found = sorted(found, key=lambda pair: pair[0].name)
+def _identity(
+    world_map: Map, frame: Frame, believed: WorldState, left: Segment, around: Sequence[Item], whole: Segment
+) -> tuple[Posed | None, set[str]]:
+    """The known object that is left of a segment, if any, and the phrases of the kinds that it looks like."""
+    if left.kind in world_map.kinds:
+        return as_named(world_map, frame, left, around), set()
+    if not whole.scores:
+        return None, set()
+    before = believed.items.get(left.box.name)
+    views = (*(before.views if before else ()), _view(frame, left)) if left.scores else ()
+    posed, kinds = by_appearance(world_map, frame, left, views, around)
+    return posed, {*map(phrase_of, kinds)}
+
+
+def _view(frame: Frame, segment: Segment) -> View:
+    """As far as names go. Whether enough of it shows is for the fit of a shape to say."""
+    depths = frame.steady.depth[segment.window][segment.mask]
+    pixel_size = float(np.quantile(depths, 0.75)) / frame.intrinsics.fx
+    return View(0, segment.box, len(depths), 0.0, pixel_size, 0.0, segment.scores)
+
+
+def _detections(found: Sequence[Posed]) -> Detections:
+    found = sorted(found, key=lambda each: each.item.name)
     objects = tuple(Detection(item, match.weight) for item, match in found)
     return Detections(objects, boxes=tuple(Box(item.name, *match.extent) for item, match in found))
 
 
-def _refined(world_map: Map, frame: Frame, item: Item, posed: Sequence[Item]) -> Match | None:
-    kind = item.shape_in(world_map)
-    if not may_show(frame, apply(item.pose, kind.vertices)):
-        return None
-    supports = supports_at(world_map, item.pose[:3, 3], posed)
-    return matched(world_map, kind, shape_of(kind.solids), frame, [item.pose], supports)
-
-
-def _pixels(frame: Frame, segment: Segment) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-    """The rows and columns in the frame of those that have depth."""
-    rows, columns = np.nonzero(segment.mask & (frame.steady.depth[segment.window] > 0))
-    return rows + segment.box.top, columns + segment.box.left
-
-
-def _unexplained(world_map: Map, frame: Frame, segment: Segment, items: Sequence[Item]) -> Segment | None:
+def _less(world_map: Map, frame: Frame, segment: Segment, found: Sequence[Posed]) -> Segment | None:
     """The segment without the depth that lies on these objects, or None when too little is left."""
-    rows, columns = _pixels(frame, segment)
+    rows, columns = np.nonzero(segment.mask & (frame.steady.depth[segment.window] > 0))
+    rows, columns = rows + segment.box.top, columns + segment.box.left
     points, off = points_at(frame, rows, columns), np.ones(len(rows), np.bool_)
-    for item in items:
-        off &= off_shape(frame, shape_of(item.shape_in(world_map).solids), points, _ON_FOUND, item.pose)
+    for item, _ in found:
+        off &= off_shape(frame, shape_of(item.shape_in(world_map).solids), points, ON_SHAPE, item.pose)
     if off.all():
         return segment
     if np.count_nonzero(off) < FEWEST_PIXELS:
         return None
     mask = np.zeros(frame.depth.shape, np.bool_)
     mask[rows[off], columns[off]] = True
-    left = Segment.of(mask, segment.box.name)
-    return replace(segment, box=left.box, mask=left.mask)
-
-
-def _fitted(
-    world_map: Map, frame: Frame, segment: Segment, name: str, posed: Sequence[Item]
-) -> tuple[Item, Match] | None:
-    """An object of that kind, if its shape explains the segment's depth."""
-    kind, (rows, columns) = world_map.kinds[name], _pixels(frame, segment)
-    if len(rows) < FEWEST_PIXELS:
-        return None
-    mask = _largest_component(frame.depth.shape, rows, columns)
-    if (patch := patch_of(frame, mask, Segment.of(mask).box, kind.size)) is None:
-        return None
-    item = Item("", name, fit(kind, patch, supports_at(world_map, patch.points.mean(axis=0), posed))[0])
-    if (match := _refined(world_map, frame, item, posed)) is None:
-        return None
-    off = off_shape(frame, shape_of(kind.solids), points_at(frame, *np.nonzero(mask)), _ON_FOUND, match.pose)
-    return (replace(item, pose=match.pose), match) if off.mean() <= 1 - _EXPLAINED else None
+    left, same = Segment.of(mask, segment.box.name), off.mean() >= _SAME_CROP
+    return replace(left, kind=segment.kind, scores=segment.scores if same else ())
 
 
 def _is_duplicate(world_map: Map, a: Item, b: Item) -> bool:
@@ -150,11 +153,3 @@ def _name(world_map: Map, item: Item, believed: WorldState, taken: set[str]) -> 
     used = {*taken, *believed.items, *world_map.fixtures, *world_map.joints, *world_map.regions}
     names = (f"{item.kind}_{number}" if number > 1 else item.kind for number in range(1, len(used) + 2))
     return next(name for name in names if name not in used)
-
-
-def _largest_component(shape: tuple[int, ...], rows: NDArray[np.intp], columns: NDArray[np.intp]) -> Mask:
-    """The largest connected component of these pixels, bridging small holes and thin occluders."""
-    mask = np.zeros(shape, np.uint8)
-    mask[rows, columns] = 1
-    components = cv2.connectedComponents(cv2.dilate(mask, np.ones((5, 5), np.uint8)))[1]
-    return np.asarray((components == np.bincount(components[rows, columns], minlength=1).argmax()) & (mask > 0))

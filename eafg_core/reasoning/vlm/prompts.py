@@ -16,7 +16,7 @@ PLACEHOLDERS = {
     "steps": (*_SITUATION, "evidence"),
     "translate": (*(name for name in _SITUATION if name != "pictures"), "steps"),
     "detect_system": (),
-    "detect": ("kinds",),
+    "detect": ("kinds", "words"),
     "repair": ("problem",),
     "part_pictures": ("panels",),
     "part_objects": ("labels",),
