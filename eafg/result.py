@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+from eafg.instances import Instance, InstanceTally
 from eafg_core import events
 from eafg_core.causes import Cause
 from eafg_core.executive.outcome import Conclusion, Outcome
@@ -83,6 +84,8 @@ class Result:
     missing: tuple[str, ...]
     uninspected: tuple[str, ...]
     assumptions: tuple[str, ...] = ()
+    in_doubt: tuple[str, ...] = ()
+    """The instances that may be, or may hide, what is missing."""
     achieved: tuple[str, ...]
     """The goal's literals that the robot believes to hold."""
     side_effects: tuple[str, ...]
@@ -96,6 +99,8 @@ class Result:
     sent_back: int
     """How many of the model's replies the audit found faulty."""
     requirements: Requirements | None
+    instances: tuple[Instance, ...] = ()
+    """The things that the robot was never told about."""
     rounds: tuple[Round, ...]
     truth: Truth | None
     seconds: Seconds
@@ -124,8 +129,10 @@ class Tally:
         self._seconds: defaultdict[str, float] = defaultdict(float)
         self._tokens = Tokens()
         self._sent_back = 0
+        self._instances = InstanceTally()
 
     def __call__(self, event: events.Event) -> None:
+        self._instances(event)
         if isinstance(event, events.Answer):
             self._seconds["model" if events.exchanges_in(event) else _SPENT_IN[type(event)]] += event.seconds
         for exchange in events.exchanges_in(event):
@@ -167,6 +174,7 @@ class Tally:
             refused=sum(attempt.status is Status.REFUSED for attempt in attempts),
             sent_back=self._sent_back,
             requirements=self._requirements,
+            instances=self._instances.instances(self._requirements),
             rounds=tuple(self._rounds),
             truth=truth,
             seconds=Seconds(**{name: round(float(spent), 3) for name, spent in self._seconds.items()}),

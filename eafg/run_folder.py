@@ -1,4 +1,4 @@
-"""The run's folder: the result, the mosaics, and every exchange with a model."""
+"""The run's folder: the result, the mosaics, the crops in doubt, and every exchange with a model."""
 
 import contextlib
 import itertools
@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TextIO
 
 from eafg.atomic_write import new_folder, numbered, write_whole
+from eafg.crops import Crops
 from eafg_core import events
 from eafg_core.errors import InputError
 from eafg_core.perception.annotation import encode_png, mosaic
@@ -46,13 +47,19 @@ class RunFolder:
         with contextlib.suppress(OSError):
             self._reserve.write_bytes(bytes(_RESULT_BYTES))
         self._exchanges, self._tasks = itertools.count(1), itertools.count(1)
+        self._crops = Crops()
 
     def __call__(self, event: events.Event) -> None:
+        self._crops(event)
         match event:
             case events.SubgoalsAsked(phase=phase, situation=situation):
                 self._mosaic("start" if phase == "evidence" else f"task-{next(self._tasks):02}", situation.pictures)
             case events.GateAsked(request=request):
                 self._mosaic(f"round-{request.situation.round:02}", request.situation.pictures)
+            case events.Ended(conclusion=conclusion):
+                for label in conclusion.in_doubt:
+                    for view, image in self._crops.of(label):
+                        self.write(f"in_doubt/{label}-frame-{view.frame_index:03}.png", encode_png(image))
         for exchange in events.exchanges_in(event):
             self._exchange(exchange)
 

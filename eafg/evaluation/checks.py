@@ -23,6 +23,7 @@ from eafg.plugins.components import (
 from eafg_core.errors import InputError, unknown
 from eafg_core.evidence.vocabulary import Refusal, Vocabulary
 from eafg_core.files import Mistake, error_at
+from eafg_core.perception.segmenters.loading import check_installed
 from eafg_core.world.robot import load_robot
 from eafg_sim import load_scene
 from eafg_sim.gazebo.install import find_gazebo
@@ -64,8 +65,9 @@ def check_suite(suite: Suite) -> None:
         for model, reasoner in zip(suite.models.values(), reasoners, strict=True):
             config = RunConfig(**model.keywords(), **variant.model_dump())
             check_detector_options(config)
-            # The models of `open` are loaded by the workers alone.
-            if config.detector != "open":
+            if config.detector == "open":
+                check_installed()  # the workers alone load the models
+            else:
                 segmenter_for(config, world_map, reasoner)
     for gate in suite.gates:
         gate_for(gate, reasoners[0])

@@ -62,8 +62,8 @@ def segmenter_for(
     if config.detector == "open":
         from eafg_core.perception.segmenters.open_vocabulary import OpenSegmenter
 
-        models = {"sam": config.segmentation_model, "siglip": config.naming_model}
-        return OpenSegmenter(**{name: str(model) for name, model in models.items() if model is not None})
+        sam, siglip = (None if each is None else str(each) for each in (config.segmentation_model, config.naming_model))
+        return OpenSegmenter(sam, siglip)
     if config.detector != "vlm":
         return None
     if (model := config.detector_model) is not None:

@@ -40,7 +40,8 @@ class Components:
         self.asked = asked = reasoner_for(model, cancelled) if model else None
         """None when the recorded answers stand in for the model."""
         if asked:
-            check_understood(asked, record.goal, record.map, record.options.predicates, None)
+            predicates, names_any = record.options.predicates, record.options.open_vocabulary
+            check_understood(asked, record.goal, record.map, predicates, None, open_vocabulary=names_any)
         judging = recorded_gate(playback) if gate is None else gate
         self.gate, self.audited = gate_for(judging, asked or RecordedModel(playback.decisions)), audits(judging)
         if self.audited and playback.decisions and not (asked or playback.frozen):

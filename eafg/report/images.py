@@ -6,10 +6,8 @@ import cv2
 import numpy as np
 
 from eafg_core.perception.annotation import Image, encode_png
-from eafg_core.perception.frame import Box
 from eafg_core.perception.voxel_grid import Mask, VoxelGrid
 
-_CLOSE_UP = (240, 180)
 _SEEN, _UNSEEN, _HIDING, _SOLID = (214, 236, 227), (58, 70, 88), (230, 126, 20), (255, 255, 255)
 """RGB, as in the legend."""
 
@@ -17,21 +15,6 @@ _SEEN, _UNSEEN, _HIDING, _SOLID = (214, 236, 227), (58, 70, 88), (230, 126, 20),
 def photo(image: Image) -> str:
     data = cv2.imencode(".jpg", cv2.cvtColor(image, cv2.COLOR_RGB2BGR), [cv2.IMWRITE_JPEG_QUALITY, 88])[1]
     return _url("jpeg", data.tobytes())
-
-
-def close_up(image: Image, box: Box | None) -> str:
-    """A crop around a bounding box, with the box drawn. With no box, the whole frame."""
-    if box is not None:
-        rows, columns = image.shape[:2]
-        image = image.copy()
-        cv2.rectangle(image, (box.left - 3, box.top - 3), (box.right + 3, box.bottom + 3), (255, 225, 0))
-        wanted = max(120, 2 * (box.right - box.left), 8 * (box.bottom - box.top) // 3)
-        width = min(wanted, columns, rows * 4 // 3)
-        height = max(1, width * 3 // 4)
-        left = min(max(0, (box.left + box.right - width) // 2), columns - width)
-        top = min(max(0, (box.top + box.bottom - height) // 2), rows - height)
-        image = image[top : top + height, left : left + width]
-    return photo(np.asarray(cv2.resize(image, _CLOSE_UP, interpolation=cv2.INTER_LINEAR), dtype=np.uint8))
 
 
 def top_view(grid: VoxelGrid, hiding: Mask | None) -> str:

@@ -38,7 +38,7 @@ class ModelCalls:
             case events.GateAsked(request=request):
                 number = request.situation.round
                 self.all.append(ModelCall(f"Round {number}", _panels(request.situation), number))
-            case events.Detected(index=index, detections=found):
+            case events.Detected(index=index, detections=found) | events.Segmented(index=index, segmentation=found):
                 if found.exchanges:
                     self.all.append(ModelCall(f"The objects in frame {index}", exchanges=found.exchanges))
             case events.ModelFailed(exchanges=(Exchange(purpose="detect"), *_)):

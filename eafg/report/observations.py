@@ -1,15 +1,17 @@
 """Each object's first detection, and each region's coverage at the end of a run."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from eafg.report.images import close_up, top_view
+from eafg.crops import close_up
+from eafg.report.images import photo, top_view
 from eafg_core import events
 from eafg_core.evidence.places import to_search
 from eafg_core.executive.state_estimator import believed_after
 from eafg_core.perception.coverage import Coverage
 from eafg_core.perception.frame import Detections, Frame
 from eafg_core.perception.fusion import perceive
+from eafg_core.perception.known_objects import found_again
 from eafg_core.world.belief import Belief
 from eafg_core.world.map import Map
 from eafg_core.world.plans import Plan
@@ -55,14 +57,14 @@ class Observations:
             case events.SubgoalBegun(subgoal=subgoal):
                 self._subgoal = subgoal
             case events.FrameAnswered(frame=frame):
-                self._frame, self.frames = frame, self.frames + 1
+                self._frame, self._detections, self.frames = frame, Detections(), self.frames + 1
             case events.Detected(detections=detections):
                 self._detections = detections
-            case events.Perceived(index=index, new_objects=new) if self._frame:
-                boxes = {box.name: box for box in self._detections.boxes}
+            case events.Perceived(index=index, new_objects=new, boxes=shown) if self._frame:
+                boxes = {box.name: box for box in (*self._detections.boxes, *shown)}
                 for name in (name for name in new if name not in self.objects):
                     self.objects[name] = FirstDetection(
-                        index, self._subgoal, close_up(self._frame.colour, boxes.get(name))
+                        index, self._subgoal, photo(close_up(self._frame.colour, boxes.get(name)))
                     )
 
     def regions(self, uncleared: Sequence[str], kinds: Sequence[str]) -> list[RegionView]:
@@ -86,7 +88,7 @@ class Observations:
 
     def _at_the_end(self) -> tuple[Belief, Coverage]:
         """The last request's belief and coverage, updated by the motions and frames after it."""
-        (belief, coverage), plan, frame = self._known, Plan(()), None
+        (belief, coverage), plan, frame, found = self._known, Plan(()), None, None
         for event in self._since:
             match event:
                 case events.ExecutionAsked():
@@ -94,7 +96,12 @@ class Observations:
                 case events.ExecutionAnswered(execution=execution):
                     belief = believed_after(self._map, self._robot, belief, plan.steps, execution)
                 case events.FrameAnswered():
-                    frame = event.frame.usable()
-                case events.Detected(index=index, detections=found) if frame:
+                    frame, found = event.frame.usable(), None
+                case events.Detected():
+                    found = event.detections
+                case events.Perceived(index=index, instances=instances) if frame:
+                    items = {**belief.world.items, **{each.name: each for each in instances}}
+                    belief = replace(belief, world=replace(belief.world, items=items))
+                    found = found or found_again(self._map, frame, belief.world)
                     belief, coverage = perceive(self._map, self._robot, belief, coverage, frame, found, index)
         return belief, coverage

@@ -5,7 +5,10 @@ from pathlib import Path
 
 import jinja2
 
+from eafg.crops import Crops
+from eafg.instances import score_text
 from eafg.report.floor_plan import floor_plan
+from eafg.report.images import photo
 from eafg.report.model_calls import ModelCalls
 from eafg.report.observations import Observations
 from eafg.report.timeline import Timeline
@@ -19,9 +22,9 @@ from eafg_core.world.robot import RobotDescription
 def page(
     result: Result, stream: Iterable[Event], world_map: Map, robot: RobotDescription, versions: Mapping[str, str]
 ) -> str:
-    calls, timeline, observations = ModelCalls(), Timeline(), Observations(world_map, robot)
+    calls, timeline, observations, crops = ModelCalls(), Timeline(), Observations(world_map, robot), Crops()
     for event in stream:
-        for listener in (calls, timeline, observations):
+        for listener in (calls, timeline, observations, crops):
             listener(event)
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent / "templates"),
@@ -33,12 +36,14 @@ def page(
     )
     templates.filters["clock"] = lambda seconds: "{}:{:02}".format(*divmod(round(seconds), 60))
     templates.filters["percent"] = lambda share: f"{int(100 * share)}%"
+    templates.filters |= {"photo": photo, "score": score_text}
     return templates.get_template("page.html").render(
         result=result,
         grounds=result.rounds[-1].grounds if result.rounds else (),
         calls=calls.all,
         timeline=timeline,
         observations=observations,
+        crops=crops,
         regions=observations.regions(result.uninspected, kinds_missing(world_map, result.requirements, result.missing)),
         floor=floor_plan(world_map, timeline),
         versions=versions,

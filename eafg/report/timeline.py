@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
+from eafg.instances import with_best_name
 from eafg_core import events
 from eafg_core.execution.setbacks import account_of
 from eafg_core.gate.port import Decision
@@ -60,8 +61,9 @@ class Timeline:
                     self.entries.append(Entry(attempt.phase, attempt.subgoal, self.clock, self.clock))
                 self.entries[-1], self._open = replace(self.entries[-1], status=str(attempt.status)), False
                 self._note(attempt.reason)
-            case events.Perceived(new_objects=new) if new and self._open:
-                self._note(f"sees {', '.join(new)}")
+            case events.Perceived(new_objects=new, instances=instances) if new and self._open:
+                named = {item.name: with_best_name(item) for item in instances}
+                self._note(f"sees {', '.join(named.get(label, label) for label in new)}")
             case events.ExecutionAsked(plan=plan):
                 self._plan = plan
             case events.ExecutionAnswered(execution=execution) if self._open:

@@ -23,3 +23,5 @@ string[] assumptions                # Sentences: what a halt rests on without ha
 string[] achieved                   # The goal's literals that the robot believes to hold.
 string[] side_effects               # The literals that the robot made true and the goal did not ask for.
 string[] unstored                   # What of the record could not be written, and why.
+Instance[] instances                # The things that the robot was never told about.
+string[] in_doubt                   # The instances that may be, or may hide, what is missing.

@@ -1,6 +1,5 @@
 """A run's events from their messages."""
 
-from eafg_ros.conversions.instance_deltas import InstanceDeltas
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -15,6 +14,7 @@ from eafg_core.ports import PlanRequest
 from eafg_core.reasoning.port import Picture, Proposal, Situation
 from eafg_core.world.belief import Belief
 from eafg_ros.conversions.basics import decode_settings
+from eafg_ros.conversions.instance_deltas import InstanceDeltas
 from eafg_ros.conversions.message_builder import Message
 from eafg_ros.conversions.messages import (
     EVENT_KINDS,

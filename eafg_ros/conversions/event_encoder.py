@@ -1,6 +1,5 @@
 """A run's events as messages on topics, to publish and to record alike."""
 
-from eafg_ros.conversions.instance_deltas import InstanceDeltas
 import contextlib
 import platform
 import uuid
@@ -17,6 +16,7 @@ from eafg_core.reasoning.port import Picture, Situation
 from eafg_core.world.robot import RobotDescription
 from eafg_ros.conversions import topics
 from eafg_ros.conversions.basics import encode_header, encode_settings
+from eafg_ros.conversions.instance_deltas import InstanceDeltas
 from eafg_ros.conversions.message_builder import Fields
 from eafg_ros.conversions.messages import EVENT_KINDS, EXCHANGES, encode, encode_fields, encode_frame, encode_grid
 from eafg_ros.conversions.results import encode_result

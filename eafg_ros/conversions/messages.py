@@ -1,6 +1,5 @@
 """`encode` and `decode` for the core's dataclasses: the codec, and each place where a message departs from it."""
 
-from eafg_core.world.kinds import Kind
 import math
 import re
 from collections.abc import Mapping, Sequence
@@ -21,6 +20,7 @@ from eafg_core.perception.voxel_grid import VoxelGrid
 from eafg_core.ports import PlanRequest
 from eafg_core.reasoning.port import Exchange, NamedFixture, NamedJoint, Proposal, Requirements, RequirementsReply
 from eafg_core.world.belief import Belief
+from eafg_core.world.kinds import Kind
 from eafg_core.world.literals import Literal
 from eafg_core.world.map import Map, Region
 from eafg_core.world.plans import Command, Drive, Effect, Follow, Grip, Plan, Step, Trajectory, Unsolved

@@ -8,6 +8,7 @@ import numpy as np
 from std_msgs.msg import ColorRGBA
 from visualization_msgs.msg import Marker, MarkerArray
 
+from eafg_core.evidence.instances import described
 from eafg_core.perception.coverage import Coverage
 from eafg_core.world.belief import Belief
 from eafg_core.world.map import Map
@@ -31,15 +32,15 @@ def of_map(world_map: Map) -> Any:
 
 
 def of_belief(world_map: Map, belief: Belief) -> Any:
-    """Doors, drawers and knobs as they are believed to stand, and the objects with their names."""
+    """Doors, drawers and knobs as they are believed to stand, and the objects with their names. A guess is faint."""
     world, markers = belief.world, list[Any]()
     for name, joint in world_map.joints.items():
         markers += [_solid(name, solid.at(joint.pose(world.joints[name])), 0.6) for solid in joint.solids]
     for name, item in world.items.items():
         kind = item.shape_in(world_map)
-        markers += [_solid(name, solid.at(item.pose), 1.0) for solid in kind.solids]
+        markers += [_solid(name, solid.at(item.pose), 0.3 if solid.guessed else 1.0) for solid in kind.solids]
         label = _marker(name, Marker.TEXT_VIEW_FACING, (0.0, 0.0, 0.05), _WHITE, 1.0)
-        label.text, label.pose = name, pose(shift(z=kind.size[2] + 0.05) @ item.pose)
+        label.text, label.pose = described(item), pose(shift(z=kind.size[2] + 0.05) @ item.pose)
         markers.append(label)
     return _array(markers)
 
