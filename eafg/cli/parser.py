@@ -28,7 +28,7 @@ def parser() -> argparse.ArgumentParser:
     top = _Parser(prog="eafg", description="A robot that looks before it plans.")
     top.add_argument("--version", action="version", version=f"eafg {version()}")
     commands = top.add_subparsers(dest="command", required=True, metavar="COMMAND")
-    for add_command in (_run, _replay, _eval, _report, _bench, _scene, _markers, _schema, _doctor):
+    for add_command in (_run, _detect, _replay, _eval, _report, _bench, _scene, _markers, _schema, _doctor):
         add_command(commands)
     return top
 
@@ -44,6 +44,33 @@ def _run(commands: Any) -> None:
     add_run_flags(run)
     run.add_argument("--json", action="store_true", help=_JSON)
     add_vlm_flags(run)
+
+
+def _detect(commands: Any) -> None:
+    detect = commands.add_parser(
+        "detect",
+        help="find, name and grasp the objects in one RGB-D frame",
+        description="Find the objects on a table or a shelf in one RGB-D frame, with no map. Draw their masks, names"
+        " and grasps, and print a table. The defaults are those of a RealSense D400 with depth aligned to colour.",
+        exits="0 the frame was read, also if it shows no object; 1 failed; 2 bad input or no plane; 130 cancelled",
+    )
+    add = detect.add_argument
+    add("source", metavar="COLOR|BAG", help="an 8-bit colour image; or a ROS 2 bag's folder, .mcap or .db3 file")
+    add("depth", metavar="DEPTH", nargs="?", help="with COLOR: a 16-bit PNG or a .npy array, aligned to it")
+    lens = "in pixels (default: the bag's camera_info, or else a focal length of 1.28 image heights and the middle)"
+    add("--intrinsics", type=float, nargs=4, metavar=("FX", "FY", "CX", "CY"), help=lens)
+    add("--depth-scale", type=float, metavar="N", help="depth units in a metre (default: 1000, or 1 for floats)")
+    add("--find", action="append", metavar="WORDS", help='a thing to look for, such as "soup can"; may be given again')
+    add("--out", metavar="FILE", help="the picture, a .png or a .jpg (default: a new NAME-detected.png here)")
+    add("--force", action="store_true", help="replace the file that --out names")
+    add("--json", action="store_true", help=_JSON)
+    add_flags(detect, "segmentation_model", "naming_model", robot=f"whose hand grasps (default {RunConfig.robot})")
+    detect.set_defaults(robot=RunConfig.robot)
+    add = detect.add_argument_group("for a bag").add_argument
+    add("--color-topic", metavar="TOPIC", help="an Image or a CompressedImage (default: the only one in colour)")
+    add("--depth-topic", metavar="TOPIC", help="likewise (default: the one that is aligned to the colour)")
+    add("--info-topic", metavar="TOPIC", help="a CameraInfo (default: the one beside the colour)")
+    add("--frame", type=int, metavar="N", help="which colour image, from 1 (default: the middle one)")
 
 
 def _replay(commands: Any) -> None:

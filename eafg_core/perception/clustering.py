@@ -4,7 +4,6 @@ Lengths are in metres. No model is used.
 """
 
 import math
-from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -26,13 +25,6 @@ _CONCAVE = 0.02
 """The share of its chords that a convex object may have outside it, through noise and ragged edges."""
 _WIDEST, _TALLEST = 0.1, 0.16
 """Across and up the picture. What is larger may be things that stand flush, which depth cannot tell from one."""
-
-
-class Edges(NamedTuple):
-    seams: NDArray[np.bool_]
-    """Concave creases and steps in depth, where one object may end and another begin."""
-    ridges: NDArray[np.bool_]
-    """Convex creases, where two faces of one object meet."""
 
 
 def clusters(frame: Frame, mask: NDArray[np.bool_], least_pixels: int = 12) -> list[Segment]:
@@ -69,14 +61,13 @@ def may_be_clump(frame: Frame, cluster: Segment) -> bool:
     return bool(width > _WIDEST or height > _TALLEST) or concavity(frame, pixels, pixels) > _CONCAVE
 
 
-def edges(frame: Frame, window: tuple[slice, slice]) -> Edges:
-    """Those in a window that has at least one reading."""
+def seams(frame: Frame, window: tuple[slice, slice]) -> NDArray[np.bool_]:
+    """Where one object may end and another begin, in a window with a reading: at concave creases and steps in depth."""
     steady = frame.steady
     depth = np.where(steady.depth[window] > 0, steady.depth[window], np.nan)
     distance = float(np.nanmedian(depth))
     pixel = distance / frame.intrinsics.fx
     span, found = max(2, round(_CREASE_SPAN / pixel)), np.zeros(depth.shape, np.bool_)
-    ridges = found.copy()
     padded, slack = np.pad(depth, span, constant_values=np.nan), 0.5 * steady.doubt * depth**2
 
     def moved(down: int, right: int) -> NDArray[np.float32]:
@@ -87,14 +78,13 @@ def edges(frame: Frame, window: tuple[slice, slice]) -> Edges:
         before, after = depth - moved(-down, -right), moved(down, right) - depth
         bend = np.arctan(before / (span * pixel)) - np.arctan(after / (span * pixel))
         found |= (bend > _CREASE) & (before - after > 2 * slack)
-        ridges |= (bend < -_CREASE) & (after - before > 2 * slack)
     for axis in (0, 1):
         own, marks = np.moveaxis(depth, axis, 0), np.moveaxis(found, axis, 0)
         read = np.isfinite(own)
         step = read[1:] & read[:-1] & ~_linked(own, read, steady.doubt, _STEP / 2)
         marks[1:] |= step
         marks[:-1] |= step
-    return Edges(found, ridges & ~found)
+    return found
 
 
 def part_of(box: Box, mask: NDArray[np.bool_]) -> Segment:

@@ -73,7 +73,7 @@ def catalogue_of(given: Path) -> BagIndex:
     """The index of a run's folder, a bag's folder or a bag's file."""
     try:
         path = given / "bag" if (given / "bag").is_dir() else given
-        files, (promised, compressed) = _files(path), _metadata(path)
+        files, (promised, compressed) = storage_files(path), metadata_of(path)
         catalogue = BagIndex(path, compressed)
         count = sum(map(catalogue.add_file, files))
     except (OSError, ValueError) as error:
@@ -83,7 +83,7 @@ def catalogue_of(given: Path) -> BagIndex:
     return catalogue
 
 
-def _files(path: Path) -> list[Path]:
+def storage_files(path: Path) -> list[Path]:
     if not path.exists():
         raise InputError(f"{path} does not exist")
     found = [*path.iterdir()] if path.is_dir() else [path]
@@ -97,7 +97,7 @@ def _files(path: Path) -> list[Path]:
     raise InputError(f"{path} is no run and no bag: a bag is a .mcap or .db3 file, or a folder of them")
 
 
-def _metadata(path: Path) -> tuple[int, bool]:
+def metadata_of(path: Path) -> tuple[int, bool]:
     """How many messages `metadata.yaml` counts, and whether it says that each is compressed."""
     file = path / "metadata.yaml"
     try:

@@ -12,7 +12,9 @@ from eafg_ros.conversions.basics import finite
 from eafg_ros.conversions.message_builder import Fields, Message
 
 _ENCODINGS = {"uint8": "rgb8", "float32": "32FC1", "uint16": "16UC1"}
-_PIXELS = {"rgb8": ("u1", 3), "bgr8": ("u1", 3), "32FC1": ("f4", 1), "16UC1": ("u2", 1), "mono16": ("u2", 1)}
+COLOUR_ENCODINGS = ("rgb8", "bgr8", "rgba8", "bgra8")
+_PIXELS = {name: ("u1", len(name) - 1) for name in COLOUR_ENCODINGS}
+_PIXELS |= {"32FC1": ("f4", 1), "16UC1": ("u2", 1), "mono16": ("u2", 1)}
 
 
 def encode_image(image: NDArray[Any], header: Fields | None = None) -> Fields:
@@ -42,11 +44,11 @@ def decode_image(m: Message, encodings: Iterable[str] = tuple(_PIXELS)) -> NDArr
     if channels == 1:
         return image
     image = image.reshape(m.height, m.width, channels)
-    return image if m.encoding == "rgb8" else image[..., ::-1].copy()
+    return np.ascontiguousarray(image[..., :3] if m.encoding.startswith("rgb") else image[..., 2::-1])
 
 
 def decode_colour(m: Message) -> NDArray[np.uint8]:
-    return decode_image(m, ("rgb8", "bgr8"))
+    return decode_image(m, COLOUR_ENCODINGS)
 
 
 def decode_depth(m: Message) -> NDArray[np.float32]:

@@ -10,9 +10,12 @@ from numpy.typing import NDArray
 
 from eafg_core.perception.clustering import concavity, part_of, spread_over
 from eafg_core.perception.frame import Frame
+from eafg_core.perception.point_cloud import points_at
 from eafg_core.world.views import Box
 
 _SAMPLES = 32
+_LEVEL = 0.015
+"""Metres: the scale on which two heights count as one."""
 _COVERS = 0.6
 """A mask with this share of a piece holds it."""
 
@@ -24,33 +27,40 @@ class Cues(NamedTuple):
     """The share of the shorter outline along which the two are one surface."""
     smooth: float
     """The share of their border along which they are."""
-    ridge: float
-    """The share of their border that is a convex edge."""
-    seam: float
-    """The share of the shorter outline that is a seam between them."""
     concavity: float
     """The root of the share of the chords between them that cross free space."""
-    together: float
-    """The best IoU that the model expects of a mask that holds both."""
+    hollow: float
+    """Whether one may be the inside of the other: it is concave, their tops are level, and a mask holds both."""
+    level: float
+    """Near 1 if their tops are at one height."""
     union: float
     """How well some mask is just the two."""
-    both_whole: float
-    """How well each is some mask without the other: the worse of them."""
     one_whole: float
-    """The better of them."""
+    """How well some mask is one of them without the other."""
     votes: float
     """Of the masks that hold one, the share that hold the other, for the one that has more."""
     small: float
     """Near 1 if one of them is too small for an object."""
-    apart: float
+    rivals: float
+    """Near 1 only if each is such a mask, and the model is sure of both."""
 
 
-WEIGHTS, BIAS = Cues(1, 2, 0.4, -0.1, -1.3, 0.2, 2.5, -1, -1.2, 1.1, 4.3, 0.4), -1.2
+WEIGHTS, BIAS = Cues(1.4, 1.8, -2.3, 5.7, 1.4, 2.1, -1.0, 0.7, 3.9, -1.6), -1.5
 """Log odds, from a logistic regression on mOSD's `learn` frames, collages of them and generated shelves."""
 
 
+class _Surface(NamedTuple):
+    """What depth says of a piece, in metres."""
+
+    pixels: NDArray[np.intp]
+    side: float
+    """Of a square that looks as large."""
+    top: float
+    concavity: float
+
+
 class Pieces:
-    """A label image of a box of a frame, with its borders' kinds and what each of a model's masks has of each piece."""
+    """A label image of a box of a frame, with its seams and what each of a model's masks has of each piece."""
 
     def __init__(
         self,
@@ -58,7 +68,6 @@ class Pieces:
         box: Box,
         labels: NDArray[np.intp],
         seams: NDArray[np.bool_],
-        ridges: NDArray[np.bool_],
         masks: Sequence[NDArray[np.bool_]],
         quality: NDArray[np.float32],
     ) -> None:
@@ -68,18 +77,18 @@ class Pieces:
         self._areas = np.bincount(self._labels.ravel())
         self._shares = np.array([np.bincount(self._labels[mask], minlength=count) for mask in masks])
         self._mask_areas = self._shares.sum(axis=1)
-        # Lengths by the two labels, and by whether the border is flat, a ridge or a seam.
-        self._borders = np.zeros((count, count, 3))
-        padded, kinds = np.pad(self._labels, 1), np.pad(np.where(seams, 2, ridges), 1)
+        # Lengths by the two labels, and by whether the border is a seam.
+        self._borders = np.zeros((count, count, 2))
+        padded, kinds = np.pad(self._labels, 1), np.pad(seams.astype(np.intp), 1)
         for own, kind in ((padded, kinds), (padded.T, kinds.T)):
             at = own[1:] != own[:-1]
             np.add.at(self._borders, (own[1:][at], own[:-1][at], np.maximum(kind[1:], kind[:-1])[at]), 1)
         self._borders += self._borders.transpose(1, 0, 2).copy()
-        self._pixels = {label: self._spread(label) for label in range(1, count)}
+        self._surfaces = {label: self._surface(label) for label in range(1, count)}
 
     def joined(self) -> NDArray[np.intp]:
         """The label image, with one label for each object."""
-        odds = {pair: self._odds(*pair) for pair in combinations(self._pixels, 2)}
+        odds = {pair: self._odds(*pair) for pair in combinations(self._surfaces, 2)}
         while odds and odds[best := max(odds, key=odds.__getitem__)] > 0:
             self._join(*best)
             odds = {
@@ -89,8 +98,8 @@ class Pieces:
 
     def cues(self, a: int, b: int) -> Cues | None:
         """None for two that neither touch nor lie in one mask."""
-        areas, shares, (flat, ridge, seam) = self._areas[[a, b]], self._shares[:, [a, b]], self._borders[a, b]
-        holds, border = shares > _COVERS * areas, flat + ridge + seam
+        areas, shares, (flat, seam) = self._areas[[a, b]], self._shares[:, [a, b]], self._borders[a, b]
+        holds, border = shares > _COVERS * areas, flat + seam
         both, quality = holds.all(axis=1), self._quality
         if not border and not both.any():
             return None
@@ -98,22 +107,19 @@ class Pieces:
         union = shares.sum(axis=1) / (self._mask_areas + areas.sum() - shares.sum(axis=1))
         alone = shares / (self._mask_areas[:, None] + areas - shares) * ~holds[:, ::-1]
         whole = (quality[:, None] * alone**2).max(axis=0)
-        smaller = (a, b)[int(areas.argmin())]
-        depths = self._frame.steady.depth[tuple(self._pixels[smaller].T)]
-        side = math.sqrt(areas.min()) * float(depths.mean()) / self._frame.intrinsics.fx
+        first, second = self._surfaces[a], self._surfaces[b]
+        level = math.exp(-abs(first.top - second.top) / _LEVEL)
         return Cues(
-            contact=(flat + ridge) / outline,
-            smooth=(flat + ridge) / (border + 4),
-            ridge=ridge / (border + 4),
-            seam=seam / outline,
-            concavity=math.sqrt(concavity(self._frame, self._pixels[a], self._pixels[b])),
-            together=float((quality * both).max()),
+            contact=flat / outline,
+            smooth=flat / (border + 4),
+            concavity=math.sqrt(concavity(self._frame, first.pixels, second.pixels)),
+            hollow=math.sqrt(max(first.concavity, second.concavity) * level) * float((quality * both).max()),
+            level=level,
             union=float((quality * both * union**2).max()),
-            both_whole=float(whole.min()),
             one_whole=float(whole.max()),
             votes=float((quality @ both / (quality @ holds + 0.2)).max()),
-            small=math.exp(-side / 0.03),
-            apart=float(not border),
+            small=math.exp(-min(first.side, second.side) / 0.03),
+            rivals=float(whole.min() ** 4),
         )
 
     def _odds(self, a: int, b: int) -> float:
@@ -126,8 +132,13 @@ class Pieces:
             table[kept] += table[gone]
             table[gone] = 0
         self._borders[kept, kept] = 0
-        del self._pixels[gone]
-        self._pixels[kept] = self._spread(kept)
+        del self._surfaces[gone]
+        self._surfaces[kept] = self._surface(kept)
 
-    def _spread(self, label: int) -> NDArray[np.intp]:
-        return spread_over(self._frame, part_of(self._box, self._labels == label), _SAMPLES)
+    def _surface(self, label: int) -> _Surface:
+        frame, piece = self._frame, part_of(self._box, self._labels == label)
+        pixels = spread_over(frame, piece, 8 * _SAMPLES)
+        top = np.percentile(points_at(frame, *pixels.T)[:, 2], 99)
+        side = math.sqrt(self._areas[label]) * frame.steady.depth[tuple(pixels.T)].mean() / frame.intrinsics.fx
+        few = spread_over(frame, piece, _SAMPLES)
+        return _Surface(few, float(side), float(top), concavity(frame, few, few))

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial import cKDTree
 
-from eafg_core.perception.clustering import clusters, edges, part_of
+from eafg_core.perception.clustering import clusters, part_of, seams
 from eafg_core.perception.frame import Frame
 from eafg_core.perception.point_cloud import points_at
 from eafg_core.perception.segmenters.joining import Pieces
@@ -56,8 +56,7 @@ class Crop:
         self._pixel = float(np.median(depth[self._read])) / frame.intrinsics.fx
         self._least = max(12.0, (_LEAST_SIDE / self._pixel) ** 2)
         self._slop = max(1, round(_MISALIGNED / self._pixel))
-        self._edges = edges(frame, self._window)
-        self._smooth = self._read & ~self._edges.seams
+        self._smooth = self._read & ~seams(frame, self._window)
 
     def pieces(self, propose: Propose) -> Pieces:
         """The clumps, cut along their seams and along the outline of every mask that may be an object."""
@@ -72,8 +71,7 @@ class Crop:
         labels = _components(_grown(~_grown(~whole, 1), 1))
         labels[np.bincount(labels.ravel())[labels] < self._least] = 0
         labels = self._completed(labels)
-        seams, ridges = _grown(~self._smooth, 1), _grown(self._edges.ridges, self._slop)
-        return Pieces(self._frame, self.box, labels, seams, ridges, masks, quality)
+        return Pieces(self._frame, self.box, labels, _grown(~self._smooth, 1), masks, quality)
 
     def _prompts(self) -> NDArray[np.intp]:
         """One deep inside each smooth patch, and then more, spread over the large ones, which may be several things."""
