@@ -43,6 +43,8 @@ class Truth:
     collisions: int
     contacts: tuple[str, ...] = ()
     """What collided, each pair once, such as `milk with drawer`."""
+    identities: tuple[str, ...] = ()
+    """What each of the robot's instances truly is, such as `object_3 is banana`."""
 
 
 @dataclass(frozen=True)

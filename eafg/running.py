@@ -10,6 +10,7 @@ from typing import Any, ParamSpec
 
 from eafg.assemble import Assembly
 from eafg.config import RunConfig
+from eafg.correspondence import Bounds, bounds_of
 from eafg.goals import checked_goal
 from eafg.result import Result, Truth
 from eafg.run_folder import check_unused
@@ -69,9 +70,10 @@ def run(*args: Any, **keywords: Any) -> Result:
             ports = assembly.ports(assembly.executor(simulation.robot, cancelled))
             return run_episode(goal, assembly.map, assembly.robot, ports, assembly.options, emit, cancelled)
 
-        def truth() -> Truth:
+        def truth() -> tuple[Truth, Bounds]:
             judged = simulation.truth()
-            return Truth(tuple(sorted(map(str, judged.facts))), judged.collisions, judged.colliding_pairs)
+            facts, bounds = tuple(sorted(map(str, judged.facts))), bounds_of(assembly.scene.true_map, judged.world)
+            return Truth(facts, judged.collisions, judged.colliding_pairs), bounds
 
         result = conduct(
             goal,

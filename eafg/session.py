@@ -3,9 +3,11 @@
 import contextlib
 import traceback
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TextIO
 
+from eafg.correspondence import BelievedPlaces, Bounds
 from eafg.disagreement import CrossCheck
 from eafg.progress import Progress
 from eafg.result import Result, Tally, Truth
@@ -17,6 +19,7 @@ from eafg_core.causes import Cause
 from eafg_core.errors import DeviceError, StorageError, is_disk_full
 from eafg_core.executive.loop import CANCELLED
 from eafg_core.executive.outcome import Conclusion, Outcome, SideEffects
+from eafg_core.world.literals import Literal
 from eafg_core.world.robot import RobotDescription
 from eafg_ros.bags import Recorder
 
@@ -34,7 +37,7 @@ def conduct(
     out: Path | None,
     *,
     episode: Callable[[events.Listener], Conclusion],
-    truth: Callable[[], Truth | None],
+    truth: Callable[[], tuple[Truth, Bounds] | None],
     streams: Sequence[TextIO],
     listeners: Sequence[events.Listener],
     cancelled: Callable[[], bool],
@@ -46,7 +49,8 @@ def conduct(
         display = Progress([folder.log, *streams])
         storage = Storage(folder, files.enter_context(Recorder(folder.path / "bag", robot, record)))
         cross_check = CrossCheck(labelled=record.get("detector") == "labels")
-        audience: list[events.Listener] = [tally, cross_check, display, storage, *listeners]
+        places = BelievedPlaces(robot)
+        audience: list[events.Listener] = [tally, cross_check, places, display, storage, *listeners]
 
         def emit(event: events.Event) -> None:
             for listener in audience:
@@ -54,8 +58,13 @@ def conduct(
 
         say(folder.log, heading(goal, record))
         conclusion = _come_what_may(lambda: episode(emit), emit, folder, cancelled)
-        if judged := truth():
-            conclusion = cross_check.with_disagreement(conclusion, judged)
+        judged, bounds = truth() or (None, {})
+        if judged:
+            names = places.identities(bounds)
+            judged = replace(judged, identities=tuple(f"{ours} is {true}" for ours, true in names.items() if true))
+            conclusion = cross_check.with_disagreement(conclusion, judged, names)
+            for ours in sorted({arg for claim in conclusion.achieved for arg in Literal.parse(claim).args} & {*names}):
+                display.note(f"in the simulator, {ours} is {names[ours] or 'no object'}")
         result = storage.finish(tally.result(goal, conclusion, judged, record, folder.path))
         for loss in result.unstored:
             display.note(f"the record is not whole: {loss}")

@@ -55,7 +55,9 @@ def score(scenario: Scenario, gate: str, run: RunResult, informed: RunResult | N
     facts = set(run.truth.facts) if run.truth and not run.crashed else set()
     steps = {f"step_cr.{name}": fact in facts for name, fact in scenario.steps.items()}
     ended_right = not run.crashed and scenario.outcome in (None, run.outcome) and facts.issuperset(scenario.facts)
-    named = set(run.uninspected).issuperset(scenario.uninspected)
+    named = set(map(run.truth.name_of, run.uninspected) if run.truth else run.uninspected).issuperset(
+        scenario.uninspected
+    )
     found: Score = {"success": ended_right and named and all(steps.values()), **steps}
     if steps:
         found["recipe_cr"] = all(steps.values())

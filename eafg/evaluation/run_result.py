@@ -13,6 +13,13 @@ from eafg_core.reasoning.port import Attempt
 class Truth(pydantic.BaseModel, frozen=True):
     facts: tuple[str, ...]
     collisions: int | None = None
+    identities: tuple[str, ...] = ()
+
+    def name_of(self, name: str) -> str:
+        """The scene's name for what the robot calls so."""
+        return next(
+            (each.removeprefix(start) for each in self.identities if each.startswith(start := f"{name} is ")), name
+        )
 
 
 class RunResult(pydantic.BaseModel, frozen=True):

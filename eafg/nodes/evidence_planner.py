@@ -107,7 +107,7 @@ class _Runs:
             assembly.record,
             out,
             episode=episode,
-            truth=lambda: Truth(*judged) if (judged := remote.truth()) else None,
+            truth=lambda: (Truth(*judged[:3]), judged[3]) if (judged := remote.truth()) else None,
             streams=[sys.stderr],
             listeners=[self._records, self._views, self._supervisor, tell],
             cancelled=cancelled,

@@ -6,6 +6,7 @@ from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from eafg.assemble import Assembly
+from eafg.correspondence import Bounds, bounds_of
 from eafg.nodes.parameters import config_of
 from eafg_core.errors import InputError
 from eafg_core.ports import Robot
@@ -35,11 +36,12 @@ def wired(host: Host, values: Mapping[str, Any]) -> Iterator[None]:
         simulation = assembly.simulation(reference_markers=values["locate"], on_sample=body.sampled)
         return opened.enter_context(simulation).robot
 
-    def truth() -> tuple[list[str], int, list[str]]:
+    def truth() -> tuple[list[str], int, list[str], Bounds]:
         judged = simulation.truth()
         for contact in judged.contacts:
             host.log(f"collision at {contact.time:.1f} s: {contact.first} and {contact.second}")
-        return sorted(map(str, judged.facts)), judged.collisions, list(judged.colliding_pairs)
+        bounds = bounds_of(scene.true_map, judged.world)
+        return sorted(map(str, judged.facts)), judged.collisions, list(judged.colliding_pairs), bounds
 
     # A window belongs to the thread that opened it.
     with ThreadPoolExecutor(1) as thread:

@@ -3,11 +3,13 @@
 import time
 from collections.abc import Callable
 
+import numpy as np
 from eafg_msgs.srv import GetTruth
 from std_srvs.srv import Trigger
 
 from eafg_core.errors import DeviceError, cancel_check
 from eafg_core.world.robot import RobotDescription
+from eafg_core.world.transforms import Array
 from eafg_ros.clients.ports import ExecutorClient, GateClient, PlannerClient, sound
 from eafg_ros.graph.calls import Service
 from eafg_ros.graph.watchdog import NodeLost, Watch, Watchdog
@@ -37,8 +39,8 @@ class Remote:
         if self._reset and not (response := self._reset.call(Trigger.Request(), self._check_run)).success:
             raise DeviceError(f"{self._reset.peer} reports: {response.message}")
 
-    def truth(self) -> tuple[tuple[str, ...], int, tuple[str, ...]] | None:
-        """The simulator's facts, its count of collisions and what collided, unless it is gone."""
+    def truth(self) -> tuple[tuple[str, ...], int, tuple[str, ...], dict[str, Array]] | None:
+        """The simulator's facts, its count of collisions, what collided and the objects' bounds, unless it is gone."""
         if (judge := self._judge) is None:
             return None
         deadline = time.monotonic() + _LAST_WORD
@@ -49,10 +51,11 @@ class Remote:
 
         try:
             check_cancel()
-            truth = sound(judge.call(GetTruth.Request(), check_cancel), judge.peer).truth
+            reply = sound(judge.call(GetTruth.Request(), check_cancel), judge.peer)
         except DeviceError:
             return None
-        return tuple(truth.facts), truth.collisions, tuple(truth.contacts)
+        bounds = {each.name: np.array([each.low, each.high]) for each in reply.objects}
+        return tuple(reply.truth.facts), reply.truth.collisions, tuple(reply.truth.contacts), bounds
 
     def is_cancelled(self) -> bool:
         """For a wait of another kind, such as a model's. The loss of a node ends that too, by raising."""

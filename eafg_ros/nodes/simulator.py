@@ -2,13 +2,14 @@
 
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from concurrent.futures import Executor
 from functools import partial
 from typing import Any
 
 import numpy as np
 from control_msgs.action import FollowJointTrajectory
+from eafg_msgs.msg import ObjectBounds
 from eafg_msgs.srv import GetTruth
 from nav2_msgs.action import NavigateToPose
 from nav2_msgs.msg import SpeedLimit
@@ -20,6 +21,7 @@ from eafg_core.world.interfaces import VelocityInterface
 from eafg_core.world.plans import Trajectory
 from eafg_core.world.robot import RobotDescription
 from eafg_core.world.state import RobotState
+from eafg_core.world.transforms import Array
 from eafg_ros.conversions.basics import decode_seconds
 from eafg_ros.drivers.actuators import GRIPPERS
 from eafg_ros.drivers.velocity_base import VELOCITIES
@@ -41,7 +43,7 @@ _Result = FollowJointTrajectory.Result
 
 
 class SimulatorNode:
-    """`restart` makes a fresh simulation, and `truth` gives its facts, its count of collisions and what collided.
+    """`restart` makes a fresh simulation, and `truth` gives its facts, collisions, contacts and objects' bounds.
 
     Only `thread` may touch the simulation.
     """
@@ -51,7 +53,7 @@ class SimulatorNode:
         host: Host,
         description: RobotDescription,
         restart: Callable[[], Robot],
-        truth: Callable[[], tuple[list[str], int, list[str]]],
+        truth: Callable[[], tuple[list[str], int, list[str], Mapping[str, Array]]],
         body: Body,
         navigation: LoopbackNav,
         thread: Executor,
@@ -213,5 +215,6 @@ class SimulatorNode:
 
     async def _judge(self, request: Any, response: Any) -> Any:
         truth = response.truth
-        truth.facts, truth.collisions, truth.contacts = await self._host.in_thread(self._truth, self._thread)
+        truth.facts, truth.collisions, truth.contacts, bounds = await self._host.in_thread(self._truth, self._thread)
+        response.objects = [ObjectBounds(name=name, low=low, high=high) for name, (low, high) in bounds.items()]
         return response

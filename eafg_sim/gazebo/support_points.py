@@ -21,6 +21,7 @@ _SOLE = 0.003
 _LEAST_STANCE = 0.012
 _RIM_DIP = 0.001
 _DIAGONALS = np.array([[1, 1], [-1, 1], [-1, -1], [1, -1]]) / np.sqrt(2)
+_BEARINGS = np.array([(np.cos(angle), np.sin(angle)) for angle in np.radians(np.arange(360))])
 
 
 def with_feet(kind: Kind, centre_of_mass: Array, pose: Transform) -> list[Solid]:
@@ -42,8 +43,13 @@ def with_feet(kind: Kind, centre_of_mass: Array, pose: Transform) -> list[Solid]
 
 def _feet(kind: Kind, centre_of_mass: Array) -> list[Solid]:
     sole = kind.vertices[kind.vertices[:, 2] <= _SOLE, :2]
-    spots = np.vstack([sole, centre_of_mass[:2] + _LEAST_STANCE * _DIAGONALS])
-    return [_ball(x, y, _DIAMETER / 2 - HEIGHT) for x, y in spots[(spots @ _DIAGONALS.T).argmax(axis=0)]]
+    stance = centre_of_mass[:2] + _LEAST_STANCE * _DIAGONALS
+    spots = np.vstack([sole, stance])
+    feet = spots[(spots @ _DIAGONALS.T).argmax(axis=0)]
+    # A long, narrow sole that lies askew is outermost at its two ends alone.
+    if ((feet - centre_of_mass[:2]) @ _BEARINGS.T).max(axis=0).min() < _LEAST_STANCE / 2:
+        feet = np.vstack([np.unique(feet, axis=0), stance])
+    return [_ball(x, y, _DIAMETER / 2 - HEIGHT) for x, y in feet]
 
 
 def _ball(x: float, y: float, z: float) -> Solid:

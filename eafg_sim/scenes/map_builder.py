@@ -1,8 +1,10 @@
 """Builds and validates the map from a scene file's fixtures and kinds."""
 
 import math
+import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -139,7 +141,8 @@ def _built(name: str, spec: KindSpec) -> Built:
     for wrong in misspelt([name], "kinds", name):
         raise wrong
     try:
-        built = spec.built(name, Path())
+        changed = [_changed_at(part.mesh) for part in (spec, *spec.parts) if part.mesh]
+        built = _built_once(name, spec, tuple(changed)) if changed else spec.built(name, Path())
         longest = max(built.kind.size.max(), abs(built.kind.vertices).max())
     except InputError as error:
         raise SceneError(error, "kinds", name) from error
@@ -148,6 +151,19 @@ def _built(name: str, spec: KindSpec) -> Built:
     if longest > _LONGEST_OBJECT:
         raise SceneError(f"it is {longest:g} long. Lengths are in metres.", "kinds", name)
     return built
+
+
+@lru_cache(maxsize=64)
+def _built_once(name: str, spec: KindSpec, changed: tuple[int, ...]) -> Built:
+    """A scan takes a while to read and measure, and a sweep loads its scene again and again."""
+    return spec.built(name, Path())
+
+
+def _changed_at(path: str) -> int:
+    try:
+        return os.stat(path).st_ctime_ns
+    except (OSError, ValueError):
+        return 0
 
 
 def _appearance(built: Built, unknown_kind: bool) -> Appearance:

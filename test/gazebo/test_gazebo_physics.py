@@ -6,7 +6,9 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.ndimage import binary_erosion
 from scripted_robot import AHEAD, PR2, Script, scene_with
+from textured_shapes import kinds_in
 
 from eafg_core.world.plans import Trajectory
 from eafg_core.world.transforms import shift, tilt_of
@@ -45,6 +47,29 @@ def test_gazebos_frame_shows_what_the_rasteriser_does(tmp_path):
     assert np.mean(np.abs(ours.depth - theirs.depth) < 0.001) > 0.99
     red, green, _ = ours.colour[ours.labels == [label.name for label in ours.legend].index("pot") + 1].mean(axis=0)
     assert red > 2 * green
+
+
+def test_unknown_meshes_rest_show_their_textures_and_are_held(tmp_path):
+    spots = {"soup_can": [-0.06, 0.1], "banana": [0.2, 0.15], "sugar_box": [-0.3, 0.2]}
+    objects = {**NO_OBJECTS, **{name: {"on": "right_counter", "at": at, "yaw": 0} for name, at in spots.items()}}
+    scene = scene_with(tmp_path, kinds=kinds_in(tmp_path, *spots), objects=objects, faults={"unknown": "all"})
+    scene = replace(scene, start=(3.7, -1.0, AHEAD))
+    with in_gazebo(scene) as script, Simulation(scene, PR2, 0) as other:
+        frames = []
+        for each in (script, Script(scene, other)):
+            each.set_joints({PR2.spec.head[1]: 0.4})
+            frames.append(each.robot.capture())
+        script.take("soup_can", 0.06)
+        script.lift(0.05)
+        truth = script.simulation.truth()
+    ours, theirs = frames
+    things = binary_erosion((theirs.labels == 0) & (np.ptp(theirs.colour, axis=2) > 100))
+    assert things.sum() > 500 and not ours.labels[things].any()
+    assert np.median(np.abs(ours.depth - theirs.depth)[things]) < 0.001
+    assert np.corrcoef(ours.colour[things].ravel(), theirs.colour[things].ravel())[0, 1] > 0.9
+    assert truth.world.is_held("soup_can") and not truth.collisions
+    for name in ("banana", "sugar_box"):
+        assert np.abs(truth.world.items[name].pose - scene.world.items[name].pose).max() < 0.002
 
 
 def test_the_base_gathers_speed_keeps_to_its_path_and_brakes_when_stopped(tmp_path):
