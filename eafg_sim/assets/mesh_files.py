@@ -25,7 +25,7 @@ def surfaces_of(part: MeshPart, *, strict: bool) -> list[Surface]:
     """One for each material. With `strict`, a file that the mesh names must be there; else it is drawn without it."""
     import trimesh  # slow to import, and most scenes have no mesh
 
-    files = _Files(part.path.parent)
+    files: Any = _Files(part.path.parent)
     try:
         scene: Any = trimesh.load_scene(part.path, resolver=files, process=False)
         scene = scene.convert_units("meters") if scene.units else scene

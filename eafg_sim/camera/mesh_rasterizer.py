@@ -26,9 +26,23 @@ def draw_surface(
     if (sides @ pose[:3, 3] < -surface.reach * np.linalg.norm(sides, axis=1)).any():
         return
     turn = np.ascontiguousarray(pose[:3, :3])
-    shape = (surface.vertices @ turn.T + pose[:3, 3], surface.faces, surface.normals)
-    paint = (surface.uv, surface.tints, surface.texel_densities, *surface.mipmaps)
-    _draw(*shape, *paint, turn, pinhole, lighting, body, *images)
+    points, (texels, levels) = surface.vertices @ turn.T + pose[:3, 3], surface.mipmaps
+    faces, normals, densities = surface.faces, surface.normals, surface.texel_densities
+    _draw(
+        points,
+        faces,
+        normals,
+        surface.uv,
+        surface.tints,
+        densities,
+        texels,
+        levels,
+        turn,
+        pinhole,
+        lighting,
+        body,
+        *images,
+    )
 
 
 @compiled

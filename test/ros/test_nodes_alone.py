@@ -71,7 +71,9 @@ def test_another_model_can_plan_and_execute_a_subgoal(graph):
     motions.plan.steps = [step for step in planned.plan.steps if step.command != Step.CAPTURE]
     sent = graph.send(ExecutePlan, "execute_plan", motions)
     assert sent.result().execution.done == len(motions.plan.steps) == sent.feedback[-1].steps
-    truth = graph.call(GetTruth, "get_truth").truth
+    reply = graph.call(GetTruth, "get_truth")
+    truth, pot = reply.truth, next(each for each in reply.objects if each.name == "pot")
+    assert (pot.low[2], pot.high[2]) == pytest.approx((0.85, 1.01), abs=0.001)
     assert "opened(fridge_door)" in truth.facts and truth.collisions == 0
 
 
