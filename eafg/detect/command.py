@@ -11,7 +11,7 @@ import cv2
 
 from eafg.atomic_write import numbered, write_output
 from eafg.detect.inputs import read_frame
-from eafg.detect.objects import objects_of, prompts_for
+from eafg.detect.objects import objects_of
 from eafg.detect.picture import picture
 from eafg.detect.summary import caption, document, table
 from eafg.interrupts import Interrupts
@@ -20,7 +20,7 @@ from eafg_core.errors import InputError
 from eafg_core.evidence.household import is_listed
 from eafg_core.perception.frame import Frame
 from eafg_core.perception.segmenters.open_vocabulary import OpenSegmenter
-from eafg_core.perception.segments import Segment
+from eafg_core.perception.segments import Prompts, Segment
 from eafg_core.perception.tabletop import FARTHEST, find_tabletop
 from eafg_core.randomness import keyed
 from eafg_core.world.robot import load_robot
@@ -59,7 +59,9 @@ def segments_in(
     frame = replace(frame, pose=tabletop.plane.camera_pose)
     if not tabletop.clusters:
         return frame, ()
-    return frame, OpenSegmenter(sam, siglip).segment(frame, prompts_for(frame, tabletop.clusters, phrases)).segments
+    # All go as clumps, since SAM also mends the outlines of real depth, and one frame leaves time for that.
+    prompts = Prompts(clumps=tabletop.clusters, phrases=tuple(phrases))
+    return frame, OpenSegmenter(sam, siglip).segment(frame, prompts).segments
 
 
 def _output(options: Mapping[str, Any]) -> Path:

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from eafg_core.perception.clustering import may_be_clump, spread_over
+from eafg_core.perception.clustering import spread_over
 from eafg_core.perception.frame import Frame
 from eafg_core.perception.point_cloud import points_at
-from eafg_core.perception.segments import Prompts, Segment
+from eafg_core.perception.segments import Segment
 from eafg_core.perception.shape_completion import completed
 from eafg_core.world.kinds import Kind
 from eafg_core.world.transforms import Array, Transform, apply, invert, shift
@@ -22,8 +22,6 @@ from eafg_tamp.grasping.sampler import grasps_of
 from eafg_tamp.manipulation.workspace import hulls_of
 
 _POINTS = 6000
-_NEAR = 0.012
-"""Of the image's height. Clusters with a narrower gap between them may be one thing, partly hidden by itself."""
 _ON, _IN_FRONT = 0.02, 0.015
 """Metres: between a thing's lowest point and what carries it, and between a thing and what hides it."""
 _WAY_IN = np.array([shift(x=-back) for back in (0.0, 0.03, 0.06)])
@@ -51,19 +49,6 @@ class Found:
     @property
     def centre(self) -> Array:
         return apply(self.pose, np.array([0.0, 0.0, self.shape.size[2] / 2]))
-
-
-def prompts_for(frame: Frame, clusters: Sequence[Segment], phrases: Sequence[str]) -> Prompts:
-    owners = np.zeros(frame.depth.shape, np.int32)
-    for number, cluster in enumerate(clusters, 1):
-        owners[cluster.window][cluster.mask] = number
-    reach = np.ones((2 * round(_NEAR * len(owners)) + 1,) * 2, np.uint8)
-    singles, clumps = list[Segment](), list[Segment]()
-    for number, cluster in enumerate(clusters, 1):
-        around = owners[cv2.dilate((owners == number).astype(np.uint8), reach) > 0]
-        crowded = ((around > 0) & (around != number)).any()
-        (clumps if crowded or may_be_clump(frame, cluster) else singles).append(cluster)
-    return Prompts(tuple(singles), tuple(clumps), tuple(phrases))
 
 
 def objects_of(frame: Frame, segments: Sequence[Segment], model: RobotModel) -> list[Found]:
@@ -110,6 +95,6 @@ def _with_grasps(frame: Frame, model: RobotModel, found: Found, others: Sequence
         if all(free_poses(hand, body, inward @ pose @ _WAY_IN, STRICT) == len(_WAY_IN) for inward, body in obstacles):
             free.append(ToolPose(pose, grasp.width))
     sight = found.centre - frame.pose[:3, 3]
-    wanted = sight / np.linalg.norm(sight) - (0.0, 0.0, 1.0)
-    free.sort(key=lambda each: float(10 * np.linalg.norm(each.pose[:3, 3] - found.centre) - each.pose[:3, 0] @ wanted))
+    wanted = 0.3 * sight / np.linalg.norm(sight) - (0.0, 0.0, 1.0)
+    free.sort(key=lambda each: float(15 * np.linalg.norm(each.pose[:3, 3] - found.centre) - each.pose[:3, 0] @ wanted))
     return replace(found, grasps=tuple(free), blocked=len(grasps) - len(free))

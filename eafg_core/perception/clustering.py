@@ -64,7 +64,7 @@ def may_be_clump(frame: Frame, cluster: Segment) -> bool:
 def seams(frame: Frame, window: tuple[slice, slice]) -> NDArray[np.bool_]:
     """Where one object may end and another begin, in a window with a reading: at concave creases and steps in depth."""
     steady = frame.steady
-    depth = np.where(steady.depth[window] > 0, steady.depth[window], np.nan)
+    depth = np.where(steady.bridged[window] > 0, steady.bridged[window], np.nan)
     distance = float(np.nanmedian(depth))
     pixel = distance / frame.intrinsics.fx
     span, found = max(2, round(_CREASE_SPAN / pixel)), np.zeros(depth.shape, np.bool_)

@@ -16,6 +16,8 @@ from eafg_core.world.views import Box
 _SAMPLES = 32
 _LEVEL = 0.015
 """Metres: the scale on which two heights count as one."""
+_UNLIKE = 80.0
+"""Between two 8-bit RGB colours."""
 _COVERS = 0.6
 """A mask with this share of a piece holds it."""
 
@@ -30,7 +32,7 @@ class Cues(NamedTuple):
     concavity: float
     """The root of the share of the chords between them that cross free space."""
     hollow: float
-    """Whether one may be the inside of the other: it is concave, their tops are level, and a mask holds both."""
+    """Whether one may be the inside of the other: it is concave, as high and as wide, and a mask holds both."""
     level: float
     """Near 1 if their tops are at one height."""
     union: float
@@ -39,19 +41,37 @@ class Cues(NamedTuple):
     """How well some mask is one of them without the other."""
     votes: float
     """Of the masks that hold one, the share that hold the other, for the one that has more."""
+    unlike: float
+    """How far their colours differ, where they are not one surface. On one, that is print."""
     small: float
     """Near 1 if one of them is too small for an object."""
     rivals: float
     """Near 1 only if each is such a mask, and the model is sure of both."""
 
 
-WEIGHTS, BIAS = Cues(1.4, 1.8, -2.3, 5.7, 1.4, 2.1, -1.0, 0.7, 3.9, -1.6), -1.5
-"""Log odds, from a logistic regression on mOSD's `learn` frames, collages of them and generated shelves."""
+WEIGHTS = Cues(
+    contact=0.8,
+    smooth=0.7,
+    concavity=-2.5,
+    hollow=5.6,
+    level=1.5,
+    union=2.0,
+    one_whole=-1.3,
+    votes=1.0,
+    unlike=-1.8,
+    small=3.5,
+    rivals=-1.9,
+)
+"""Log odds, by logistic regression on mOSD's `learn` frames, collages of them, and rendered shelves."""
+BIAS = -0.3
+"""A little under the fitted one: a thing in two pieces does less harm than one that is lost in its neighbour."""
 
 
 class _Surface(NamedTuple):
-    """What depth says of a piece, in metres."""
+    """A piece by itself. Lengths are in metres."""
 
+    box: Box
+    colour: NDArray[np.float64]
     pixels: NDArray[np.intp]
     side: float
     """Of a square that looks as large."""
@@ -109,15 +129,19 @@ class Pieces:
         whole = (quality[:, None] * alone**2).max(axis=0)
         first, second = self._surfaces[a], self._surfaces[b]
         level = math.exp(-abs(first.top - second.top) / _LEVEL)
+        lefts, rights = zip(*((each.box.left, each.box.right + 1) for each in (first, second)), strict=True)
+        abreast = max(0, min(rights) - max(lefts)) / (max(rights) - min(lefts))
+        smooth = flat / (border + 4)
         return Cues(
             contact=flat / outline,
-            smooth=flat / (border + 4),
+            smooth=smooth,
             concavity=math.sqrt(concavity(self._frame, first.pixels, second.pixels)),
-            hollow=math.sqrt(max(first.concavity, second.concavity) * level) * float((quality * both).max()),
+            hollow=math.sqrt(max(first.concavity, second.concavity) * level) * abreast * float((quality * both).max()),
             level=level,
             union=float((quality * both * union**2).max()),
             one_whole=float(whole.max()),
             votes=float((quality @ both / (quality @ holds + 0.2)).max()),
+            unlike=(1 - smooth) * min(1.0, math.dist(first.colour, second.colour) / _UNLIKE),
             small=math.exp(-min(first.side, second.side) / 0.03),
             rivals=float(whole.min() ** 4),
         )
@@ -141,4 +165,11 @@ class Pieces:
         top = np.percentile(points_at(frame, *pixels.T)[:, 2], 99)
         side = math.sqrt(self._areas[label]) * frame.steady.depth[tuple(pixels.T)].mean() / frame.intrinsics.fx
         few = spread_over(frame, piece, _SAMPLES)
-        return _Surface(few, float(side), float(top), concavity(frame, few, few))
+        return _Surface(
+            piece.box,
+            frame.colour[tuple(pixels.T)].mean(axis=0),
+            few,
+            float(side),
+            float(top),
+            concavity(frame, few, few),
+        )

@@ -1,10 +1,14 @@
 """SAM 2.1: masks around points of an image."""
 
+import json
+from importlib import import_module
+
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from eafg_core.perception.segmenters.loading import SAM, load
+from eafg_core.errors import InputError
+from eafg_core.perception.segmenters.loading import SAM, folder_of, load, reading
 
 _SIDE = 512
 """Of the model's input: half of what it was trained on, for a seventh of the time. The image is a crop already."""
@@ -13,10 +17,16 @@ _BATCH = 4
 
 
 class Sam:
-    """The model is loaded when it is first asked."""
+    """The model is fetched and checked at once, which may raise `InputError`, and loaded when it is first asked."""
 
     def __init__(self, model: str = SAM) -> None:
-        self._model = model
+        self._model, folder = model, folder_of(model)
+        with reading(model):
+            kind = str(json.loads((folder / "config.json").read_bytes())["model_type"])
+            for file in folder.glob("*.safetensors"):
+                import_module("safetensors").safe_open(file, "numpy")
+        if not kind.startswith("sam2"):
+            raise InputError(f"the model {model!r} is no SAM 2: its type is {kind!r}")
 
     def masks(
         self, colour: NDArray[np.uint8], points: NDArray[np.intp]

@@ -5,7 +5,7 @@ no mask is taken for an object: each is evidence of where one may end, and of wh
 """
 
 from collections.abc import Callable, Sequence
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import cv2
 import numpy as np
@@ -29,20 +29,29 @@ _MARGIN, _LEAST_CROP = 0.12, 96
 _MOST_PROMPTS, _PROMPT_SPACING = 48, 0.035
 _LEAST_SIDE, _MISALIGNED = 0.015, 0.004
 """Metres: the side of a square as large as the least piece, and how far colour and depth may be apart."""
+_AGREES, _BEYOND = 0.75, (0.6, 0.15)
+"""The least IoU of a silhouette with its object. A pixel outside the clumps weighs so much, with depth and without."""
 _SURE, _OUTLINED = 0.5, 0.4
 """A mask cuts if the model expects this IoU of it, and this share of its outline is one in depth too."""
 
 
-def split(frame: Frame, clumps: Sequence[Segment], propose: Propose) -> list[Segment]:
-    """Segments that share out every pixel of the clumps. One may span clumps, as a bowl's inside and outside do."""
+class Part(NamedTuple):
+    segment: Segment
+    """Its share of the clumps."""
+    silhouette: Segment
+    """The same thing in the colour image, to be named by. Depth is ragged, and misses what is black or shiny."""
+
+
+def split(frame: Frame, clumps: Sequence[Segment], propose: Propose) -> list[Part]:
+    """Objects that share out every pixel of the clumps. One may span clumps, as a bowl's inside and outside do."""
     everything = np.zeros(frame.depth.shape, np.bool_)
     for clump in clumps:
         everything[clump.window] |= clump.mask
     if not frame.steady.depth[everything].any():
-        return list(clumps)
+        return [Part(clump, clump) for clump in clumps]
     crop = Crop(frame, everything)
-    labels = crop.pieces(propose).joined()
-    return [part_of(crop.box, labels == label) for label in np.unique(labels[labels > 0])]
+    masks, quality = crop.masks(propose)
+    return crop.parts(crop.pieces(masks, quality).joined(), masks, quality)
 
 
 class Crop:
@@ -51,17 +60,23 @@ class Crop:
     def __init__(self, frame: Frame, clumps: Mask) -> None:
         self._frame, self.box = frame, _around(Segment.of(clumps).box, clumps.shape)
         self._window = Segment(self.box, clumps).window
-        self._mask, depth = clumps[self._window], frame.steady.depth[self._window]
-        self._read = self._mask & (depth > 0)
+        self._clumps, depth = clumps[self._window], frame.steady.depth[self._window]
+        self._read = self._clumps & (depth > 0)
         self._pixel = float(np.median(depth[self._read])) / frame.intrinsics.fx
         self._least = max(12.0, (_LEAST_SIDE / self._pixel) ** 2)
         self._slop = max(1, round(_MISALIGNED / self._pixel))
-        self._smooth = self._read & ~seams(frame, self._window)
+        # A small hole in the depth is no edge of anything.
+        holes = (depth == 0) & ~_grown(~_grown(self._read, 2 * self._slop), 2 * self._slop)
+        self._mask = self._clumps | holes
+        self._smooth = self._mask & (frame.steady.bridged[self._window] > 0) & ~seams(frame, self._window)
 
-    def pieces(self, propose: Propose) -> Pieces:
-        """The clumps, cut along their seams and along the outline of every mask that may be an object."""
+    def masks(self, propose: Propose) -> tuple[list[Mask], NDArray[np.float32]]:
         logits, quality = propose(self._frame.colour[self._window], self._prompts())
-        masks = [(cv2.resize(each, self._mask.shape[::-1]) > 0) & self._mask for each in logits]
+        return [cv2.resize(each, self._mask.shape[::-1]) > 0 for each in logits], quality
+
+    def pieces(self, masks: Sequence[Mask], quality: NDArray[np.float32]) -> Pieces:
+        """The clumps, cut along their seams and along the outline of every mask that may be an object."""
+        masks = [mask & self._mask for mask in masks]
         outline, whole = _grown(~self._smooth, self._slop + 1), self._smooth.copy()
         for mask, expected in zip(masks, quality, strict=True):
             rim = mask & _grown(~mask, 1)
@@ -69,9 +84,24 @@ class Crop:
                 whole &= ~(rim & _grown(rim & ~outline, self._slop + 2))
         # Opened, so that a small gap in a seam does not let two things run together.
         labels = _components(_grown(~_grown(~whole, 1), 1))
-        labels[np.bincount(labels.ravel())[labels] < self._least] = 0
+        labels[np.bincount(labels[self._read], minlength=labels.max() + 1)[labels] < self._least] = 0
         labels = self._completed(labels)
         return Pieces(self._frame, self.box, labels, _grown(~self._smooth, 1), masks, quality)
+
+    def parts(self, labels: NDArray[np.intp], masks: Sequence[Mask], quality: NDArray[np.float32]) -> list[Part]:
+        """An object's silhouette is the mask that agrees best with its depth, if one agrees well."""
+        areas, parts = np.bincount(labels.ravel()), []
+        shares = np.array([np.bincount(labels[mask], minlength=len(areas)) for mask in masks])
+        beyond = np.where(self._frame.steady.depth[self._window] > 0, *_BEYOND) * (labels == 0)
+        claimed = shares[:, 1:].sum(axis=1) + [beyond[mask].sum() for mask in masks]
+        for label in np.unique(labels[self._clumps]):
+            own = labels == label
+            agreement = shares[:, label] / (claimed + areas[label] - shares[:, label])
+            best = int((agreement + 0.2 * quality).argmax())
+            islands = _components(masks[best])
+            shown = masks[best] & np.isin(islands, islands[own]) if agreement[best] > _AGREES else own
+            parts.append(Part(part_of(self.box, own & self._clumps), part_of(self.box, shown)))
+        return parts
 
     def _prompts(self) -> NDArray[np.intp]:
         """One deep inside each smooth patch, and then more, spread over the large ones, which may be several things."""
@@ -97,7 +127,7 @@ class Crop:
             if not labels[own].any() and (own.sum() >= self._least or not labels[_grown(own, 4)].any()):
                 labels[own] = labels.max() + 1
         if (rest := self._read & (labels == 0)).any():
-            rim = (labels > 0) & _grown(labels == 0, 2)
+            rim = (labels > 0) & self._read & _grown((labels == 0) | ~self._read, 2)
             labels[rest] = labels[rim][cKDTree(self._points(rim)).query(self._points(rest))[1]]
         if (unread := self._mask & (labels == 0)).any():
             labels[unread] = labels[labels > 0][cKDTree(np.argwhere(labels)).query(np.argwhere(unread))[1]]
