@@ -107,7 +107,10 @@ def _mirrored(scan: Scan) -> Array:
     ahead /= max(float(np.linalg.norm(ahead)), 1e-9)
     axes = np.array([ahead, (-ahead[1], ahead[0])])
     (near, left), (far, right) = np.quantile(scan.points[:, :2] @ axes.T, (0.005, 0.995), axis=0)
-    deepest = max(float(np.clip(right - left, *_DEEPEST)), far - near + 0.5 * min(far - near, right - left))
+    # A handle in front is mirrored too, and the body lies between the two.
+    handle = float(np.quantile(seen[:, :2] @ ahead, 0.25)) - near
+    deepest = float(np.clip(right - left, *_DEEPEST)) + 2 * handle * (handle > 0.02)
+    deepest = max(deepest, far - near + 0.5 * min(far - near, right - left))
     middles = [
         np.array([near + depth / 2, (left + right) / 2]) @ axes for depth in np.arange(far - near, deepest, 0.005)
     ]
@@ -115,13 +118,17 @@ def _mirrored(scan: Scan) -> Array:
     def turned(points: Array, middle: Array, inset: float) -> Array:
         offsets = middle - points[:, :2]
         offsets *= 1 - inset / np.maximum(np.linalg.norm(offsets, axis=1, keepdims=True), inset + 1e-9)
-        return np.column_stack([middle + offsets, points[:, 2] - inset / 2])
+        return np.column_stack([middle + offsets, points[:, 2] - inset / 3])
 
     if not middles:
         return np.empty((0, 3))
     tried = np.vstack([turned(seen, middle, 0.003) for middle in middles])
-    wrong = (scan.is_free(tried) | scan.is_blocked(tried)).reshape(len(middles), -1).mean(axis=1)
-    mirrored = turned(scan.points, middles[np.flatnonzero(wrong <= wrong.min() + 0.02)[-1]], 0.0)
+    wrong = scan.is_free(tried, sure=False) | scan.is_blocked(tried)
+    wrong[wrong] = np.isinf(scan.tree.query(tried[wrong], distance_upper_bound=VOXEL + scan.best.error / 2)[0])
+    shares = wrong.reshape(len(middles), -1).mean(axis=1)
+    # Far enough back the object's own shadow hides anything, so the search stops where it first gets worse.
+    worse = np.flatnonzero(shares > np.minimum.accumulate(shares) + 0.015)
+    mirrored = turned(scan.points, middles[worse[0] - 1 if len(worse) else -1], 0.0)
     return mirrored[~scan.is_free(mirrored, sure=False) & ~scan.is_blocked(mirrored)]
 
 
@@ -145,7 +152,9 @@ def _filled(solid: Array, seen: Array, centres: Array) -> Array:
     both = solid | near
     thick = ndimage.maximum_filter(ndimage.minimum_filter(both, 3, mode="constant"), 3)
     # A thin thing still reaches down to what it lies on.
-    under = np.logical_or.accumulate(near[:, :, ::-1], axis=2)[:, :, ::-1]
+    under = near.copy()
+    for layer in reversed(range(solid.shape[2] - 1)):
+        under[:, :, layer] |= under[:, :, layer + 1] & solid[:, :, layer]
     return np.asarray(solid & (thick | under))
 
 

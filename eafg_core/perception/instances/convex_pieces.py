@@ -16,7 +16,7 @@ _MOST_CORNERS = 40
 _OVERLAP = 0.002
 _DENT = 0.003
 """Empty space may lie this deep in a piece at no cost."""
-_SAMPLE = 500
+_SAMPLE = 60
 _WORTH = 0.2
 """The share of a piece's cost that a cut must save."""
 _SPECK = 0.0003 * np.array([(1.0, 1, 1), (1, -1, -1), (-1, 1, -1), (-1, -1, 1)])
@@ -46,9 +46,10 @@ def corners_of(points: Array, most: int = _MOST_CORNERS) -> Array:
         kept = np.union1d(kept, beyond[:, worst].argmax(axis=0))
 
 
-def depth_in(corners: Array, points: Array) -> Array:
-    """How deep each point lies in the hull of some others: negative outside."""
-    planes = _hull(corners).equations
+def _depths(cloud: Array, points: Array) -> Array:
+    """About how deep each point lies in the hull of a cloud: negative outside."""
+    extremes = cloud[(_DIRECTIONS @ cloud.T).argmax(axis=1)]
+    planes = _hull(np.vstack([extremes, cloud[:: 1 + len(cloud) // _SAMPLE]])).equations
     return -(points @ planes[:, :3].T + planes[:, 3]).max(axis=1)
 
 
@@ -74,13 +75,13 @@ def _piece(seen: Array, closure: Array, empty: Array) -> Piece:
         empty = empty[((points.min(axis=0) < empty) & (empty < points.max(axis=0))).all(axis=1)]
     if not len(empty):
         return Piece(seen, closure, empty, 0.0)
-    depths = depth_in(points[:: 1 + len(points) // _SAMPLE], empty) - _DENT
+    depths = _depths(points, empty) - _DENT
     return Piece(seen, closure, empty[depths > 0], float(depths.clip(0).sum()))
 
 
 def _best_cut(piece: Piece) -> list[Piece]:
     points, cuts = np.vstack([piece.seen, piece.closure]), []
-    deepest = piece.empty[depth_in(points[:: 1 + len(points) // _SAMPLE], piece.empty).argmax()]
+    deepest = piece.empty[_depths(points, piece.empty).argmax()]
     for normal in _CUTS:
         seen, closure = piece.seen @ normal, piece.closure @ normal
         # Through the worst dent, or along the foot of a step.

@@ -1,7 +1,9 @@
 """What the instances do to a region's voxel grid. A guess is an obstacle, and rules nothing out. In metres."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import combinations
 
 import numpy as np
 
@@ -11,10 +13,11 @@ from eafg_core.perception.pose_estimation.signed_distance import bulk_of, fillin
 from eafg_core.perception.shape_completion import roof_of
 from eafg_core.perception.voxel_grid import Mask, VoxelGrid
 from eafg_core.world.map import Region
-from eafg_core.world.transforms import Transform, apply, invert
+from eafg_core.world.transforms import Transform, apply, invert, wrap
 
 _BESIDE = 0.01
 _SURELY_INSIDE = 0.003
+_ROUND = math.radians(30)
 
 
 @dataclass(eq=False)
@@ -52,8 +55,15 @@ class Occupancy:
         self._marked.pop(name, None)
 
 
+def _is_seen_round(track: Track) -> bool:
+    """Whether it has shown from sides that are far apart, and has been named. The names tell if it may be hollow."""
+    bearings = [math.atan2(sight.eye[1], sight.eye[0]) for sight in track.scan.sights if len(sight.points)]
+    apart = max((abs(wrap(a - b)) for a, b in combinations(bearings, 2)), default=0.0)
+    return apart >= _ROUND and any(view.scores for view in track.item.views)
+
+
 def _rule_out(ruled_out: Columns, grid: VoxelGrid, track: Track, pose: Transform) -> None:
-    """What is inside the measured solids and under a seen surface, and a cavity, which has a grid of its own."""
+    """What is in the measured solids, if under a seen surface or seen round; and a cavity, which has its own grid."""
     (xs, ys, step), extent = grid.lattice, apply(pose, track.shape.vertices)
     low, high = extent.min(axis=0), extent.max(axis=0)
     i, j = (slice(*np.searchsorted(axis, (low[n], high[n]))) for n, axis in enumerate((xs, ys)))
@@ -64,6 +74,8 @@ def _rule_out(ruled_out: Columns, grid: VoxelGrid, track: Track, pose: Transform
     roof = roof_of(apply(pose, track.scan.points), low[:2], cell, shape)
     roof = roof[np.ix_(*(((axis - low[n]) / cell).astype(np.intp) for n, axis in enumerate((xs[i], ys[j]))))]
     under = between(np.zeros(roof.shape, np.int64), np.floor(roof / step - 0.5).astype(np.int64))
+    if _is_seen_round(track):
+        under |= -1
     ruled_out[i, j] |= inside(measured_of(track.shape), pose, _SURELY_INSIDE, xs[i], ys[j], step) & under
     if track.shape.cavity:
         ruled_out[i, j] |= inside(shape_of(filling_of(track.shape)), pose, _SURELY_INSIDE, xs[i], ys[j], step)

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from eafg_core.perception.articulation import is_there
-from eafg_core.perception.clustering import clusters
+from eafg_core.perception.clustering import clusters, concavity, spread_over
 from eafg_core.perception.frame import Frame
 from eafg_core.perception.instances.scan import Obstacle
 from eafg_core.perception.point_cloud import may_show, off_shape, points_at, slack_of, space_behind
@@ -33,10 +33,14 @@ EXACT, ROUGH = 0.008, 0.02
 """How far from a body its own depth may lie: one whose pose is known well, and one whose pose is not."""
 FEWEST = 30
 """Pixels. Less is no object."""
-_STRIDE = 3
+_FAINT = 0.0015
+_STRIDE, _WINDOW = 3, 29
+"""Pixels: of the coarse pass, and of the square round what that finds in which all are tested."""
 _CEILING = 2.2
 _SIZES = 0.015, 1.0
 """The least and the greatest extent of an object."""
+_LEAST_AREA = 3e-4
+"""Square metres, as the camera sees them."""
 _THICK = 0.011
 """Some of an object stands this far off the furniture."""
 _SHEET = 0.02
@@ -81,6 +85,18 @@ class Cloud:
         whole = self.segment(pixels).whole(self.frame.depth.shape)
         return [self.under(each) for each in clusters(self.frame, whole, least)]
 
+    def pitch(self, pixels: Pixels) -> float:
+        """What a pixel spans there."""
+        return float(self.frame.steady.depth[self.rows[pixels[0]], self.columns[pixels[0]]]) / self.frame.intrinsics.fx
+
+    def is_much(self, pixels: Pixels) -> bool:
+        """Whether a patch that touches something larger could be an object of its own."""
+        return len(pixels) >= FEWEST and len(pixels) * self.pitch(pixels) ** 2 >= _LEAST_AREA
+
+    def concavity(self, a: Pixels, b: Pixels) -> float:
+        """The share of the chords between two patches that cross free space."""
+        return concavity(self.frame, *(spread_over(self.frame, self.segment(each), 48) for each in (a, b)))
+
 
 @dataclass(frozen=True, eq=False)
 class Surroundings:
@@ -103,10 +119,24 @@ class Surroundings:
             return Cloud(frame, rows[:0], columns[:0], np.empty((0, 3)))
         near = np.zeros(left.shape, np.uint8)
         near[rows[loose] * _STRIDE, columns[loose] * _STRIDE] = 1
-        rows, columns = np.nonzero(left & (cv2.dilate(near, np.ones((4 * _STRIDE + 1,) * 2, np.uint8)) > 0))
+        rows, columns = np.nonzero(left & (cv2.dilate(near, np.ones((_WINDOW, _WINDOW), np.uint8)) > 0))
         points = points_at(frame, rows, columns)
-        loose = self._loose(points)
-        return Cloud(frame, rows[loose], columns[loose], points[loose])
+        raised = self._raised(points)
+        rows, columns, points = rows[raised], columns[raised], points[raised]
+        loose = self._loose(points, faint=True)
+        rows, columns, points = rows[loose], columns[loose], points[loose]
+        # Hysteresis: what stands only a little off the furniture counts where it goes on from what stands well off.
+        strong, mask = self._off_furniture(points), np.zeros(left.shape, np.uint8)
+        depth, slack = frame.steady.depth[rows, columns], slack_of(frame, points)
+        # Just behind an outline the depth keeps most of its noise.
+        nearest = cv2.erode(np.where(frame.steady.bridged > 0, frame.steady.bridged, np.inf), np.ones((5, 5), np.uint8))
+        mask[rows, columns] = strong | ((depth - nearest[rows, columns] < ROUGH) & (slack < EXACT))
+        mask = cv2.erode(mask, np.ones((2, 2), np.uint8), anchor=(0, 0))
+        mask = cv2.dilate(mask, np.ones((2, 2), np.uint8), anchor=(1, 1))
+        mask[rows[strong], columns[strong]] = 1
+        labels = cv2.connectedComponents(mask)[1][rows, columns]
+        kept = np.isin(labels, np.unique(labels[strong]))
+        return Cloud(frame, rows[kept], columns[kept], points[kept])
 
     def off_objects(self, points: Array, reach: float = 0.0) -> Mask:
         """Which points no object of a known kind explains, nor comes within `reach` of."""
@@ -169,18 +199,43 @@ class Surroundings:
         return [item for item in known if may_show(self.frame, _box_round(item.shape_in(self.world_map).reach, item))]
 
     @cached_property
-    def _joints(self) -> list[tuple[Shape, Transform, float]]:
-        # A drawer's bottom is as exact as furniture, and a flat object on it must show.
+    def _joints(self) -> list[tuple[Shape, Transform, bool]]:
         return [
-            (shape_of(joint.solids), joint.pose(self.world.joints[name]), EXACT if joint.slides else ROUGH)
+            (shape_of(joint.solids), joint.pose(self.world.joints[name]), joint.slides)
             for name, joint in self.world_map.joints.items()
         ]
 
-    def _loose(self, points: Array) -> Pixels:
+    @cached_property
+    def _furniture(self) -> list[Obstacle]:
+        """With the floor and the drawers, whose bottoms are as exact: a flat object on one must show."""
+        drawers = [(shape, pose) for shape, pose, slides in self._joints if slides]
+        return [(_with_floor(self.world_map), np.eye(4)), *drawers]
+
+    def _off_furniture(self, points: Array) -> Mask:
+        off = np.ones(len(points), np.bool_)
+        for shape, pose in self._furniture:
+            off[off] = off_shape(self.frame, shape, points[off], EXACT, pose)
+        return off
+
+    def _raised(self, points: Array) -> Mask:
+        """Which points stand off the furniture by more than the noise, and than its own depth does in this frame."""
+        offsets = points - self.frame.pose[:3, 3]
+        farther = points + 0.6 * offsets * self.frame.steady.doubt * (offsets @ self.frame.pose[:3, 2])[:, None]
+        gaps, sample = (
+            np.min([shape.gaps(each, EXACT, pose) for shape, pose in self._furniture], axis=0)
+            for each in (farther, points[::16])
+        )
+        bias = np.median(np.abs(sample[sample <= EXACT])) if (sample <= EXACT).any() else 0.0
+        return np.asarray(gaps > min(_FAINT + 2 * bias, EXACT))
+
+    def _loose(self, points: Array, *, faint: bool = False) -> Pixels:
+        """The points that no body explains. With `faint`, the furniture has been dealt with."""
         (x0, y0, x1, y1), (x, y, z) = self.world_map.bounds, points.T
-        left = np.flatnonzero((z > EXACT) & (z < _CEILING) & (x0 <= x) & (x <= x1) & (y0 <= y) & (y <= y1))
-        for shape, pose, reach in ((_with_floor(self.world_map), np.eye(4), EXACT), *self._joints):
-            left = left[off_shape(self.frame, shape, points[left], reach, pose)] if len(left) else left
+        inside = (z < _CEILING) & (x0 <= x) & (x <= x1) & (y0 <= y) & (y <= y1)
+        left = np.flatnonzero(inside if faint else inside & (z > EXACT))
+        left = left if faint or not len(left) else left[self._off_furniture(points[left])]
+        for shape, pose, slides in self._joints:
+            left = left[off_shape(self.frame, shape, points[left], ROUGH, pose)] if len(left) and not slides else left
         if not len(left):
             return left
         left, spared = left[self.off_objects(points[left])], left[:0]

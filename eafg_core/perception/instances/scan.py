@@ -22,6 +22,8 @@ VOXEL = 0.004
 _MOST_POINTS = 2500
 _MOST_SIGHTS = 8
 _NEIGHBOURS = 14
+_LONELY = 2.2
+"""An outlier's neighbours are so many times as far off as the usual point's."""
 _FINER = 0.7
 """A sight whose error is under this share of another's replaces its points, where it has any."""
 _AROUND = 0.15
@@ -115,6 +117,9 @@ class Scan:
             if len(points) and sum(map(len, finer)):
                 gaps = KDTree(np.vstack(finer)).query(points, distance_upper_bound=VOXEL + 1.5 * sight.error)[0]
                 points = points[np.isinf(gaps)]
+                # What a coarse sight adds round the edge of a fine one is its noise.
+                groups = (own for own in groups_of(points, VOXEL + sight.error) if len(own) >= len(sight.points) / 8)
+                points = points[np.concatenate([np.empty(0, np.intp), *groups])]
             kept.append(points)
         return downsampled(np.vstack(kept), 2 * _MOST_POINTS) if len(kept) > 1 else kept[0]
 
@@ -182,17 +187,15 @@ def groups_of(points: Array, link: float) -> list[NDArray[np.intp]]:
     return [np.flatnonzero(labels == label) for label in range(count)]
 
 
-def local_planes(points: Array, tree: KDTree, at: Array) -> tuple[Array, Array]:
-    """A point of the cloud's surface near each of `at`, and the normal there, either way round."""
-    numbers: NDArray[np.intp] = tree.query(at, min(_NEIGHBOURS, len(points)))[1].reshape(len(at), -1)
-    middles = points[numbers].mean(axis=1)
-    offsets = points[numbers] - middles[:, None]
-    return middles, np.linalg.eigh(offsets.transpose(0, 2, 1) @ offsets)[1][:, :, 0]
-
-
 def _smoothed(points: Array) -> Array:
-    """Moving least squares. A hull would else go round the noise."""
+    """Moving least squares and statistical outlier removal. A hull would else go round the noise."""
     if len(points) < 2 * _NEIGHBOURS:
         return points
-    middles, normals = local_planes(points, KDTree(points), points)
-    return points - normals * ((points - middles) * normals).sum(axis=1, keepdims=True)
+    distances, numbers = KDTree(points).query(points, _NEIGHBOURS)
+    middles = points[numbers].mean(axis=1)
+    offsets = points[numbers] - middles[:, None]
+    normals = np.linalg.eigh(offsets.transpose(0, 2, 1) @ offsets)[1][:, :, 0]
+    steps = normals * ((middles - points) * normals).sum(axis=1, keepdims=True)
+    # What the neighbours' steps share is curvature and not noise, and would shrink a round thing.
+    spacing = distances[:, _NEIGHBOURS // 2]
+    return (points + steps - steps[numbers].mean(axis=1))[spacing <= _LONELY * np.median(spacing)]

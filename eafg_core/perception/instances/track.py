@@ -7,19 +7,23 @@ import numpy as np
 
 from eafg_core.perception.instances.crops import Crop
 from eafg_core.perception.instances.scan import Scan, Sight
-from eafg_core.perception.pose_estimation.signed_distance import measured_of, shape_of
+from eafg_core.perception.pose_estimation.signed_distance import filling_of, measured_of, shape_of
 from eafg_core.perception.shape_completion import shape_from
 from eafg_core.world.decomposition import points_on
 from eafg_core.world.kinds import Kind
 from eafg_core.world.solids import Colour, triangles_of
 from eafg_core.world.state import Item
-from eafg_core.world.transforms import Transform, apply, invert, wrap, yaw_of
+from eafg_core.world.transforms import Array, Transform, apply, invert, wrap, yaw_of
 
 _ALIKE, _MEASURED_ALIKE = 0.004, 0.012
 """Two shapes are one if neither sticks out of the other by more, nor do their measured solids."""
 _OFF_CENTRE, _ASKEW = 0.015, math.radians(15)
 """How far a shape's frame may be from where it should be."""
 _SAME_CAVITY = 0.006
+_ON = -0.012, 0.006
+"""How far under and over a surface its points may lie."""
+_WHOLE = 0.05
+"""An outline of which a smaller share is hidden is whole."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +60,25 @@ class Track:
     @property
     def colour(self) -> Colour:
         return self.shape.solids[0].colour
+
+    def gaps(self, points: Array, reach: float) -> Array:
+        """As `Shape.gaps`, for points of the world."""
+        return shape_of(self.shape.solids).gaps(points, reach, self.item.pose)
+
+    def bears(self, points: Array) -> bool:
+        """Whether points of the world lie on its surface, or where that was guessed to be."""
+        gaps = self.gaps(points[:: 1 + len(points) // 100], _ON[1])
+        return bool(np.mean((_ON[0] <= gaps) & (gaps <= _ON[1])) >= 0.85)
+
+    def holds(self, points: Array) -> bool:
+        """Whether most of some points of the world lie in its cavity."""
+        return bool(np.mean(shape_of(filling_of(self.shape)).gaps(points, 0.0, self.item.pose) <= 0) > 0.5)
+
+    def may_be_one_with(self, other: "Track", *, again: bool = False) -> bool:
+        """False when a segmenter has parted them, unless it is asked `again`, or when each has been seen whole."""
+        if not again and (other.item.name in self.apart or self.item.name in other.apart):
+            return False
+        return not all(any(crop.view.hidden < _WHOLE for crop in each.crops) for each in (self, other))
 
     def at(self, pose: Transform) -> "Track":
         return replace(self, item=replace(self.item, pose=pose))

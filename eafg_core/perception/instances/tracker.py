@@ -3,6 +3,8 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import permutations
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,14 +14,16 @@ from eafg_core.perception.instances.convex_pieces import corners_of
 from eafg_core.perception.instances.crops import Crop, is_worth_naming, mended, view_of, with_crop
 from eafg_core.perception.instances.occupancy import Occupancy
 from eafg_core.perception.instances.patience import Patience
-from eafg_core.perception.instances.proposals import FEWEST, ROUGH, Pixels, Surroundings
+from eafg_core.perception.instances.proposals import FEWEST, Pixels, Surroundings
 from eafg_core.perception.instances.registration import AGREES, aligned, conflict, seen_through
+from eafg_core.perception.instances.resegmentation import resegmented
 from eafg_core.perception.instances.scan import Obstacle, Scan, Sight
 from eafg_core.perception.instances.track import Track
-from eafg_core.perception.instances.upkeep import is_news, looks_like, parted, without_known
+from eafg_core.perception.instances.upkeep import is_fragment, is_news, looks_like, merged, parted, touch, without_known
 from eafg_core.perception.point_cloud import may_show
 from eafg_core.perception.pose_estimation.signed_distance import shape_of
 from eafg_core.perception.segments import Prompts, Segment
+from eafg_core.perception.voxel_grid import Mask
 from eafg_core.world.solids import Colour, hull
 from eafg_core.world.state import Item, WorldState, riders, with_pose
 from eafg_core.world.transforms import Array, Transform, apply, invert, shift
@@ -68,7 +72,7 @@ class Look:
         """The instances whose scan this frame belies."""
         self._give_way()
         self._follow()
-        self._association = Association(self._cloud, self._in_view(), self._held)
+        self._association = Association(around, self._cloud, self._in_view())
         self._groups = [group for each in self._association.groups() if (group := self._screened(each))]
         self._asked = [part for group in self._groups for part in group.parts if self._is_worth_naming(part)]
 
@@ -79,7 +83,7 @@ class Look:
 
     def finish(self, around: Surroundings, segments: Sequence[Segment]) -> WorldState:
         """The state with the instances as they are now. `around` has the known objects that the segmenter added."""
-        parts = list(self._parts(segments))
+        parts = self._association.with_appendages(list(self._parts(segments)))
         if around is not self._around:
             self._around = around
             self._give_way()
@@ -87,12 +91,16 @@ class Look:
         parts = [replace(p, name="", absorbs=()) if p.name not in self._tracks else p for p in parts if len(p.pixels)]
         # From the bottom up, since the rest may stand on them.
         parts.sort(key=lambda part: self._cloud.points[part.pixels, 2].min())
-        parts, boxes = self._split(parts), []
+        scans, doubted = {name: track.scan for name, track in self._tracks.items()}, self._doubted()
+        parts, boxes, clumped = self._split(parts), list[Box](), list[str]()
         for part in parts:
             if name := self._grow(part, parts) if part.name else self._begin(part, parts):
                 boxes.append(self._take_view(replace(part, name=name)))
+                clumped += [name] * bool(doubted[part.pixels[0]])
+        self._keep_apart(clumped if self._named else ())
+        self._drop_doubles({name for name, track in self._tracks.items() if track.scan is not scans.get(name)})
         self._carve({box.name for box in boxes})
-        self._instances.boxes = tuple(sorted(boxes, key=lambda box: box.name))
+        self._instances.boxes = tuple(sorted((b for b in boxes if b.name in self._tracks), key=lambda box: box.name))
         items = {name: item for name, item in around.world.items.items() if not item.shape or name in self._tracks}
         items |= {name: track.item for name, track in self._tracks.items()}
         same = items.keys() == around.world.items.keys() and all(items[n] is around.world.items[n] for n in items)
@@ -120,7 +128,7 @@ class Look:
         """Find again the instances that have shifted, and drop those that are seen through."""
         around, cloud, in_view = self._around, self._cloud, self._in_view()
         carried = {self._held, *riders(around.world_map, around.world, self._held)} if self._held else set()
-        gaps = {n: shape_of(t.shape.solids).gaps(cloud.points, _NEARBY, t.item.pose) for n, t in in_view.items()}
+        gaps = {n: t.gaps(cloud.points, _NEARBY) for n, t in in_view.items()}
         for name, track in in_view.items():
             others = np.min([np.full(len(cloud.points), np.inf), *(g for n, g in gaps.items() if n != name)], axis=0)
             pose, points = (
@@ -154,23 +162,18 @@ class Look:
             points = self._cloud.points[part.pixels]
             if not around.is_measurable(points):
                 continue
-            if part.name or (around.may_be_object(points) and self._is_due(points, group)):
+            if part.name or (around.may_be_object(points) and self._is_due(points)):
                 kept.append(part)
         return replace(group, parts=tuple(kept)) if kept else None
 
-    def _is_due(self, points: Array, group: Group) -> bool:
+    def _is_due(self, points: Array) -> bool:
         around = self._around
         if not self._named and around.world_map.kinds and not around.is_low(points):
             return self._instances.patience.has_run_out(self._frame, points)
-        # What it stands on may be new too.
-        borne = len(group.parts) > 1 or self._is_over_more(points)
-        return borne or around.support_under(points, self._others()) is not None
-
-    def _is_over_more(self, points: Array) -> bool:
-        low, high, others = points.min(axis=0), points.max(axis=0), self._cloud.points
-        return bool(
-            ((others > low - (0.05, 0.05, 0.1)) & (others < (*high[:2] + 0.05, low[2] - 0.005))).all(axis=1).any()
-        )
+        # What it stands on, or is the handle of, may be new too.
+        low, high, others = points.min(axis=0) - _NEARBY, points.max(axis=0) + _NEARBY, self._cloud.points
+        has_company = np.count_nonzero(((low < others) & (others < high)).all(axis=1)) > len(points) + FEWEST
+        return bool(has_company) or around.support_under(points, self._others()) is not None
 
     def _others(self, name: str = "") -> list[Item]:
         return [track.item for other, track in self._tracks.items() if other not in (name, self._held)]
@@ -190,11 +193,12 @@ class Look:
         return len(part.pixels) >= FEWEST and is_worth_naming(self._view(part), crops, self._instances.phrases)
 
     def _parts(self, segments: Sequence[Segment]) -> Iterator[Part]:
+        anew = partial(resegmented, self._cloud, self._association.owners >= 0, self._tracks, segments=segments)
         # All at once, since a mask may span two clumps.
         doubted = tuple(part for group in self._groups if group.in_doubt for part in group.parts)
-        yield from self._association.resegmented(doubted, segments) if doubted else ()
+        yield from anew(doubted) if doubted else ()
         for part in (part for group in self._groups if not group.in_doubt for part in group.parts):
-            yield from self._association.resegmented((part,), segments) if part in self._asked else (part,)
+            yield from anew((part,)) if part in self._asked else (part,)
 
     def _split(self, parts: Sequence[Part]) -> list[Part]:
         """Share an instance's scan out among the parts that it turns out to be."""
@@ -245,21 +249,16 @@ class Look:
         if lost:
             self._lost.remove(lost)
         name = lost.item.name if lost else self._new_name()
-        beside = frozenset(n for n, t in self._tracks.items() if self._named and _may_touch(t, track))
-        self._tracks[name] = replace(
-            track, item=replace(track.item, name=name), apart=beside if part.scores else frozenset()
-        )
-        if lost:
-            self._tracks[name] = self._tracks[name].with_crops(lost.crops)
+        self._tracks[name] = replace(track, item=replace(track.item, name=name)).with_crops(lost.crops if lost else ())
         return name
 
     def _grow(self, part: Part, parts: Sequence[Part]) -> str:
         """Add a part to its instance's scan, if it tells something new."""
         name, track, points = part.name, self._tracks[part.name], self._cloud.points[part.pixels]
-        scan, inward, held = track.scan, invert(track.item.pose), part.name == self._held
-        for other in (self._tracks.pop(other) for other in part.absorbs if other in self._tracks):
-            sights = (*scan.sights, *other.scan.moved(inward @ other.item.pose).sights)
-            scan = Scan(tuple(replace(sight, obstacles=sight.obstacles[:1]) for sight in sights))
+        inward, held = invert(track.item.pose), part.name == self._held
+        others = [self._tracks.pop(other) for other in part.absorbs if other in self._tracks]
+        # Its views were of a part.
+        scan, track = (merged(track, others), track.with_crops(())) if others else (track.scan, track)
         if name in self._stale and len(points) >= FEWEST:
             track, scan = track.with_crops(()), Scan((self._sight(part, parts).moved(inward),))
         elif held and conflict(scan, track.item.pose, self._frame, points) > AGREES:
@@ -292,6 +291,21 @@ class Look:
                 if len((scan := track.scan.with_sights(sight)).points) >= 0.8 * len(track.scan.points):
                     self._tracks[name] = track.with_scan(scan)
 
+    def _doubted(self) -> Mask:
+        """The pixels that went to the segmenter as clumps."""
+        doubted = np.zeros(len(self._cloud.points), np.bool_)
+        for group in (group for group in self._groups if group.in_doubt):
+            doubted[group.pixels] = True
+        return doubted
 
-def _may_touch(a: Track, b: Track) -> bool:
-    return math.dist(a.item.pose[:3, 3], b.item.pose[:3, 3]) <= a.shape.reach + b.shape.reach + ROUGH
+    def _keep_apart(self, names: Sequence[str]) -> None:
+        """Those that a segmenter has left as two, though they touch in this frame, are not asked about again."""
+        for a, b in permutations(names, 2):
+            if a in self._tracks and b in self._tracks and touch(self._tracks[a], self._tracks[b]):
+                self._tracks[a] = replace(self._tracks[a], apart=self._tracks[a].apart | {b})
+
+    def _drop_doubles(self, changed: set[str]) -> None:
+        """An instance that lies all on another's surface is a fragment of that."""
+        for a, b in permutations(sorted(self._tracks.keys() - {self._held}), 2):
+            if changed & {a, b} and self._tracks.keys() >= {a, b} and is_fragment(self._tracks[a], self._tracks[b]):
+                self._tracks[b] = self._tracks[b].with_scan(merged(self._tracks[b], [self._tracks.pop(a)]))

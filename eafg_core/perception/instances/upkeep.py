@@ -9,7 +9,7 @@ from scipy.spatial import KDTree
 
 from eafg_core.perception.frame import Frame
 from eafg_core.perception.instances.proposals import ROUGH
-from eafg_core.perception.instances.scan import VOXEL, groups_of
+from eafg_core.perception.instances.scan import VOXEL, Scan, groups_of
 from eafg_core.perception.instances.track import Track
 from eafg_core.perception.point_cloud import space_behind
 from eafg_core.perception.pose_estimation.signed_distance import shape_of
@@ -68,6 +68,27 @@ def parted(track: Track, clouds: Sequence[Array], names: Sequence[str]) -> list[
         own = Track.begun(name, scan, pose, track.colour) if len(scan.points) >= _FEWEST_POINTS else None
         tracks.append(own and replace(own, apart=track.apart | set(names) - {name}))
     return tracks
+
+
+def merged(track: Track, fragments: Sequence[Track]) -> Scan:
+    """An instance's scan with those of its fragments. They were each other's obstacles: only the furniture stays."""
+    moved = (other.scan.moved(invert(track.item.pose) @ other.item.pose) for other in fragments)
+    sights = (sight for scan in (track.scan, *moved) for sight in scan.sights)
+    return Scan(tuple(replace(sight, obstacles=sight.obstacles[:1]) for sight in sights))
+
+
+def touch(a: Track, b: Track) -> bool:
+    """Whether two instances were seen to come within 2 cm of each other."""
+    if math.dist(a.item.pose[:3, 3], b.item.pose[:3, 3]) > a.shape.reach + b.shape.reach + ROUGH:
+        return False
+    points = apply(invert(b.item.pose) @ a.item.pose, a.scan.points[::3])
+    return bool(np.isfinite(b.scan.tree.query(points, distance_upper_bound=ROUGH)[0]).any())
+
+
+def is_fragment(track: Track, of: Track) -> bool:
+    """Whether a smaller instance lies all on another's surface."""
+    near = math.dist(track.item.pose[:3, 3], of.item.pose[:3, 3]) <= track.shape.reach + of.shape.reach
+    return near and len(track.scan.points) < len(of.scan.points) and of.bears(apply(track.item.pose, track.scan.points))
 
 
 def looks_like(new: Track, lost: Track) -> bool:

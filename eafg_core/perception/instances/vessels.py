@@ -119,11 +119,19 @@ def _with_profile(points: Array, axis: Array, radius: float, rim: float) -> Vess
     vessel = Vessel(axis, heights[::-1], np.array(radii[::-1]), _THINNEST, _FLOOR)
     off = vessel.off_wall(points)
     wall = np.ptp(np.quantile(off[np.abs(off) <= _THICKEST], (0.1, 0.9))).clip(_THINNEST, _THICKEST)
-    inner, floor = off < -wall / 2 - _OFF_WALL / 2, _FLOOR
-    if inner.sum() >= 20:
-        # A floor reaches the wall, and the top of a thing that lies on it does not.
-        level = float(np.quantile(points[inner, 2], 0.25))
-        edge = inner & (np.abs(points[:, 2] - level) <= 0.003) & (off > -wall / 2 - _OFF_WALL)
-        if len(np.unique(sectors[edge])) >= 5 and level < rim / 2:
-            floor = max(level, _FLOOR)
-    return Vessel(axis, vessel.heights, vessel.radii, float(wall), floor)
+    inner = off < -wall / 2 - _OFF_WALL / 2
+    floor = _floor(apart[inner], points[inner, 2], sectors[inner], off[inner] > -wall / 2 - _OFF_WALL)
+    return Vessel(axis, vessel.heights, vessel.radii, float(wall), floor if floor <= rim - _LEAST_DEPTH else _FLOOR)
+
+
+def _floor(apart: Array, z: Array, sectors: Array, by_wall: Mask) -> float:
+    """From the points inside. A floor is flat or dished and meets the wall, unlike the top of what lies on it."""
+    if len(z) < 20:
+        return _FLOOR
+    level = float(np.quantile(z, 0.25))
+    if len(np.unique(sectors[by_wall & (np.abs(z - level) <= 0.003)])) >= 5:
+        return max(level, _FLOOR)
+    terms = np.column_stack([np.ones(len(z)), (apart / apart.max()) ** 4])
+    lowest, rise = fit = np.linalg.lstsq(terms, z)[0]
+    is_dish = 0 < rise <= _LEAST_DEPTH and np.mean(np.abs(terms @ fit - z) <= _OFF_WALL) >= 0.9
+    return max(float(lowest + 0.75 * rise), _FLOOR) if is_dish and len(np.unique(sectors[by_wall])) >= 4 else _FLOOR
