@@ -26,6 +26,9 @@ _CRACK = 0.003
 """Solids with no wider gap between them are one wall."""
 _SWINGS = np.radians([0, 30, -30, 50, -50, 65, -65, 78, -78, 90, -90])
 """Of the hand about the closing line, from its steepest."""
+_MORE_SWINGS = np.radians([side * angle for angle in (12, 22, 40, 58, 66, 72, 78, 84, 90) for side in (1, -1)])
+_FURTHER_BACK = np.array([shift(x=-back) for back in np.arange(0.0, 0.031, 0.005)])
+_MOST_RAISE = 0.012
 _BACKING = np.array([shift(x=-back) for back in (0.0, 0.005, 0.01, 0.015)])
 _LONGER_LEVER = 0.05
 """A grasp is at most this much farther from the centre of mass than the best one."""
@@ -49,14 +52,18 @@ class AntipodalSampler:
     """How much of the pads must be to spare, along the fingers."""
     at_edge: bool = False
     """For the grasps with a finger under the object, which has to jut out over an edge."""
+    thorough: bool = False
+    """Whether more pitches and depths are tried. A measured shape has few closing lines at a handle or a rim."""
 
     def __call__(self, model: RobotModel, kind: Kind) -> Iterator[Grasp]:
         found: list[Grasp] = []
-        least = math.inf
+        least, swings = math.inf, _MORE_SWINGS if self.thorough else _SWINGS
         for line in closing_lines(kind, widest_grip(model)):
             lever = math.dist(line.middle[:2], centre_of_mass(kind)[:2])
             if lever <= least + _LONGER_LEVER and (not self.at_edge or abs(line.direction[2]) > 0.7):
-                grasps = [grasp for tool in _swings(line) if (grasp := self._grasp(model, kind, tool, line.width))]
+                grasps = [
+                    grasp for tool in _swings(line, swings) if (grasp := self._grasp(model, kind, tool, line.width))
+                ]
                 found += grasps
                 least = min(least, lever) if grasps else least
         return iter(found[:: 1 + len(found) // _MOST_GRASPS])
@@ -64,11 +71,14 @@ class AntipodalSampler:
     def _grasp(self, model: RobotModel, kind: Kind, tool: Transform, width: float) -> Grasp | None:
         if not self.at_edge and (low := -headway(model, tool, round(width, 3), width)) > 0:
             # Only a hand that points down gets off the floor by drawing back.
-            if low > -0.025 * tool[2, 0]:
+            if low <= -0.025 * tool[2, 0]:
+                snug = headway(model, tool, model.description.spec.gripper.width, width)
+                tool = tool @ shift(x=(min(-snug, low) + 3e-4) / tool[2, 0])
+            elif self.thorough and low <= _MOST_RAISE:
+                tool = shift(z=low + 3e-4) @ tool
+            else:
                 return None
-            snug = headway(model, tool, model.description.spec.gripper.width, width)
-            tool = tool @ shift(x=(min(-snug, low) + 3e-4) / tool[2, 0])
-        for pose in tool @ _BACKING:
+        for pose in tool @ (_FURTHER_BACK if self.thorough else _BACKING):
             if opening := next(self._openings(model, kind, pose, width), None):
                 return self._closed(model, kind, pose, opening, width)
         return None
@@ -140,13 +150,13 @@ def _through(kind: Kind, points: Array, ways: Array) -> tuple[Array, Array]:
         widths = np.maximum(widths, joined.max(axis=1))
 
 
-def _swings(line: ClosingLine) -> Iterator[Transform]:
+def _swings(line: ClosingLine, swings: Array) -> Iterator[Transform]:
     """Tool poses on a closing line, none of which comes from below."""
     across, upright = line.direction, abs(line.direction[2]) > 0.99
     steepest = np.array([1.0, 0.0, 0.0]) if upright else -UP
     steepest = steepest - across * (steepest @ across)
     steepest /= np.linalg.norm(steepest)
-    for swing in np.arange(16) * math.tau / 16 if upright else _SWINGS:
+    for swing in np.arange(16) * math.tau / 16 if upright else swings:
         ahead, tool = math.cos(swing) * steepest + math.sin(swing) * np.cross(across, steepest), np.eye(4)
         tool[:3] = np.column_stack([ahead, across, np.cross(ahead, across), line.middle])
         if ahead[2] < 0.05:

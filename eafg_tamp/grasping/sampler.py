@@ -21,6 +21,7 @@ class GraspSampler(Protocol):
 _SURFACE = AntipodalSampler(bite=0.012)
 _ON_A_FLOOR = (PrimitiveSampler(), _SURFACE, PrimitiveSampler(pinching=True), AntipodalSampler(bite=0.0))
 """Deep grasps before those with the fingers' very ends, and of each the few that are square on before the many."""
+_THOROUGH = AntipodalSampler(bite=0.004, thorough=True)
 _AT_AN_EDGE = AntipodalSampler(bite=0.022, at_edge=True)
 
 
@@ -31,6 +32,8 @@ def grasps_of(model: RobotModel, kind: Kind) -> tuple[Grasp, ...]:
 
 def odd_grasps_of(model: RobotModel, kind: Kind) -> tuple[Grasp, ...]:
     """Further grasps, askew or off the middle, for when none of `grasps_of` is within reach."""
+    if kind.is_measured:
+        return _sampled(_THOROUGH, model, kind)
     if _sampled(_ON_A_FLOOR[0], model, kind) and all(is_square(solid) for solid in kind.body if solid.grip):
         return ()
     found = _sampled(_SURFACE, model, kind)

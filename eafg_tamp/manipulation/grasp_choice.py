@@ -12,6 +12,7 @@ from eafg_tamp.geometry.collision import free_poses
 from eafg_tamp.geometry.kinematics import TORSO, Indices
 from eafg_tamp.geometry.model import STRICT, rigid
 from eafg_tamp.grasping.clearance import snug_preshape
+from eafg_tamp.grasping.measured import risk
 from eafg_tamp.manipulation.cartesian import CLOSE, backwards
 from eafg_tamp.manipulation.extraction import DEEP, depth_of
 from eafg_tamp.manipulation.reorientation import grasps_now, odd_grasps, opening_for, present_rest
@@ -21,6 +22,8 @@ from eafg_tamp.manipulation.workspace import Workspace
 _HANDY = 0.35
 """Where no square grasp with room is less awkward, those that are askew are tried too."""
 _COMPARED = 40
+_CAUTION = 1.5
+"""The cost of a risky grasp of a measured shape, in radians of awkwardness."""
 
 
 def hand_fits(workspace: Workspace, name: str, pose: Pose, grasp: Grasp, touched: Indices) -> bool:
@@ -58,6 +61,8 @@ def promising_grasps(workspace: Workspace, name: str) -> list[Grasp]:
         costs += _costs(workspace, name, pose, grasps)
     elif pose and is_on_floor(workspace.map, workspace.world, name):
         costs += 3.0 * (pose.matrix @ np.linalg.inv(matrices))[:, 2, 0]
+    if (kind := workspace.kind(name)).is_measured:
+        costs += _CAUTION * np.array([risk(workspace.model, kind, grasp) for grasp in grasps])
     # What follows the pick may need another pitch, so each grasp makes the next of its pitch less urgent.
     pitches = (matrices[:, 0, :3] @ present_rest(workspace, name).up).round(2)
     for pitch in np.unique(pitches):

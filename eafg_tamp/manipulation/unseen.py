@@ -5,12 +5,16 @@ from itertools import product
 import numpy as np
 
 from eafg_core.jit import compiled
+from eafg_core.perception.pose_estimation.signed_distance import shape_of
 from eafg_core.perception.voxel_grid import Mask, VoxelGrid
-from eafg_core.world.transforms import Array
+from eafg_core.world.kinds import Kind
+from eafg_core.world.transforms import Array, Transform
 from eafg_tamp.geometry.hulls import Hulls
 from eafg_tamp.geometry.kinematics import Indices
 
 _CORNERS = np.array(list(product((0, 1), repeat=3)))
+_HUGGING = 0.016
+"""Metres from a shape to the centre of a cell that its margins reach into."""
 _INSET = 0.004
 """Keeps a box off the known surfaces that bound it."""
 
@@ -23,13 +27,22 @@ def off_limits(grid: VoxelGrid) -> Mask:
 def unseen_boxes(grid: VoxelGrid) -> Hulls:
     """The cells that are off limits, in the region's frame."""
     if "boxes" not in grid.answers:
-        grid.answers["boxes"] = _boxes(grid)
+        grid.answers["boxes"] = _boxes(grid, off_limits(grid))
     return grid.answers["boxes"]
 
 
-def _boxes(grid: VoxelGrid) -> Hulls:
+def boxes_around(grid: VoxelGrid, kind: Kind, pose: Transform) -> tuple[Hulls, Hulls]:
+    """As `unseen_boxes`, in two sets: the columns that are apart from a shape at a pose, and those that hug it."""
+    cells = off_limits(grid)
+    hugging = np.zeros_like(cells)
+    hugging[cells] = shape_of(kind.solids).gaps(grid.own_centres[cells], _HUGGING, pose) <= _HUGGING
+    columns = hugging.any(axis=2, keepdims=True) & ~grid.unexplained.any(axis=2, keepdims=True)
+    return _boxes(grid, cells & ~columns), _boxes(grid, cells & columns)
+
+
+def _boxes(grid: VoxelGrid, cells: Mask) -> Hulls:
     nx, ny, nz = grid.seen.shape
-    heights = (off_limits(grid) * np.arange(1, nz + 1)).max(axis=2)
+    heights = (cells * np.arange(1, nz + 1)).max(axis=2)
     levels = np.unique(np.minimum((0, 1, 2, 4, 6, 9, 12, nz), nz))
     ends = (_spans(heights, levels) - (nx / 2, ny / 2, 0.0)) * grid.cell + [[_INSET], [-_INSET]]
     return Hulls(ends[:, _CORNERS, np.arange(3)].reshape(-1, 3), np.full(len(ends), 8, dtype=np.int64))

@@ -20,7 +20,7 @@ from eafg_tamp.geometry.hulls import IGNORED, Hulls, Obstacles, ignoring, joined
 from eafg_tamp.geometry.kinematics import Indices
 from eafg_tamp.geometry.model import NO_OBSTACLES, RobotModel
 from eafg_tamp.manipulation.sampling_log import Blocker, SamplingLog
-from eafg_tamp.manipulation.unseen import unseen_boxes
+from eafg_tamp.manipulation.unseen import boxes_around, unseen_boxes
 from eafg_tamp.manipulation.values import Grasp, Layout, Pose, Stance
 
 _DOUBT = 0.003
@@ -104,6 +104,7 @@ class Workspace:
         self._numbers = {(blocker.name, blocker.unseen): number for number, blocker in enumerate(self._blockers)}
         self._draws = 0
         self._part, self._batch = cache(self._obstacle), cache(self._things)
+        self._hugging = cache(self._unseen_around)
         self._riding, self._loads = cache(self._carried_to), cache(self._with_contents)
         self._obstacles: dict[Any, Obstacles] = {}
         self.settle((), {}, ())
@@ -185,6 +186,7 @@ class Workspace:
         key = (present, tuple(load_ignores), hard)
         if (found := self._obstacles.pop(key, None)) is None:
             parts = [self._fixtures(load_ignores)]
+            gone = [n for n in own or () if n in self.poses and layout[n] is None and self.kind(n).is_measured]
             things = [(name, value, name in hard, name in load_ignores) for name, value in layout.items()]
             parts += [self._batch(tuple(things[n : n + _BATCH])) for n in range(0, len(things), _BATCH)]
             for name, region in self.regions.items():
@@ -194,7 +196,13 @@ class Workspace:
                 # Nothing gets at what is behind shut doors, and a big kitchen has a great deal of that.
                 sealed = region.doors and all(layout.get(door) == 0.0 for door in region.doors)
                 if where is not None and name in self.request.coverage.grids and not sealed:
-                    parts.append(self._part(name, where, True, False, name in load_ignores))
+                    lifted = next((n for n in gone if self.poses[n].region == name and not mover), "")
+                    ignored = name in load_ignores
+                    parts.append(
+                        self._hugging(name, lifted)
+                        if lifted and not ignored
+                        else self._part(name, where, True, False, ignored)
+                    )
             found = self._packed(*joined(parts))
             if len(self._obstacles) == _KEPT:
                 del self._obstacles[next(iter(self._obstacles))]
@@ -279,6 +287,14 @@ class Workspace:
             pad = wary if kind.is_measured and not hard else _DOUBT
             return _padded(hulls_of(kind).at(value.matrix), pad, owner, ignored)
         return _joint(self.map.joints[name], value, owner, ignored)
+
+    def _unseen_around(self, place: str, name: str) -> Obstacles:
+        """A region's unseen cells while an instance leaves it or comes back. It may meet those that it stood by."""
+        frame, owner = self.regions[place].pose, self._numbers[place, True]
+        sets = boxes_around(
+            self.request.coverage.grids[place], self.kind(name), invert(frame) @ self.poses[name].matrix
+        )
+        return joined([_padded(boxes.at(frame), -0.003, owner, bool(hugs)) for hugs, boxes in enumerate(sets)])
 
     def _region_pose(self, name: str, value: Pose | float) -> Transform:
         region = self.regions[name]
