@@ -1,10 +1,14 @@
 """What the robot calls `object_N` is held against the ground truth by its place, and never by its name."""
 
+import json
+import sys
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 
+import eafg
 from eafg.correspondence import BelievedPlaces, bounds_of, correspondence
 from eafg.disagreement import CrossCheck
 from eafg.evaluation.metrics import score
@@ -22,6 +26,9 @@ from eafg_core.world.plans import Effect, Grip, Plan, Step
 from eafg_core.world.robot import load_robot
 from eafg_core.world.state import Item
 from eafg_sim import load_scene
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "sim"))
+from textured_shapes import written
 
 PR2 = load_robot("pr2")
 
@@ -68,3 +75,36 @@ def test_a_suite_names_a_container_as_the_scene_does(identity, success):
     ending = {"outcome": "inconclusive", "cause": Cause.STALLED, "reason": "", "uninspected": ["object_1"]}
     scenario = Scenario(goal="pick up the carrot", outcome="inconclusive", uninspected=["pot"])
     assert score(scenario, "audited", RunResult(format=FORMAT, truth=truth, **ending))["success"] == success
+
+
+def run_beside(folder, name, kind):
+    """A mug is fetched from beside an unknown tin. Gives the result, and all that the robot was told and saw."""
+    scene = {
+        "floor": [-1.5, -2.0, 1.5, 0.6],
+        "start": {"x": 0, "y": -1.2},
+        "fixtures": {"counter": {"type": "counter", "at": [0, 0], "size": [1.0, 0.6, 0.85]}},
+        "kinds": {kind: {"mesh": str(written(folder / kind, "soup_can"))}},
+        "objects": {name: {"kind": kind, "on": "counter"}, "mug": {"on": "counter"}},
+        "faults": {"unknown": kind, "pose_noise": 0.001, "colour_noise": 0.02},
+    }
+    (path := folder / kind / "scene.yaml").write_text(json.dumps(scene))
+    seen = []
+
+    def listen(event):
+        if isinstance(event, events.FrameAnswered):
+            seen.append(
+                [hash(image.tobytes()) for image in (event.frame.colour, event.frame.depth, event.frame.labels)]
+            )
+        elif isinstance(event, events.Started):
+            seen.append(list(event.map.kinds))
+
+    return eafg.run("pick up the mug", scene=path, seed=2, out=folder / kind / "run", listeners=[listen]), seen
+
+
+def test_an_unknown_objects_name_changes_nothing_in_a_run_but_the_truth(tmp_path):
+    (first, saw), (second, saw_too) = run_beside(tmp_path, "aardvark", "zebra"), run_beside(tmp_path, "mug_2", "tin")
+    assert first.outcome == "completed" and saw == saw_too
+    assert (first.reason, first.subgoals, first.rounds) == (second.reason, second.subgoals, second.rounds)
+    assert (first.truth.identities, second.truth.identities) == (("object_1 is aardvark",), ("object_1 is mug_2",))
+    assert "on(aardvark, counter)" in first.truth.facts
+    assert eafg.replay(first.folder).truth == first.truth
