@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from PIL import Image
 
 from eafg_core.errors import InputError
 from eafg_core.files import path_from
@@ -53,6 +52,8 @@ class _Files:
         try:
             content = path.read_bytes()
             if what == "texture":
+                from PIL import Image  # most scenes have no texture
+
                 Image.open(io.BytesIO(content)).load()
         except OSError as error:
             self.faults.append(f"the {what} {path}, which {'cannot be read' if path.exists() else 'is missing'}")
@@ -89,7 +90,7 @@ def _surface(mesh: Any, pose: Transform, colour: Colour | None, *, linear: bool)
     return Surface(vertices, faces, np.array(uv, float), texture, np.broadcast_to(shades, (len(faces), 3, 3)).copy())
 
 
-def _rgb(image: Image.Image) -> Any:
+def _rgb(image: Any) -> Any:
     rgb = image.convert("RGB")
     rgb.thumbnail((_LARGEST, _LARGEST))
     return np.array(rgb)

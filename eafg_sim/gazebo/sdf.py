@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import TypeAlias
 from xml.etree.ElementTree import Element
 
+import cv2
 import numpy as np
 import trimesh
-from PIL import Image
 from scipy.spatial.transform import Rotation
 from trimesh.exchange.obj import export_obj
 
@@ -127,7 +127,7 @@ class Shapes:
         """A mesh's own triangles, normals and colours."""
         self._count += 1
         name, (image, uv) = f"meshes/{self._count}", surface.baked()
-        Image.fromarray(image).save(self._folder / f"{name}.png", compress_level=1)
+        (self._folder / f"{name}.png").write_bytes(cv2.imencode(".png", image[..., ::-1])[1].tobytes())
         corners = surface.vertices[surface.faces].reshape(-1, 3)
         mesh = trimesh.Trimesh(
             corners,
