@@ -52,7 +52,10 @@ class RunConfig(LoopOptions):
         None, "for the detector open: SigLIP 2, by its name on the hub or a folder", metavar="NAME|DIR"
     )
     detector_model: str | None = option(
-        None, "for the detector vlm: openai:ID or gemini:ID, if it is not the run's model", metavar="MODEL"
+        None,
+        "for the detector vlm: openai:ID or gemini:ID, if it is not the run's model",
+        metavar="MODEL",
+        read_by=("gate",),  # which would else refuse the settings that are meant for this model
     )
     detector_url: str | None = option(
         None, "that model's server, if it is not at the base URL", metavar="URL", secret=True

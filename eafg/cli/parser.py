@@ -4,7 +4,7 @@ import argparse
 from typing import Any, NoReturn
 
 from eafg.cli.flags import add_flags, add_run_flags, add_vlm_flags
-from eafg.config import OPTIONS, RunConfig
+from eafg.config import DETECTOR_OPTIONS, OPTIONS, RunConfig
 from eafg.version import version
 from eafg_core.errors import InputError
 
@@ -88,6 +88,7 @@ def _replay(commands: Any) -> None:
         detector="let this one read the recorded frames, in place of the run's",
         cookbook="the run's recipes, to ask the offline model again",
     )
+    add_flags(replay, *DETECTOR_OPTIONS)
     replay.add_argument("--json", action="store_true", help=_JSON)
     add_vlm_flags(replay)
 
@@ -107,6 +108,7 @@ def _eval(commands: Any) -> None:
     add("--gate", dest="gates", action="append", metavar="GATE", help="in place of the suite's; likewise")
     add("--model", dest="models", action="append", metavar="MODEL", help="in place of the suite's; likewise")
     add_flags(sweep, "actions", "cookbook", detector="in place of the suite's", sim="likewise")
+    add_flags(sweep, *DETECTOR_OPTIONS)
     add("--token-cap", type=int, metavar="N", help="begin no run that would take the suite's tokens past this")
     add("--jobs", type=int, metavar="N", help="runs at once, on Dask when above 1 (default 1)")
     add("--scheduler", metavar="ADDRESS", help="a Dask scheduler whose workers make the runs")

@@ -43,7 +43,12 @@ def check_suite(suite: Suite) -> None:
             scenes[name] = load_scene(scene_of(suite, name, Path(scratch)), suite.seeds.start)
             for detector in detectors:
                 seen_by(detector, scenes[name])
-    reasoners = [reasoner_for(RunConfig(**model.keywords())) for model in suite.models.values()]
+    configs = [
+        RunConfig(**model.keywords(), **variant.model_dump())
+        for model in suite.models.values()
+        for variant in suite.options.values()
+    ]
+    reasoners = [reasoner_for(config) for config in configs]
     names_any = all(detector in SEGMENTERS for detector in detectors)
     for name, scenario in suite.scenarios.items():
         world_map = scenes[name].map
@@ -60,15 +65,13 @@ def check_suite(suite: Suite) -> None:
                     scenes[name].known_objects,
                     open_vocabulary=names_any,
                 )
-    for variant in suite.options.values():
-        detector_for(variant.detector, world_map)
-        for model, reasoner in zip(suite.models.values(), reasoners, strict=True):
-            config = RunConfig(**model.keywords(), **variant.model_dump())
-            check_detector_options(config)
-            if config.detector == "open":
-                check_installed()  # the workers alone load the models
-            else:
-                segmenter_for(config, world_map, reasoner)
+    for config, reasoner in zip(configs, reasoners, strict=True):
+        check_detector_options(config)
+        detector_for(config.detector, world_map)
+        if config.detector == "open":
+            check_installed()  # the workers alone load the models
+        else:
+            segmenter_for(config, world_map, reasoner)
     for gate in suite.gates:
         gate_for(gate, reasoners[0])
 

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from eafg.config import VLM_OPTIONS
+from eafg.config import DETECTOR_OPTIONS, VLM_OPTIONS
 from eafg.evaluation.bags import score_bags
 from eafg.evaluation.evaluate import evaluate
 from eafg.evaluation.suite import Choices, load_suite, slug
@@ -21,7 +21,10 @@ _WITH_BAGS = {"suite", "bags", "truth", "scenarios", "gates", "models", "out", "
 
 def command(options: dict[str, Any], interrupts: Interrupts) -> int:
     given = {each.name: options[each.name] for each in fields(Choices) if each.name in options}
-    choices = Choices(**given, model_keys={key: options[key] for key in VLM_OPTIONS if key in options})
+    model, detector = (
+        {key: options[key] for key in keys if key in options} for keys in (VLM_OPTIONS, DETECTOR_OPTIONS)
+    )
+    choices = Choices(**given, model_keys=model, detector_keys=detector)
     suite = load_suite(options["suite"], choices)
     scoring, note = "bags" in options, partial(say, sys.stderr)
     if scoring and options.keys() - _WITH_BAGS:

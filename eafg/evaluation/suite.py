@@ -18,6 +18,7 @@ from eafg_core.errors import InputError, unknown
 from eafg_core.files import canonical, error_at, find_file, path_from, read_yaml, validate
 
 _BUNDLED = Path(__file__).parent.parent / "data"
+_MODEL_FOLDERS = ("segmentation_model", "naming_model")
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,8 @@ class Choices:
     """For every vendor's model."""
     cookbook: str | None = None
     detector: str | None = None
+    detector_keys: Mapping[str, str] = field(default_factory=dict, repr=False)
+    """Of `DETECTOR_OPTIONS`."""
     actions: Sequence[str] = ()
     sim: str | None = None
 
@@ -75,7 +78,11 @@ def load_suite(source: str | Path, choices: Choices | None = None) -> Suite:
     runs = _within("--runs", spec.runs if choices.runs is None else choices.runs, 1, MOST_RUNS)
     options = spec.options or {DEFAULT: Variant()}
     chosen = {key: value for key in ("detector", "sim") if (value := getattr(choices, key)) is not None}
-    options = {name: each.model_copy(update=chosen) for name, each in options.items()}
+    # The workers may run in another folder.
+    chosen |= {key: beside(Path.cwd() / "suite", name) for key, name in choices.detector_keys.items()}
+    options = {
+        name: _found_beside(path, each, *_MODEL_FOLDERS).model_copy(update=chosen) for name, each in options.items()
+    }
     gates = tuple(dict.fromkeys(choices.gates or spec.gates or [str(RunConfig.gate)]))
     if twice := _repeated(gates):
         raise InputError(f"two gates would share the folder {twice!r}")
@@ -126,7 +133,8 @@ def _models(own: Sequence[Model], choices: Choices) -> dict[str, Model]:
     chosen = [by_label.get(name) or Model.model_construct(model=name) for name in dict.fromkeys(choices.models)] or own
     if twice := _repeated(each.label for each in chosen):
         raise InputError(f"two models would share the folder {twice!r}; name them in a suite file")
-    if choices.model_keys and not any(is_vlm(each.model) for each in chosen):
+    spotted = "detector_model" in choices.detector_keys
+    if choices.model_keys and not spotted and not any(is_vlm(each.model) for each in chosen):
         raise InputError(NEEDS_A_VLM)
     keys = dict(choices.model_keys)
     if "prompts" in keys:
@@ -136,4 +144,4 @@ def _models(own: Sequence[Model], choices: Choices) -> dict[str, Model]:
             raise InputError("a cookbook is for --model offline")
         book = {"cookbook": str(path_from(Path.cwd(), choices.cookbook))}
         chosen = [each.model_copy(update=book) if each.model == "offline" else each for each in chosen]
-    return {each.label: each.model_copy(update=keys) if is_vlm(each.model) else each for each in chosen}
+    return {each.label: each.model_copy(update=keys) if spotted or is_vlm(each.model) else each for each in chosen}

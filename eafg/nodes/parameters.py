@@ -50,11 +50,12 @@ def config_of(values: Mapping[str, Any]) -> RunConfig:
     """From a node's parameters. The options that it does not read keep their defaults."""
     from eafg_core.reasoning.vlm import public_url  # loads NumPy, which a launch file must not
 
-    if (url := values.get("base_url")) and public_url(url) != url:
-        raise InputError(
-            "base_url must be a plain http or https address. Any node can read a parameter, so put a key in "
-            "EAFG_API_KEY, and an address that holds one in OPENAI_BASE_URL or GOOGLE_GEMINI_BASE_URL"
-        )
+    for name in ("base_url", "detector_url"):
+        if (url := values.get(name)) and public_url(url) != url:
+            raise InputError(
+                f"{name} must be a plain http or https address. Any node can read a parameter, so put a key in "
+                "EAFG_API_KEY, and an address that holds one in OPENAI_BASE_URL or GOOGLE_GEMINI_BASE_URL"
+            )
     read = {name: _value(OPTIONS[name], values[each.name]) for name, each in RUN.items() if each.name in values}
     config = RunConfig(**keywords_of(read))
     return replace(config, model_settings=None) if config.model_settings == ModelSettings() else config

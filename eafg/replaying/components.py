@@ -1,6 +1,7 @@
 """The components of a replay. A bag may come from anyone, so only the bundled ones are taken on its word."""
 
 from collections.abc import Callable, Collection
+from dataclasses import replace
 
 from eafg.config import RunConfig
 from eafg.goals import check_understood
@@ -17,17 +18,19 @@ from eafg.plugins.components import (
 from eafg.plugins.loader import Part, name_of
 from eafg_core.errors import InputError
 from eafg_core.gate.port import Gate
-from eafg_core.ports import Detector, Segmenter
+from eafg_core.ports import Detector
+from eafg_core.reasoning.port import Reasoner
 from eafg_ros.bags.playback import Playback, RecordedModel
 
 
 class Components:
-    """What is not given is the recorded run's. Of `model`, only the options of the model are read."""
+    """What is not given is the recorded run's. `config` has the options of the model and of the detector."""
 
     def __init__(
         self,
         playback: Playback,
-        model: RunConfig | None,
+        config: RunConfig,
+        model: Part[Reasoner] | None,
         gate: Part[Gate] | None,
         detector: Part[Detector] | None,
         cancelled: Callable[[], bool],
@@ -37,7 +40,9 @@ class Components:
             raise InputError(f"the run in {record.path} has no round of the gate to ask about again")
         if gate == "off":
             raise InputError("--gate off gives no verdicts to compare: use audited or paper")
-        self.asked = asked = reasoner_for(model, cancelled) if model else None
+        config = config if model is None else replace(config, model=model)
+        config = config if detector is None else replace(config, detector=detector)
+        self.asked = asked = None if model is None else reasoner_for(config, cancelled)
         """None when the recorded answers stand in for the model."""
         if asked:
             predicates, names_any = record.options.predicates, record.options.open_vocabulary
@@ -51,10 +56,8 @@ class Components:
         reading = _bundled("detector", recorded, DETECTORS) if detector is None else detector
         # A model is asked about the frames again only on request, like a model that judges.
         self.detector = detector_for(reading, record.map)
-        self.segmenter: Segmenter | None = None
-        if detector is not None:
-            self.segmenter = segmenter_for(RunConfig(detector=detector), record.map, asked, cancelled)
-        elif reading in SEGMENTERS:
+        self.segmenter = segmenter_for(config, record.map, asked, cancelled)
+        if detector is None and reading in SEGMENTERS:
             # In format 1 the detector vlm gave posed objects.
             self.detector, self.segmenter = (playback, None) if playback.has_detections else (None, playback)
 

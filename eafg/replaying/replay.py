@@ -36,6 +36,10 @@ def replay(
     model: Part[Reasoner] | None = None,
     gate: Part[Gate] | None = None,
     detector: Part[Detector] | None = None,
+    segmentation_model: str | Path | None = None,
+    naming_model: str | Path | None = None,
+    detector_model: str | None = None,
+    detector_url: str | None = None,
     base_url: str | None = None,
     prompts: str | Path | None = None,
     cookbook: str | Path | None = None,
@@ -53,15 +57,23 @@ def replay(
     """
     record, cancelled = open_record(path, run), (cancel or threading.Event()).is_set
     playback, before = Playback(record), result_of(record)
-    if model is None and (base_url, prompts, model_settings) != (None, None, None):
+    if model is None and detector_model is None and (base_url, prompts, model_settings) != (None, None, None):
         raise InputError(NEEDS_A_VLM)
     # What the offline reasoner said under one gate is not what it says under another, and it costs nothing to ask.
     free_to_ask = record.settings.get("model") == "offline" and "cookbook" not in record.settings
     if model is None and (cookbook is not None or (isinstance(gate, str) and free_to_ask)):
         model = "offline"
-    of_the_model = RunConfig(base_url=base_url, prompts=prompts, model_settings=model_settings, cookbook=cookbook)
-    choice = None if model is None else replace(of_the_model, model=model)
-    components = Components(playback, choice, gate, detector, cancelled)
+    config = RunConfig(
+        segmentation_model=segmentation_model,
+        naming_model=naming_model,
+        detector_model=detector_model,
+        detector_url=detector_url,
+        base_url=base_url,
+        prompts=prompts,
+        model_settings=model_settings,
+        cookbook=cookbook,
+    )
+    components = Components(playback, config, model, gate, detector, cancelled)
 
     tally, ports = Tally(), Ports(playback, None, playback, playback, components.detector, components.segmenter)
     judge = ReplayGate(playback, components.gate or playback, retain=record.options.findings)

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import TypeVar
 
@@ -70,7 +70,8 @@ class PortCalls:
         frame = self._call(lambda _: executor.observe(), None, lambda took, got: events.FrameAnswered(took, index, got))
         frame = frame.usable()
         if detector is None:
-            return frame, None
+            # A recorded frame may have labels, which would give a segmenter's answer away.
+            return replace(frame, labels=None, legend=()), None
         return frame, self._call(detector.detect, frame, lambda seconds, found: events.Detected(seconds, index, found))
 
     def segment(self, index: int, frame: Frame, prompts: Prompts) -> Segmentation:

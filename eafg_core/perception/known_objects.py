@@ -64,9 +64,9 @@ def identified(
     """
     around, found, rest = [each.item for each in seen.objects], list[Posed](), list(segments)
 
-    def turn(number: int) -> tuple[bool, int]:
+    def turn(number: int) -> tuple[bool, bool, int]:
         kind = world_map.kinds.get(segments[number].kind)
-        return not (kind and kind.cavity), -segments[number].mask.size
+        return not (kind and kind.cavity), not kind, -segments[number].mask.size
 
     for number in sorted(range(len(segments)), key=turn):
         left = None if believed.is_held(rest[number].box.name) else _less(world_map, frame, rest[number], found)
@@ -82,8 +82,8 @@ def identified(
             found.append(Posed(around[-1], posed.match))
             # One mask may hold a pot and its lid.
             left = None if left.kind else _less(world_map, frame, left, found[-1:])
-    remains = (_less(world_map, frame, each, found) for each in rest)
-    return _detections(found), tuple(replace(each, kind="") if each.kind else each for each in remains if each)
+    remains = (_less(world_map, frame, each, found) for each in rest if not each.kind)
+    return _detections(found), tuple(filter(None, remains))
 
 
 def _identity(

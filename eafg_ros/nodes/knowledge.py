@@ -13,6 +13,7 @@ from eafg_core.perception.annotation import annotate, worth_naming
 from eafg_core.perception.coverage import Coverage
 from eafg_core.perception.frame import Detections, Frame
 from eafg_core.perception.fusion import perceive
+from eafg_core.perception.instances.tracker import Instances
 from eafg_core.perception.label_detector import LabelDetector
 from eafg_core.perception.markers.detector import MarkerDetector
 from eafg_core.perception.voxel_grid import VoxelGrid
@@ -41,13 +42,14 @@ def knowledge_of(m: Message, robot: RobotDescription, own_map: Map | None) -> Kn
     belief = _completed_belief(decode(Belief, m.belief), world_map)
     coverage = _completed_coverage(m.coverage, world_map, belief.world)
     first = max((sighting.last_frame + 1 for sighting in belief.sightings.values()), default=0)
-    looks = []
+    looks, instances = [], Instances()
     for index, frame in enumerate((decode(Frame, each).usable() for each in m.frames), start=first):
         _check_state(frame.robot, robot)
         belief = belief.measured(world_map, frame.robot, robot.tool_pose(frame.robot))
         detector = MarkerDetector if frame.labels is None else LabelDetector
-        looks.append((frame, detector(world_map).detect(frame)))
-        belief, coverage = perceive(world_map, robot, belief, coverage, *looks[-1], index)
+        found = detector(world_map).detect(frame)
+        belief, coverage = perceive(world_map, robot, belief, coverage, frame, found, index, instances)
+        looks.append((frame, replace(found, boxes=instances.boxes)))
     return Knowledge(world_map, belief, coverage, tuple(looks))
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
+from eafg_core.perception.clustering import clusters
 from eafg_core.perception.frame import Frame
 from eafg_core.perception.segments import Prompts, Segment, Segmentation
 from eafg_core.perception.tag_placement import area
@@ -28,7 +29,7 @@ BoxModel = Callable[[NDArray[np.uint8], list[Exchange], Sequence[str]], list[Spo
 
 
 class BoxSegmenter:
-    """Its masks may overlap, as a lid's box does a pot's. It keeps no state, and reads no labels."""
+    """Its masks may overlap, as a lid's box does a pot's. A box gives one for its kind, and one for its scores."""
 
     def __init__(self, spot: BoxModel) -> None:
         self._spot = spot
@@ -44,9 +45,11 @@ class BoxSegmenter:
             alone = own.copy()
             for smaller in spotted[number + 1 :]:
                 alone[_window(smaller.box, 2)] = False
-            if own.any():
-                mask = alone if np.count_nonzero(alone) >= np.count_nonzero(own) / 4 else own
-                segments.append(replace(Segment.of(mask), scores=each.scores, kind=each.box.name))
+            mask = alone if np.count_nonzero(alone) >= np.count_nonzero(own) / 4 else own
+            if each.box.name and mask.any():
+                segments.append(replace(Segment.of(mask), kind=each.box.name))
+            # A box takes in parts of its neighbours, which its names must not rule out.
+            segments += [replace(body, scores=each.scores) for body in clusters(frame, mask)[:1] if each.scores]
         return Segmentation(tuple(segments), tuple(record))
 
 
