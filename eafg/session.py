@@ -9,6 +9,7 @@ from typing import TextIO
 
 from eafg.correspondence import BelievedPlaces, Bounds
 from eafg.disagreement import CrossCheck
+from eafg.plugins.components import SEGMENTERS
 from eafg.progress import Progress
 from eafg.result import Result, Tally, Truth
 from eafg.run_folder import RunFolder
@@ -71,6 +72,8 @@ def conduct(
         for assumption in result.assumptions:
             display.note(f"assumes: {assumption}")
         display.note(f"{result.outcome}: {result.reason}")
+        if result.in_doubt and record.get("detector") not in SEGMENTERS:
+            display.note("only --detector open or vlm can name a thing that the robot was never told about")
         display.note(f"record: {folder.path}")
     return result
 

@@ -11,7 +11,7 @@ from eafg_core.evidence.matching import Match as Recognition
 from eafg_core.evidence.recognition import best_names, recognised
 from eafg_core.perception.frame import Frame
 from eafg_core.perception.point_cloud import may_show, off_shape, points_at
-from eafg_core.perception.pose_estimation.patch import FEWEST_PIXELS, patch_of, pixels_of
+from eafg_core.perception.pose_estimation.patch import FEWEST_PIXELS, patch_of
 from eafg_core.perception.pose_estimation.shape_fitting import fit, supports_at
 from eafg_core.perception.pose_estimation.signed_distance import shape_of
 from eafg_core.perception.pose_estimation.template_matching import Match, matched
@@ -93,19 +93,25 @@ def _shaped(
     world_map: Map, frame: Frame, segment: Segment, named: Collection[str], around: Sequence[Item]
 ) -> Iterator[tuple[Posed, bool]]:
     """The kinds that explain the segment's depth exactly, each with whether it has the right colours too."""
-    mask = _largest_component(frame, segment)
-    if np.count_nonzero(mask) < _FEWEST_TO_TELL:
+    whole, lidded = _largest_component(frame, segment), False
+    if np.count_nonzero(whole) < _FEWEST_TO_TELL:
         return
-    span, colours = np.ptp(pixels_of(frame, mask, segment.box, 200)[0], axis=0).max(), frame.colour[mask]
-    for name, kind in world_map.kinds.items():
-        sized = 0.3 * kind.size.max() <= span <= np.linalg.norm(kind.size) + 0.03
-        worth_fitting = sized and (name in named or could_show(kind, colours))
-        if worth_fitting and (posed := _fitted(world_map, frame, mask, kind, around)):
+    points = points_at(frame, *np.nonzero(whole))
+    for name, kind in sorted(world_map.kinds.items(), key=lambda each: "lid" not in each[1].traits):
+        # A lid is the top of a mask that takes in its container, which is what is left once the lid is found.
+        own = points[:, 2] >= (points[:, 2].max() - kind.size[2] - 0.003 if "lid" in kind.traits else -np.inf)
+        mask = whole.copy()
+        mask[whole] = own
+        sized = 0.3 * kind.size.max() <= np.ptp(points[own], axis=0).max() <= np.linalg.norm(kind.size) + 0.03
+        likely = sized and not (lidded and kind.cavity) and (name in named or could_show(kind, frame.colour[mask]))
+        if likely and (posed := _fitted(world_map, frame, mask, kind, around)):
             depth, through, colour = agreement(frame, mask, kind, posed.item.pose)
-            # A container's mask may take in its lid and its contents.
+            # A container's mask may take in its contents.
             exact = depth >= (_EXACT / 2 if kind.cavity else _EXACT) and through <= _SEEN_THROUGH
             if exact and shows_enough(kind, posed.match):
-                yield posed, colour is None or colour >= _COLOURED
+                coloured = colour is None or colour >= _COLOURED
+                lidded |= coloured and "lid" in kind.traits
+                yield posed, coloured
 
 
 def _fitted(world_map: Map, frame: Frame, mask: NDArray[np.bool_], kind: Kind, around: Sequence[Item]) -> Posed | None:

@@ -105,10 +105,15 @@ def test_an_inconclusive_run_shows_the_crops_in_doubt(tmp_path):
     assert NAME not in page and "&lt;b&gt;bottle" in page
 
 
+def test_the_default_detector_leaves_an_unknown_thing_in_doubt_and_says_what_names_it(tmp_path):
+    result = eafg.run(GOAL, scene=scene_in(tmp_path), out=tmp_path / "run")
+    assert (result.outcome, result.in_doubt, result.instances[0].names) == ("inconclusive", ("object_1",), ())
+    assert "--detector open" in (result.folder / "log.txt").read_text() and eafg.replay(result.folder).agrees
+
+
 @pytest.mark.parametrize(
     ("flags", "cause"),
     [
-        ([], "--detector open"),
         (["--detector", "open", "--segmentation-model", "a/b"], "the extra `vision`"),
         (["--detector", "vlm", "--naming-model", "a/b"], "--naming-model is for --detector open"),
         (["--detector", "vlm", "--detector-model", "offline"], "unknown detector model"),
