@@ -133,7 +133,12 @@ class StateEstimator:
 def believed_after(
     world_map: Map, robot: RobotDescription, belief: Belief, steps: Sequence[Step], execution: Execution
 ) -> Belief:
-    for step in steps[: execution.done]:
+    done = list(steps[: execution.done])
+    taken = done[-1].effect.takes if done and execution.setback and execution.setback.reason == Cause.SLIPPED else None
+    if taken and belief.world.items[taken.name].shape:
+        # Lost in the first motion, it has hardly left its place, and an instance is known again by its place.
+        done.pop()
+    for step in done:
         belief = belief.after(world_map, step.effect)
     belief = belief.measured(world_map, execution.state, robot.tool_pose(execution.state))
     if execution.setback and execution.setback.reason == Cause.SLIPPED:

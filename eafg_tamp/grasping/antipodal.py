@@ -17,6 +17,7 @@ from eafg_core.world.transforms import Array, Transform, invert, shift
 from eafg_tamp.geometry.model import RobotModel
 from eafg_tamp.grasping.clearance import THINNEST, closed_width, headway, preshapes, widest_grip
 from eafg_tamp.grasping.contacts import CONE, crossings, holds
+from eafg_tamp.grasping.measured import is_wedge
 from eafg_tamp.manipulation.values import Grasp
 
 _POINTS, _MOST_LINES, _MOST_GRASPS = 1500, 500, 240
@@ -54,11 +55,15 @@ class AntipodalSampler:
     """For the grasps with a finger under the object, which has to jut out over an edge."""
     thorough: bool = False
     """Whether more pitches and depths are tried. A measured shape has few closing lines at a handle or a rim."""
+    parallel: bool = False
+    """Whether wedges are left out."""
 
     def __call__(self, model: RobotModel, kind: Kind) -> Iterator[Grasp]:
         found: list[Grasp] = []
         least, swings = math.inf, _MORE_SWINGS if self.thorough else _SWINGS
         for line in closing_lines(kind, widest_grip(model)):
+            if self.parallel and is_wedge(kind, next(_swings(line, _SWINGS)), line.width):
+                continue
             lever = math.dist(line.middle[:2], centre_of_mass(kind)[:2])
             if lever <= least + _LONGER_LEVER and (not self.at_edge or abs(line.direction[2]) > 0.7):
                 grasps = [

@@ -40,8 +40,12 @@ def preshapes(model: RobotModel, kind: Kind, tool: Transform, width: float) -> I
 
 def preshape(model: RobotModel, kind: Kind, tool: Transform, width: float) -> float:
     """The opening at which the hand comes to a grasp, or leaves it: the widest that clears the shape and the floor."""
-    openings = list(preshapes(model, kind, tool, width)) or [model.description.spec.gripper.width]
-    return next((opening for opening in openings if headway(model, tool, opening, width) >= -0.002), openings[0])
+    widest = model.description.spec.gripper.width
+    # A measured shape may have grown round the fingers since they closed.
+    others = [share * widest for share in _PRESHAPES if kind.is_measured and share * widest >= width + 2 * LEAST_ROOM]
+    openings = list(preshapes(model, kind, tool, width)) or others or [widest]
+    high_enough = (each for least in (-1e-4, -0.002) for each in openings if headway(model, tool, each, width) >= least)
+    return next(high_enough, openings[0])
 
 
 def snug_preshape(model: RobotModel, kind: Kind, tool: Transform, width: float) -> float | None:

@@ -6,8 +6,8 @@ from functools import lru_cache
 import numpy as np
 
 from eafg_core.world.kinds import Kind
-from eafg_core.world.resting import centre_of_mass
-from eafg_core.world.transforms import apply, invert
+from eafg_core.world.resting import UP, centre_of_mass
+from eafg_core.world.transforms import Array, Transform, apply, invert
 from eafg_tamp.geometry.model import RobotModel
 from eafg_tamp.grasping.clearance import headway
 from eafg_tamp.grasping.contacts import crossings
@@ -30,14 +30,9 @@ def slack(kind: Kind, grasp: Grasp) -> float:
 def risk(model: RobotModel, kind: Kind, grasp: Grasp) -> float:
     """How much of a grasp rests on luck: 0 for seen, parallel faces near the middle with room to spare, 1 for much."""
     tool = invert(grasp.matrix)
-    enters, leaves, _, _ = crossings(kind, apply(tool, _PATCH), tool[:3, 1])
-    between = (enters < grasp.width / 2 + _ERROR) & (leaves > -grasp.width / 2 - _ERROR)
-    widths = np.where(between, leaves, -np.inf).max(axis=1) - np.where(between, enters, np.inf).min(axis=1)
-    # A hull bridges a neck with a taper, and the pads would meet the shoulder beside it.
-    tapers = [abs(a - b) / (2 * _SPAN) for a, b in widths.reshape(2, 2) if min(a, b) > 0]
     room = (model.description.spec.gripper.width - grasp.width) / 2
     parts = (
-        min(max(tapers, default=_WEDGE) / _WEDGE, 1.5),
+        min(_taper(kind, tool, grasp.width, _PATCH) / _WEDGE, 1.5),
         min(_guessed_width(kind, grasp) / _WIDE_GUESS, 1.0),
         math.dist(tool[:2, 3], centre_of_mass(kind)[:2]) / _LONG_LEVER,
         max(0.0, 1.0 - room / _AMPLE_ROOM),
@@ -45,6 +40,23 @@ def risk(model: RobotModel, kind: Kind, grasp: Grasp) -> float:
         0.5 * (headway(model, tool, round(grasp.width, 3), grasp.width) < _ERROR / 2),
     )
     return sum(parts) / 2
+
+
+def is_wedge(kind: Kind, tool: Transform, width: float) -> bool:
+    """Whether the faces at a grasp run together, as seen from above.
+
+    A hull bridges a neck with such a taper, and the pads would meet the shoulder beside it.
+    """
+    along = np.cross(UP, tool[:3, 1]) @ tool[:3, :3] * _SPAN
+    return _taper(kind, tool, width, np.array([along, -along])) > _WEDGE / 2
+
+
+def _taper(kind: Kind, tool: Transform, width: float, pairs: Array) -> float:
+    """The most that the width changes, for each metre between two points of the pads."""
+    enters, leaves, _, _ = crossings(kind, apply(tool, pairs), tool[:3, 1])
+    between = (enters < width / 2 + _ERROR) & (leaves > -width / 2 - _ERROR)
+    widths = np.where(between, leaves, -np.inf).max(axis=1) - np.where(between, enters, np.inf).min(axis=1)
+    return max((abs(a - b) / (2 * _SPAN) for a, b in widths.reshape(-1, 2) if min(a, b) > 0), default=0.0)
 
 
 def _guessed_width(kind: Kind, grasp: Grasp) -> float:

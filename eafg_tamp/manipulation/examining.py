@@ -7,6 +7,7 @@ from itertools import chain
 
 import numpy as np
 
+from eafg_core.perception.pose_estimation.signed_distance import shape_of
 from eafg_core.world.literals import literal
 from eafg_core.world.map import Region
 from eafg_core.world.state import centre, support_of
@@ -15,7 +16,7 @@ from eafg_tamp.manipulation.base_placement import seconds_to
 from eafg_tamp.manipulation.bearings import bearing_of, novelty, outline_points
 from eafg_tamp.manipulation.carry_pose import present_carry
 from eafg_tamp.manipulation.cartesian import upwards
-from eafg_tamp.manipulation.looks import FAIR_VIEW, looks_for
+from eafg_tamp.manipulation.looks import FAIR_VIEW, looks_for, range_of
 from eafg_tamp.manipulation.next_best_view import Aim, View, ViewSampler
 from eafg_tamp.manipulation.occluders import occluders, share_shown, without
 from eafg_tamp.manipulation.removal import removals, stays
@@ -37,6 +38,9 @@ _NEAR = 1.25
 _ASIDE, _A_SECOND = 0.3, 0.006
 """What a radian from the known sides gains a view, and what a second of travel costs it, in metres of range."""
 _CHOICES = 6
+_GUESSES = 2000
+_OFF_THE_SEEN, _ELSEWHERE = 0.004, 0.2
+"""Metres: from a guessed point to what was measured, and from the camera to a new viewpoint."""
 
 
 def openings(workspace: Workspace, name: str, *, ajar_too: bool) -> Iterator[Task]:
@@ -72,9 +76,31 @@ def for_a_grasp(workspace: Workspace, name: str) -> Iterator[Task]:
     """A look that may shrink what was guessed of an instance, and so give it a grasp or the hand room."""
     again = literal("look", name)
     if workspace.kind(name).is_measured and workspace.request.in_vain.count(again) < _SIDES_FOR_A_GRASP:
-        for task in chain(openings(workspace, name, ajar_too=False), another_side(workspace, name, _MOSTLY)):
+        for task in chain(
+            openings(workspace, name, ajar_too=False), _behind(workspace, name), another_side(workspace, name, _MOSTLY)
+        ):
             workspace.in_vain += [] if task.things else [again]
             yield replace(task, complete=False, optional=True)
+
+
+def _behind(workspace: Workspace, name: str) -> Iterator[Task]:
+    """A look into the volume that was only guessed, past the part that was seen."""
+    item, kind, rng = workspace.world.items[name], workspace.kind(name), workspace.rng("guessed")
+    seen = replace(kind, solids=tuple(solid for solid in kind.body if not solid.guessed))
+    points = rng.uniform(kind.vertices.min(axis=0), kind.vertices.max(axis=0), (_GUESSES, 3))
+    points = points[(shape_of(kind.solids).gaps(points, 0.0) <= 0.0) & (points[:, 2] > _OFF_THE_SEEN * 3)]
+    if (
+        not seen.solids
+        or len(points := points[np.isinf(shape_of(seen.solids).gaps(points, _OFF_THE_SEEN))]) < _GUESSES / 100
+    ):
+        return
+    world = replace(workspace.world, items={**workspace.world.items, name: replace(item, shape=seen)})
+    place, carries = _place_of(workspace, name), [present_carry(workspace)]
+    views = ViewSampler(workspace, world, place, apply(item.pose, points), carries, Aim.FREE_SPACE, close=True).best()
+    here = workspace.model.camera(workspace.q)[:3, 3]
+    if views := [view for view in views if view.share >= FAIR_VIEW and range_of(workspace, view, here) >= _ELSEWHERE]:
+        goal, facts = looks_for(name, [views], ())
+        yield Task(And(*goal), facts=facts)
 
 
 def in_the_hand(workspace: Workspace, name: str) -> Iterator[Task]:
