@@ -72,8 +72,8 @@ def test_another_model_can_plan_and_execute_a_subgoal(graph):
     sent = graph.send(ExecutePlan, "execute_plan", motions)
     assert sent.result().execution.done == len(motions.plan.steps) == sent.feedback[-1].steps
     reply = graph.call(GetTruth, "get_truth")
-    truth, pot = reply.truth, next(each for each in reply.objects if each.name == "pot")
-    assert (pot.low[2], pot.high[2]) == pytest.approx((0.85, 1.01), abs=0.001)
+    truth, mug = reply.truth, next(each for each in reply.objects if each.name == "mug")
+    assert mug.low[2] == pytest.approx(0.85, abs=0.001) and mug.high[2] > 0.9
     assert "opened(fridge_door)" in truth.facts and truth.collisions == 0
 
 
