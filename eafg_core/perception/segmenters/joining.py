@@ -50,17 +50,17 @@ class Cues(NamedTuple):
 
 
 WEIGHTS = Cues(
-    contact=0.8,
-    smooth=0.7,
-    concavity=-2.5,
-    hollow=5.6,
-    level=1.5,
-    union=2.0,
-    one_whole=-1.3,
-    votes=1.0,
+    contact=1.1,
+    smooth=0.8,
+    concavity=-2.4,
+    hollow=6.4,
+    level=1.4,
+    union=2.2,
+    one_whole=-1.8,
+    votes=1.3,
     unlike=-1.8,
-    small=3.5,
-    rivals=-1.9,
+    small=3.4,
+    rivals=-3.0,
 )
 """Log odds, by logistic regression on mOSD's `learn` frames, collages of them, and rendered shelves."""
 BIAS = -0.3

@@ -72,7 +72,8 @@ class Crop:
 
     def masks(self, propose: Propose) -> tuple[list[Mask], NDArray[np.float32]]:
         logits, quality = propose(self._frame.colour[self._window], self._prompts())
-        return [cv2.resize(each, self._mask.shape[::-1]) > 0 for each in logits], quality
+        # Where the model is in doubt its logits are a chequerboard.
+        return [cv2.resize(cv2.GaussianBlur(each, (3, 3), 0), self._mask.shape[::-1]) > 0 for each in logits], quality
 
     def pieces(self, masks: Sequence[Mask], quality: NDArray[np.float32]) -> Pieces:
         """The clumps, cut along their seams and along the outline of every mask that may be an object."""
@@ -83,9 +84,10 @@ class Crop:
             if expected > _SURE and mask.sum() > 2 * self._least and rim.any() and outline[rim].mean() > _OUTLINED:
                 whole &= ~(rim & _grown(rim & ~outline, self._slop + 2))
         # Opened, so that a small gap in a seam does not let two things run together.
-        labels = _components(_grown(~_grown(~whole, 1), 1))
-        labels[np.bincount(labels[self._read], minlength=labels.max() + 1)[labels] < self._least] = 0
-        labels = self._completed(labels)
+        labels = self._large(_components(_opened(whole)))
+        # What the cuts have shredded is a piece of its own, if it is more than a strip.
+        shreds = self._large(_components(_opened(self._smooth & ~_grown(labels > 0, self._slop + 1))))
+        labels = self._completed(np.where(shreds > 0, shreds + labels.max(), labels))
         return Pieces(self._frame, self.box, labels, _grown(~self._smooth, 1), masks, quality)
 
     def parts(self, labels: NDArray[np.intp], masks: Sequence[Mask], quality: NDArray[np.float32]) -> list[Part]:
@@ -119,6 +121,9 @@ class Crop:
             gaps = np.minimum(gaps, np.linalg.norm(pixels - prompts[-1], axis=1))
         return np.array(prompts, np.intp)
 
+    def _large(self, labels: NDArray[np.intp]) -> NDArray[np.intp]:
+        return labels * (np.bincount(labels[self._read], minlength=labels.max() + 1) >= self._least)[labels]
+
     def _completed(self, labels: NDArray[np.intp]) -> NDArray[np.intp]:
         """Each pixel of no piece goes to the nearest in space. A cluster that has no piece becomes one."""
         size = self._frame.depth.shape
@@ -149,6 +154,10 @@ def _around(box: Box, size: tuple[int, ...]) -> Box:
 
 def _components(mask: Mask) -> NDArray[np.intp]:
     return np.asarray(cv2.connectedComponents(mask.astype(np.uint8), connectivity=4)[1], np.intp)
+
+
+def _opened(mask: Mask) -> Mask:
+    return _grown(~_grown(~mask, 1), 1)
 
 
 def _grown(mask: Mask, pixels: int) -> Mask:
