@@ -145,6 +145,8 @@ class ExecutionAnswered(Answer):
 @dataclass(frozen=True, eq=False)
 class FrameAsked(Event):
     index: int
+    again: bool = False
+    """Whether it repeats the last view, to lessen its noise, and so is no step of a plan."""
 
 
 @dataclass(frozen=True, eq=False)

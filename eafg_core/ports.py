@@ -108,6 +108,8 @@ class PlanRequest:
     """For `inspected`: whether only the views that show much are wanted, with no object moved for them."""
     in_vain: tuple[Literal, ...] = ()
     """The `in_vain` of the subgoal's earlier plans, and `LOOKING` for each look in a row that showed nothing new."""
+    depth_doubt: float = 0.0
+    """The metres by which a depth reading at 1 m may be off. It grows with the square of the distance."""
 
 
 class Planner(Protocol):

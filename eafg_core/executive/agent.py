@@ -17,18 +17,20 @@ from eafg_core.evidence.prohibitions import unchecked
 from eafg_core.evidence.requirements import lacking_fixtures
 from eafg_core.evidence.storage_prior import room_left
 from eafg_core.evidence.vocabulary import Refusal, Vocabulary
-from eafg_core.executive.keyframes import Keyframes
+from eafg_core.executive.keyframes import Keyframes, side_by_side
 from eafg_core.executive.options import Options
 from eafg_core.executive.port_calls import PortCalls
 from eafg_core.executive.state_estimator import StateEstimator
 from eafg_core.executive.subgoal_execution import Ending, SubgoalExecutive
 from eafg_core.gate.closer_looks import CloserLooks
 from eafg_core.gate.port import Decision
+from eafg_core.perception.stencils import THIN
 from eafg_core.reasoning.port import (
     DOOR_NEWS,
     Attempt,
     Binding,
     EvidenceState,
+    Picture,
     Rejection,
     Requirements,
     Situation,
@@ -61,11 +63,14 @@ class Agent:
         self._by_looks: set[Binding] = set()
         """Those of them that rest on an instance's scores, and so lapse with them unless it is already in use."""
         self._in_use: set[str] = set()
+        self._shown: set[str] = set()
         self.knows_every_kind = bool(world_map.kinds) and options.all_described and not options.open_vocabulary
 
     def look_first(self) -> None:
         if self.requirements:
+            needs = self.requirements.needs + self.requirements.unwanted
             self.estimator.phrases = phrases_for(self.map, self.requirements)
+            self.estimator.thin = any(min(need.least_size) <= THIN for need in needs if need.least_size)
         self.estimator.look()
         self._keyframes.file("start", look=True)
 
@@ -211,7 +216,7 @@ class Agent:
             self.goal,
             layout_of(self.map),
             tuple(p for p in options.predicates if p.evidence or phase == "task"),
-            self._keyframes.take(),
+            self._keyframes.take() + (self._crops_in_doubt() if number and options.mosaic else ()),
             EvidenceState(self.told, self.evidence.summary, self.evidence.findings if options.findings else ()),
             round=number,
             rounds=options.rounds if self.calls.ports.gate else 0,
@@ -225,6 +230,19 @@ class Agent:
             look_seconds=tuple(seconds.values()),
             room_left=tuple(room.values()),
             instances=named_instances(world),
+        )
+
+    def _crops_in_doubt(self) -> tuple[Picture, ...]:
+        """A picture of each instance that a closer look has left in doubt, once."""
+        labels = (
+            [label for label in self.closer_looks().undecided() if label not in self._shown]
+            if self._has_instances
+            else []
+        )
+        self._shown.update(labels)
+        crops = {label: self.estimator.crops(label) for label in labels}
+        return tuple(
+            Picture(f"crops of {label}", side_by_side(each), (label,)) for label, each in crops.items() if each
         )
 
     def _unsearched(self) -> list[Region]:

@@ -3,12 +3,18 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+import cv2
+import numpy as np
+
 from eafg_core.executive.options import Options
-from eafg_core.perception.annotation import annotate, worth_naming
+from eafg_core.perception.annotation import Image, annotate, worth_naming
 from eafg_core.perception.fixture_segmentation import with_furniture
 from eafg_core.perception.frame import Box, Frame
 from eafg_core.reasoning.port import Picture
 from eafg_core.world.map import Map
+
+_CROP, _MOST_CROPS = 212, 3
+"""Pixels, so that a row of crops is no wider than a frame."""
 
 
 class _Keyframe(NamedTuple):
@@ -58,3 +64,13 @@ class Keyframes:
             boxes = [box for box in boxes if all(box.name != other.name for other in furniture)] + furniture
         boxes = worth_naming(self._map, frame, boxes)
         return Picture(caption, annotate(frame, boxes), tuple(sorted({box.name for box in boxes})))
+
+
+def side_by_side(crops: Sequence[Image]) -> Image:
+    """One panel of an object's crops, each scaled to fill a square."""
+    panel = np.zeros((_CROP, _CROP * min(len(crops), _MOST_CROPS), 3), np.uint8)
+    for index, crop in enumerate(crops[:_MOST_CROPS]):
+        height, width = (max(1, side * _CROP // max(crop.shape[:2])) for side in crop.shape[:2])
+        scaled = cv2.resize(crop, (width, height), interpolation=cv2.INTER_CUBIC)
+        panel[:height, index * _CROP : index * _CROP + width] = scaled
+    return panel

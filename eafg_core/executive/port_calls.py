@@ -63,13 +63,13 @@ class PortCalls:
         self.emit(events.ExecutionAnswered(time.perf_counter() - start, execution))
         return execution
 
-    def look(self, index: int) -> tuple[Frame, Detections | None]:
-        """A frame, and what the detector finds in it, if there is one."""
-        self._announce(events.FrameAsked(index))
+    def look(self, index: int, *, again: bool = False) -> tuple[Frame, Detections | None]:
+        """A frame, and what the detector finds in it, if there is one and the view is not taken `again`."""
+        self._announce(events.FrameAsked(index, again))
         executor, detector = self.ports.executor, self.ports.detector
         frame = self._call(lambda _: executor.observe(), None, lambda took, got: events.FrameAnswered(took, index, got))
         frame = frame.usable()
-        if detector is None:
+        if detector is None or again:
             # A recorded frame may have labels, which would give a segmenter's answer away.
             return replace(frame, labels=None, legend=()), None
         return frame, self._call(detector.detect, frame, lambda seconds, found: events.Detected(seconds, index, found))

@@ -21,7 +21,9 @@ from eafg_core.perception.frame import Frame
 from eafg_core.perception.fusion import perceive
 from eafg_core.perception.instances.tracker import Instances
 from eafg_core.perception.known_objects import found_again
+from eafg_core.perception.raycast import carved, with_surfaces_seen
 from eafg_core.perception.segments import Prompts, Segmentation
+from eafg_core.perception.temporal_filter import FRAMES, averaged
 from eafg_core.ports import Execution, Known
 from eafg_core.world.belief import Belief
 from eafg_core.world.facts import facts
@@ -51,6 +53,8 @@ class StateEstimator:
         """Whether the last frame's depth was."""
         self.phrases: tuple[str, ...] = ()
         """The names that each instance is scored for."""
+        self.thin = False
+        """Whether something is sought that is no kind of the map, and is too thin for depth."""
         self._instances = Instances()
         self.switches, self.changes = Switches(world_map), Changes(world_map)
 
@@ -86,6 +90,8 @@ class StateEstimator:
         self.belief, self.coverage = perceive(
             self._map, self._robot, self.belief, before, frame, detections, index, instances, segmenter
         )
+        if self.thin:
+            self.coverage = with_surfaces_seen(self._map, self.world, self.coverage, frame)
         self.seen_floor = after_frame(self._map, self.seen_floor, frame)
         new = tuple(sorted(self.world.items.keys() - known.keys()))
         gain = sum(self.coverage.share_seen(name) - before.share_seen(name) for name in self.coverage.grids)
@@ -95,6 +101,16 @@ class StateEstimator:
         self._calls.emit(
             events.Perceived(time.perf_counter() - start - sum(waited), index, new, instances.boxes, viewed)
         )
+
+    def dwell(self) -> None:
+        """Take more frames from where the last was taken, for the free space that their mean shows."""
+        frames = [self.frame] if self.frame else []
+        while len(frames) < FRAMES:
+            frames.append(self._calls.look(self._frames, again=True)[0])
+            self._frames += 1
+        start = time.perf_counter()
+        self.coverage = carved(self._map, self._robot, self.world, self.coverage, averaged(frames))
+        self._calls.emit(events.Perceived(time.perf_counter() - start, self._frames - 1, ()))
 
     def act(self, steps: Sequence[Step]) -> Setback | None:
         """Run steps, none of them a capture, and believe the effects of those that succeed."""

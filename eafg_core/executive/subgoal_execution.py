@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 from eafg_core.causes import Cause
@@ -17,12 +18,15 @@ from eafg_core.executive.options import Options
 from eafg_core.executive.port_calls import PortCalls
 from eafg_core.executive.state_estimator import StateEstimator
 from eafg_core.perception.fusion import surprises
+from eafg_core.perception.sought_shapes import is_size
+from eafg_core.perception.temporal_filter import GAIN, share_in_reach
 from eafg_core.ports import LOOKING, PlanRequest
 from eafg_core.reasoning.port import Status
 from eafg_core.world.literals import Literal
 from eafg_core.world.map import Map
 from eafg_core.world.plans import Capture, Plan, Setback, Step, Unsolved
 from eafg_core.world.state import WorldState, is_on_floor, regions_named
+from eafg_core.world.transforms import apply
 
 SEARCHES = 3
 """Tries for a planner that runs out of budget."""
@@ -39,6 +43,9 @@ STALLS = 3
 """Of one action in a run."""
 _LOOKS = {SEEN_CLOSER: 3, SEEN_UNDER: 1}
 """The whole plans after which a look at an instance is over: two views where it stands, and then it is held up."""
+_WORTH_DWELLING = 0.05
+"""The share of a region's unseen points that less noise must promise."""
+_TRICKLE = 0.15
 _MARGIN = 0.012
 _SHIFT = 0.005
 """A frame that puts the base this far from where it was believed makes the rest of a plan void."""
@@ -118,7 +125,9 @@ class SubgoalExecutive:
                 if plan.code is not Cause.OUT_OF_BUDGET or spent["searches"] >= most:
                     return self._given_up(subgoal, plan)
             elif (
-                isinstance(setback := self._follow(plan, (lambda: None) if evidence else stop), Setback)
+                isinstance(
+                    setback := self._follow(plan, partial(self._after_frame, subgoal, sought, stop, evidence)), Setback
+                )
                 and setback.reason != Cause.DISPLACED
             ):
                 self._setbacks.append(setback)
@@ -135,7 +144,11 @@ class SubgoalExecutive:
                     setback = "the base stopped a little off its mark"
                 spent["looks"] += subgoal.predicate in _LOOKS and plan.complete and not setback
                 endings[setback or (RAN if plan.complete else PREPARED)] += 1
-                in_vain = self._still_in_vain([*in_vain, *plan.in_vain], plan, before, self._unseen(subgoal, kinds))
+                after = self._unseen(subgoal, kinds)
+                # Noise lets each look rule out a few more points, though none of them will show the rest.
+                if self._dwells(kinds) and abs(after - before) < _TRICKLE * before:
+                    after = before
+                in_vain = self._still_in_vain([*in_vain, *plan.in_vain], plan, before, after)
         return Ending(Status.DONE)
 
     def _unseen(self, subgoal: Literal, sought: tuple[str, ...]) -> int:
@@ -215,9 +228,26 @@ class SubgoalExecutive:
             seen_floor=estimator.seen_floor,
             plain=plain,
             in_vain=tuple(in_vain),
+            depth_doubt=estimator.frame.steady.doubt / GAIN if estimator.frame and self._dwells(sought) else 0.0,
         )
         self._requests += 1
         return self._calls.plan(request)
+
+    def _dwells(self, sought: tuple[str, ...]) -> bool:
+        """A least size is smaller than most things, so that one noisy frame seldom rules it out along a wall."""
+        return self._estimator.noisy and any(map(is_size, sought))
+
+    def _after_frame(self, subgoal: Literal, sought: Sought, stop: Stop, evidence: bool) -> Ending | None:
+        estimator = self._estimator
+        if subgoal.predicate == "inspected" and estimator.frame and self._dwells(kinds := sought() or ()):
+            world, coverage = estimator.world, estimator.coverage
+            unseen = (
+                apply(region.pose, coverage.worth_a_look(self._map, world, region.name, kinds))
+                for region in to_search(self._map, world, subgoal.args[0])
+            )
+            if any(share_in_reach(estimator.frame, points) >= _WORTH_DWELLING for points in unseen):
+                estimator.dwell()
+        return None if evidence else stop()
 
     def _is_known(self, name: str) -> bool:
         known = (self._estimator.world.items, self._map.regions, self._map.joints, self._map.fixtures)

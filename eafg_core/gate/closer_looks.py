@@ -55,6 +55,11 @@ class CloserLooks:
         """At the bound instances that something is to go in, and whose opening has not been seen."""
         return self._due(SEEN_CLOSER, self._unopened())
 
+    def undecided(self) -> list[str]:
+        """The labels of the instances that a closer look has left unsure. Only a model can settle those."""
+        labels = dict.fromkeys(item.name for item in self._unsure(self._sought, 0.0))
+        return [label for label in labels if self.tries(SEEN_CLOSER, label)]
+
     def could_tell(self, look: Literal) -> bool:
         """Whether the doubt that a look is for still stands."""
         if look.predicate == SEEN_UNDER:

@@ -97,6 +97,25 @@ def covered(
     return Coverage(grids)
 
 
+def carved(world_map: Map, robot: RobotDescription, world: WorldState, coverage: Coverage, frame: Frame) -> Coverage:
+    """The coverage with only the free space that a frame shows."""
+    grids, depth = dict(coverage.grids), OpenDepth(world_map, robot, world, frame)
+    for name, region in regions(world_map, world).items():
+        tops = tops_in(world_map, world, region, grids[name])
+        grids[name] = _with_free_space(world_map, frame, depth, region, tops, grids[name])
+    return Coverage(grids)
+
+
+def with_surfaces_seen(world_map: Map, world: WorldState, coverage: Coverage, frame: Frame) -> Coverage:
+    """The coverage with the surfaces that a frame shows from close by, for a thin thing that is no kind of the map."""
+    grids = dict(coverage.grids)
+    for name, region in regions(world_map, world).items():
+        if may_show(frame, apply(region.pose, _CORNERS * region.size)):
+            tops = tops_in(world_map, world, region, grids[name])
+            grids[name] = with_surfaces(world_map, frame, region, tops, grids[name])
+    return Coverage(grids)
+
+
 def _beyond(region: Region, points: Array) -> Array:
     """How far points of the world lie beyond the sides of a region's box."""
     own = (points - region.pose[:3, 3]) @ region.pose[:3, :3] - (0.0, 0.0, region.size[2] / 2)

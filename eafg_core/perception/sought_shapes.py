@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-from eafg_core.perception.stencils import THIN
+from eafg_core.perception.stencils import ANY_SIDE_UP, THIN
 from eafg_core.world.kinds import Kind
 from eafg_core.world.map import Map
 from eafg_core.world.solids import Solid, box
@@ -17,6 +17,10 @@ _SIZE = re.compile(r"([1-9]\d{0,2})x([1-9]\d{0,2})x([1-9]\d{0,2}) mm")
 def size_name(size: Sequence[float]) -> str:
     """The name of three extents in metres."""
     return "x".join(str(min(max(round(1000 * each), 1), 999)) for each in sorted(size, reverse=True)) + " mm"
+
+
+def is_size(name: str) -> bool:
+    return _SIZE.fullmatch(name) is not None
 
 
 def kinds_named(world_map: Map, names: Sequence[str]) -> list[Kind]:
@@ -32,4 +36,4 @@ def _of_size(name: str) -> Kind:
         return UNKNOWN_KIND
     x, y, z = sorted((int(each) / 1000 for each in extents.groups()), reverse=True)
     solid = Solid("cylinder" if z < THIN else "ellipsoid", (x, y, z), shift(z=z / 2))
-    return Kind(name, (solid,), symmetry=0 if x == y else 2)
+    return Kind(name, (solid,), frozenset({ANY_SIDE_UP} if z >= THIN else ()), symmetry=0 if x == y else 2)

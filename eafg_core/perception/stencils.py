@@ -26,6 +26,8 @@ THIN = 0.012
 """Metres. Depth cannot tell a thing lower than this from the surface that it lies on."""
 FLAT = 0.015
 """Metres. An object that lies on a thing this low may be believed to stand on what is under that."""
+ANY_SIDE_UP = "any_side_up"
+"""The trait of a shape that stands for any thing of its extents, which a box may rest on each of."""
 _BULKY = 0.1
 """Metres. A kind at least this wide is tried at fewer poses."""
 _MOST_YAWS = 96
@@ -141,7 +143,9 @@ def _shapes_in(kind: Kind, walls: tuple[float, ...], is_round: bool, headroom: f
 def _resting(kind: Kind) -> tuple[Kind, ...]:
     """Its stable poses, and a long one's on either end, which a corner or a cup would hold up."""
     rests = list(resting_poses(kind))
-    if kind.size.max() > 2 * np.median(kind.size):
+    if ANY_SIDE_UP in kind.traits:
+        rests = [resting_on(kind, up) for up in dict(zip(kind.size.round(3), np.eye(3), strict=True)).values()]
+    elif kind.size.max() > 2 * np.median(kind.size):
         axis = np.eye(3)[kind.size.argmax()]
         rests += [resting_on(kind, up) for up in (axis, -axis) if all(rest.up @ up < 0.9 for rest in rests)]
     return tuple(sorted((_filled(kind, rest) for rest in rests), key=lambda shape: shape.size[2]))

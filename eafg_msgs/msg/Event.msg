@@ -42,7 +42,7 @@ string PLAN_ANSWERED="plan_answered"
 string EXECUTION_ASKED="execution_asked"
 # seconds, execution
 string EXECUTION_ANSWERED="execution_answered"
-# frame_index
+# frame_index, again
 string FRAME_ASKED="frame_asked"
 # seconds, frame_index, frame
 string FRAME_ANSWERED="frame_answered"
@@ -69,6 +69,7 @@ string phase            # One of evidence, task and tidy.
 uint32 round            # From 1.
 string subgoal
 uint32 frame_index      # From 0.
+bool again              # Whether a frame repeats the last view, to lessen its noise.
 string[] faults
 string[] names
 Exchange[] exchanges

@@ -15,3 +15,5 @@ bool plain  # For inspected: whether only the views that show much are wanted, w
 
 # The in_vain of the subgoal's earlier plans, and look(again) for each look in a row that showed nothing new.
 string[] in_vain
+
+float64 depth_doubt  # By how much a depth reading at 1 m may be off, m. Views are chosen near enough for that.

@@ -181,7 +181,7 @@ class Playback:
                     self._tape.append(_Planned(subgoal, event.plan, done))
                 case events.ExecutionAsked():
                     done.extend(event.plan.steps)
-                case events.FrameAsked():
+                case events.FrameAsked(again=False):
                     # It assumes nothing, since the record has settled already whether the plan went on.
                     done.append(Step(subgoal, Capture()))
                 case events.ExecutionAnswered():

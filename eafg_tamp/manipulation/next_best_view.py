@@ -43,6 +43,8 @@ _STOOP, _ONE_LEVEL = 0.3, 0.12
 """Metres: by which a low shelf's roof is under the camera, and within which points lie on one floor."""
 _LOW_IN_THE_IMAGE = 0.62
 """As a share of half the vertical field of view."""
+_SLACKS = 1.25
+"""Of the depth's uncertainty, since the nearest of four readings counts."""
 _PIXELS = 1.3
 """By how much a ray must clear an edge, since a point counts as free only if the four pixels around it agree."""
 
@@ -213,7 +215,10 @@ class ViewSampler:
 
     def _ends(self, eye: Array, points: Array) -> Array:
         short, over = self._aim.value
-        return points + short * (eye - points) / np.linalg.norm(eye - points, axis=1, keepdims=True) + (0, 0, over)
+        distances = np.linalg.norm(eye - points, axis=1, keepdims=True)
+        # In noisy depth a point counts as free only if the reading lies well behind it.
+        slack = self._workspace.request.depth_doubt * distances**2 * (self._aim is Aim.FREE_SPACE)
+        return points + (short - _SLACKS * slack) * (eye - points) / distances + (0, 0, over)
 
     def _closest_stance(self, middle: Array, heading: float, aside: float, turn: float) -> Array:
         """The nearest free stance with the torso at its top, found by bisection, to look down over a lip."""

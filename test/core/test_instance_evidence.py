@@ -1,7 +1,9 @@
 """Needs against instances, in the toy kitchen. The views' scores are the input here: no model is asked."""
 
 from dataclasses import replace
+from unittest import mock
 
+import numpy as np
 import pytest
 from toy_models import Scripted
 from toy_world import ToyWorld, toy_map
@@ -18,10 +20,11 @@ from eafg_core.evidence.layout import layout_of
 from eafg_core.evidence.matching import Match
 from eafg_core.evidence.recognition import ERROR_RATE
 from eafg_core.evidence.requirements import ANY_SIZE, review, with_least_sizes
+from eafg_core.executive.state_estimator import StateEstimator
 from eafg_core.perception.frame import Box
 from eafg_core.perception.shape_completion import UNSEEN_TOP
 from eafg_core.perception.sought_shapes import UNKNOWN_KIND, kinds_named
-from eafg_core.perception.stencils import is_thin
+from eafg_core.perception.stencils import is_thin, shapes_in
 from eafg_core.reasoning.offline import OfflineReasoner
 from eafg_core.reasoning.port import Assessment, Binding, Need, Rejection, Requirements, RequirementsRequest, Verdict
 from eafg_core.world.kinds import Kind
@@ -251,6 +254,19 @@ def test_a_least_size_is_the_least_that_the_list_and_the_model_give():
     assert kinds_named(replace(toy_map(), kinds={}), ()) == [UNKNOWN_KIND]
     faulty = Requirements((Need("zarf", least_size=(0.1, 0.0)),), ("holding(zarf)",))
     assert "three lengths" in review(toy_map(), PREDICATES, faulty)[1][0]
+
+
+def test_a_least_size_is_searched_for_on_each_of_its_sides():
+    shapes = shapes_in(*kinds_named(toy_map(), ["80x65x22 mm"]), toy_map().regions["bench"], 1.0)
+    assert [each.size[2] for each in shapes] == pytest.approx([0.022, 0.065, 0.08], rel=0.05)
+
+
+def test_the_crops_of_what_a_closer_look_leaves_in_doubt_are_shown_once():
+    model, crop = Scripted(), np.full((30, 20, 3), 200, np.uint8)
+    with mock.patch.object(StateEstimator, "crops", lambda self, name: (crop, crop)):
+        Unknown(("cooler", BOTTLE, MAYBE), ("press", BALL, APPLE)).run(FETCH, reasoner=model)
+    shown = [each for asked in model.asked["assess"] for each in asked.pictures if each.caption.startswith("crops")]
+    assert [(each.labels, each.image.max()) for each in shown] == [(("object_1",), 200)]
 
 
 def test_listed_words_are_accepted_and_a_misspelling_is_refused():

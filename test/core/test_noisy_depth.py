@@ -9,6 +9,7 @@ from camera_stand import MAP, NOISY, Mind, capture, facing, standing, world_of
 
 from eafg_core.perception.depth_filter import steadied
 from eafg_core.perception.fixture_segmentation import with_furniture
+from eafg_core.perception.temporal_filter import FRAMES, GAIN, averaged
 
 COUNTER = (3.96, 0.3, 0.9)
 SMALL = ("carrot", "onion", "potato", "tomato", "salt_shaker", "chicken_leg")
@@ -79,3 +80,13 @@ def test_the_map_labels_the_furniture_as_the_simulator_does():
     frames = capture(world, state), with_furniture(MAP, capture(world, state, NOISY), world.joints)[0]
     true, ours = (np.array(["", *(x.name for x in frame.legend)])[frame.labels] for frame in frames)
     assert np.mean(ours[ours != ""] == true[ours != ""]) > 0.93 and np.mean(ours[true == "mug"] == "") > 0.6
+
+
+def test_the_mean_of_still_frames_has_less_slack_and_that_still_covers_its_error():
+    state, world = facing(COUNTER, back=1.4), world_of(standing("milk_carton", "right_counter"))
+    exact, frames = capture(world, state).depth, [capture(world, state, NOISY, seed) for seed in range(FRAMES)]
+    depth, _, doubt = averaged(frames).steady
+    assert doubt < 1.2 * frames[0].steady.doubt / GAIN and (depth > 0).sum() > 0.95 * (frames[0].steady.depth > 0).sum()
+    assert np.mean((depth - exact - doubt * depth**2)[depth > 0] > 0.001) < 0.005
+    moved = [*frames[1:], capture(world, facing(COUNTER, back=1.39), NOISY)]
+    assert averaged(moved) is moved[-1]
