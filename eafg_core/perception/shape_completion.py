@@ -207,7 +207,7 @@ def _of_vessel(scan: Scan, vessel: Vessel) -> list[Solid]:
     solids.append(
         replace(hull(np.vstack(base)), guessed=not np.any(np.abs(seen[off < -half, 2] - vessel.floor) < 0.004))
     )
-    return solids + _handles(scan, seen[off > half + 0.005])
+    return solids + _handles(scan, seen[off > half + 0.005]) + _handles(scan, vessel.lining(scan))
 
 
 def _ring(axis: Array, radius: float, z: float, turns: Array) -> Array:
@@ -216,7 +216,7 @@ def _ring(axis: Array, radius: float, z: float, turns: Array) -> Array:
 
 
 def _handles(scan: Scan, points: Array) -> list[Solid]:
-    """Pieces round the groups of points outside a vessel's wall, each as thick again behind as a handle is."""
+    """Pieces round the groups of points off a vessel's wall, each as thick again behind as a handle is."""
     solids = []
     for group in sorted(groups_of(points, 0.012), key=len, reverse=True)[:_MOST_HANDLES]:
         if len(seen := points[group]) >= 10:

@@ -193,7 +193,7 @@ def _primitive(workspace: Workspace, action: Literal, push: Push) -> Primitive:
         Segment(closed, way_out(workspace, pose, poses[-1]), 4, {name: end}),
         Segment(pushing, poses, layout={name: None}, load_ignores=_bearers(workspace, name), pace=PACE, level=True),
         effect=Effect(puts=Item(name, kind.name, end.matrix)),
-        watched=(replace(workspace.world.items[name], pose=pose.matrix),),
+        watched=(workspace.item_at(name, pose),),
     )
 
 

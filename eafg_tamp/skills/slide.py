@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from functools import partial
 from typing import TypeAlias
 
@@ -162,5 +161,5 @@ def _primitive(workspace: Workspace, name: str, pose: Pose, touch: Contact, move
         Segment(closed, backwards(poses[-1], 0.2), 5, {name: aside}),
         Segment(pushing, poses, layout={name: None}, load_ignores=(region.owner, region.name), pace=PACE, level=True),
         effect=Effect(puts=Item(name, kind.name, aside.matrix)),
-        watched=(replace(workspace.world.items[name], pose=pose.matrix),),
+        watched=(workspace.item_at(name, pose),),
     )

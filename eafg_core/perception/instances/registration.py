@@ -1,36 +1,50 @@
 """Whether a frame bears a scan out where it is believed to be, and ICP for one that has shifted. In metres."""
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from eafg_core.perception.frame import Frame
 from eafg_core.perception.instances.scan import Scan
 from eafg_core.perception.point_cloud import space_behind
 from eafg_core.perception.pose_estimation.kernels import refine
 from eafg_core.perception.pose_estimation.signed_distance import Shape
+from eafg_core.perception.voxel_grid import Mask
 from eafg_core.world.transforms import Array, Transform, apply, invert, shift, upright
 
-AGREES = 0.1
+AGREES = 0.06
 """The `conflict` that noise and ragged edges leave."""
 _ON_A_SURFACE = np.array([1.0, 1, 0, 0, 0, 1])
 _SAMPLE = 300
+_PLAY = 0.0035
+_ENOUGH = 0.3
+"""A conflict over a smaller share of a scan counts for less."""
 
 
 def seen_through(scan: Scan, pose: Transform, frame: Frame) -> tuple[float, float]:
     """The shares of a scan's points that a frame sees through, and that it shows where they were."""
-    points, error = scan.points[:: 1 + len(scan.points) // _SAMPLE], scan.best.error
-    through = space_behind(frame, points, pose) > 0.002 + error / 2
-    there = ~through & (space_behind(frame, points, pose, sure=False) > -0.006 - error)
+    through, there = _seen_through(scan, pose, frame)
     return float(through.mean()), float(there.mean())
 
 
-def conflict(scan: Scan, pose: Transform, frame: Frame, points: Array) -> float:
-    """The share of a scan that lies in a frame's free space, plus that of its `points` in the scan's."""
-    through, there = seen_through(scan, pose, frame)
-    own = apply(invert(pose), points[:: 1 + len(points) // _SAMPLE])
-    # Toward the middle, since noise puts half of any surface just outside it.
-    inward = scan.points.mean(axis=0) - own
-    own += 0.002 * inward / np.maximum(np.linalg.norm(inward, axis=1, keepdims=True), 1e-9)
-    return through / max(through + there, 0.3) + (float(scan.is_free(own).mean()) if len(own) else 0.0)
+def _seen_through(scan: Scan, pose: Transform, frame: Frame) -> tuple[Mask, Mask]:
+    points, error = scan.points[:: 1 + len(scan.points) // _SAMPLE], scan.best.error
+    through = space_behind(frame, points, pose) > 0.002 + error / 2
+    return through, ~through & (space_behind(frame, points, pose, sure=False) > -0.006 - error)
+
+
+def conflict(scan: Scan, pose: Transform, frame: Frame, points: Array, play: float = _PLAY) -> float:
+    """The share of a scan that lies in a frame's free space, plus that of the frame's `points` in the scan's.
+
+    What lies within `play` of the other cloud does not count.
+    """
+    old, new = scan.points[:: 1 + len(scan.points) // _SAMPLE], apply(invert(pose), points)
+    through, there = _seen_through(scan, pose, frame)
+    shown = max(float(np.mean(through | there)), _ENOUGH)
+    if len(new) and through.any():
+        through[through] = KDTree(new[:: 1 + len(new) // 2000]).query(old[through])[0] > play
+    some = new[:: 1 + len(new) // _SAMPLE]
+    strange = np.count_nonzero(scan.tree.query(some[scan.is_free(some)])[0] > play) / max(len(some), _SAMPLE / 3)
+    return float(through.mean()) / shown + strange
 
 
 def aligned(scan: Scan, shape: Shape, pose: Transform, frame: Frame, points: Array) -> tuple[Transform, float]:

@@ -9,6 +9,7 @@ from eafg_core.perception.instances.crops import Crop
 from eafg_core.perception.instances.scan import Scan, Sight
 from eafg_core.perception.pose_estimation.signed_distance import filling_of, measured_of, shape_of
 from eafg_core.perception.shape_completion import shape_from
+from eafg_core.perception.voxel_grid import Mask
 from eafg_core.world.decomposition import points_on
 from eafg_core.world.kinds import Kind
 from eafg_core.world.solids import Colour, triangles_of
@@ -22,6 +23,7 @@ _OFF_CENTRE, _ASKEW = 0.015, math.radians(15)
 _SAME_CAVITY = 0.006
 _ON = -0.012, 0.006
 """How far under and over a surface its points may lie."""
+_CLEAR = 0.008
 _WHOLE = 0.05
 """An outline of which a smaller share is hidden is whole."""
 
@@ -35,6 +37,8 @@ class Track:
     crops: tuple[Crop, ...] = ()
     apart: frozenset[str] = frozenset()
     """The instances that it was parted from, however well they fit together."""
+    moved: bool = False
+    """Whether the robot has moved it since a frame last showed it at rest."""
 
     @staticmethod
     def begun(name: str, scan: Scan, pose: Transform, colour: Colour) -> "Track":
@@ -73,6 +77,11 @@ class Track:
     def holds(self, points: Array) -> bool:
         """Whether most of some points of the world lie in its cavity."""
         return bool(np.mean(shape_of(filling_of(self.shape)).gaps(points, 0.0, self.item.pose) <= 0) > 0.5)
+
+    def contents(self, points: Array) -> Mask:
+        """Which points of the world lie in its cavity, clear of its wall and its floor."""
+        within = shape_of(filling_of(self.shape)).gaps(points, 0.0, self.item.pose) <= 0
+        return within & (self.gaps(points, _CLEAR) > _CLEAR)
 
     def may_be_one_with(self, other: "Track", *, again: bool = False) -> bool:
         """False when a segmenter has parted them, unless it is asked `again`, or when each has been seen whole."""

@@ -30,6 +30,9 @@ from eafg_core.world.transforms import Array, Transform, apply, invert, shift
 from eafg_core.world.views import Box, View
 
 _NEARBY = 0.03
+_UNMOVED = 0.005
+_BELIED = 0.2
+"""With this share of it seen through, a scan begins anew."""
 _GONE = 0.25
 """The least share of an instance that must be seen through, where next to none of it shows."""
 
@@ -62,7 +65,7 @@ class Look:
         self._frame, world = around.frame, around.world
         self._held = world.held.name if world.held else ""
         self._tracks = instances.tracks = {
-            name: replace(instances.tracks[name], item=item) if name in instances.tracks else Track.adopted(item)
+            name: _carried(instances.tracks[name], item) if name in instances.tracks else Track.adopted(item)
             for name, item in world.items.items()
             if item.shape
         }
@@ -95,7 +98,9 @@ class Look:
         parts, boxes, clumped = self._split(parts), list[Box](), list[str]()
         for part in parts:
             if name := self._grow(part, parts) if part.name else self._begin(part, parts):
-                boxes.append(self._take_view(replace(part, name=name)))
+                vessel, *contents = self._emptied(replace(part, name=name))
+                parts += contents
+                boxes.append(self._take_view(vessel))
                 clumped += [name] * bool(doubted[part.pixels[0]])
         self._keep_apart(clumped if self._named else ())
         self._drop_doubles({name for name, track in self._tracks.items() if track.scan is not scans.get(name)})
@@ -135,17 +140,20 @@ class Look:
                 track.item.pose,
                 cloud.points[(gaps[name] <= _NEARBY) & (others > np.minimum(gaps[name], 0.005))],
             )
-            through, there = seen_through(track.scan, pose, self._frame)
-            if name in carried or (before := conflict(track.scan, pose, self._frame, points)) <= AGREES:
+            # What the robot has put down is always a little off, and what it has not touched seldom is.
+            play = () if track.moved else (_UNMOVED + track.scan.best.error / 2,)
+            if name in carried or conflict(track.scan, pose, self._frame, points, *play) <= AGREES:
                 continue
+            before = conflict(track.scan, pose, self._frame, points)
             if len(points) >= FEWEST:
                 fit, after = aligned(track.scan, shape_of(track.shape.solids), pose, self._frame, points)
-                if after <= min(1.5 * AGREES, 0.6 * before):
+                if after <= min(2 * AGREES, 0.6 * before):
                     self._shift(name, fit)
                     continue
+            through, there = seen_through(track.scan, pose, self._frame)
             if through >= max(_GONE, 4 * there):
                 self._lost.append(self._tracks.pop(name))
-            elif through >= 2 * AGREES and before > 3 * AGREES:
+            elif through >= _BELIED and before > _BELIED:
                 self._stale.add(name)
 
     def _shift(self, name: str, pose: Transform) -> None:
@@ -261,13 +269,28 @@ class Look:
         scan, track = (merged(track, others), track.with_crops(())) if others else (track.scan, track)
         if name in self._stale and len(points) >= FEWEST:
             track, scan = track.with_crops(()), Scan((self._sight(part, parts).moved(inward),))
-        elif held and conflict(scan, track.item.pose, self._frame, points) > AGREES:
+        elif held and conflict(scan, track.item.pose, self._frame, points) > 2 * AGREES:
             return name
         elif len(points) >= FEWEST and is_news(track, self._frame, points):
             scan = scan.with_sights(self._sight(part, parts).moved(inward))
+        if track.moved and not held and len(points) >= 4 * FEWEST:
+            track = self._tracks[name] = replace(track, moved=False)
         if scan is not track.scan and len(scan.points) >= 8:
             self._tracks[name] = track.with_scan(scan, held=held)
         return name
+
+    def _emptied(self, part: Part) -> list[Part]:
+        """A container's part without what lies in it, and each such thing. Its scores and views were of them all."""
+        track, cloud = self._tracks[part.name], self._cloud
+        if track.shape.cavity is None:
+            return [part]
+        inside = track.contents(apply(track.item.pose, track.scan.points))
+        things = list(filter(cloud.is_much, cloud.clusters(part.pixels[track.contents(cloud.points[part.pixels])])))
+        rest = np.setdiff1d(part.pixels, np.concatenate([part.pixels[:0], *things]))
+        if inside.any():
+            track = replace(track, scan=track.scan.only(~inside))
+        self._tracks[part.name] = track.with_crops(()) if things and inside.any() else track
+        return [Part(rest, part.name), *map(Part, things)] if things and len(rest) else [part]
 
     def _take_view(self, part: Part) -> Box:
         track, view, phrases = self._tracks[part.name], self._view(part), self._instances.phrases
@@ -309,3 +332,8 @@ class Look:
         for a, b in permutations(sorted(self._tracks.keys() - {self._held}), 2):
             if changed & {a, b} and self._tracks.keys() >= {a, b} and is_fragment(self._tracks[a], self._tracks[b]):
                 self._tracks[b] = self._tracks[b].with_scan(merged(self._tracks[b], [self._tracks.pop(a)]))
+
+
+def _carried(track: Track, item: Item) -> Track:
+    """With the pose that the robot's actions have given it."""
+    return replace(track, item=item, moved=track.moved or not np.allclose(item.pose, track.item.pose))

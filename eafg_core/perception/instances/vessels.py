@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from eafg_core.perception.instances.scan import Scan
+from eafg_core.perception.instances.scan import Scan, groups_of
 from eafg_core.perception.voxel_grid import Mask
 from eafg_core.world.cavities import Cavity
 from eafg_core.world.transforms import Array
@@ -20,6 +20,8 @@ _THINNEST, _THICKEST = 0.004, 0.012
 _FLOOR = 0.005
 """A floor that does not show is taken to be this low, so that all above it is searched."""
 _OFF_WALL = 0.008
+_THIN_CURVE = 0.0017
+"""The spread of a surface of revolution about its profile."""
 _TRIPLES = 48
 
 
@@ -45,9 +47,21 @@ class Vessel:
         gaps = np.hypot(radius[:, None] - np.interp(zs, self.heights, self.radii), z[:, None] - zs).min(axis=1)
         return np.where(radius < np.interp(z, self.heights, self.radii), -gaps, gaps)
 
-    def contains(self, points: Array) -> Mask:
-        """Which points are of something else, that lies in it."""
-        return (self.off_wall(points) < -self.wall / 2 - _OFF_WALL) & (points[:, 2] > self.floor + _OFF_WALL)
+    def lining(self, scan: Scan) -> Array:
+        """The points inside that are the vessel's own, as a ledge is: alike all round, and facing the axis."""
+        points = scan.points
+        inner = points[(self.off_wall(points) < -self.wall / 2 - _ON_RIM) & (points[:, 2] > self.floor + _ON_RIM)]
+        own = [np.empty((0, 3))]
+        for group in (inner[numbers] for numbers in groups_of(inner, 0.01) if len(numbers) >= 12):
+            outward = (group - (*self.axis, 0.0)) * (1, 1, 0)
+            apart = np.maximum(np.linalg.norm(outward, axis=1), 1e-6)
+            faces_in = scan.is_free(group - _OFF_WALL * outward / apart[:, None]).mean() >= 0.4
+            profile = np.column_stack([apart, group[:, 2]])[:: 1 + len(group) // 150]
+            near = np.linalg.norm(profile[:, None] - profile, axis=2) <= _OFF_WALL
+            spreads = [np.linalg.eigvalsh(np.cov(profile[row].T, bias=True))[0] for row in near]
+            if faces_in and np.median(spreads) < _THIN_CURVE**2 and len(np.unique(self.sectors_of(group))) >= 3:
+                own.append(group)
+        return np.vstack(own)
 
     def sectors_of(self, points: Array) -> Array:
         return _sectors(points[:, :2] - self.axis, SECTORS)
