@@ -10,6 +10,7 @@ from camera_stand import MAP, OPEN, facing, photograph, standing, world_of
 
 from eafg_core.perception.label_detector import LabelDetector
 from eafg_core.world.state import with_joint
+from eafg_core.world.transforms import transform
 
 DETECTOR = LabelDetector(MAP)
 
@@ -40,6 +41,26 @@ def test_a_long_object_seen_end_on_is_not_found_reversed(kind):
     for turn in rng.uniform(-0.15, 0.15, 10) + np.arange(10) * math.pi:
         item = standing(kind, "fridge_shelf", 0.0, -0.19, math.pi / 2 + turn)
         assert error(detect(item, back=rng.uniform(0.6, 1.5)), item) <= 0.005
+
+
+def test_a_pot_of_which_only_the_foot_shows_is_not_found_upside_down():
+    rng = np.random.default_rng(3)
+    for yaw in rng.uniform(-math.pi, math.pi, 12):
+        item = standing("pot", "right_counter", 0.0, -0.1, yaw)
+        frame = photograph(world_of(item), facing(item.pose[:3, 3], back=rng.uniform(0.6, 1.6)))
+        rows, value = np.indices(frame.depth.shape)[0], 1 + [label.name for label in frame.legend].index("pot")
+        # As behind the edge of a worktop.
+        hidden = rows < rows[frame.labels == value].max() - rng.integers(15, 35)
+        depth = np.where(hidden, np.float32(0.4), frame.depth)
+        foot = replace(frame, depth=depth, labels=np.where(hidden, np.uint16(0), frame.labels))
+        (detection,) = DETECTOR.detect(foot).objects
+        assert detection.item.pose[2, 2] > 0.99
+
+
+def test_a_pot_that_is_upside_down_is_found_so():
+    item = standing("pot", "right_counter", 0.0, -0.1)
+    item = replace(item, pose=item.pose @ transform((0.0, 0.0, 0.16), (math.pi, 0.0, 0.0)))
+    assert error(detect(item), item) <= 0.005
 
 
 def test_a_mask_that_is_a_pixel_too_large_does_no_harm():

@@ -60,7 +60,7 @@ def fit(kind: Kind, patch: Patch, supports: Sequence[float]) -> tuple[Transform,
     best = _supported(standing, patch, supports)
     if not best or best[0].residual >= _GOOD_FIT or _sticks_out(kind, best[0].pose, patch):
         turned = [each for rest in resting_poses(kind)[1:] for each in _supported(rest, patch, supports)]
-        best = _better_side(patch, best, turned)
+        best = _righted(standing, patch, _better_side(patch, best, turned))
     if not best or best[0].residual >= _GOOD_FIT:
         rest = best[0].rest if best else standing
         for each in dict.fromkeys((standing, rest)):
@@ -151,6 +151,18 @@ def _better_side(patch: Patch, standing: list[_Fit], turned: list[_Fit]) -> list
     if standing and best[0].rest.is_upright:
         return standing
     return [each._replace(residual=max(each.residual, best[0].residual)) for each in best]
+
+
+def _righted(standing: Rest, patch: Patch, best: list[_Fit]) -> list[_Fit]:
+    """A container's wall looks alike either way up, so it is upside down only if it fits badly on its bottom."""
+    if not best or standing.kind.cavity is None or best[0].own_pose[2, 2] > -math.cos(_NEARLY_DOWN):
+        return best
+    overturned = best[0].own_pose
+    start = upright(overturned[0, 3], overturned[1, 3], best[0].pose[2, 3], yaw_of(overturned))
+    righted = _fits(standing, patch, [start], STANDING)[0]
+    if righted.residual > best[0].residual + _GOOD_FIT or _sticks_out(standing.kind, righted.pose, patch):
+        return best
+    return [righted, *(each._replace(residual=max(each.residual, righted.residual)) for each in best)]
 
 
 def _levelled(kind: Kind, patch: Patch, loose: list[_Fit]) -> list[_Fit]:
