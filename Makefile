@@ -7,7 +7,7 @@ demo: .venv/.demo
 	$(BIN)/eafg run "make chicken soup"
 
 test: .venv/.test
-	$(BIN)/pytest -n 2 --ignore=test/ros --ignore=test/moveit --ignore=test/upstream --ignore=test/gazebo
+	$(BIN)/pytest -n 2 --ignore=test/ros --ignore=test/moveit --ignore=test/upstream --ignore=test/gazebo --ignore=test/vision
 
 FIRST ?= 1000
 COUNT ?= 200
@@ -43,6 +43,25 @@ $(BIN)/python:
 
 .venv/.test: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet -e '.[test]'
+	touch $@
+
+# The real models, which the first run downloads. The tests' figures were taken with this release of PyTorch.
+TORCH ?= torch==2.13.0
+
+.PHONY: test-vision test-vision-short embeddings
+
+test-vision: .venv/.vision
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile test/vision
+
+test-vision-short: .venv/.vision
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile test/vision --ignore=test/vision/long
+
+embeddings: .venv/.vision
+	$(BIN)/python -c 'from eafg_core.perception.segmenters.siglip import bundle_embeddings; bundle_embeddings()'
+
+.venv/.vision: .venv/.test
+	$(BIN)/python -m pip install --quiet '$(TORCH)'
+	$(BIN)/python -m pip install --quiet -e '.[vision]'
 	touch $@
 
 # Gazebo Jetty from conda-forge, with a Python of its own. All of it stays inside .venv-gazebo.

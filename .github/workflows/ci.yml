@@ -28,6 +28,11 @@ jobs:
           cache-dependency-path: |
             pyproject.toml
             test/ros/environment/*.txt
+      # The vision models, 1.7 GB.
+      - uses: actions/cache@v4
+        with:
+          path: ~/.cache/huggingface/hub
+          key: models-${{ hashFiles('eafg_core/perception/segmenters/loading.py') }}
       - run: .ci/run
         env:
           # The runner comes with conda, which installs Gazebo as well as micromamba does.

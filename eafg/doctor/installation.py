@@ -10,6 +10,7 @@ from typing import Any
 
 from eafg.doctor.finding import Finding, State
 from eafg_core.errors import InputError
+from eafg_core.perception.segmenters import loading
 from eafg_ros import moveit
 
 _EXTRAS = {
@@ -36,6 +37,7 @@ def findings(options: dict[str, Any]) -> Iterator[Finding]:
             yield Finding(subject, State.OK, f"{package} {metadata.version(package)}")
         except metadata.PackageNotFoundError:
             yield Finding(subject, State.MISSING, f"needed for {use}", f"pip install {package}")
+    yield from _vision()
     for subject, (use, variables) in _KEYS.items():
         if found := [name for name in variables if os.environ.get(name, "").strip()]:
             yield Finding(subject, State.OK, f"{found[0]} is set. `eafg doctor --model` tries it")
@@ -63,6 +65,26 @@ def _core() -> Finding:
         return Finding("simulator", State.FAILED, f"{type(error).__name__}: {error}", remedy)
     versions = ", ".join(f"{name} {import_module(name).__version__}" for name in ("numpy", "numba", "cv2"))
     return Finding("simulator", State.OK, f"PyBullet, the kitchen and the PR2 load, with {versions}")
+
+
+def _vision() -> Iterator[Finding]:
+    try:
+        loading.check_installed()
+    except InputError:
+        yield Finding("vision", State.MISSING, "needed for --detector open and eafg detect", loading.INSTALL)
+        return
+    try:
+        versions = ", ".join(f"{name} {import_module(name).__version__}" for name in ("torch", "transformers"))
+        device, dtype = loading.placement()
+    except Exception as error:  # a broken library may raise anything as it is imported
+        yield Finding("vision", State.FAILED, f"{type(error).__name__}: {error}", "install PyTorch and the extra again")
+        return
+    yield Finding("vision", State.OK, f"{versions}, on {device} in {dtype}")
+    for subject, model in (("SAM", loading.SAM), ("SigLIP", loading.SIGLIP)):
+        if folder := loading.downloaded(model):
+            yield Finding(subject, State.OK, str(folder))
+        else:
+            yield Finding(subject, State.MISSING, "its first use downloads it", f"hf download {model}")
 
 
 def _ros() -> Finding:

@@ -1,7 +1,7 @@
 """Pretrained models of the extra `vision`, by name from the Hugging Face hub or from a folder."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from importlib.util import find_spec
@@ -83,7 +83,7 @@ def folder_of(model: str) -> Path:
     check_installed()
     folder = Path(model).expanduser()
     if not folder.exists() and not model.startswith(("/", ".", "~")):
-        folder = _from_hub(model)
+        folder = downloaded(model) or _download(model)
     if not model or not folder.is_dir():
         raise InputError(f"the model {model!r} is no folder")
     if lacking := _lacking(folder):
@@ -109,14 +109,20 @@ def reading(model: str) -> Iterator[None]:
             logging.enable_progress_bar()
 
 
-def _from_hub(model: str) -> Path:
+def downloaded(model: str) -> Path | None:
+    """A model's folder in the hub's cache. It asks no server, so a robot with no network never waits for one."""
     from huggingface_hub import snapshot_download
 
-    # A robot with no network must not wait for one.
-    with suppress(OSError, ValueError):
+    try:
         folder = Path(snapshot_download(model, allow_patterns=_FILES, local_files_only=True))
-        if not _lacking(folder):
-            return folder
+    except (OSError, ValueError):
+        return None
+    return None if _lacking(folder) else folder
+
+
+def _download(model: str) -> Path:
+    from huggingface_hub import snapshot_download
+
     try:
         return Path(snapshot_download(model, allow_patterns=_FILES))
     except Exception as error:  # the hub's, or its HTTP client's

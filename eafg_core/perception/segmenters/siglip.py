@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from eafg_core.perception.segmenters import loading
 from eafg_core.perception.segmenters.captions import captions_for, listed_captions, scores_from
 from eafg_core.perception.segmenters.loading import SIGLIP
-from eafg_core.perception.segmenters.text_embeddings import TextEmbeddings
+from eafg_core.perception.segmenters.text_embeddings import BUNDLED, TextEmbeddings, write
 from eafg_core.perception.segments import Segment
 from eafg_core.world.views import Score
 
@@ -51,6 +51,12 @@ class Namer:
                 pooled = self._vision.network(pixel_values=pixels).pooler_output
                 vectors.append(torch.nn.functional.normalize(pooled.float()).cpu())
         return torch.cat(vectors).numpy()
+
+
+def bundle_embeddings() -> None:
+    """Writes the list's embeddings for the default model into the package."""
+    texts, prompts = TextEmbeddings(SIGLIP), prompts_of(listed_captions())
+    write(BUNDLED / texts.file_name, dict(zip(prompts, texts(prompts).astype(np.float16), strict=True)))
 
 
 def prompts_of(captions: Sequence[str]) -> list[str]:
