@@ -9,7 +9,7 @@ loose:
     15x15x12: cherry, raspberry, blackberry, gooseberry, olive, dice
     20x20x20: cherry tomato, radish, sprouts, chestnut, lychee, meatball, truffle
     28x22x18: date, prune, walnut, mushroom
-    30x25x25: strawberry, shallot, berry
+    30x25x25: strawberry, shallot
     35x35x30: garlic, apricot, fig, ball
     40x40x35: plum, lime, mandarin, tomato, passion fruit
     40x40x40: golf ball, ping pong ball
@@ -82,9 +82,9 @@ loose:
     140x90x1: letter, envelope, paper
     40x40x4: cookie
     80x80x3: coaster, pancake, waffle, toast, tortilla, pita
-    70x70x10: lid
-    110x110x10: saucer, trivet
-    140x140x10: plate
+    120x120x20: lid
+    110x110x12: saucer, trivet
+    150x150x15: plate
     200x140x10: platter, tray
     180x120x4: cutting board, board
     180x180x10: pizza
@@ -134,7 +134,7 @@ loose:
     50x25x15: toy car, clamp, stapler
     50x50x50: rubik's cube
     60x40x15: soap, scourer
-    65x45x12: sponge
+    80x50x14: sponge
     60x40x20: cheese, butter
     70x40x25: chicken wing, chicken thigh, dumpling, shrimp
     80x50x25: mouse, camera, speaker, radio, clock
@@ -163,12 +163,12 @@ packed:
     80x50x45: spam, corned beef
     65x65x35: cat food, dog food
     60x50x50: tomato paste, paste
-    65x60x60: soup, beans, baked beans, chickpeas, peas, corn, tomato sauce, coconut milk, baking powder
+    65x60x60: soup, beans, baked beans, chickpeas, peas, corn, tomato sauce, coconut milk, coconut cream, baking powder
     85x50x50: soda, cola, beer
     80x65x65: coffee, cocoa, chips
     120x45x45: spray, whipped cream
   box:
-    50x35x12: matches, box
+    50x35x14: matches, box
     60x30x15: stock cube, gum, medicine
     80x65x22: gelatin, pudding
     90x60x30: baking soda, starch, tea, raisins, candy
@@ -178,7 +178,7 @@ packed:
     110x100x50: tissue
     280x35x35: foil, cling film
   carton:
-    80x45x35: juice, orange juice, apple juice, milk, cream, stock, carton
+    80x45x35: juice, orange juice, apple juice, milk, cream, stock, chocolate milk, carton
     150x55x55: almond milk, soy milk, oat milk, buttermilk
     140x95x65: egg
   bottle:
@@ -269,7 +269,6 @@ described:
   note: sticky note
   paper: sheet of paper
   plant: potted plant
-  rubik's cube: rubik's cube
 
 # The same, for packages. Any other is `PACKAGE of NAME`.
 printed:
@@ -296,10 +295,28 @@ printed:
   seasoning: "{} of spice"
   herb: "{} of dried herbs"
   soap: "{} of dish soap"
+  detergent: "{} of laundry detergent"
   cleaner: "{} of household cleaner"
   glass cleaner: spray {} of glass cleaner
   spray: spray {}
   foil: "{} of aluminium foil"
+
+# A specimen may be up to about three times the least size, and these any more.
+any_size: >-
+  ball, box, bag, bottle, jar, tub, packet, carton, toy, doll, teddy, block, cube, brick, stone, dish, bowl, tupperware,
+  vase, flowerpot, plant, flower, candle, pumpkin, watermelon, squash, mushroom, potato, cheese, cake, pie, fish, ginger,
+  chili, cable, string, clamp, clip, tape, towel, cloth, napkin, paper, brush, clock, speaker, radio, lamp, lid, book,
+  sausage, battery, screw, nail, bolt, lego brick, toy car, toy airplane, detergent, cat food, dog food, chocolate
+
+# Vague, or seldom met in a kitchen beside the things that they look like. They count for less, unless they are asked for.
+rare: >-
+  plantain, tankard, beaker, goblet, carafe, ramekin, mortar, tureen, cauldron, marrow, daikon, cassava, taro, kohlrabi,
+  celeriac, swede, quince, guava, persimmon, lychee, truffle, gooseberry, cranberry, passion fruit, dragon fruit, papaya,
+  horseradish, endive, racquetball, softball, ping pong ball, trivet, pestle, scoop, opener, eraser, bandage, cork,
+  magnet, coaster, saucer, platter, nectarine, kefir, tempeh, millet, wheat, semolina, bulgur, lard, ghee, wasabi, sake,
+  sherry, smoothie, lemon juice, paste, powder, condiment, herring, anchovy, mackerel, corned beef, buttermilk,
+  shallot, scourer, cleaner, ball, tub, packet, tube, cat food, dog food, medicine, bucket, flowerpot, stone, brick, sock,
+  letter, note, ticket, crayon, razor, doll, detergent
 
 traits:
   # Something may lie inside. So it may in anything that is hollow.

@@ -100,7 +100,7 @@ things:
     lid/pot lid/pan lid/skillet lid/cover, plate, saucer, platter, tray, ladle, spatula, whisk, tongs, peeler, grater, masher, funnel,
     rolling pin, cutting board/chopping board, board, can opener/tin opener, bottle opener, opener, corkscrew, scissors,
     skewer, scoop, mortar, pestle, coaster, trivet, straw, toothpick, cork, cap, sponge, brush, scourer, cloth/dishcloth,
-    rag, towel/tea towel/dish towel, paper towel, napkin, tissue, soap/dish soap, detergent, cleaner/cleanser, spray,
+    rag, towel/tea towel/dish towel, paper towel, napkin, tissue, soap/dish soap, detergent, cleaner/cleanser/cleaning spray, spray,
     foil, cling film/plastic wrap, oven mitt/oven glove, glove, apron, candle, matches, lighter, broom, mop, dustpan
   cleaner: bleach/bleach cleanser/bleach cleaner, glass cleaner/window cleaner/windex
   cutlery: knife, fork, spoon, chopsticks
@@ -108,7 +108,7 @@ things:
   gadget: >-
     toaster, blender, mixer, grinder, juicer, scale, timer, thermometer, phone/mobile/cellphone/smartphone, tablet,
     laptop, remote/remote control, charger, cable, battery, flashlight/torch, radio, speaker, headphones, camera, clock,
-    watch, lamp, mouse, keyboard, drill, hammer, screwdriver, wrench/spanner, pliers, clamp, padlock
+    watch, lamp, mouse, keyboard, drill/power drill, hammer, screwdriver, wrench/spanner, pliers, clamp, padlock
   belonging: >-
     key, keyring/key ring/keychain, wallet, purse, coin, card, ring, glasses case, spectacles/eyeglasses, sunglasses, book, cookbook, notebook,
     magazine, newspaper, letter, envelope, paper, note, photo, receipt, ticket, pen, pencil, marker, crayon, eraser,
@@ -186,7 +186,8 @@ qualities:
   weight: heavy, light
   shape: round, square, oval
   material: >-
-    wooden/wood, plastic, metal, steel, iron, copper, glass, ceramic/china/porcelain, paper, rubber, cardboard, clay
+    wooden/wood, plastic, metal, steel, iron, copper, glass, ceramic/china/porcelain, paper, rubber, cardboard, clay,
+    foam
   pattern: striped, spotted, dark, pale
   age: new, old, fresh, stale, ripe, unripe, rotten, leftover
   cleanness: clean, dirty/used

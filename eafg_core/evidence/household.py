@@ -39,6 +39,7 @@ class Guise:
     """A shape such as `round`, or a package such as `can`."""
     packed: bool
     size: Size
+    """The least."""
     caption: str
     """What a picture of it shows: `can of tuna`."""
 
@@ -47,6 +48,9 @@ class Guise:
 class Household:
     guises: tuple[Guise, ...]
     traits: Mapping[Trait, frozenset[str]]
+    any_size: frozenset[str]
+    """The things that may be many times their least size."""
+    rare: frozenset[str]
 
 
 @cache
@@ -62,7 +66,8 @@ def household() -> Household:
                     caption = special.get(thing, caption_of(spoken(thing), form if packed else "")).format(form)
                     guises.append(Guise(thing, form, packed, (long, wide, thick), caption))
     traits = {Trait(name): frozenset(Synonyms(names).names) for name, names in data["traits"].items()}
-    return Household(tuple(guises), traits)
+    any_size, rare = (frozenset(Synonyms(data[key]).names) for key in ("any_size", "rare"))
+    return Household(tuple(guises), traits, any_size, rare)
 
 
 def spoken(thing: str) -> str:
@@ -76,8 +81,10 @@ def caption_of(phrase: str, package: str) -> str:
 
 @lru_cache(maxsize=4096)
 def meaning_of(phrase: str) -> Sense:
-    """As `sense_of`, but what is no food may come in a package too: a `bleach bottle` is bleach."""
+    """As `sense_of`, but what is no food may come in a package too: a `bleach bottle` is bleach. `Canned` is a can."""
     known, sense = lexicon(), sense_of(phrase)
+    if not sense.package and known.qualities(sense.modifiers, "state") == {"canned"}:
+        return Sense(sense.thing, tuple(word for word in sense.modifiers if known.quality([word]) != "canned"), "can")
     contents = known.thing(sense.modifiers)
     if known.package([sense.thing]) and any(guise.packed for guise in _own_guises(contents)):
         return Sense(contents, package=sense.thing, plain=True)
@@ -111,12 +118,12 @@ def least_size(phrase: str) -> Size | None:
     """The extents of the smallest ordinary such thing. None if the list cannot tell, as for a `mini jar`."""
     known, sense = lexicon(), meaning_of(phrase)
     words = {*sense.modifiers, *known.qualities(sense.modifiers)}
-    if not is_listed(phrase) or words & _SHRINKING or known.qualities(words, "state") - {"canned", "fresh", "raw"}:
+    if not is_listed(phrase) or words & _SHRINKING or known.qualities(words, "state") - {"raw", "whole", "organic"}:
         return None
     guises = _own_guises(sense.thing) or guises_of(phrase)
     if sense.package:
         # A `tea bag` is no box of tea.
-        guises = tuple(guise for guise in guises if guise.form == package_of(phrase))
+        guises = tuple(guise for guise in guises_of(phrase) if guise.form == package_of(phrase))
     if not guises:
         return None
     long, wide, thick = map(min, zip(*(guise.size for guise in guises), strict=True))

@@ -2,23 +2,21 @@
 
 from collections.abc import Sequence
 
-import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from eafg_core.perception.segmenters import loading
 from eafg_core.perception.segmenters.captions import captions_for, listed_captions, scores_from
 from eafg_core.perception.segmenters.loading import SIGLIP
-from eafg_core.perception.segmenters.text_embeddings import BUNDLED, TextEmbeddings, write
+from eafg_core.perception.segmenters.masked_crop import masked_crop
+from eafg_core.perception.segmenters.name_prior import Extents, size_odds
+from eafg_core.perception.segmenters.text_embeddings import CaptionEmbeddings
 from eafg_core.perception.segments import Segment
 from eafg_core.world.views import Score
 
 _SCALE = 112.0
 """From a cosine to a logit. It is the default model's own."""
 _BATCH = 8
-_BACKGROUND = 255
-_MARGIN = 1.15
-"""A crop's side, over the mask's longer one."""
 
 
 class Namer:
@@ -26,19 +24,27 @@ class Namer:
 
     def __init__(self, model: str = SIGLIP) -> None:
         self._vision = loading.load(model, "SiglipVisionModel")
-        self._texts = TextEmbeddings(model)
-        self._texts(prompts_of(listed_captions()))
+        self._captions = CaptionEmbeddings(model)
+        self._captions(listed_captions())
 
     def scores(
-        self, colour: NDArray[np.uint8], segments: Sequence[Segment], phrases: Sequence[str]
+        self,
+        colour: NDArray[np.uint8],
+        segments: Sequence[Segment],
+        phrases: Sequence[str],
+        extents: Sequence[Extents | None] = (),
     ) -> list[tuple[Score, ...]]:
-        """For each segment of an RGB image: the phrases' scores and the likeliest names', the best first."""
+        """For each segment of an RGB image: the phrases' scores and the likeliest names', the best first.
+
+        With the segments' `extents`, a name counts for less where such a thing is of another size.
+        """
         if not segments:
             return []
         side = self._vision.network.config.image_size
         images = self.embedded([masked_crop(colour, segment, side) for segment in segments])
-        logits = _SCALE * images @ self._texts(prompts_of(captions_for(phrases))).T
-        return [scores_from(row, phrases) for row in logits]
+        logits = _SCALE * images @ self._captions(captions_for(phrases)).T
+        sizes = extents or [None] * len(segments)
+        return [scores_from(row, size_odds(size), phrases) for row, size in zip(logits, sizes, strict=True)]
 
     def embedded(self, crops: Sequence[NDArray[np.uint8]]) -> NDArray[np.float32]:
         """A unit vector for each."""
@@ -55,20 +61,4 @@ class Namer:
 
 def bundle_embeddings() -> None:
     """Writes the list's embeddings for the default model into the package."""
-    texts, prompts = TextEmbeddings(SIGLIP), prompts_of(listed_captions())
-    write(BUNDLED / texts.file_name, dict(zip(prompts, texts(prompts).astype(np.float16), strict=True)))
-
-
-def prompts_of(captions: Sequence[str]) -> list[str]:
-    return [f"a photo of {'an' if caption.startswith(tuple('aeiou')) else 'a'} {caption}." for caption in captions]
-
-
-def masked_crop(colour: NDArray[np.uint8], segment: Segment, side: int) -> NDArray[np.uint8]:
-    """The segment alone, in the middle of a plain square of so many pixels."""
-    rows, columns = segment.mask.shape
-    span = round(max(rows, columns) * _MARGIN) + 2
-    top, left = (span - rows) // 2, (span - columns) // 2
-    square = np.full((span, span, 3), _BACKGROUND, np.uint8)
-    square[top : top + rows, left : left + columns][segment.mask] = colour[segment.window][segment.mask]
-    resized = cv2.resize(square, (side, side), interpolation=cv2.INTER_CUBIC if span < side else cv2.INTER_AREA)
-    return np.asarray(resized, np.uint8)
+    CaptionEmbeddings(SIGLIP).bundle(listed_captions())
