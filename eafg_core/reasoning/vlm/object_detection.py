@@ -26,8 +26,8 @@ _SCALE = 1000
 """Boxes are in thousandths of the picture, which a server may resize."""
 _MOST_OBJECTS = 100
 _LONGEST_NAME = 40
-_SURE, _MAYBE = 0.99, 0.4
-"""A model's words as probabilities."""
+_SURE, _MAYBE = 0.99, 0.19
+"""A model's words as probabilities. No number of views makes a yes of the second."""
 _Edge = Annotated[float, pydantic.Field(ge=0, le=_SCALE)]
 
 
