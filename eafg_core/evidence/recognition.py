@@ -18,7 +18,7 @@ _YES, _YES_PACKAGED = (0.8, 0.55, 0.35), (0.65, 0.35, 0.2)
 """The least probability. A package's bare sides score low for every name, so less is asked of it."""
 _LEAD, _LEAD_AKIN = 1.1, 1.5
 """Short of the first of those, how many times as likely a yes is as any rival, and as one that is akin to it."""
-_NO, _NO_PACKAGED = (0.005, 0.012, 0.025), (0.0007, 0.004, 0.012)
+_NO, _NO_PACKAGED = (0.004, 0.008, 0.025), (0.0005, 0.002, 0.012)
 """The most probability, as a share of the best rival's. A package may have shown only its back."""
 _PLAINLY_NOT = 0.0003
 """The same, with no good view."""
