@@ -26,10 +26,10 @@ def picture(frame: Frame, objects: Sequence[Found], captions: Sequence[str]) -> 
     image = np.asarray(cv2.resize(frame.colour, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_CUBIC), np.uint8)
     colours, masks = [_colour(number) for number in range(len(objects))], []
     for found, colour in zip(objects, colours, strict=True):
-        mask = cv2.resize(found.segment.whole(frame.depth.shape).astype(np.uint8), image.shape[1::-1])
-        masks.append(mask > 0)
-        image[mask > 0] = 0.7 * image[mask > 0] + 0.3 * np.array(colour)
-        cv2.drawContours(image, cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0], -1, colour, 2)
+        own = cv2.resize(found.segment.whole(frame.depth.shape).astype(np.uint8), image.shape[1::-1])
+        masks.append(own > 0)
+        image[own > 0] = 0.7 * image[own > 0] + 0.3 * np.array(colour)
+        cv2.drawContours(image, cv2.findContours(own, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0], -1, colour, 2)
     for found in objects:
         for grasp in found.grasps[:1]:
             _draw_hand(image, frame, grasp, zoom)

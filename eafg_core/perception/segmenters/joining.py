@@ -63,7 +63,7 @@ WEIGHTS = Cues(
     rivals=-3.0,
 )
 """Log odds, by logistic regression on mOSD's `learn` frames, collages of them, and rendered shelves."""
-BIAS = -0.3
+BIAS = -0.15
 """A little under the fitted one: a thing in two pieces does less harm than one that is lost in its neighbour."""
 
 

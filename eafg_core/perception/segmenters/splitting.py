@@ -24,8 +24,8 @@ Mask: TypeAlias = NDArray[np.bool_]
 Propose: TypeAlias = Callable[[NDArray[np.uint8], NDArray[np.intp]], tuple[NDArray[np.float32], NDArray[np.float32]]]
 """From an image and rows of (row, column): masks as logits, of any one size, and the IoU that it expects of each."""
 
-_MARGIN, _LEAST_CROP = 0.12, 96
-"""Around the clumps, as a share of their extent, and the least side of the crop in pixels."""
+_MARGIN, _LEAST_MARGIN = 0.12, 36
+"""Around the clumps: as a share of their extent, and in pixels."""
 _MOST_PROMPTS, _PROMPT_SPACING = 48, 0.035
 _LEAST_SIDE, _MISALIGNED = 0.015, 0.004
 """Metres: the side of a square as large as the least piece, and how far colour and depth may be apart."""
@@ -146,8 +146,8 @@ class Crop:
 def _around(box: Box, size: tuple[int, ...]) -> Box:
     """With a margin, and at most twice as long as it is wide, since the model stretches it to a square."""
     extent = np.array([box.bottom - box.top + 1, box.right - box.left + 1])
-    sides = extent + 2 * _MARGIN * extent.max()
-    sides = np.minimum(np.maximum(sides, max(sides.max() / 2, _LEAST_CROP)).astype(int), size[:2])
+    sides = extent + 2 * max(_MARGIN * extent.max(), _LEAST_MARGIN)
+    sides = np.minimum(np.maximum(sides, sides.max() / 2).astype(int), size[:2])
     top, left = np.clip(np.array([box.top, box.left]) - (sides - extent) // 2, 0, size[:2] - sides).tolist()
     return Box("", left, top, left + int(sides[1]) - 1, top + int(sides[0]) - 1)
 
