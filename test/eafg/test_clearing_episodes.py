@@ -105,3 +105,21 @@ def test_a_box_in_a_corner_is_slid_once_the_things_in_its_way_are_out_and_they_g
 def test_what_lies_4_mm_behind_such_a_box_is_found_and_not_bumped(run):
     result = run("pick up the carrot", CUPBOARD, CORNERED + ", carrot: {in: cupboard, at: [0.19, 0.283], yaw: 0}")
     assert result.missing == () and result.truth.collisions == 0, result.reason
+
+
+@pytest.mark.parametrize(("unmarked", "outcome"), [("crate", "halted"), ("carrot", "inconclusive")])
+def test_an_unmarked_thing_is_ruled_out_only_if_its_shape_cannot_be_the_carrot(run, unmarked, outcome):
+    objects, faults = f"{unmarked}: {{on: bench}}", f"unmarked: [{unmarked}]"
+    result = run("pick up the carrot", WALL, objects, faults, detector="markers")
+    assert (result.outcome, bool(result.in_doubt)) == (outcome, outcome == "inconclusive")
+
+
+def test_a_slim_box_is_ruled_out_of_a_low_shelf_in_noisy_depth_and_the_run_replays(run):
+    result = run("pick up the gelatin", FRIDGE, faults="unknown: all, depth_noise: 0.002, depth_holes: 0.05")
+    assert result.outcome == "halted" and any("gelatin measures at least" in said for said in result.assumptions)
+    assert eafg.replay(result.folder).agrees
+
+
+def test_a_knife_of_no_known_kind_is_never_ruled_out_by_depth(run):
+    result = run("pick up the knife", WALL, faults="unknown: all", detector="markers")
+    assert (result.outcome, result.cause) == ("inconclusive", "place_unseen") and "too thin for depth" in result.reason

@@ -19,5 +19,5 @@ def test_a_missing_carrot_halts_and_the_bag_replays(tmp_path):
 
 def test_an_unmarked_chicken_is_no_reason_to_halt(tmp_path):
     result = run("make chicken soup", tmp_path, seed=3, unmarked="chicken_leg")
-    assert result.outcome == "inconclusive" and "could not be made out" in result.reason
-    assert "fridge_shelf" in result.uninspected
+    assert result.outcome == "inconclusive" and "may or may not be one" in result.reason
+    assert result.in_doubt
