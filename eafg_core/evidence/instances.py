@@ -14,7 +14,7 @@ from eafg_core.reasoning.port import NamedInstance, Need, Requirements
 from eafg_core.world.map import Map
 from eafg_core.world.state import Item, WorldState
 
-PROMISING = 0.2
+PROMISING = 0.1
 """The probability from which an instance is worth a closer look before the search goes on."""
 _POSSIBLE = 0.05
 """The probability from which one of an instance's names leaves a doubt about the things that are related to it."""

@@ -198,8 +198,6 @@ class SubgoalExecutive:
         return _Doubt(cause, why, len(world.items), cells)
 
     def _most_plans(self, subgoal: Literal, plain: bool) -> int:
-        if subgoal.predicate in _LOOKS:
-            return REPLANS // 2
         if subgoal.predicate != "inspected":
             return REPLANS
         world = self._estimator.world

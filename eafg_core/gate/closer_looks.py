@@ -22,7 +22,9 @@ MOST_LOOKS = 30
 _TRIES = 2
 """Of a look that fails for a passing cause."""
 _LIKELY = 0.25
-"""The probability from which an instance is taken for a vessel or a cover."""
+"""The share of its likeliest names from which an instance is taken for a vessel or a cover."""
+_NAMELESS = 0.15
+"""With no name as probable as this, its names say nothing about that."""
 _SQUAT = 1.25
 """A pot, a bowl and a lid are at least this many times as wide as high."""
 _LIDDED = frozenset({"pot", "casserole", "cauldron", "tureen", "pan", "wok", "lunchbox", "tupperware"})
@@ -49,6 +51,8 @@ class CloserLooks:
             self._due(SEEN_CLOSER, self._unsure(needs, 0.0))
             or self._due(SEEN_CLOSER, self._vessels(needs))
             or self._due(SEEN_UNDER, [item for need in needs for item in self.covers(need) if _lifting_tells(item)])
+            # A package may show its front only from the last side that is tried.
+            or self._due(SEEN_CLOSER, self._unsure(needs, PROMISING), again=True)
         )
 
     def for_openings(self) -> list[str]:
@@ -117,13 +121,15 @@ class CloserLooks:
         # With no model a look only measures it better.
         return bool(need.kinds or need.least_size) and not is_seen_whole(item.views)
 
-    def _due(self, look: str, items: Sequence[Item]) -> list[str]:
+    def _due(self, look: str, items: Sequence[Item], *, again: bool = False) -> list[str]:
+        """Each look is taken once, unless it fails or is asked for `again`, and never when no more is to be had."""
         left = MOST_LOOKS - sum(past.subgoal.startswith((f"{SEEN_CLOSER}(", f"{SEEN_UNDER}(")) for past in self.history)
         tries = {item.name: self.tries(look, item.name) for item in items}
         due = [
             label
             for label, pasts in tries.items()
-            if len(pasts) < _TRIES and not any(past.status is Status.DONE or past.lasting for past in pasts)
+            if len(pasts) < _TRIES
+            and not any(past.lasting or (past.status is Status.DONE and (past.cause or not again)) for past in pasts)
         ]
         return [str(literal(look, label)) for label in sorted(due, key=lambda label: len(tries[label]))][: max(left, 0)]
 
@@ -134,21 +140,26 @@ def _went_well(look: Attempt) -> bool:
 
 def _may_be(item: Item, trait: Trait) -> bool:
     """Whether it may be a vessel or a cover, and no package. With no names, its proportions tell."""
-    if not is_scored(item):
+    scores = best_names(item.views)
+    if not scores or scores[0].probability < _NAMELESS:
         return _is_squat(item) or (trait is Trait.CONTAINER and _has_unseen_top(item))
     names = [
         (sense_of(score.name).thing, score.probability)
-        for score in best_names(item.views)
+        for score in scores
         if trait in traits_of(score.name) and Trait.PACKAGED not in traits_of(score.name)
     ]
     closed = _NARROW_MOUTHED | (frozenset() if _is_squat(item) or sure_name(item) else _LIDDED)
-    return sum(probability for thing, probability in names if thing not in closed) >= _LIKELY
+    return sum(probability for thing, probability in names if thing not in closed) >= _LIKELY * _total(item)
 
 
 def _lifting_tells(item: Item) -> bool:
     """Whether what it hides would stay behind, as under an upturned bowl and not in a mug or a pot."""
     lidded = sum(score.probability for score in best_names(item.views) if sense_of(score.name).thing in _LIDDED)
-    return lidded < _LIKELY and not (_has_unseen_top(item) and _may_be(item, Trait.CONTAINER))
+    return lidded <= _LIKELY * _total(item) and not (_has_unseen_top(item) and _may_be(item, Trait.CONTAINER))
+
+
+def _total(item: Item) -> float:
+    return sum(score.probability for score in best_names(item.views))
 
 
 def _has_unseen_top(item: Item) -> bool:

@@ -143,7 +143,7 @@ def test_a_doubt_that_no_look_settles_is_inconclusive(unreachable):
     end = world.run(FETCH)
     assert (end.outcome, end.cause, end.in_doubt) == ("inconclusive", Cause.UNSURE_MATCH, ("object_1",))
     assert "object_1 (ketchup 0.55 or mustard 0.4)" in end.reason
-    assert 1 <= world.planned().count("seen_closer(object_1)") <= 3
+    assert 1 <= world.planned().count("seen_closer(object_1)") <= 6
 
 
 @pytest.mark.parametrize("better", [{"ketchup": 0.999}, FAINT])
@@ -171,6 +171,7 @@ def test_a_rejection_makes_for_no_halt():
     [
         (BOWL, {"bowl": 0.999}, (), "halted"),
         (BOWL, {"bowl": 0.999}, ("object_1",), "inconclusive"),
+        (BOWL, {"bowl": 0.2, "hat": 0.1, "melon": 0.1}, ("object_1",), "inconclusive"),
         (POT, {"pot": 0.999}, (), "inconclusive"),
         ((0.2, 0.2, 0.02), {"plate": 0.999}, ("object_1",), "halted"),
         ((0.2, 0.07, 0.28), {"cereal": 0.999}, ("object_1",), "halted"),
