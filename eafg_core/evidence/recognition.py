@@ -40,16 +40,20 @@ _NAMES_SHOWN = 5
 
 @dataclass(frozen=True)
 class ErrorRate:
-    """How often a single view ruled out the true name of a thing that no threshold was tuned on."""
+    """How often the true name was ruled out, of YCB things that no threshold was tuned on."""
 
     errors: int
     views: int
+    set_errors: int
+    sets: int
+    """Of three views each, drawn from the nearer of the same views."""
 
     def __str__(self) -> str:
-        return f"{self.errors} of {self.views} test views ({self.errors / self.views:.1%})"
+        single = f"{self.errors} of {self.views} single test views ({self.errors / self.views:.1%})"
+        return f"{single}, and {self.set_errors} of {self.sets} sets of three ({self.set_errors / self.sets:.1%})"
 
 
-ERROR_RATE = ErrorRate(17, 106)
+ERROR_RATE = ErrorRate(5, 570, 5, 380)
 
 
 def recognised(views: Sequence[View], phrases: Sequence[str]) -> Match:
