@@ -40,7 +40,7 @@ _DENSITY, _MASSES = 400.0, (0.05, 1.0)
 
 def completed(points: Array, eye: Array, support: float) -> tuple[Kind, Transform]:
     """The shape and the pose of an object from the points that an eye saw of it. It rests at the height `support`."""
-    scan = Scan((Sight.of_cloud(points, eye).moved(shift(z=-support)),))
+    scan = Scan((Sight.of_cloud(points - (0.0, 0.0, support), eye - (0.0, 0.0, support)),))
     kind, frame = shape_from(scan)
     return kind, shift(z=support) @ frame
 
@@ -112,7 +112,8 @@ def _mirrored(scan: Scan) -> Array:
     deepest = float(np.clip(right - left, *_DEEPEST)) + 2 * handle * (handle > 0.02)
     deepest = max(deepest, far - near + 0.5 * min(far - near, right - left))
     middles = [
-        np.array([near + depth / 2, (left + right) / 2]) @ axes for depth in np.arange(far - near, deepest, 0.005)
+        np.array([near + depth / 2, (left + right) / 2]) @ axes
+        for depth in np.arange(far - near, deepest + 0.005, 0.005)
     ]
 
     def turned(points: Array, middle: Array, inset: float) -> Array:

@@ -13,13 +13,14 @@ from eafg_core.perception.instances.parting import low_things
 from eafg_core.perception.instances.proposals import FEWEST, Cloud, Pixels, Surroundings
 from eafg_core.perception.instances.scan import VOXEL
 from eafg_core.perception.instances.track import Track
+from eafg_core.perception.instances.upkeep import concavity_between
 from eafg_core.perception.point_cloud import slack_of
 from eafg_core.world.transforms import Array, apply, invert
 from eafg_core.world.views import Score
 
 _NEAR = 0.015
 """How far off its shape an instance's pixels may lie. All that are so near a held one are its own."""
-_CONVEX, _CONCAVE = 0.005, 0.1
+_CONVEX, _CONCAVE = 0.02, 0.1
 """Shares of the chords between two parts that cross free space."""
 _JOINED = 0.022
 """The gap that the depth may leave between an object and its handle."""
@@ -106,18 +107,18 @@ class Association:
                 return Group((Part(pixels, host),), False)
             new = tuple(stepped(cloud, Part(pixels)))
             return Group(new, len(new) > 1 or may_be_clump(cloud.frame, cloud.segment(pixels)))
-        parts, in_doubt = list(known), False
-        for fresh in filter(cloud.is_much, cloud.clusters(pixels[~np.isin(owners, numbers)], FEWEST)):
-            if host := next((p.name for p in known if self._tracks[p.name].bears(cloud.points[fresh])), ""):
-                parts.append(Part(fresh, host))
-                continue
-            bend, number = min((cloud.concavity(part.pixels, fresh), n) for n, part in enumerate(known))
-            host = known[number].name
-            is_more = bend <= _CONCAVE or host == self._held or self._continues(host, fresh)
-            parts.append(Part(fresh, host if is_more else ""))
-            outside = np.count_nonzero(self._tracks[host].gaps(cloud.points[fresh], _NEAR) > _NEAR)
-            is_large = outside > 0.3 * len(known[number].pixels) or (bend > _CONCAVE and len(fresh) > len(pixels) / 10)
-            in_doubt |= host != self._held and (is_large or not is_more)
+        unowned = pixels[~np.isin(owners, numbers)]
+        is_held = any(part.name == self._held for part in known)
+        low = low_things(cloud, pixels) if cloud.is_much(unowned) and not is_held else []
+        # One that is mostly an instance's already is that instance.
+        new = [Part(own) for each in low if len(own := np.intersect1d(each, unowned)) > 0.7 * len(each)]
+        unowned = np.setdiff1d(unowned, np.concatenate([pixels[:0], *(part.pixels for part in new)]))
+        parts, in_doubt = [*known, *new], bool(new)
+        for fresh in filter(cloud.is_much, cloud.clusters(unowned, FEWEST)):
+            host = min(known, key=lambda part: _gap(cloud.points[fresh], cloud.points[part.pixels]))
+            is_more, is_sure = self._is_more_of(host, fresh)
+            parts.append(Part(fresh, host.name if is_more else ""))
+            in_doubt |= not is_sure
         parts = self._merged(list(joined(spread(cloud, parts, pixels))))
         names = [part.name for part in parts if part.name and part.name != self._held]
         in_doubt |= any(self._tracks[a].may_be_one_with(self._tracks[b]) for a, b in combinations(names, 2))
@@ -153,13 +154,20 @@ class Association:
             max(b.left - own.right, own.left - b.right, b.top - own.bottom, own.top - b.bottom) < 3 for b in boxes
         )
 
-    def _continues(self, name: str, pixels: Pixels) -> bool:
-        """Whether a patch at an angle to an instance is more of it: not in its hollow, nor standing beside it."""
-        track, points = self._tracks[name], self._cloud.points[pixels]
+    def _is_more_of(self, host: Part, fresh: Pixels) -> tuple[bool, bool]:
+        """Whether a new patch is more of the instance that it touches, and whether depth alone settles that."""
+        track, points = self._tracks[host.name], self._cloud.points[fresh]
+        if host.name == self._held or track.bears(points):
+            return True, True
         if track.holds(points):
-            return bool(np.mean(track.gaps(points, 0.008) <= 0.008) >= 0.7)
-        lowest = np.quantile(apply(invert(track.item.pose), points)[:, 2], 0.02)
-        return bool(lowest > 0.025 or np.mean(track.gaps(points, 0.005) <= 0.005) >= 0.7)
+            return bool(np.mean(track.gaps(points, 0.008) <= 0.008) >= 0.7), False
+        if self._cloud.crease(host.pixels, fresh) <= _CONCAVE:
+            was_convex = len(track.shape.solids) <= 2
+            is_bent = was_convex and self._cloud.concavity(fresh, fresh) > _CONCAVE
+            return True, not is_bent and not self._cloud.is_much(fresh[track.gaps(points, _NEAR) > _NEAR])
+        # At an angle to it: a handle does not stand on the support.
+        stands = np.quantile(apply(invert(track.item.pose), points)[:, 2], 0.02) <= 0.025
+        return not stands, not stands and len(fresh) < len(host.pixels) / 10
 
     def _is_much_finer(self, part: Part) -> bool:
         """Whether this view could show a seam between two things that the earlier ones did not."""
@@ -173,7 +181,8 @@ class Association:
         for a, b in combinations(named, 2):
             both = Part(np.append(a.pixels, b.pixels), a.name, absorbs=(*a.absorbs, b.name, *b.absorbs))
             may_be = self._tracks[a.name].may_be_one_with(self._tracks[b.name])
-            if may_be and self._cloud.concavity(both.pixels, both.pixels) <= _CONVEX:
+            may_be = may_be and self._cloud.crease(a.pixels, b.pixels) <= _CONVEX
+            if may_be and concavity_between(self._tracks[a.name], self._tracks[b.name]) <= _CONVEX:
                 return self._merged([both, *(part for part in parts if part not in (a, b))])
         return parts
 

@@ -94,15 +94,13 @@ def _hidden(cloud: Cloud, segment: Segment) -> float:
     rows, columns = np.arange(box.top - pad, box.bottom + pad + 1), np.arange(box.left - pad, box.right + pad + 1)
     window = np.ix_(rows.clip(0, height - 1), columns.clip(0, width - 1))
     outside = ((rows < 0) | (rows >= height))[:, None] | (columns < 0) | (columns >= width)
-    depth, loose = frame.steady.bridged[window], cloud.numbers[window] >= 0
+    depth, read, loose = frame.steady.bridged[window], frame.steady.depth[window], cloud.numbers[window] >= 0
 
     def grown(image: NDArray[np.uint8], by: int) -> NDArray[np.bool_]:
         return cv2.dilate(image, np.ones((2 * by + 1,) * 2, np.uint8)) > 0
 
     ring = grown(whole, _OUT) & ~grown(whole, _OUT - 1)
-    nearest = cv2.erode(
-        np.where((own > 0) & (depth > 0), depth, np.float32(99)), np.ones((2 * _OUT + 3,) * 2, np.uint8)
-    )
+    nearest = cv2.erode(np.where((own > 0) & (read > 0), read, np.float32(99)), np.ones((2 * _OUT + 3,) * 2, np.uint8))
     slack = frame.steady.doubt * depth**2
     nearer = (depth > 0) & (nearest < 99) & (nearest - depth > np.where(loose, 0.0, _IN_FRONT) + slack)
     # An arm that is too near to be measured leaves a wide blank.

@@ -11,8 +11,8 @@ _BESIDE, _JUTS = 0.008, 0.025
 """A low thing's points lie this far beyond the tall one's outline, and its farthest this far."""
 _STEP = 0.03
 """The tall one is higher by at least this."""
-_FLAT = 0.05
-"""What is lower, and under a third as high as the other, needs no crease between them."""
+_FLAT = 0.45
+"""What has a smaller share of the other's height needs no crease between them."""
 _CREASE = 0.15
 """The share of the chords, from the low thing to the other's foot, that cross free space."""
 
@@ -33,7 +33,7 @@ def low_things(cloud: Cloud, pixels: Pixels) -> list[Pixels]:
         if np.count_nonzero(rough[low] > _JUTS) < 3 or np.count_nonzero(rough[~low] > _JUTS) >= 3:
             continue
         beyond = _beyond(plan[z > level], plan)
-        foot, is_flat = pixels[(beyond <= 0) & (z <= level)], level < min(_FLAT, z.max() / 3)
+        foot, is_flat = pixels[(beyond <= 0) & (z <= level)], level < _FLAT * z.max()
         things = [
             own
             for own in cloud.clusters(pixels[beyond > _BESIDE], FEWEST)

@@ -9,6 +9,7 @@ from typing import TypeAlias
 import cv2
 import numpy as np
 from numpy.typing import NDArray
+from scipy.spatial import KDTree
 
 from eafg_core.perception.articulation import is_there
 from eafg_core.perception.clustering import clusters, concavity, spread_over
@@ -43,7 +44,7 @@ _LEAST_AREA = 3e-4
 """Square metres, as the camera sees them."""
 _THICK = 0.011
 """Some of an object stands this far off the furniture."""
-_SHEET = 0.02
+_SHEET, _AT_A_SEAM = 0.02, 0.035
 _LONGEST_DROP = 0.3
 """How much of an object's foot may be out of sight."""
 _DOWN = np.array([[1e-6, 1e-6, -1.0]])
@@ -92,6 +93,11 @@ class Cloud:
     def is_much(self, pixels: Pixels) -> bool:
         """Whether a patch that touches something larger could be an object of its own."""
         return len(pixels) >= FEWEST and len(pixels) * self.pitch(pixels) ** 2 >= _LEAST_AREA
+
+    def crease(self, a: Pixels, b: Pixels) -> float:
+        """The `concavity` where two patches meet. Longer chords mostly pass through the larger of two things."""
+        gaps = [KDTree(self.points[y[:: 1 + len(y) // 200]]).query(self.points[x])[0] for x, y in ((a, b), (b, a))]
+        return self.concavity(*(x[gap <= gap.min() + _AT_A_SEAM] for x, gap in zip((a, b), gaps, strict=True)))
 
     def concavity(self, a: Pixels, b: Pixels) -> float:
         """The share of the chords between two patches that cross free space."""
@@ -257,9 +263,11 @@ class Surroundings:
             reach = float(np.linalg.norm(np.abs(shape.bounds).max(axis=(0, 1)))) + joint.slides * joint.travel
             if math.dist(points[0], joint.frame[:3, 3]) > reach + ROUGH:
                 continue
-            # What lies flat on a drawer's bottom is near that at every position.
-            bottom = joint.slides and np.ptp(points[:, 2]) < ROUGH
-            for position in () if bottom else np.linspace(0.0, joint.travel, 40):
+            believed, play = self.world.joints[joint.name], ROUGH if joint.slides else math.radians(5)
+            positions = np.linspace(believed - play, believed + play, 9)
+            if not is_there(joint, believed, self.frame):
+                positions = np.append(positions, np.linspace(0.0, joint.travel, 40))
+            for position in positions:
                 on = shape.gaps(points, _THICK, joint.pose(position)) <= _THICK
                 if on.mean() >= 0.9 and is_there(joint, position, self.frame):
                     return True

@@ -68,14 +68,16 @@ class Sight:
 
     @staticmethod
     def of_cloud(points: Array, eye: Array) -> "Sight":
-        """With no image at hand: nothing is taken to hide any of the object."""
+        """With no image at hand: nothing is taken to hide any of the object but its foot, down to z = 0."""
         ahead = points.mean(axis=0) - eye
         distance = float(np.linalg.norm(ahead))
         right = np.cross(ahead, (0.0, 1e-6, 1.0))
         camera = np.eye(4)
         camera[:3, 0], camera[:3, 2], camera[:3, 3] = right / np.linalg.norm(right), ahead / distance, eye
         camera[:3, 1] = np.cross(camera[:3, 2], camera[:3, 0])
-        own, focal, half = apply(invert(camera), points), distance / VOXEL, 128
+        lowest = points[points[:, 2] <= points[:, 2].min() + 2 * VOXEL]
+        foot = [lowest * (1, 1, share) for share in np.arange(0.0, 1.0, VOXEL / max(lowest[:, 2].max(), VOXEL))]
+        own, focal, half = apply(invert(camera), np.vstack([points, *foot])), distance / VOXEL, 128
         u, v = (own[:, :2] / own[:, 2:] * focal + half).round().clip(0, 2 * half).astype(np.intp).T
         far = np.float32(2 * distance + 1)
         depth = np.full((2 * half + 1,) * 2, far)

@@ -70,8 +70,9 @@ class Track:
         return shape_of(self.shape.solids).gaps(points, reach, self.item.pose)
 
     def bears(self, points: Array) -> bool:
-        """Whether points of the world lie on its surface, or where that was guessed to be."""
-        gaps = self.gaps(points[:: 1 + len(points) // 100], _ON[1])
+        """Whether points of the world lie on its measured surface. A vessel's is known all round."""
+        shape = shape_of(self.shape.solids) if self.shape.cavity else measured_of(self.shape)
+        gaps = shape.gaps(points[:: 1 + len(points) // 100], _ON[1], self.item.pose)
         return bool(np.mean((_ON[0] <= gaps) & (gaps <= _ON[1])) >= 0.85)
 
     def holds(self, points: Array) -> bool:

@@ -85,6 +85,18 @@ def touch(a: Track, b: Track) -> bool:
     return bool(np.isfinite(b.scan.tree.query(points, distance_upper_bound=ROUGH)[0]).any())
 
 
+def concavity_between(a: Track, b: Track) -> float:
+    """The share of the chords from one's points to the other's that cross space which either has seen to be free."""
+    starts, ends = (apply(t.item.pose, t.scan.points[:: 1 + len(t.scan.points) // 30]) for t in (a, b))
+    along = np.array([0.15, 0.3, 0.5, 0.7, 0.85])[:, None, None, None]
+    chords = (1 - along) * starts[:, None] + along * ends
+    # Toward the middle, since noise puts half of a flat face outside it.
+    inward = np.vstack([starts, ends]).mean(axis=0) - chords
+    points = (chords + VOXEL * inward / np.linalg.norm(inward, axis=-1, keepdims=True)).reshape(-1, 3)
+    free = np.any([t.scan.is_free(apply(invert(t.item.pose), points)) for t in (a, b)], axis=0)
+    return float(free.reshape(len(along), -1).any(axis=0).mean())
+
+
 def is_fragment(track: Track, of: Track) -> bool:
     """Whether a smaller instance lies all on another's surface."""
     near = math.dist(track.item.pose[:3, 3], of.item.pose[:3, 3]) <= track.shape.reach + of.shape.reach
