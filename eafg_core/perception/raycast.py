@@ -30,6 +30,7 @@ _ON_FURNITURE = 0.008
 _ON_MOVING = 0.02
 """Metres from a joint, the robot or a believed object within which a depth point is explained by it."""
 _NEIGHBOURS = 8
+_FOOT = 0.03
 _BESIDE = 0.01
 _SURELY_INSIDE = 0.008
 """The error allowed for in a believed pose, in metres."""
@@ -204,6 +205,11 @@ def _strays(
         # An object whose label shows has its own pixels, so what is merely near it is something else.
         reach = _ON_FURNITURE if item.name in showing or item.shape else _ON_MOVING
         own = ~off_shape(frame, shape, points, reach, item.pose) & ~labelled
+        if item.shape and item.name != region.name:
+            # A tip or an edge that its hulls lack. Only at its foot could that be a thin thing beside it.
+            own |= (gaps <= _ON_MOVING) & (new[:, 2] > pose[2, 3] + _FOOT) & ~labelled
+            tips = old[:, 2] > pose[2, 3] + _FOOT
+            old = old[~tips | (shape.gaps(old[:, :3], _ON_MOVING, pose) > _ON_MOVING)]
         if kind.cavity and item.name != region.name:
             own |= gaps < 0
         new[gaps <= _ON_MOVING, 3] = _ON_FURNITURE / 2

@@ -112,6 +112,7 @@ class Association:
         low = low_things(cloud, pixels) if cloud.is_much(unowned) and not is_held else []
         # One that is mostly an instance's already is that instance.
         new = [Part(own) for each in low if len(own := np.intersect1d(each, unowned)) > 0.7 * len(each)]
+        new = [part for part in new if not any(self._is_own(self._tracks[k.name], part.pixels) for k in known)]
         unowned = np.setdiff1d(unowned, np.concatenate([pixels[:0], *(part.pixels for part in new)]))
         parts, in_doubt = [*known, *new], bool(new)
         for fresh in filter(cloud.is_much, cloud.clusters(unowned, FEWEST)):
@@ -128,11 +129,15 @@ class Association:
         """The instance of which a cluster is more, though they do not touch in the picture."""
         points = self._cloud.points[pixels]
         near = {name: t for name, t in self._tracks.items() if t.gaps(points[::8], _JOINED).min() <= _JOINED}
-        if host := next((name for name, track in near.items() if track.bears(points)), ""):
+        if host := next((name for name, track in near.items() if self._is_own(track, pixels)), ""):
             return host
         gaps = {name: _gap(points, apply(track.item.pose, track.scan.points)) for name, track in near.items()}
         host = min(gaps, key=gaps.__getitem__, default="")
         return host if host and gaps[host] <= _JOINED and self._is_appendage(points) else ""
+
+    def _is_own(self, track: Track, pixels: Pixels) -> bool:
+        points = self._cloud.points[pixels]
+        return track.bears(points) or track.has_handle(points, self._cloud.colour(pixels))
 
     def _is_appendage(self, points: Array) -> bool:
         """Whether points hang in the air, or are a sliver that is not seen to stand: a handle, or an edge."""
@@ -157,7 +162,7 @@ class Association:
     def _is_more_of(self, host: Part, fresh: Pixels) -> tuple[bool, bool]:
         """Whether a new patch is more of the instance that it touches, and whether depth alone settles that."""
         track, points = self._tracks[host.name], self._cloud.points[fresh]
-        if host.name == self._held or track.bears(points):
+        if host.name == self._held or self._is_own(track, fresh):
             return True, True
         if track.holds(points):
             return bool(np.mean(track.gaps(points, 0.008) <= 0.008) >= 0.7), False
@@ -165,9 +170,10 @@ class Association:
             was_convex = len(track.shape.solids) <= 2
             is_bent = was_convex and self._cloud.concavity(fresh, fresh) > _CONCAVE
             return True, not is_bent and not self._cloud.is_much(fresh[track.gaps(points, _NEAR) > _NEAR])
-        # At an angle to it: a handle does not stand on the support.
+        # At an angle to it: what stands on the support and has another colour is another thing.
         stands = np.quantile(apply(invert(track.item.pose), points)[:, 2], 0.02) <= 0.025
-        return not stands, not stands and len(fresh) < len(host.pixels) / 10
+        is_more = not stands or track.has_hue(self._cloud.colour(fresh))
+        return is_more, not stands and len(fresh) < len(host.pixels) / 10
 
     def _is_much_finer(self, part: Part) -> bool:
         """Whether this view could show a seam between two things that the earlier ones did not."""

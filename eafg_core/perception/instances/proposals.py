@@ -22,7 +22,7 @@ from eafg_core.perception.segments import Segment
 from eafg_core.perception.voxel_grid import Mask
 from eafg_core.world.map import Map
 from eafg_core.world.robot import RobotDescription
-from eafg_core.world.solids import box
+from eafg_core.world.solids import Colour, box
 from eafg_core.world.state import Item, WorldState
 from eafg_core.world.transforms import Array, Transform, apply
 from eafg_core.world.views import Box
@@ -85,6 +85,10 @@ class Cloud:
             return []
         whole = self.segment(pixels).whole(self.frame.depth.shape)
         return [self.under(each) for each in clusters(self.frame, whole, least)]
+
+    def colour(self, pixels: Pixels) -> Colour:
+        red, green, blue = np.median(self.frame.colour[self.rows[pixels], self.columns[pixels]], axis=0) / 255
+        return float(red), float(green), float(blue)
 
     def pitch(self, pixels: Pixels) -> float:
         """What a pixel spans there."""

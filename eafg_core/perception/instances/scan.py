@@ -117,11 +117,7 @@ class Scan:
                     points = points[other.space_behind(points) < sight.error]
             finer = [kept[n] for n in range(number) if sights[n].error < _FINER * sight.error]
             if len(points) and sum(map(len, finer)):
-                gaps = KDTree(np.vstack(finer)).query(points, distance_upper_bound=VOXEL + 1.5 * sight.error)[0]
-                points = points[np.isinf(gaps)]
-                # What a coarse sight adds round the edge of a fine one is its noise.
-                groups = (own for own in groups_of(points, VOXEL + sight.error) if len(own) >= len(sight.points) / 8)
-                points = points[np.concatenate([np.empty(0, np.intp), *groups])]
+                points = _added(points, np.vstack(finer), sight)
             kept.append(points)
         return downsampled(np.vstack(kept), 2 * _MOST_POINTS) if len(kept) > 1 else kept[0]
 
@@ -187,6 +183,18 @@ def groups_of(points: Array, link: float) -> list[NDArray[np.intp]]:
     near = KDTree(points).query_pairs(link, output_type="ndarray")
     count, labels = connected_components(coo_array((np.ones(len(near)), near.T), (len(points),) * 2), directed=False)
     return [np.flatnonzero(labels == label) for label in range(count)]
+
+
+def _added(points: Array, finer: Array, sight: Sight) -> Array:
+    """Those of a coarse sight's points that add a side or a handle to finer ones, and not just noise round them."""
+    gaps = KDTree(finer).query(points)[0]
+    points, gaps = points[gaps > VOXEL + sight.error], gaps[gaps > VOXEL + sight.error]
+
+    def is_real(own: NDArray[np.intp]) -> bool:
+        juts = len(own) >= 6 and gaps[own].max() > 2 * VOXEL + sight.error and np.median(points[own, 2]) > 0.02
+        return bool(juts or len(own) >= len(sight.points) / 8)
+
+    return points[np.concatenate([np.empty(0, np.intp), *filter(is_real, groups_of(points, VOXEL + sight.error))])]
 
 
 def _smoothed(points: Array) -> Array:

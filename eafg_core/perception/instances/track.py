@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass, replace
 
+import cv2
 import numpy as np
 
 from eafg_core.perception.instances.crops import Crop
@@ -24,6 +25,8 @@ _SAME_CAVITY = 0.006
 _ON = -0.012, 0.006
 """How far under and over a surface its points may lie."""
 _CLEAR = 0.008
+_HANDLE = 0.026, 0.06
+"""The most that a handle measures, as seen from above."""
 _WHOLE = 0.05
 """An outline of which a smaller share is hidden is whole."""
 
@@ -74,6 +77,19 @@ class Track:
         shape = shape_of(self.shape.solids) if self.shape.cavity else measured_of(self.shape)
         gaps = shape.gaps(points[:: 1 + len(points) // 100], _ON[1], self.item.pose)
         return bool(np.mean((_ON[0] <= gaps) & (gaps <= _ON[1])) >= 0.85)
+
+    def has_handle(self, points: Array, colour: Colour) -> bool:
+        """Whether points of the world are a slim, upright part of its own colour, fixed to it off the ground."""
+        own = apply(invert(self.item.pose), points)
+        narrow, wide = sorted(cv2.minAreaRect((1000 * own[:, :2]).astype(np.float32))[1])
+        is_slim = narrow <= 1000 * _HANDLE[0] and wide <= 1000 * _HANDLE[1] and np.ptp(own[:, 2]) >= wide / 1000
+        is_aloft = own[:, 2].min() >= _CLEAR and own[:, 2].max() <= self.shape.size[2] + 0.02
+        return bool(is_slim and is_aloft and self.has_hue(colour) and self.gaps(points, 2 * _CLEAR).min() <= 2 * _CLEAR)
+
+    def has_hue(self, colour: Colour) -> bool:
+        """Shading changes the brightness, and hardly the hue."""
+        a, b = (np.array(each) + 0.05 for each in (colour, self.colour))
+        return bool(np.abs(a / a.sum() - b / b.sum()).max() <= 0.06 and 0.5 < a.sum() / b.sum() < 2)
 
     def holds(self, points: Array) -> bool:
         """Whether most of some points of the world lie in its cavity."""

@@ -24,7 +24,7 @@ from eafg_core.perception.point_cloud import may_show
 from eafg_core.perception.pose_estimation.signed_distance import shape_of
 from eafg_core.perception.segments import Prompts, Segment
 from eafg_core.perception.voxel_grid import Mask
-from eafg_core.world.solids import Colour, hull
+from eafg_core.world.solids import hull
 from eafg_core.world.state import Item, WorldState, riders, with_pose
 from eafg_core.world.transforms import Array, Transform, apply, invert, shift
 from eafg_core.world.views import Box, View
@@ -242,17 +242,13 @@ class Look:
         clear = tuple((shape, pose) for shape, pose in obstacles if np.mean(shape.gaps(some, 0.0, pose) < -0.003) < 0.2)
         return Sight.of(self._frame, points, points[:0], clear)
 
-    def _colour(self, pixels: Pixels) -> Colour:
-        red, green, blue = self._frame.colour[self._cloud.rows[pixels], self._cloud.columns[pixels]].mean(axis=0) / 255
-        return float(red), float(green), float(blue)
-
     def _begin(self, part: Part, parts: Sequence[Part]) -> str:
         """Make an instance of a part, and give its name: none if it is no object."""
         points = self._cloud.points[part.pixels]
         if not self._around.may_be_object(points) or (z := self._around.support_under(points, self._others())) is None:
             return ""
         scan = Scan((self._sight(part, parts).moved(shift(z=-z)),))
-        track = Track.begun("", scan, shift(z=z), self._colour(part.pixels))
+        track = Track.begun("", scan, shift(z=z), self._cloud.colour(part.pixels))
         lost = next((each for each in self._lost if looks_like(track, each)), None)
         if lost:
             self._lost.remove(lost)

@@ -18,7 +18,8 @@ from eafg_core.world.state import Item
 from eafg_core.world.transforms import Array, apply, invert
 
 _FEWEST_POINTS = 20
-_NEW_SHARE = 0.04
+_NEW_SHARE, _TIP = 0.04, 8
+"""A share of the points that were never seen before, and a number of them that stick out of the shape."""
 _FINER = 0.7
 _SAME_COLOUR, _SAME_SIZE = 0.15, 0.25
 
@@ -37,6 +38,9 @@ def is_news(track: Track, frame: Frame, points: Array) -> bool:
         return False
     distance = float(np.median(apply(invert(frame.pose), points)[:, 2]))
     error = math.hypot(frame.steady.doubt * distance**2, distance / frame.intrinsics.fx)
+    tip = apply(invert(pose), points[track.gaps(points, VOXEL + error) > VOXEL + error])
+    if np.count_nonzero(~scan.is_free(tip) & (scan.tree.query(tip)[0] > VOXEL + error)) >= _TIP:
+        return True
     some = apply(invert(pose), points[:: 1 + len(points) // 400])
     new = np.isinf(scan.tree.query(some, distance_upper_bound=2 * VOXEL + error)[0])
     return bool(new.mean() >= _NEW_SHARE) or error < _FINER * min(s.error for s in scan.sights if len(s.points))
@@ -98,9 +102,12 @@ def concavity_between(a: Track, b: Track) -> float:
 
 
 def is_fragment(track: Track, of: Track) -> bool:
-    """Whether a smaller instance lies all on another's surface."""
+    """Whether a smaller instance lies all on another's surface, or is its handle."""
     near = math.dist(track.item.pose[:3, 3], of.item.pose[:3, 3]) <= track.shape.reach + of.shape.reach
-    return near and len(track.scan.points) < len(of.scan.points) and of.bears(apply(track.item.pose, track.scan.points))
+    if not near or len(track.scan.points) >= len(of.scan.points):
+        return False
+    points = apply(track.item.pose, track.scan.points)
+    return of.bears(points) or of.has_handle(points, track.colour)
 
 
 def looks_like(new: Track, lost: Track) -> bool:
