@@ -75,9 +75,14 @@ def find_tabletop(frame: Frame, random: np.random.Generator) -> Tabletop | None:
         if plane.normal[1] < -0.5 or plane.normal[2] < -0.8
     ]
 
+    # A camera is pointed at what matters. A floor carries more than a small table, but farther off and to the sides.
+    off_centre = np.hypot(rows / depth.shape[0] - 0.5, columns / depth.shape[1] - 0.5)
+    attention = np.nan_to_num(np.exp(-((off_centre / 0.35) ** 2)) / points[..., 2] ** 2)
+
     def merit(each: Tabletop) -> float:
-        carried = sum(int(cluster.mask.sum()) for cluster in each.clusters)
-        return float((carried + 0.01 * depth.size) * math.sqrt(each.plane.pixels.sum()) * (1.2 - each.plane.normal[1]))
+        carried = sum(attention[cluster.window][cluster.mask].sum() for cluster in each.clusters) / attention.sum()
+        bare = attention[::stride, ::stride][each.plane.pixels].sum()
+        return float((carried + 0.005) * math.sqrt(bare) * (1.2 - each.plane.normal[1]))
 
     return max(found, key=merit, default=None)
 
@@ -148,12 +153,19 @@ def _standing(frame: Frame, points: Array, thinned: Array, plane: Plane, walls: 
         side = math.sqrt(len(own)) * np.median(own[:, 2]) / frame.intrinsics.fx
         foot, top = np.percentile(tall, (1, 95))
         x, y = np.median(own @ flat, axis=0)
-        # The things at a table's far edge hide it there.
-        on_table = cv2.pointPolygonTest(outline, (float(x), float(y)), True) > (-0.1 if foot < 0.03 else 0.0)
+        # The things at a table's far edge hide it there. What leads out of the picture there is furniture.
+        leeway = 0.1 if foot < 0.03 and not _is_cut_off(cluster, solid.shape) else 0.0
+        on_table = cv2.pointPolygonTest(outline, (float(x), float(y)), True) > -leeway
         stands = foot < _FOOT or _borders_on(cluster, solid)
         stands_out = 1.5 * np.median(least[cluster.window][cluster.mask]) < top < LARGEST
         if side > _LEAST_SIDE and on_table and stands and stands_out:
             yield cluster
+
+
+def _is_cut_off(cluster: Segment, size: tuple[int, ...]) -> bool:
+    """Whether it reaches the picture's edge, along which a camera has a strip with no depth."""
+    box = cluster.box
+    return min(box.left, box.top, size[1] - box.right, size[0] - box.bottom) < 0.03 * size[0]
 
 
 def _borders_on(cluster: Segment, others: NDArray[np.bool_]) -> bool:

@@ -85,6 +85,13 @@ def test_a_large_box_s_top_is_not_taken_for_the_table():
     assert tabletop(frame).plane.distance == pytest.approx(frame.pose[2, 3], abs=0.005)
 
 
+def test_a_small_table_is_preferred_to_a_wide_floor_with_furniture_on_it():
+    stool, seats = TABLE._replace(size=(0.22, 0.34, 0.03)), [(0.7, y, -0.75) for y in (-0.7, 0.7)]
+    frame, shown = photograph([BOX, CAN], (stool, FLOOR, *(Thing(at, (0.5, 0.6, 0.4)) for at in seats)), pitch=0.8)
+    found = tabletop(frame).clusters
+    assert len(found) == 2 and min(overlaps(found, shown)) > 0.8
+
+
 def test_a_bent_bare_table_carries_nothing_and_a_side_wall_is_no_support():
     assert tabletop(photograph([], noise=0.002, bend=0.02)[0]).clusters == ()
     assert tabletop(photograph([], (WALL._replace(yaw=1.0),), pitch=0.1)[0]) is None
