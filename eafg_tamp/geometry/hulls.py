@@ -24,6 +24,8 @@ class Hulls:
     points: Array
     counts: Indices
     """How many rows of `points` each hull has."""
+    caution: float = 1.0
+    """As a load, they keep this many times the usual margins, from obstacles and from the robot."""
 
     @staticmethod
     def of(solids: Sequence[Solid]) -> "Hulls":
@@ -36,7 +38,7 @@ class Hulls:
         return Hulls(np.vstack([part.points for part in parts]), np.concatenate([part.counts for part in parts]))
 
     def at(self, pose: Transform) -> "Hulls":
-        return Hulls(apply(pose, self.points), self.counts)
+        return Hulls(apply(pose, self.points), self.counts, self.caution)
 
     @cached_property
     def starts(self) -> Indices:

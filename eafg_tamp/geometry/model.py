@@ -133,6 +133,7 @@ class RobotModel:
         """The robot for a collision check, with a load that is given in the tool's frame."""
         body, parts = self._loaded(load, margins.jointed, margins.low)
         kept, room = len(body.pairs) if margins.itself else 0, np.array([*margins[:4], -1.0])[parts]
+        room[body.first_load :] *= load.caution
         return body._replace(margin=room, pairs=body.pairs[:kept], pair_margin=body.pair_margin[:kept])
 
     def _with_load(self, load: Hulls, jointed: bool, low: bool) -> tuple[Body, Indices]:
@@ -140,7 +141,8 @@ class RobotModel:
         (body, parts), own = self._skeletons(len(load.counts), jointed, low), self._hulls
         points, boxes = np.concatenate([own.points, load.points]), np.concatenate([own.boxes, load.boxes])
         starts = np.concatenate([own.starts[:-1], load.starts + len(own.points)])
-        return body._replace(points=points, starts=starts, boxes=boxes), parts
+        gaps = body.pair_margin * np.where(body.pairs[:, 1] >= body.first_load, load.caution, 1.0)
+        return body._replace(points=points, starts=starts, boxes=boxes, pair_margin=gaps), parts
 
     def _skeleton(self, added: int, jointed: bool, low: bool) -> tuple[Body, Indices]:
         """As `_with_load` for any load of so many hulls, but with the robot's hulls alone."""

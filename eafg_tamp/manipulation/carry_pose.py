@@ -84,7 +84,8 @@ def _arm(model: RobotModel, kind: Kind, grasp: bytes) -> Array | None:
     hand = holding(model, kind, Grasp(held, 0.0))
     body = model.body(_ITSELF, hand.load)
     # Room to spare, so that a path can leave this pose in any direction.
-    body = body._replace(pair_margin=body.pair_margin * np.where(body.pairs[:, 1] >= body.first_load, 2.5, 1.0))
+    spare = 1.0 + 1.5 / hand.load.caution
+    body = body._replace(pair_margin=body.pair_margin * np.where(body.pairs[:, 1] >= body.first_load, spare, 1.0))
     if hand.up is None and free_rows(model.chain, body, NO_OBSTACLES, model.rest[None], STRICT):
         return model.rest[ARM]
     rng, best, least = keyed(0, "carry"), None, math.inf

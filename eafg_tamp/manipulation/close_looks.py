@@ -6,10 +6,13 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from eafg_core.domain.looks import SEEN_CLOSER
+from eafg_core.world.literals import literal
 from eafg_core.world.state import centre
 from eafg_core.world.transforms import Array
 from eafg_tamp.manipulation.carry_pose import present_carry
 from eafg_tamp.manipulation.examining import for_a_grasp
+from eafg_tamp.manipulation.fragments import fragments_of
+from eafg_tamp.manipulation.grasp_choice import slips_of
 from eafg_tamp.manipulation.inspection import closer_look
 from eafg_tamp.manipulation.next_best_view import ViewSampler, points_of
 from eafg_tamp.manipulation.reorientation import grasps_now, present_rest
@@ -27,14 +30,17 @@ _CHOICES = 6
 
 
 def second_looks(workspace: Workspace) -> Iterator[Task]:
-    """Looks at the subgoal's objects that seem overturned after only a glimpse, or too big for the hand as guessed."""
+    """Looks at the subgoal's objects that seem overturned after only a glimpse, or have no safe grasp as measured."""
     subgoal = workspace.request.subgoal
     moved = subgoal.args[:1] if subgoal.predicate not in ("inspected", SEEN_CLOSER) else ()
     for name in subgoal.args:
         if name in workspace.poses and not present_rest(workspace, name).is_upright:
             yield from closer_look(workspace, name)
-        elif name in workspace.poses and name in moved and not grasps_now(workspace, name):
-            yield from for_a_grasp(workspace, name)
+        elif name in workspace.poses and name in moved and workspace.kind(name).is_measured:
+            # What may be the rest of it, or has let it slip, shows from nearer or from elsewhere.
+            wanted = slips_of(workspace, name) + bool(fragments_of(workspace.world, name))
+            if not grasps_now(workspace, name) or workspace.request.in_vain.count(literal("look", name)) < wanted:
+                yield from for_a_grasp(workspace, name)
 
 
 def looks_around(workspace: Workspace, failures: Sequence[Tally]) -> Iterator[Task]:

@@ -12,6 +12,7 @@ from eafg_tamp.geometry.collision import free_poses
 from eafg_tamp.geometry.model import STRICT, Margins, rigid
 from eafg_tamp.manipulation.backing_out import Exit
 from eafg_tamp.manipulation.cartesian import CLOSE, Segment, backwards, line, upwards
+from eafg_tamp.manipulation.fragments import fragments_of
 from eafg_tamp.manipulation.reorientation import opening_for
 from eafg_tamp.manipulation.values import Carry, Grasp, Hand, Pose
 from eafg_tamp.manipulation.workspace import Workspace, held_hulls
@@ -23,6 +24,7 @@ _BACKINGS, _LEAST_RISE = (0.06, 0.04), 0.004
 _STEEP = 0.75
 """The sine of the pitch from which a hand can draw back only along itself."""
 _TOUCHING, _PARTING = 0.004, 0.012
+_OVER_A_FRAGMENT = 0.01
 _BEARINGS = [np.array([math.cos(angle), math.sin(angle), 0.0]) for angle in np.arange(16) * math.tau / 16]
 
 
@@ -67,16 +69,20 @@ def loaded_path(
     """The held object's path out of its place, or into it: clear of what it touches, up, then toward the front."""
     region, bases, least = workspace.regions.get(pose.region), None, 3
     parting = _parting(workspace, name, pose) if lifts_off else np.zeros(3)
+    beside = tuple(fragments_of(workspace.world, name)) if pose is workspace.poses.get(name) else ()
     if region is None or region.lip:
         poses = line(tool, parting, upwards(region.lip + 0.04 if region else 0.06))
     else:
-        whole = depth_of(workspace, name, pose) + rest_of(workspace.kind(name), pose.matrix).kind.radius + 0.04
+        shape = workspace.load(name) if beside else rest_of(workspace.kind(name), pose.matrix).kind
+        whole = depth_of(workspace, name, pose) + shape.radius + 0.04
         rise, way = (0.03, whole) if region.role == "shelf" else (0.06, whole / 2)
+        # They may just as well stay, so the load rises clear of them.
+        rise = max([rise, *(workspace.kind(other).size[2] + _OVER_A_FRAGMENT for other in beside)])
         poses = line(tool, parting, upwards(rise), -region.pose[:3, 1] * way)
         if drive:
             poses, bases, least = _driven(region, line(tool, parting, upwards(rise)), drive, whole)
     least = max(least, _on_the_shelf(region, poses))
-    return Segment(carry.hand, poses, least, {name: None}, _margins(region), lifts_off=lifts_off, drive=bases)
+    return Segment(carry.hand, poses, least, {name: None}, _margins(region), beside, lifts_off=lifts_off, drive=bases)
 
 
 def exit_of(workspace: Workspace, name: str, pose: Pose) -> Exit:
@@ -114,7 +120,7 @@ def _margins(region: Region | None) -> Margins:
 def _parting(workspace: Workspace, name: str, pose: Pose) -> Array:
     """A short move away from the neighbours and walls that an object would rub on its way up. Zero with none."""
     body, step = rigid(held_hulls(workspace.load(name)), _TOUCHING, load=True), _TOUCHING + 0.002
-    obstacles = workspace.obstacles(workspace.staying, {name: None})
+    obstacles = workspace.obstacles(workspace.staying, {name: None}, fragments_of(workspace.world, name))
     obstacles = workspace.without(obstacles, workspace.untouched() + 1)
 
     def is_free(aside: Array) -> bool:

@@ -5,6 +5,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from eafg_core.causes import Cause
+from eafg_core.world.literals import literal
+from eafg_core.world.plans import Setback
 from eafg_core.world.resting import rest_of
 from eafg_core.world.state import is_on_floor
 from eafg_core.world.transforms import Array, Transform, invert
@@ -56,7 +59,7 @@ def promising_grasps(workspace: Workspace, name: str) -> list[Grasp]:
     """In a random order that favours coming from the front, and from above the more the lower the object is."""
     pose, rng = workspace.poses.get(name), workspace.rng("grasps")
     grasps = _grasps_at(workspace, name, pose) if pose and pose.region else grasps_now(workspace, name)
-    costs, matrices = rng.gumbel(scale=0.2, size=len(grasps)), _matrices(grasps)
+    costs, matrices = rng.gumbel(scale=0.2 * (1 + slips_of(workspace, name)), size=len(grasps)), _matrices(grasps)
     if pose and pose.region:
         costs += _costs(workspace, name, pose, grasps)
     elif pose and is_on_floor(workspace.map, workspace.world, name):
@@ -69,6 +72,12 @@ def promising_grasps(workspace: Workspace, name: str) -> list[Grasp]:
         alike = np.flatnonzero(pitches == pitch)
         costs[alike[np.argsort(costs[alike])]] += 0.25 * np.arange(len(alike))
     return [grasps[i] for i in np.argsort(costs)]
+
+
+def slips_of(workspace: Workspace, name: str) -> int:
+    """How often an instance has slipped out of the hand. Its shape is then wrong where the best grasps are."""
+    slip = Setback(literal("pick", name), Cause.SLIPPED)
+    return workspace.request.setbacks.count(slip) if workspace.kind(name).is_measured else 0
 
 
 def handiest(workspace: Workspace, name: str, pose: Pose) -> Iterator[tuple[float, Grasp]]:
@@ -94,7 +103,8 @@ def easiest_pitch(workspace: Workspace, name: str, pose: Pose, heights: Array) -
 def _grasps_at(workspace: Workspace, name: str, pose: Pose) -> tuple[Grasp, ...]:
     grasps = grasps_now(workspace, name)
     handy = np.flatnonzero(_awkwardness(workspace, name, pose, grasps) <= _HANDY)
-    if not grasps or any(hand_fits(workspace, name, pose, grasps[i], workspace.untouched()) for i in handy):
+    fitting = (hand_fits(workspace, name, pose, grasps[i], workspace.untouched()) for i in handy)
+    if not grasps or (any(fitting) and not slips_of(workspace, name)):
         return grasps
     return (*grasps, *odd_grasps(workspace, name))
 

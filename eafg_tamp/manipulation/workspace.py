@@ -19,6 +19,7 @@ from eafg_core.world.transforms import Array, Transform, apply, invert
 from eafg_tamp.geometry.hulls import IGNORED, Hulls, Obstacles, ignoring, joined
 from eafg_tamp.geometry.kinematics import Indices
 from eafg_tamp.geometry.model import NO_OBSTACLES, RobotModel
+from eafg_tamp.manipulation.fragments import LOW, fragments_of
 from eafg_tamp.manipulation.sampling_log import Blocker, SamplingLog
 from eafg_tamp.manipulation.unseen import boxes_around, unseen_boxes
 from eafg_tamp.manipulation.values import Grasp, Layout, Pose, Stance
@@ -29,6 +30,8 @@ _MEASURED, _GUESSED = 0.006, 0.009
 """The same for the solids of an instance, unless it is what the action works on."""
 _SWELLING = 0.004
 """Metres by which a held instance may reach beyond its shape, sideways and upward."""
+_THIN_ENDS = 2.5
+"""The factor on a low instance's margins as a load. Depth does not show a blade's last 3 cm on a shelf."""
 _BASE_RADIUS = 0.35
 _KEPT = 32
 """Sets of obstacles, the last used. A hard problem makes hundreds, each with all of the kitchen's hulls."""
@@ -54,7 +57,7 @@ def held_hulls(kind: Kind) -> Hulls:
     middles, halves = np.hsplit(np.repeat(hulls.boxes, hulls.counts, axis=0), 2)
     outward = (hulls.points - middles) / np.maximum(halves, 1e-6)
     outward[:, 2] = np.maximum(outward[:, 2], 0.0)
-    return Hulls(hulls.points + _SWELLING * outward, hulls.counts)
+    return Hulls(hulls.points + _SWELLING * outward, hulls.counts, _THIN_ENDS if kind.size[2] <= LOW else 1.0)
 
 
 def _padded(hulls: Hulls, pad: float | Array, owner: int, ignored: bool) -> Obstacles:
@@ -153,7 +156,7 @@ class Workspace:
         return [other for other, corners in tops.items() if corners[:, 2].max() > cavity.rim]
 
     def load(self, name: str) -> Kind:
-        """An object's shape as it is carried: with the contents that stick out of it."""
+        """An object's shape as it is carried: with the contents that stick out of it, and what may be more of it."""
         return self._loads(name)
 
     @property
@@ -245,7 +248,7 @@ class Workspace:
         return invert(self.world.items[container].pose) @ self.world.items[name].pose
 
     def _with_contents(self, name: str) -> Kind:
-        kind, others = self.kind(name), self.sticking_out(name)
+        kind, others = self.kind(name), [*self.sticking_out(name), *fragments_of(self.world, name)]
         added = [solid.at(self._pose_in(other, name)) for other in others for solid in self.kind(other).body]
         return replace(kind, solids=(*kind.solids, *added)) if added else kind
 
