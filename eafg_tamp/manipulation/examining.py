@@ -33,7 +33,7 @@ _SIDES_FOR_A_GRASP = 3
 _UNHIDDEN, _MOSTLY = 0.92, 0.6
 _FINER = 1.25
 """A view from the same side is new when its pixels are finer by this factor."""
-_NEAR = 1.25
+_NEAR = 1.2
 """Metres. A farther view is taken only if it is about as near as any can be."""
 _ASIDE, _A_SECOND = 0.3, 0.006
 """What a radian from the known sides gains a view, and what a second of travel costs it, in metres of range."""

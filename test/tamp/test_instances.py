@@ -16,13 +16,16 @@ from eafg_core.world.kinds import Kind
 from eafg_core.world.literals import Literal
 from eafg_core.world.plans import Capture, Plan
 from eafg_core.world.robot import load_robot
-from eafg_core.world.solids import hull
-from eafg_core.world.state import Item, centre
-from eafg_core.world.transforms import tilt_of, wrap
+from eafg_core.world.solids import box, hull
+from eafg_core.world.state import Item, WorldState, centre
+from eafg_core.world.transforms import invert, shift, tilt_of, wrap
 from eafg_core.world.views import Box, View
 from eafg_sim import Simulation, load_scene
 from eafg_tamp import TampPlanner
+from eafg_tamp.geometry.model import RobotModel
+from eafg_tamp.grasping.sampler import grasps_of
 from eafg_tamp.manipulation.bearings import bearing_of
+from eafg_tamp.manipulation.fragments import fragments_of
 
 ROBOT = load_robot("pr2")
 PLANNER = TampPlanner(ROBOT)
@@ -121,3 +124,41 @@ def test_what_is_too_wide_and_seen_from_all_sides_has_nothing_more_to_show(tmp_p
     views = tuple(View(0, Box("thing", 0, 0, 9, 9), 81, 0.0, 0.001, n * math.tau / 8) for n in range(8))
     assert PLANNER.plan(request_for(scene, "seen_closer(thing)", views=views)).code is Cause.NOTHING_TO_REVEAL
     assert PLANNER.plan(request_for(scene, "holding(thing)", views=views)).cause is Cause.TOO_WIDE
+
+
+def guessed_to(depth):
+    """The front 2 cm of the box as seen, and a guess of how far back it goes."""
+    seen = box((-0.045, -0.0225, 0.0), (0.045, -0.0025, 0.14), grip=True)
+    return Kind("", (seen, replace(box((-0.044, -0.02, 0.0), (0.044, depth, 0.139), grip=True), guessed=True)))
+
+
+def test_the_fingers_may_close_further_than_a_guessed_back(tmp_path):
+    scene = scene_with(tmp_path, "{box: [0.09, 0.03, 0.14]}")
+    truth, _ = carried_out(scene, PLANNER.plan(request_for(scene, "holding(thing)", guessed_to(0.035))))
+    assert truth.world.is_held("thing")
+
+
+def test_a_guess_that_is_too_wide_is_looked_behind_before_it_is_given_up(tmp_path):
+    scene = scene_with(tmp_path)
+    request = request_for(scene, "holding(thing)", guessed_to(0.07))
+    plan = PLANNER.plan(request)
+    assert not plan.complete and {step.action.predicate for step in plan.steps} == {"move", "look"}
+    assert PLANNER.plan(replace(request, in_vain=plan.in_vain * 3)).cause is not Cause.OUT_OF_BUDGET
+
+
+def test_a_measured_wedge_is_passed_over_for_the_handle_beside_it():
+    wedge = hull(np.array([(x, y * w, z) for x, w in ((-0.1, 0.036), (0, 0.008)) for y in (-1, 1) for z in (0, 0.03)]))
+    kind = Kind("", (replace(wedge, grip=True), box((0.0, -0.008, 0.0), (0.12, 0.008, 0.03), grip=True)))
+    spots = [invert(grasp.matrix)[0, 3] for grasp in grasps_of(RobotModel(ROBOT), kind)]
+    assert spots and min(spots) > -0.03
+
+
+@pytest.mark.parametrize(
+    ("where", "height", "joined"),
+    [((0.16, 0.0), 0.03, True), ((0.0, 0.1), 0.03, False), ((0.3, 0.0), 0.03, False), ((0.16, 0.0), 0.1, False)],
+)
+def test_only_a_low_thing_in_line_with_a_handle_may_be_the_rest_of_it(where, height, joined):
+    handle = Item("a", "", np.eye(4), Kind("", (box((-0.06, -0.012, 0.0), (0.06, 0.012, 0.02)),)))
+    blade = Item("b", "", shift(*where), Kind("", (box((-0.05, -0.04, 0.0), (0.05, 0.04, height)),)))
+    world = WorldState({"a": handle, "b": blade})
+    assert (fragments_of(world, "a"), fragments_of(world, "b")) == ((["b"], ["a"]) if joined else ([], []))
