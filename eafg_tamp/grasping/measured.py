@@ -32,7 +32,7 @@ def risk(model: RobotModel, kind: Kind, grasp: Grasp) -> float:
     tool = invert(grasp.matrix)
     room = (model.description.spec.gripper.width - grasp.width) / 2
     parts = (
-        min(_taper(kind, tool, grasp.width, _PATCH) / _WEDGE, 1.5),
+        min(max(_tapers(kind, tool, grasp.width, _PATCH), default=0.0) / _WEDGE, 1.5),
         min(_guessed_width(kind, grasp) / _WIDE_GUESS, 1.0),
         math.dist(tool[:2, 3], centre_of_mass(kind)[:2]) / _LONG_LEVER,
         max(0.0, 1.0 - room / _AMPLE_ROOM),
@@ -48,15 +48,17 @@ def is_wedge(kind: Kind, tool: Transform, width: float) -> bool:
     A hull bridges a neck with such a taper, and the pads would meet the shoulder beside it.
     """
     along = np.cross(UP, tool[:3, 1]) @ tool[:3, :3] * _SPAN
-    return _taper(kind, tool, width, np.array([along, -along])) > _WEDGE / 2
+    # At the shape's end, only the points to one side are on it.
+    tapers = _tapers(kind, tool, width, np.outer((1, -1, 2, 0, 0, -2), along))
+    return bool(tapers) and tapers[0] > _WEDGE / 2
 
 
-def _taper(kind: Kind, tool: Transform, width: float, pairs: Array) -> float:
-    """The most that the width changes, for each metre between two points of the pads."""
+def _tapers(kind: Kind, tool: Transform, width: float, pairs: Array) -> list[float]:
+    """The width's change for each metre, between those pairs of points of the pads that are on the shape."""
     enters, leaves, _, _ = crossings(kind, apply(tool, pairs), tool[:3, 1])
     between = (enters < width / 2 + _ERROR) & (leaves > -width / 2 - _ERROR)
     widths = np.where(between, leaves, -np.inf).max(axis=1) - np.where(between, enters, np.inf).min(axis=1)
-    return max((abs(a - b) / (2 * _SPAN) for a, b in widths.reshape(-1, 2) if min(a, b) > 0), default=0.0)
+    return [float(abs(a - b)) / (2 * _SPAN) for a, b in widths.reshape(-1, 2) if min(a, b) > 0]
 
 
 def _guessed_width(kind: Kind, grasp: Grasp) -> float:
