@@ -168,14 +168,14 @@ def _skin(solid: Array) -> Array:
 def _solids_of(piece: Piece) -> list[Solid]:
     """The hull of what was seen of a piece, and the guessed one round it."""
     solids, points = [], piece.closure
-    if len(piece.seen) >= 4:
+    if len(piece.seen):
         corners = corners_of(piece.seen)
         solids.append(hull(corners))
         if not len(points) or (solids[0].outside(points).max() < _ADDS and points[:, 2].min() > 0):
             return solids
         inward = np.vstack([corners, points]).mean(axis=0) - corners
         points = np.vstack([points, corners + _UNDER * inward / np.linalg.norm(inward, axis=1, keepdims=True)])
-    if len(points) >= 4:
+    if len(points):
         solids.append(replace(hull(corners_of(points)), guessed=True))
     return solids
 

@@ -255,3 +255,10 @@ def test_a_known_kind_that_was_missed_waits_and_then_gives_way():
     assert list(finder.items) == ["object_1"]
     assert list(finder.look(world, labels=True).items) == ["milk_carton"]
     assert list(finder.belief.sightings) == ["milk_carton"] and not finder.coverage.is_unexplained(COUNTER)
+
+
+@pytest.mark.parametrize("extents", [(0, 0, 0), (0.1, 0, 0), (0, 0.1, 0.1), (0.05, 0.05, 0)])
+def test_a_point_a_line_and_a_sheet_have_shapes_too(extents):
+    points = np.random.default_rng(0).random((40, 3)) * extents + (1.0, 0.0, 0.51)
+    shape, pose = completed(points, np.array([0.0, 0.0, 1.2]), 0.5)
+    assert np.median(shape_of(shape.solids).gaps(points, 1.0, pose)) < 0.002

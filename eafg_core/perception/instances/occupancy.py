@@ -24,6 +24,8 @@ _ROUND = math.radians(30)
 class Occupancy:
     _claims: dict[str, Mask] = field(default_factory=dict)
     """By region, the unseen cells that count as taken only while an instance's shape is there."""
+    _hollows: dict[tuple[str, str], Columns] = field(default_factory=dict)
+    """By region and container, the points that only its cavity has ruled out."""
     _marked: dict[str, tuple[object, ...]] = field(default_factory=dict)
     """By region, what its grid was last marked with."""
 
@@ -40,6 +42,7 @@ class Occupancy:
         for track in tracks:
             pose = invert(region.pose) @ track.item.pose
             near |= bulk_of(track.shape).gaps(own[left], _BESIDE, pose) <= _BESIDE
+            self._hand_over(ruled_out, grid, region, track, pose)
             _rule_out(ruled_out, grid, track, pose)
         new = np.zeros_like(taken)
         new[left] = near
@@ -49,10 +52,21 @@ class Occupancy:
             return grid
         return replace(grid, taken=taken | new, ruled_out=ruled_out)
 
+    def _hand_over(self, ruled_out: Columns, grid: VoxelGrid, region: Region, track: Track, pose: Transform) -> None:
+        """A cavity's own grid answers for it. If it proves to be none, its space is to be searched again."""
+        key = region.name, track.item.name
+        if track.shape.cavity:
+            bits = inside(shape_of(filling_of(track.shape)), pose, _SURELY_INSIDE, *grid.lattice) & ~ruled_out
+            self._hollows[key] = self._hollows.get(key, 0) | bits
+            ruled_out |= bits
+        elif key in self._hollows:
+            ruled_out &= ~self._hollows.pop(key)
+
     def forget(self, name: str) -> None:
         """For a region whose grid begins anew."""
         self._claims.pop(name, None)
         self._marked.pop(name, None)
+        self._hollows = {key: bits for key, bits in self._hollows.items() if key[0] != name}
 
 
 def _is_seen_round(track: Track) -> bool:
@@ -63,7 +77,7 @@ def _is_seen_round(track: Track) -> bool:
 
 
 def _rule_out(ruled_out: Columns, grid: VoxelGrid, track: Track, pose: Transform) -> None:
-    """What is in the measured solids, if under a seen surface or seen round; and a cavity, which has its own grid."""
+    """What is in the measured solids, if it is under a seen surface or they were seen round."""
     (xs, ys, step), extent = grid.lattice, apply(pose, track.shape.vertices)
     low, high = extent.min(axis=0), extent.max(axis=0)
     i, j = (slice(*np.searchsorted(axis, (low[n], high[n]))) for n, axis in enumerate((xs, ys)))
@@ -77,5 +91,3 @@ def _rule_out(ruled_out: Columns, grid: VoxelGrid, track: Track, pose: Transform
     if _is_seen_round(track):
         under |= -1
     ruled_out[i, j] |= inside(measured_of(track.shape), pose, _SURELY_INSIDE, xs[i], ys[j], step) & under
-    if track.shape.cavity:
-        ruled_out[i, j] |= inside(shape_of(filling_of(track.shape)), pose, _SURELY_INSIDE, xs[i], ys[j], step)

@@ -110,14 +110,17 @@ def _circle(spots: Array) -> tuple[Array, float] | None:
 
 
 def _is_open(scan: Scan, axis: Array, radius: float, rim: float) -> bool:
-    """Whether there is free space over the rim, and well under it inside."""
+    """Whether there is free space over the rim and well under it inside, and none through the wall."""
     turns = np.exp(1j * np.arange(24) * math.tau / 24)
 
-    def free(share: float, z: float) -> float:
-        ring = complex(*axis) + share * radius * turns
-        return float(scan.is_free(np.column_stack([ring.real, ring.imag, np.full(len(ring), z)])).mean())
+    def free(apart: float, z: float) -> Mask:
+        ring = complex(*axis) + apart * turns
+        return scan.is_free(np.column_stack([ring.real, ring.imag, np.full(len(ring), z)]))
 
-    return free(1.0, rim + 0.012) >= 0.5 and max(free(share, rim - 0.018) for share in (0.3, 0.5, 0.7)) >= 0.2
+    # The corners of a box lie on a circle too.
+    gaps = np.all([free(radius + off, rim - _LEVEL) for off in np.arange(-0.012, 0.007, 0.002)], axis=0)
+    hollow = max(free(share * radius, rim - 0.018).mean() for share in (0.3, 0.5, 0.7))
+    return bool(free(radius, rim + 0.012).mean() >= 0.5 and hollow >= 0.2 and gaps.mean() <= 0.13)
 
 
 def _with_profile(points: Array, axis: Array, radius: float, rim: float) -> Vessel:
