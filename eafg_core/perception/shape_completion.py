@@ -14,6 +14,7 @@ from eafg_core.perception.instances.convex_pieces import Piece, corners_of, piec
 from eafg_core.perception.instances.scan import VOXEL, Scan, Sight, groups_of
 from eafg_core.perception.instances.vessels import SECTORS, Vessel, vessel_in
 from eafg_core.perception.pose_estimation.signed_distance import shape_of
+from eafg_core.perception.voxel_grid import Mask
 from eafg_core.world.cavities import top_of
 from eafg_core.world.kinds import Kind
 from eafg_core.world.solids import GREY, Colour, Solid, hull
@@ -142,7 +143,7 @@ def _voxels(corners: Array) -> tuple[Array, float]:
     return np.stack(np.meshgrid(*axes, indexing="ij"), axis=-1), voxel
 
 
-def _filled(solid: Array, seen: Array, centres: Array) -> Array:
+def _filled(solid: Mask, seen: Array, centres: Array) -> Mask:
     """Without the specks and sheets that a hole in the depth leaves in free space."""
     from scipy import ndimage  # slow to import
 
@@ -159,7 +160,7 @@ def _filled(solid: Array, seen: Array, centres: Array) -> Array:
     return np.asarray(solid & (thick | under))
 
 
-def _skin(solid: Array) -> Array:
+def _skin(solid: Mask) -> Mask:
     padded = np.pad(solid, 1)
     inner = np.logical_and.reduce([np.roll(padded, step, axis) for axis in range(3) for step in (-1, 1)])
     return np.asarray(solid & ~inner[1:-1, 1:-1, 1:-1])

@@ -103,10 +103,10 @@ class Association:
         numbers = np.flatnonzero(counts >= np.minimum(len(pixels) / 2, np.maximum(FEWEST / 2, self._counts / 10)))
         known = [Part(pixels[owners == n], self._names[n]) for n in numbers]
         if not known:
-            if host := self._host_of(pixels):
-                return Group((Part(pixels, host),), False)
-            new = tuple(stepped(cloud, Part(pixels)))
-            return Group(new, len(new) > 1 or may_be_clump(cloud.frame, cloud.segment(pixels)))
+            if name := self._host_of(pixels):
+                return Group((Part(pixels, name),), False)
+            things = tuple(stepped(cloud, Part(pixels)))
+            return Group(things, len(things) > 1 or may_be_clump(cloud.frame, cloud.segment(pixels)))
         unowned = pixels[~np.isin(owners, numbers)]
         is_held = any(part.name == self._held for part in known)
         low = low_things(cloud, pixels) if cloud.is_much(unowned) and not is_held else []

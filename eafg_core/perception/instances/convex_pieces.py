@@ -58,7 +58,7 @@ def pieces_of(seen: Array, closure: Array, empty: Array, most: int, bearable: fl
 
     A piece's cost is the sum of their depths in it. One that costs no more than `bearable` is left whole.
     """
-    todo, done = [_piece(seen, closure, empty)], []
+    todo, done = [_piece(seen, closure, empty)], list[Piece]()
     while todo and len(todo) + len(done) < most:
         piece = todo.pop(int(np.argmax([each.cost for each in todo])))
         halves = _best_cut(piece) if piece.cost > bearable else []

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import product
 from typing import TypeAlias
 
 import cv2
@@ -286,4 +287,4 @@ def _with_floor(world_map: Map) -> Shape:
 
 
 def _box_round(reach: float, item: Item) -> Array:
-    return apply(item.pose, (np.indices((2, 2, 2)).reshape(3, -1).T * 2 - 1) * (reach + ROUGH))
+    return apply(item.pose, np.array(list(product((-1.0, 1.0), repeat=3))) * (reach + ROUGH))

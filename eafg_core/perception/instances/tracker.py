@@ -12,10 +12,11 @@ from numpy.typing import NDArray
 from eafg_core.perception.instances.association import Association, Group, Part
 from eafg_core.perception.instances.convex_pieces import corners_of
 from eafg_core.perception.instances.crops import Crop, is_worth_naming, mended, view_of, with_crop
+from eafg_core.perception.instances.following import follow
 from eafg_core.perception.instances.occupancy import Occupancy
 from eafg_core.perception.instances.patience import Patience
 from eafg_core.perception.instances.proposals import FEWEST, Pixels, Surroundings
-from eafg_core.perception.instances.registration import AGREES, aligned, conflict, seen_through
+from eafg_core.perception.instances.registration import AGREES, conflict
 from eafg_core.perception.instances.resegmentation import resegmented
 from eafg_core.perception.instances.scan import Obstacle, Scan, Sight
 from eafg_core.perception.instances.track import Track
@@ -25,16 +26,11 @@ from eafg_core.perception.pose_estimation.signed_distance import shape_of
 from eafg_core.perception.segments import Prompts, Segment
 from eafg_core.perception.voxel_grid import Mask
 from eafg_core.world.solids import hull
-from eafg_core.world.state import Item, WorldState, riders, with_pose
-from eafg_core.world.transforms import Array, Transform, apply, invert, shift
+from eafg_core.world.state import Item, WorldState
+from eafg_core.world.transforms import Array, apply, invert, shift
 from eafg_core.world.views import Box, View
 
 _NEARBY = 0.03
-_UNMOVED = 0.005
-_BELIED = 0.2
-"""With this share of it seen through, a scan begins anew."""
-_GONE = 0.25
-"""The least share of an instance that must be seen through, where next to none of it shows."""
 
 
 @dataclass(eq=False)
@@ -70,11 +66,8 @@ class Look:
             if item.shape
         }
         self._cloud = around.unexplained()
-        self._lost: list[Track] = []
-        self._stale: set[str] = set()
-        """The instances whose scan this frame belies."""
         self._give_way()
-        self._follow()
+        self._lost, self._stale = follow(around, self._cloud, self._tracks, list(self._in_view()))
         self._association = Association(around, self._cloud, self._in_view())
         self._groups = [group for each in self._association.groups() if (group := self._screened(each))]
         self._asked = [part for group in self._groups for part in group.parts if self._is_worth_naming(part)]
@@ -128,40 +121,6 @@ class Look:
             del self._tracks[name]
         else:
             self._tracks[name] = track
-
-    def _follow(self) -> None:
-        """Find again the instances that have shifted, and drop those that are seen through."""
-        around, cloud, in_view = self._around, self._cloud, self._in_view()
-        carried = {self._held, *riders(around.world_map, around.world, self._held)} if self._held else set()
-        gaps = {n: t.gaps(cloud.points, _NEARBY) for n, t in in_view.items()}
-        for name, track in in_view.items():
-            others = np.min([np.full(len(cloud.points), np.inf), *(g for n, g in gaps.items() if n != name)], axis=0)
-            pose, points = (
-                track.item.pose,
-                cloud.points[(gaps[name] <= _NEARBY) & (others > np.minimum(gaps[name], 0.005))],
-            )
-            # What the robot has put down is always a little off, and what it has not touched seldom is.
-            play = () if track.moved else (_UNMOVED + track.scan.best.error / 2,)
-            if name in carried or conflict(track.scan, pose, self._frame, points, *play) <= AGREES:
-                continue
-            before = conflict(track.scan, pose, self._frame, points)
-            if len(points) >= FEWEST:
-                fit, after = aligned(track.scan, shape_of(track.shape.solids), pose, self._frame, points)
-                if after <= min(2 * AGREES, 0.6 * before):
-                    self._shift(name, fit)
-                    continue
-            through, there = seen_through(track.scan, pose, self._frame)
-            if through >= max(_GONE, 4 * there):
-                self._lost.append(self._tracks.pop(name))
-            elif through >= _BELIED and before > _BELIED:
-                self._stale.add(name)
-
-    def _shift(self, name: str, pose: Transform) -> None:
-        """With the instances that lie in it."""
-        moved = with_pose(self._around.world_map, self._around.world, name, pose).items
-        for other, track in self._tracks.items():
-            if moved[other] is not self._around.world.items[other]:
-                self._tracks[other] = track.at(moved[other].pose)
 
     def _screened(self, group: Group) -> Group | None:
         """Without the parts that are too far off to be measured, that are no objects, or that must wait."""
