@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from eafg_core.causes import Cause
 from eafg_core.domain.looks import SEEN_CLOSER, SEEN_UNDER
 from eafg_core.evidence.bindings import Grounding, kinds_of, labels_of, unmet
 from eafg_core.evidence.household import Trait, traits_of
@@ -20,7 +21,8 @@ from eafg_core.world.state import Item
 MOST_LOOKS = 30
 """In a run."""
 _TRIES = 2
-"""Of a look that fails for a passing cause."""
+_PASSING = (Cause.SLIPPED, Cause.STALLED, Cause.BLOCKED, Cause.OUT_OF_BUDGET, Cause.NO_PROGRESS)
+"""The causes of a failure after which a look is worth another try."""
 _LIKELY = 0.25
 """The share of its likeliest names from which an instance is taken for a vessel or a cover."""
 _NAMELESS = 0.15
@@ -128,8 +130,7 @@ class CloserLooks:
         due = [
             label
             for label, pasts in tries.items()
-            if len(pasts) < _TRIES
-            and not any(past.lasting or (past.status is Status.DONE and (past.cause or not again)) for past in pasts)
+            if len(pasts) < _TRIES and all(past.cause in _PASSING or (again and _went_well(past)) for past in pasts)
         ]
         return [str(literal(look, label)) for label in sorted(due, key=lambda label: len(tries[label]))][: max(left, 0)]
 
