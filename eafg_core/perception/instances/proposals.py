@@ -171,6 +171,9 @@ class Surroundings:
         """False for noise, and for what a small error in a known body's pose would explain."""
         if len(points) < FEWEST or not _SIZES[0] <= np.ptp(points, axis=0).max() <= _SIZES[1]:
             return False
+        # A few points that may be centimetres off would make an instance where no later frame finds one.
+        if len(points) < 3 * FEWEST and slack_of(self.frame, points[:1])[0] > _THICK and not self.is_low(points):
+            return False
         some, furniture = points[:: 1 + len(points) // 300], _with_floor(self.world_map)
         clear = (furniture.gaps(some, _THICK) > _THICK) & self.off_objects(some, ROUGH)
         if np.mean(clear) < 0.1 or np.mean(clear) * len(points) < FEWEST / 2:
