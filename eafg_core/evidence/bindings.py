@@ -2,11 +2,20 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from eafg_core.evidence.appearance import colour_of, outermost
-from eafg_core.evidence.instances import instance_match, instance_stands_in, promise, unshown_by
+from eafg_core.evidence.instances import (
+    instance_match,
+    instance_stands_in,
+    is_named_otherwise,
+    name_match,
+    phrases_of,
+    promise,
+    unshown_by,
+)
 from eafg_core.evidence.lexicon import lexicon, sense_of
 from eafg_core.evidence.matching import (
     Match,
@@ -21,6 +30,7 @@ from eafg_core.evidence.matching import (
 from eafg_core.evidence.words import words_of
 from eafg_core.perception.sought_shapes import size_name
 from eafg_core.reasoning.port import Binding, Need, Rejection, Requirements
+from eafg_core.world.facts import facts
 from eafg_core.world.literals import Literal
 from eafg_core.world.map import Map
 from eafg_core.world.state import Item, WorldState, cover_of, region_of
@@ -35,11 +45,24 @@ class Grounding:
     world: WorldState
     rejections: Sequence[Rejection] = ()
 
+    @cached_property
+    def facts(self) -> frozenset[Literal]:
+        return facts(self.map, self.world)
+
     def match(self, need: Need, item: Item) -> Match:
         if any(self._named(other, item) is Match.YES for other in self._shunned(need)):
             return Match.NO
         named = self._named(need, item)
-        return min(named, Match.UNSURE) if named and not self._is_at(need, item) else named
+        doubtful = named and (self.may_be_excepted(need, item) or not self._is_at(need, item))
+        return min(named, Match.UNSURE) if doubtful else named
+
+    def may_be_excepted(self, need: Need, item: Item) -> bool:
+        """Whether an instance may be a sort of the need that is unwanted: the apple, in `all fruit but apples`."""
+        return not item.kind and any(
+            self._named(other, item) and not self.clashes(other, item) and not is_named_otherwise(other, item)
+            for other in self._shunned(need)
+            if any(name_match(need, phrase) for phrase in phrases_of(other))
+        )
 
     def sort_match(self, need: Need, item: Item) -> Match:
         """Whether it is such a thing, whichever one is meant."""
@@ -92,6 +115,7 @@ class Grounding:
             item
             for item in self.doubles(need, bindings)
             if self._is_at(need, item) and (self.sort_match(need, item) is Match.YES or self.stands_in(need, item))
+            if not self.may_be_excepted(need, item)
         ]
         sides = lexicon().qualities(need.which, "side") & {"left", "right"}
         fitting = [item for item in items if self._unseen_in(need, item) <= sides]

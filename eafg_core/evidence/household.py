@@ -1,6 +1,6 @@
 """The list of household things: what each looks like, how small it may be, and whether it may hide another."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cache, lru_cache
@@ -116,11 +116,14 @@ def guises_of(phrase: str) -> tuple[Guise, ...]:
 
 def least_size(phrase: str) -> Size | None:
     """The extents of the smallest ordinary such thing. None if the list cannot tell, as for a `mini jar`."""
-    known, sense = lexicon(), meaning_of(phrase)
-    words = {*sense.modifiers, *known.qualities(sense.modifiers)}
-    if not is_listed(phrase) or words & _SHRINKING or known.qualities(words, "state") - {"raw", "whole", "organic"}:
+    sense = meaning_of(phrase)
+    if not is_listed(phrase) or may_shrink(sense.modifiers):
         return None
-    guises = _own_guises(sense.thing) or guises_of(phrase)
+    # A wing will do for `chicken`, and any tin for a `can`.
+    guises = (
+        *guises_of(phrase),
+        *(guise for guise in household().guises if guise.packed and guise.form == sense.thing),
+    )
     if sense.package:
         # A `tea bag` is no box of tea.
         guises = tuple(guise for guise in guises_of(phrase) if guise.form == package_of(phrase))
@@ -128,6 +131,12 @@ def least_size(phrase: str) -> Size | None:
         return None
     long, wide, thick = map(min, zip(*(guise.size for guise in guises), strict=True))
     return long, wide, thick
+
+
+def may_shrink(adjectives: Sequence[str]) -> bool:
+    """Whether a thing that they describe may be smaller than any ordinary one."""
+    words = {*adjectives, *lexicon().qualities(adjectives)}
+    return bool(words & _SHRINKING or lexicon().qualities(words, "state") - {"raw", "whole", "organic", "canned"})
 
 
 def package_of(phrase: str) -> str:

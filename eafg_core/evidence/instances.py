@@ -75,6 +75,12 @@ def name_match(need: Need, name: str) -> Match:
     return max((sort_match(Need(phrase), name, name) for phrase in phrases_of(need)), default=Match.UNSURE)
 
 
+def is_named_otherwise(need: Need, item: Item) -> bool:
+    """Whether it is a yes for a name that the need is not, as a pear is no apple, whatever it scores as a fruit."""
+    others = (score.name for score in best_names(item.views) if not name_match(need, score.name))
+    return any(recognised(item.views, [name]) is Match.YES for name in others)
+
+
 def is_a_sort(need: Need, name: str) -> bool:
     plain = (phrase for phrase in phrases_of(need) if not (sense_of(phrase).modifiers or sense_of(phrase).package))
     return any(stands_in(Need(phrase), name, name) for phrase in plain)

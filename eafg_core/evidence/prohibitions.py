@@ -7,8 +7,8 @@ from eafg_core.evidence.bindings import Grounding, kinds_of, labels_of
 from eafg_core.evidence.matching import Match
 from eafg_core.evidence.places import uncleared
 from eafg_core.perception.coverage import Coverage
-from eafg_core.reasoning.port import Binding
-from eafg_core.world.literals import Literal
+from eafg_core.reasoning.port import Binding, Need
+from eafg_core.world.literals import Literal, literal
 
 RESTS = ("in", "on")
 """The predicates that can hold of an object which the robot has neither seen nor touched."""
@@ -33,6 +33,17 @@ def forbidden_of(grounding: Grounding, bindings: Sequence[Binding]) -> list[Lite
 
 def violations(grounding: Grounding, bindings: Sequence[Binding], facts: Collection[Literal]) -> list[Literal]:
     return [goal for goal in dict.fromkeys(forbidden_of(grounding, bindings)) if goal in facts]
+
+
+def rests_where_unwanted(grounding: Grounding, bindings: Sequence[Binding], need: Need, label: str) -> bool:
+    """Whether an object is in or on a place where an unwanted thing must not be."""
+    goals = (goal for goal in map(Literal.parse, grounding.requirements.forbidden) if goal.predicate in RESTS)
+    return any(
+        literal(goal.predicate, label, place) in grounding.facts
+        for goal in goals
+        if goal.args[0] == need.name
+        for place in labels_of(goal.args[1], bindings) or goal.args[1:]
+    )
 
 
 def unchecked(grounding: Grounding, bindings: Sequence[Binding], coverage: Coverage) -> dict[str, tuple[str, ...]]:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from eafg_core.domain.predicate import PROVIDERS, Predicate
 from eafg_core.errors import InputError
 from eafg_core.evidence.bindings import kinds_of, labels_of
-from eafg_core.evidence.household import least_size
+from eafg_core.evidence.household import least_size, may_shrink
 from eafg_core.evidence.instances import phrases_of
 from eafg_core.evidence.lexicon import lexicon, sense_of
 from eafg_core.evidence.plan_validation import route_to
@@ -61,7 +61,8 @@ def with_least_sizes(requirements: Requirements, *, complete: bool, by_looks: bo
     """
 
     def sized(need: Need) -> Need:
-        of_list = least_size(phrases_of(need)[0]) if phrases_of(need) and (need.least_size or not complete) else None
+        ordinary = phrases_of(need) and not may_shrink(need.which)
+        of_list = least_size(phrases_of(need)[0]) if ordinary and (need.least_size or not complete) else None
         sizes = [sorted(size, reverse=True) for size in (need.least_size, of_list) if size]
         size = tuple(map(min, zip(*sizes, of_list or _MOST_TRUSTED, strict=True))) if sizes else ()
         if need.kinds:

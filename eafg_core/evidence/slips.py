@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from eafg_core.domain.predicate import PROVIDERS
-from eafg_core.evidence.lexicon import lexicon
+from eafg_core.evidence.lexicon import lexicon, sense_of
 from eafg_core.evidence.matching import sort_match
 from eafg_core.evidence.words import Words, listed, nearest, spelling_of, words_of
 from eafg_core.reasoning.port import Need, Requirements
@@ -66,6 +66,15 @@ def strange_needs(goal: str, requirements: Requirements) -> Iterator[Slip]:
         if said.isdisjoint(word for name in (need.name, *need.aliases) for word in words_of(name)):
             advice = "keep it only if it is a movable object that the goal itself asks for"
             yield Slip(f"{need.name} is of no known kind: {advice}", certain=False)
+
+
+def unlisted_names(goal: str, requirements: Requirements) -> Iterator[Slip]:
+    """A word of the goal in another language would be outvoted by the thing's English name, and so ruled out."""
+    for need in (need for need in (*requirements.needs, *requirements.unwanted) if not need.kinds):
+        words = words_of(need.name)
+        if {*words} <= {*words_of(goal)} and not any(sense_of(name).thing for name in (need.name, *need.aliases)):
+            advice = "keep it only if that is its ordinary name in English"
+            yield Slip(f"{need.name} is not among the everyday things that the robot knows: {advice}", certain=False)
 
 
 def forgotten_things(world_map: Map, goal: str, requirements: Requirements) -> Iterator[Slip]:

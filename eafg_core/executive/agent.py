@@ -22,7 +22,7 @@ from eafg_core.executive.options import Options
 from eafg_core.executive.port_calls import PortCalls
 from eafg_core.executive.state_estimator import StateEstimator
 from eafg_core.executive.subgoal_execution import Ending, SubgoalExecutive
-from eafg_core.gate.closer_looks import CloserLooks
+from eafg_core.gate.closer_looks import MOOT, CloserLooks
 from eafg_core.gate.port import Decision
 from eafg_core.perception.stencils import THIN
 from eafg_core.reasoning.port import (
@@ -111,6 +111,7 @@ class Agent:
         if item is None or item.kind:
             return False
         needs = (need for need in grounding.requirements.needs if need.name == binding.need)
+        needs = (need for need in needs if not grounding.may_be_excepted(need, item))
         return any(grounding.sort_match(need, item) is Match.YES or grounding.stands_in(need, item) for need in needs)
 
     def unchecked(self) -> dict[str, tuple[str, ...]]:
@@ -178,7 +179,7 @@ class Agent:
         held = self.estimator.world.held
         if subgoal.predicate in (SEEN_CLOSER, SEEN_UNDER):
             moot = self.requirements and not self.closer_looks().could_tell(subgoal)
-            return Ending(Status.DONE) if moot else None
+            return Ending(Status.DONE, reason=MOOT) if moot else None
         if phase == "evidence" and subgoal.predicate == "inspected" and not held and self.promising_looks():
             return Ending(Status.DONE, reason=PAUSED)
         if held and held.name in subgoal.args and bound:

@@ -25,7 +25,7 @@ from eafg_core.world.literals import Literal
 
 
 def carry_out_audited(agent: Agent, requirements: Requirements) -> Conclusion | None:
-    """None if a better view takes back that an instance is what was needed. The search must then go on."""
+    """None if the search must go on: a better view took back a match, or showed one more of what is wanted whole."""
     bindings = agent.bindings()
     bound = [binding for binding in bindings if not agent.estimator.world.items[binding.label].kind]
     if absent := agent.missing():
@@ -49,7 +49,7 @@ def carry_out_audited(agent: Agent, requirements: Requirements) -> Conclusion | 
         if not _untrue(agent, required) and not prohibitions.broken(agent):
             break
     tidying.before_leaving(agent, kept=[*required, *optional])
-    if agent.lapsed(bound):
+    if agent.lapsed(bound) or _has_shown_more(agent, bindings):
         return None
     if untrue := _untrue(agent, required):
         stated = f"At the end {listed(state(goal, true=False) for goal in untrue)}."
@@ -62,6 +62,13 @@ def carry_out_audited(agent: Agent, requirements: Requirements) -> Conclusion | 
     if unfound := [need.name for need in unmet(requirements.needs, bindings)]:
         note += f"; no {listed(unfound, 'or')} (optional) was found"
     return Conclusion(Outcome.COMPLETED, Cause.ACHIEVED, f"All that the goal requires holds{note}.")
+
+
+def _has_shown_more(agent: Agent, bindings: Sequence[Binding]) -> bool:
+    """Whether an instance may be one of what is wanted whole, though the task began without it."""
+    grounding, looks = agent.grounding(), agent.closer_looks()
+    whole = (need for need in grounding.requirements.needs if need.every and not need.optional)
+    return any(not item.kind for need in whole for item in (*grounding.undecided(need, bindings), *looks.covers(need)))
 
 
 def _skipped(agent: Agent, goal: Literal) -> str:

@@ -53,6 +53,8 @@ def _slips(agent: Agent, given: Requirements, requirements: Requirements, *, wel
     yield from slips.unknown_kinds(agent.map, given)
     yield from slips.unknown_fixtures(agent.map, [name for name in lacking if name in requirements.fixtures])
     yield from slips.strange_needs(agent.goal, requirements)
+    if agent.options.open_vocabulary:
+        yield from slips.unlisted_names(agent.goal, requirements)
     yield from slips.left_running(agent.map, agent.goal, requirements)
     if not lacking:
         yield from slips.forgotten_things(agent.map, agent.goal, requirements)
@@ -81,10 +83,11 @@ def assumed(agent: Agent, cause: Cause, missing: Sequence[str]) -> tuple[str, ..
 
 
 def in_doubt(agent: Agent, missing: Sequence[str]) -> tuple[str, ...]:
-    """The instances that may be, or may hide, what is missing or one more of what is wanted whole."""
+    """The instances that may be, or may hide, what is missing, unwanted, or wanted whole."""
     grounding, looks = agent.grounding(), agent.closer_looks()
     needs = [need for need in grounding.requirements.needs if need.every or need.name in missing]
-    items = (item for need in needs for item in (*grounding.doubles(need, looks.bindings), *looks.covers(need)))
+    items = [item for need in needs for item in (*grounding.doubles(need, looks.bindings), *looks.covers(need))]
+    items += [item for need in grounding.requirements.unwanted for item in looks.covers(need)]
     return tuple(dict.fromkeys(item.name for item in items if not item.kind))
 
 

@@ -110,10 +110,10 @@ class Audit:
         situation = self.request.situation
         if situation.round >= situation.rounds + OWN_ROUNDS + _CLOSER_ROUNDS:
             return []
-        looks, whole = self._closer, [need for need in self.requirements.needs if need.every]
+        looks = self._closer
         if self._required:
             return looks.deciding(self._required)
-        return looks.promising() or looks.deciding(whole) or looks.for_openings()
+        return looks.promising() or looks.deciding(looks.watched) or looks.for_openings()
 
     def grounds(self) -> tuple[Ground, ...]:
         """One for each object that meets a need, and one for each need whose search went through every region."""
@@ -147,8 +147,7 @@ class Audit:
 
     @property
     def _watched(self) -> str:
-        needs = [*(need for need in self.requirements.needs if need.every), *self.requirements.unwanted]
-        return listed((need.name for need in needs), "or")
+        return listed((need.name for need in self._closer.watched), "or")
 
     @cached_property
     def _unmet(self) -> tuple[Need, ...]:
@@ -215,6 +214,9 @@ class Audit:
                 return Cause.UNSURE_MATCH, f"Every {need.name} is wanted, and {listed(others)} may or may not be one."
             if covers := [self._cover(item) for item in self._closer.covers(need)]:
                 return Cause.UNSURE_MATCH, f"Every {need.name} is wanted, and {listed(covers)}."
+        for need in self.requirements.unwanted:
+            if covers := [self._cover(item) for item in self._closer.covers(need)]:
+                return Cause.UNSURE_MATCH, f"No {need.name} is wanted, and {listed(covers)}."
         return None
 
     def _doubts(self) -> str:

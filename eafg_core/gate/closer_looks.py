@@ -10,6 +10,7 @@ from eafg_core.evidence.household import Trait, traits_of
 from eafg_core.evidence.instances import PROMISING, is_scored, promise, sure_name
 from eafg_core.evidence.lexicon import sense_of
 from eafg_core.evidence.matching import Match
+from eafg_core.evidence.prohibitions import rests_where_unwanted
 from eafg_core.evidence.recognition import best_names
 from eafg_core.evidence.sizes import could_hide, is_seen_whole
 from eafg_core.perception.shape_completion import UNSEEN_TOP
@@ -18,6 +19,8 @@ from eafg_core.reasoning.port import Attempt, Binding, Need, Status
 from eafg_core.world.literals import Literal, literal
 from eafg_core.world.state import Item
 
+MOOT = "the doubt had gone"
+"""The reason of a look that was called off. It has shown nothing, should the doubt come back."""
 MOST_LOOKS = 30
 """In a run."""
 _TRIES = 2
@@ -81,18 +84,27 @@ class CloserLooks:
             item
             for item in self.grounding.world.items.values()
             if item.shape and not item.shape.cavity and any(could_hide(item.shape, each) for each in contents)
-            if _may_be(item, Trait.CONTAINER) or _may_be(item, Trait.COVER)
+            if (_may_be(item, Trait.CONTAINER) or _may_be(item, Trait.COVER)) and self._matters(need, item)
             if not (_lifting_tells(item) and any(map(_went_well, self.tries(SEEN_UNDER, item.name))))
         ]
 
     def tries(self, look: str, label: str) -> list[Attempt]:
         subgoal = str(literal(look, label))
-        return [past for past in self.history if past.subgoal == subgoal]
+        return [past for past in self.history if past.subgoal == subgoal and past.reason != MOOT]
+
+    @property
+    def watched(self) -> list[Need]:
+        """Those of which every one must be accounted for: what is wanted whole, and what is unwanted."""
+        requirements = self.grounding.requirements
+        return [*(need for need in requirements.needs if need.every), *requirements.unwanted]
 
     @property
     def _sought(self) -> list[Need]:
-        needs = self.grounding.requirements.needs
-        return [*unmet(needs, self.bindings), *(need for need in needs if need.every)]
+        return [*unmet(self.grounding.requirements.needs, self.bindings), *self.watched]
+
+    def _matters(self, need: Need, item: Item) -> bool:
+        unwanted = need in self.grounding.requirements.unwanted
+        return not unwanted or rests_where_unwanted(self.grounding, self.bindings, need, item.name)
 
     def _vessels(self, needs: Sequence[Need]) -> list[Item]:
         """A closer look may show the opening of one of these, and then its inside is searched as a place."""
@@ -112,11 +124,13 @@ class CloserLooks:
             for need in needs
             for item in self.grounding.doubles(need, self.bindings)
             if not item.kind and (need.name, item.name) not in rejected and self._could_settle(need, item)
+            if self._matters(need, item)
         ]
         return [item for chance, item in sorted(ranked, key=lambda pair: -pair[0]) if chance >= least]
 
     def _could_settle(self, need: Need, item: Item) -> bool:
-        if self.grounding.sort_match(need, item) is Match.YES or self.grounding.stands_in(need, item):
+        is_one = self.grounding.sort_match(need, item) is Match.YES or self.grounding.stands_in(need, item)
+        if is_one and not self.grounding.may_be_excepted(need, item):
             return False
         if any(map(is_scored, self.grounding.world.items.values())):
             return True

@@ -55,6 +55,11 @@ def test_a_class_is_as_small_as_its_smallest_member_and_a_package_narrows_it():
     assert least_size("canned meat") == least_size("meat can") == least_size("spam")
 
 
+@pytest.mark.parametrize(("thing", "sort"), [("bread", "bun"), ("chicken", "chicken wing"), ("can", "tomato paste")])
+def test_a_thing_is_as_small_as_any_sort_that_would_do(thing, sort):
+    assert (np.array(least_size(thing)) <= least_size(sort)).all()
+
+
 def test_traits():
     assert traits_of("saucepan") == {Trait.CONTAINER, Trait.UPRIGHT}
     assert traits_of("pot lid") == {Trait.COVER}
