@@ -18,6 +18,7 @@ from eafg_tamp.manipulation.next_best_view import ViewSampler, points_of
 from eafg_tamp.manipulation.reorientation import grasps_now, present_rest
 from eafg_tamp.manipulation.sampling_log import Blocker, Tally
 from eafg_tamp.manipulation.tasks import Task
+from eafg_tamp.manipulation.unseen_lids import unseen_rim
 from eafg_tamp.manipulation.workspace import Workspace
 
 _ROOM = 0.06
@@ -26,14 +27,17 @@ _ALONG_THE_HAND, _BESIDE = (0.0, 0.08, 0.16, 0.24), 0.09
 """Metres: behind the tool, and from those points to what the hand or the forearm may meet."""
 _WORTH_A_LOOK, _WORTH_A_DETOUR = 0.1, 0.25
 """The share of the unseen cells there that a view must show: as a last resort, and before others are tried."""
+_OF_A_RIM = 0.02
 _CHOICES = 6
 
 
 def second_looks(workspace: Workspace) -> Iterator[Task]:
-    """Looks at the subgoal's objects that seem overturned after only a glimpse, or have no safe grasp as measured."""
+    """Looks at the subgoal's objects that may have a lid, seem overturned, or have no safe grasp as measured."""
     subgoal = workspace.request.subgoal
     moved = subgoal.args[:1] if subgoal.predicate not in ("inspected", SEEN_CLOSER) else ()
     for name in subgoal.args:
+        if moved and name in workspace.poses and len(rim := unseen_rim(workspace, name)):
+            yield from _look(workspace, name, workspace.poses[name].region, rim, _OF_A_RIM)
         if name in workspace.poses and not present_rest(workspace, name).is_upright:
             yield from closer_look(workspace, name)
         elif name in workspace.poses and name in moved and workspace.kind(name).is_measured:

@@ -32,6 +32,7 @@ from eafg_tamp.manipulation.tasks import (
     is_stuck,
     open_doors,
 )
+from eafg_tamp.manipulation.unseen_lids import unseen_rim
 from eafg_tamp.manipulation.workspace import Workspace
 from eafg_tamp.solver import And, Exists, Or
 
@@ -265,8 +266,15 @@ def _drawn_first(workspace: Workspace, name: str) -> Task | None:
     return None if way_to_the_edge(workspace, name) is None else drawing(workspace, name)
 
 
-def _portable(workspace: Workspace, name: str) -> None:
+def _top_seen(workspace: Workspace, name: str) -> None:
     _seen(workspace, name)
+    if len(unseen_rim(workspace, name)):
+        why = f"{name} stands where the camera cannot see its top, so it may have a lid"
+        raise Impossible(why, Cause.OUT_OF_REACH)
+
+
+def _portable(workspace: Workspace, name: str) -> None:
+    _top_seen(workspace, name)
     graspable = workspace.world.is_held(name) or grasps_now(workspace, name) or _drawn_first(workspace, name)
     if not graspable and (why := why_ungraspable(workspace, name)):
         raise Impossible(str(why), why.cause, search=Cause.PRECONDITION)
@@ -276,7 +284,7 @@ def _portable(workspace: Workspace, name: str) -> None:
 
 
 def _container(workspace: Workspace, name: str) -> str:
-    _seen(workspace, name)
+    _top_seen(workspace, name)
     if workspace.kind(name).cavity is None:
         raise Impossible(f"{name} is not a container")
     if name in workspace.poses and tilt_of(workspace.poses[name].matrix) > SPILLING:

@@ -60,6 +60,16 @@ def test_no_plan_lights_a_burner_before_the_pot_is_on_it(scene):
     assert done == ["pick(pot)", "place(pot, left_burner)", "turn(left_knob)"]
 
 
+def test_nothing_is_dropped_on_a_lid_that_the_worktop_hides(tmp_path):
+    path = tmp_path / "scene.yaml"
+    cupboard = GALLEY.replace("hinge: both", "hinge: both, shelves: 0.5, opens: 110")
+    objects = "{in: left_shelf, at: [0, 0.41]}\n  pot_lid: {on: pot}\n  tomato: {on: worktop, at: [0, 0.1]}"
+    path.write_text(cupboard.replace("{on: worktop, at: [0, 0.2]}", objects + "\nlocated: [pot, tomato]"))
+    result = eafg.run("put the tomato in the pot", scene=path, seed=1, out=tmp_path / "run")
+    assert result.truth.collisions == 0
+    assert result.outcome == "failed" and "may have a lid" in result.reason
+
+
 def test_a_pot_comes_out_from_under_the_worktop_by_a_flat_grasp_of_its_rim(tmp_path):
     path = tmp_path / "scene.yaml"
     cupboard = GALLEY.replace("hinge: both", "hinge: both, shelves: 0.5, opens: 110")
