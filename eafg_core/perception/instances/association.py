@@ -10,7 +10,7 @@ from scipy.spatial import KDTree
 
 from eafg_core.perception.clustering import may_be_clump
 from eafg_core.perception.instances.parting import low_things
-from eafg_core.perception.instances.proposals import FEWEST, Cloud, Pixels, Surroundings
+from eafg_core.perception.instances.proposals import EXACT, FEWEST, Cloud, Pixels, Surroundings
 from eafg_core.perception.instances.scan import VOXEL
 from eafg_core.perception.instances.track import Track
 from eafg_core.perception.instances.upkeep import concavity_between
@@ -25,6 +25,8 @@ _CONVEX, _CONCAVE = 0.02, 0.1
 _JOINED = 0.022
 """The gap that the depth may leave between an object and its handle."""
 _MUCH_FINER = 0.6
+_SUPPORTED = 0.25
+"""The score from which a piece may well be what a phrase asks for."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,16 +87,40 @@ class Association:
             groups.append(group)
         return [replace(g, in_doubt=True) if self._may_be_fragment(g, groups) else g for g in groups]
 
-    def with_appendages(self, parts: Sequence[Part]) -> list[Part]:
+    def with_appendages(self, parts: Sequence[Part], phrases: Sequence[str]) -> list[Part]:
         """The parts, with each new one that cannot stand alone joined to the one that it touches."""
         parts, points = sorted(parts, key=lambda part: -len(part.pixels)), self._cloud.points
         for number in reversed(range(1, len(parts))):
             own = points[parts[number].pixels]
             if not parts[number].name and (len(own) < FEWEST or self._is_appendage(own)):
                 gaps = [_gap(own, points[part.pixels]) for part in parts[:number]]
-                if gaps[host := int(np.argmin(gaps))] <= _JOINED:
+                host = int(np.argmin(gaps))
+                is_sought = len(own) >= FEWEST and stands_out(parts[number].scores, self._scores(parts[host]), phrases)
+                if gaps[host] <= _JOINED and not is_sought:
                     parts[host] = replace(parts[host], pixels=np.append(parts[host].pixels, parts.pop(number).pixels))
         return parts
+
+    def _scores(self, part: Part) -> list[Score]:
+        views = self._tracks[part.name].item.views if part.name in self._tracks else ()
+        return [*part.scores, *(score for view in views for score in view.scores)]
+
+    def _is_strange(self, name: str, pixels: Pixels) -> bool:
+        """Whether a patch is big enough for an object, and off an instance's surface and of another colour."""
+        track, cloud = self._tracks[name], self._cloud
+        return cloud.is_much(pixels) and not track.has_hue(cloud.colour(pixels)) and not self._is_own(track, pixels)
+
+    def _strangers(self, known: Sequence[Part], pixels: Pixels) -> list[Pixels]:
+        """The patches that stick out beside some instances, and have the colour of none."""
+        cloud, tracks = self._cloud, [self._tracks[part.name] for part in known]
+        colours = cloud.frame.colour[cloud.rows[pixels], cloud.columns[pixels]] / 255
+        top = max(track.item.pose[2, 3] + track.shape.size[2] for track in tracks)
+
+        def sticks_out(points: Array) -> bool:
+            off = np.all([points[:, 2] < top, *(track.gaps(points, EXACT) > EXACT for track in tracks)], axis=0)
+            return bool(np.count_nonzero(off) >= FEWEST / 3)
+
+        patches = cloud.clusters(pixels[~np.any([track.has_hues(colours) for track in tracks], axis=0)])
+        return [patch for patch in patches if sticks_out(cloud.points[patch])]
 
     def _group(self, pixels: Pixels) -> Group:
         owners, cloud = self.owners[pixels], self._cloud
@@ -104,17 +130,21 @@ class Association:
         known = [Part(pixels[owners == n], self._names[n]) for n in numbers]
         if not known:
             if name := self._host_of(pixels):
-                return Group((Part(pixels, name),), False)
+                return Group((Part(pixels, name),), self._is_strange(name, pixels))
             things = tuple(stepped(cloud, Part(pixels)))
             return Group(things, len(things) > 1 or may_be_clump(cloud.frame, cloud.segment(pixels)))
         unowned = pixels[~np.isin(owners, numbers)]
         is_held = any(part.name == self._held for part in known)
+        strangers = [] if is_held else self._strangers(known, unowned)
+        # Too little to name stays unexplained: in a neighbour's hull, it would rule out the rest of itself.
+        glimpses = np.concatenate([pixels[:0], *(each for each in strangers if not cloud.is_much(each))])
+        pixels, unowned = np.setdiff1d(pixels, glimpses), np.setdiff1d(unowned, glimpses)
         low = low_things(cloud, pixels) if cloud.is_much(unowned) and not is_held else []
         # One that is mostly an instance's already is that instance.
         new = [Part(own) for each in low if len(own := np.intersect1d(each, unowned)) > 0.7 * len(each)]
         new = [part for part in new if not any(self._is_own(self._tracks[k.name], part.pixels) for k in known)]
         unowned = np.setdiff1d(unowned, np.concatenate([pixels[:0], *(part.pixels for part in new)]))
-        parts, in_doubt = [*known, *new], bool(new)
+        parts, in_doubt = [*known, *new], bool(new) or any(map(cloud.is_much, strangers))
         for fresh in filter(cloud.is_much, cloud.clusters(unowned, FEWEST)):
             host = min(known, key=lambda part: _gap(cloud.points[fresh], cloud.points[part.pixels]))
             is_more, is_sure = self._is_more_of(host, fresh)
@@ -173,7 +203,7 @@ class Association:
         # At an angle to it: what stands on the support and has another colour is another thing.
         stands = np.quantile(apply(invert(track.item.pose), points)[:, 2], 0.02) <= 0.025
         is_more = not stands or track.has_hue(self._cloud.colour(fresh))
-        return is_more, not stands and len(fresh) < len(host.pixels) / 10
+        return is_more, not stands and len(fresh) < len(host.pixels) / 10 and not self._is_strange(host.name, fresh)
 
     def _is_much_finer(self, part: Part) -> bool:
         """Whether this view could show a seam between two things that the earlier ones did not."""
@@ -191,6 +221,12 @@ class Association:
             if may_be and concavity_between(self._tracks[a.name], self._tracks[b.name]) <= _CONVEX:
                 return self._merged([both, *(part for part in parts if part not in (a, b))])
         return parts
+
+
+def stands_out(own: Sequence[Score], hosts: Sequence[Score], phrases: Sequence[str]) -> bool:
+    """Whether a piece may be what is sought and its host not. Merged, it would be ruled out with the host."""
+    ours, theirs = ({score.name for score in each if score.probability >= _SUPPORTED} for each in (own, hosts))
+    return not (ours - theirs).isdisjoint(phrases)
 
 
 def stepped(cloud: Cloud, part: Part) -> Iterator[Part]:

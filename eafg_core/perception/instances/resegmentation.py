@@ -19,7 +19,7 @@ def resegmented(
 ) -> list[Part]:
     """Some parts anew, by the masks. What none of them covers stays as depth had it.
 
-    `known` are the pixels at which an instance had a surface before.
+    `known` are the pixels at which an instance had a surface before. `tracks` are the instances that may merge.
     """
     pixels, free, pieces = np.concatenate([part.pixels for part in parts]), np.zeros(len(known), np.bool_), list[Part]()
     free[pixels] = True
@@ -46,6 +46,10 @@ def _is_wide(cloud: Cloud, pixels: Pixels) -> bool:
     return bool(cv2.erode(mask, np.ones((5, 5), np.uint8)).sum() >= 0.15 * len(pixels))
 
 
+def _may_merge(a: Track | None, b: Track | None) -> bool:
+    return a is not None and b is not None and a.may_be_one_with(b, again=True)
+
+
 def _named(pieces: Sequence[Part], olds: Sequence[Part], known: Mask, tracks: Mapping[str, Track]) -> list[Part]:
     """Each instance goes on as the piece that has most of its pixels. Others that have many split from it."""
     parts, was = list(pieces), np.full(len(known), -1)
@@ -56,7 +60,7 @@ def _named(pieces: Sequence[Part], olds: Sequence[Part], known: Mask, tracks: Ma
         heir = parts[place := int(counts[:, number].argmax())]
         if not heir.name:
             parts[place] = replace(heir, name=old.name, absorbs=old.absorbs)
-        elif heir.scores and tracks[heir.name].may_be_one_with(tracks[old.name], again=True):
+        elif heir.scores and _may_merge(tracks.get(heir.name), tracks.get(old.name)):
             parts[place] = replace(heir, absorbs=(*heir.absorbs, old.name, *old.absorbs))
         else:
             # One mask over two instances that depth has told apart: the scores are of neither.

@@ -87,9 +87,13 @@ class Track:
         return bool(is_slim and is_aloft and self.has_hue(colour) and self.gaps(points, 2 * _CLEAR).min() <= 2 * _CLEAR)
 
     def has_hue(self, colour: Colour) -> bool:
-        """Shading changes the brightness, and hardly the hue."""
-        a, b = (np.array(each) + 0.05 for each in (colour, self.colour))
-        return bool(np.abs(a / a.sum() - b / b.sum()).max() <= 0.06 and 0.5 < a.sum() / b.sum() < 2)
+        return bool(self.has_hues(np.array([colour]))[0])
+
+    def has_hues(self, colours: Array) -> Mask:
+        """Which rows of RGB are its colour. Shading changes the brightness, and hardly the hue."""
+        a, b = colours + 0.05, np.array(self.colour) + 0.05
+        light = a.sum(axis=1) / b.sum()
+        return np.asarray((np.abs(a / light[:, None] - b).max(axis=1) <= 0.06 * b.sum()) & (light > 0.5) & (light < 2))
 
     def holds(self, points: Array) -> bool:
         """Whether most of some points of the world lie in its cavity."""
@@ -108,6 +112,13 @@ class Track:
 
     def at(self, pose: Transform) -> "Track":
         return replace(self, item=replace(self.item, pose=pose))
+
+    def painted(self, colour: Colour) -> "Track":
+        """With the colour of a better view, if that is plainly another: the first may have been a clump's."""
+        if self.has_hue(colour):
+            return self
+        shape = replace(self.shape, solids=tuple(replace(solid, colour=colour) for solid in self.shape.solids))
+        return replace(self, item=replace(self.item, shape=shape))
 
     def with_crops(self, crops: tuple[Crop, ...]) -> "Track":
         return replace(self, crops=crops, item=replace(self.item, views=tuple(crop.view for crop in crops)))

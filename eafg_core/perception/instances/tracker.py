@@ -9,7 +9,7 @@ from itertools import permutations
 import numpy as np
 from numpy.typing import NDArray
 
-from eafg_core.perception.instances.association import Association, Group, Part
+from eafg_core.perception.instances.association import Association, Group, Part, stands_out
 from eafg_core.perception.instances.convex_pieces import corners_of
 from eafg_core.perception.instances.crops import Crop, is_worth_naming, mended, view_of, with_crop
 from eafg_core.perception.instances.following import follow
@@ -79,7 +79,7 @@ class Look:
 
     def finish(self, around: Surroundings, segments: Sequence[Segment]) -> WorldState:
         """The state with the instances as they are now. `around` has the known objects that the segmenter added."""
-        parts = self._association.with_appendages(list(self._parts(segments)))
+        parts = self._association.with_appendages(list(self._parts(segments)), self._instances.phrases)
         if around is not self._around:
             self._around = around
             self._give_way()
@@ -160,7 +160,8 @@ class Look:
         return len(part.pixels) >= FEWEST and is_worth_naming(self._view(part), crops, self._instances.phrases)
 
     def _parts(self, segments: Sequence[Segment]) -> Iterator[Part]:
-        anew = partial(resegmented, self._cloud, self._association.owners >= 0, self._tracks, segments=segments)
+        resting = {name: track for name, track in self._tracks.items() if name != self._held}
+        anew = partial(resegmented, self._cloud, self._association.owners >= 0, resting, segments=segments)
         # All at once, since a mask may span two clumps.
         doubted = tuple(part for group in self._groups if group.in_doubt for part in group.parts)
         yield from anew(doubted) if doubted else ()
@@ -171,12 +172,13 @@ class Look:
         """Share an instance's scan out among the parts that it turns out to be."""
         parts = list(parts)
         for name in sorted({part.parent for part in parts} & self._tracks.keys() - {self._held}):
-            numbers = [n for n, part in enumerate(parts) if name in (part.name, part.parent)]
-            numbers.sort(key=lambda n: parts[n].name != name)
+            numbers = [n for n, part in enumerate(parts) if name in (part.name, part.parent, *part.absorbs)]
+            numbers.sort(key=lambda n: name not in (parts[n].name, *parts[n].absorbs))
             clouds = [self._cloud.points[parts[n].pixels] for n in numbers]
             names = [name, *(self._new_name() for _ in numbers[1:])]
             for number, own, track in zip(numbers, names, parted(self._tracks.pop(name), clouds, names), strict=True):
-                parts[number] = replace(parts[number], name=own if track else "")
+                if own not in parts[number].absorbs:
+                    parts[number] = replace(parts[number], name=own if track else "")
                 self._tracks |= {own: track} if track else {}
         return parts
 
@@ -253,7 +255,10 @@ class Look:
         if not track.crops or (len(part.pixels) >= FEWEST and is_worth_naming(view, track.crops, phrases)):
             # One that the segmenter did not get to see alone is shown to it again.
             crop = Crop.of(self._frame, view, phrases if part.scores or asked or not self._named else ())
-            self._tracks[part.name] = track.with_crops(with_crop(track.crops, crop))
+            track = track.with_crops(with_crop(track.crops, crop))
+            self._tracks[part.name] = (
+                track.painted(self._cloud.colour(part.pixels)) if track.crops[0] is crop else track
+            )
         return view.box
 
     @property
@@ -285,7 +290,10 @@ class Look:
     def _drop_doubles(self, changed: set[str]) -> None:
         """An instance that lies all on another's surface is a fragment of that."""
         for a, b in permutations(sorted(self._tracks.keys() - {self._held}), 2):
-            if changed & {a, b} and self._tracks.keys() >= {a, b} and is_fragment(self._tracks[a], self._tracks[b]):
+            if not (changed & {a, b} and self._tracks.keys() >= {a, b}):
+                continue
+            own, hosts = ([s for view in self._tracks[name].item.views for s in view.scores] for name in (a, b))
+            if is_fragment(self._tracks[a], self._tracks[b]) and not stands_out(own, hosts, self._instances.phrases):
                 self._tracks[b] = self._tracks[b].with_scan(merged(self._tracks[b], [self._tracks.pop(a)]))
 
 
