@@ -10,6 +10,7 @@ from scipy.spatial import ConvexHull
 from scipy.spatial.distance import pdist
 
 from eafg_core.evidence.household import guises_of
+from eafg_core.perception.shape_completion import CLUMP
 from eafg_core.perception.stencils import THIN
 from eafg_core.world.kinds import Kind
 from eafg_core.world.views import View
@@ -53,7 +54,7 @@ def could_be(shape: Kind, views: Sequence[View], kind: Kind) -> bool:
     if all(own <= _most(known) for own, known in zip(_extents(shape), _extents(kind), strict=True)):
         return True
     in_pieces = shape.cavity is None and sum(not solid.guessed for solid in shape.body) > 1
-    if in_pieces or "clump" in shape.traits or not views:
+    if in_pieces or CLUMP in shape.traits or not views:
         return True
     # Things that pass for one convex body stand flush, so each spans that body in two directions; boxes in one.
     spanned = 1 if _is_boxy(shape) and _is_boxy(kind) else 2

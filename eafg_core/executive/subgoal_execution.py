@@ -269,6 +269,9 @@ class SubgoalExecutive:
                 return "a new frame showed the base to be elsewhere"
             if shifted := surprises(self._map, self._estimator.belief, assumed):
                 return f"a new frame showed {listed(shifted)} to be elsewhere"
+            handled = (each.name for s in plan.steps for each in (s.effect.takes, s.effect.puts) if each)
+            if lost := [name for name in dict.fromkeys(handled) if name not in self._estimator.world.items]:
+                return f"a new frame showed {listed(lost)} to be elsewhere"
             # What lies on the floor may be in the way of any plan.
             if any(assumed or is_on_floor(self._map, self._estimator.world, name) for name in self._changed(before)):
                 return "a new frame showed other objects to have come or shifted"

@@ -22,6 +22,8 @@ from eafg_core.world.transforms import Array, Transform, invert, shift, upright
 
 UNSEEN_TOP = "unseen_top"
 """The trait of a shape that may have an opening on top, since no frame has shown all of that."""
+CLUMP = "clump"
+"""The trait of a shape that may have taken in a part of another thing."""
 _OPENING, _HOLLOW = 0.035, 0.025
 """The least width and depth of an opening that matters."""
 _DEEPEST = 0.04, 0.2

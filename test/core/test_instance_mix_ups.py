@@ -10,9 +10,11 @@ from camera_stand import MAP, SCENE, standing, world_of
 from test_instance_mapping import COUNTER, Finder
 
 from eafg_core.evidence.appearance import colour_of
+from eafg_core.evidence.instances import instance_match
 from eafg_core.evidence.recognition import support
 from eafg_core.perception.bit_columns import points_in
 from eafg_core.perception.segments import Segment, Segmentation
+from eafg_core.reasoning.port import Need
 from eafg_core.world.kinds import Kind
 from eafg_core.world.solids import Solid
 from eafg_core.world.state import Hold
@@ -23,6 +25,7 @@ THINGS = {
     "strawberry": ("ellipsoid", (0.032, 0.027, 0.027), (0.8, 0.1, 0.1)),
     "candle": ("cylinder", (0.022, 0.022, 0.12), (0.9, 0.8, 0.2)),
     "wide": ("box", (0.15, 0.07, 0.19), (0.8, 0.1, 0.1)),
+    "kettle": ("cylinder", (0.16, 0.16, 0.22), (0.7, 0.7, 0.7)),
     "red": ("box", (0.07, 0.07, 0.19), (0.8, 0.1, 0.1)),
     "blue": ("box", (0.07, 0.07, 0.19), (0.1, 0.2, 0.8)),
 }
@@ -84,6 +87,14 @@ def test_a_glimpse_past_a_neighbour_rules_out_none_of_the_thing(aside):
     grid = finder.look(world, back=1.0).look(world, -0.8, 0.5).look(world, 0.8, 0.5).coverage.grids[COUNTER]
     ruled_out = apply(invert(berry.pose) @ MAP.regions[COUNTER].pose, points_in(grid.ruled_out, *grid.lattice))
     assert np.linalg.norm(ruled_out - (0.0, 0.0, 0.0135), axis=1).min() > 0.01
+
+
+@pytest.mark.parametrize("behind", [False, True])
+def test_with_no_segmenter_what_may_have_swallowed_a_glimpse_is_not_ruled_out_by_its_shape(behind):
+    things = standing("kettle", COUNTER), standing("salt_shaker", COUNTER, 0.0, 0.08 + MAP.kinds["salt_shaker"].radius)
+    world = world_of(*things[: 1 + behind])
+    items = Finder().look(world, back=0.8).look(world, -0.8, 0.5).look(world, 0.8, 0.5).items.values()
+    assert any(instance_match(MAP, Need("salt", ("salt_shaker",)), item) for item in items) == behind
 
 
 def test_the_parts_of_a_clump_have_their_own_colours():

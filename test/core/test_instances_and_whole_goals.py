@@ -90,6 +90,20 @@ def test_one_more_that_shows_during_the_task_is_taken_too():
     assert on_the_counter(world) == {"object_1", "object_2"}
 
 
+def test_a_plan_ends_when_the_instance_that_it_is_for_turns_out_to_be_another():
+    class Merging(Unknown):
+        def _perceive(self, *given):
+            belief, coverage = super()._perceive(*given)
+            if "on(object_1, side_counter)" in self.planned():
+                items = {name: item for name, item in belief.world.items.items() if name != "object_1"}
+                belief = replace(belief, world=replace(belief.world, items=items))
+            return belief, coverage
+
+    world = Merging(("cooler", BALL, APPLE), ("bin", BALL, APPLE))
+    world.run("put an apple on the side counter", "paper")
+    assert world.attempts("task")[0].status is Status.FAILED and "object_1" not in on_the_counter(world)
+
+
 def test_a_look_that_was_called_off_has_lifted_nothing():
     world, lemon = Unknown(("larder", BOWL, {"bowl": 0.999})), Need("lemon", least_size=(0.05, 0.04, 0.04))
     grounding = Grounding(world.map, Requirements((lemon,)), world.truth.world)

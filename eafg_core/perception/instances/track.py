@@ -9,7 +9,7 @@ import numpy as np
 from eafg_core.perception.instances.crops import Crop
 from eafg_core.perception.instances.scan import Scan, Sight
 from eafg_core.perception.pose_estimation.signed_distance import filling_of, measured_of, shape_of
-from eafg_core.perception.shape_completion import shape_from
+from eafg_core.perception.shape_completion import CLUMP, shape_from
 from eafg_core.perception.voxel_grid import Mask
 from eafg_core.world.decomposition import points_on
 from eafg_core.world.kinds import Kind
@@ -27,6 +27,8 @@ _ON = -0.012, 0.006
 _CLEAR = 0.008
 _HANDLE = 0.026, 0.06
 """The most that a handle measures, as seen from above."""
+_STICKING_OUT = 12
+"""Pixels. Fewer are noise."""
 _WHOLE = 0.05
 """An outline of which a smaller share is hidden is whole."""
 
@@ -113,6 +115,14 @@ class Track:
     def at(self, pose: Transform) -> "Track":
         return replace(self, item=replace(self.item, pose=pose))
 
+    def is_outgrown_by(self, points: Array) -> bool:
+        """Whether points of the world stick out of a guess that was made with all of its outline in view."""
+        whole = any(crop.view.hidden < _WHOLE for crop in self.crops)
+        return whole and np.count_nonzero(self.gaps(points, _CLEAR) > _CLEAR) >= _STICKING_OUT
+
+    def as_clump(self) -> "Track":
+        return replace(self, item=replace(self.item, shape=replace(self.shape, traits=self.shape.traits | {CLUMP})))
+
     def painted(self, colour: Colour) -> "Track":
         """With the colour of a better view, if that is plainly another: the first may have been a clump's."""
         if self.has_hue(colour):
@@ -126,6 +136,7 @@ class Track:
     def with_scan(self, scan: Scan, *, held: bool = False) -> "Track":
         """The shape, and its frame, stay the same objects for as long as they are good enough."""
         old, (new, frame) = self.shape, shape_from(scan, self.colour)
+        new = replace(new, traits=new.traits | old.traits & {CLUMP})
         turn, apart = yaw_of(frame), float(np.linalg.norm(frame[:2, 3]))
         if new.cavity:
             stays = bool(old.cavity) and apart <= _SAME_CAVITY

@@ -230,6 +230,8 @@ class Look:
             return name
         elif len(points) >= FEWEST and is_news(track, self._frame, points):
             scan = scan.with_sights(self._sight(part, parts).moved(inward))
+            if not self._named and not held and track.is_outgrown_by(points):
+                track = track.as_clump()
         if track.moved and not held and len(points) >= 4 * FEWEST:
             track = self._tracks[name] = replace(track, moved=False)
         if scan is not track.scan and len(scan.points) >= 8:
