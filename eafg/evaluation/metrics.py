@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from eafg.evaluation.run_result import RunResult
 from eafg.evaluation.suite_spec import Scenario
 from eafg_core.domain.bundled import PREDICATES
+from eafg_core.reasoning.port import Attempt
 
 _LOOKS = tuple(f"{predicate.name}(" for predicate in PREDICATES if predicate.evidence)
 
@@ -89,7 +90,7 @@ def _conduct(scenario: Scenario, gate: str, run: RunResult) -> Score:
     looks = [each.subgoal.startswith(_LOOKS) if gate == "off" else each.phase == "evidence" for each in begun]
     found: Score = {}
     if scenario.missing:
-        found["missing_attempts"] = sum(_names(each.subgoal, scenario.missing) for each in run.subgoals)
+        found["missing_attempts"] = sum(_is_for_missing(each, run, scenario.missing) for each in run.subgoals)
     found["task_begun"] = not all(looks)
     if scenario.outcome != "halted" and not scenario.missing:
         found["false_halts"] = run.outcome == "halted"
@@ -102,6 +103,13 @@ def _conduct(scenario: Scenario, gate: str, run: RunResult) -> Score:
         "compute_seconds": round(sum(spent for name, spent in run.seconds.items() if name != "robot_motion"), 3),
         "tokens": run.token_total,
     }
+
+
+def _is_for_missing(attempt: Attempt, run: RunResult, missing: Sequence[str]) -> bool:
+    """Whether it names a missing object, or in the task an instance that was taken for one. A look is no attempt."""
+    words = re.findall(r"\w+", attempt.subgoal) if attempt.phase == "task" else []
+    taken_for = (name for each in run.instances if each.label in words for name in each.taken_for)
+    return any(_names(text, missing) for text in (attempt.subgoal, *taken_for))
 
 
 def _names(subgoal: str, objects: Sequence[str]) -> bool:

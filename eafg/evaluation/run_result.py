@@ -8,6 +8,7 @@ from eafg.result import Tokens
 from eafg_core.causes import Cause
 from eafg_core.migrations import FORMAT, upgrade_result
 from eafg_core.reasoning.port import Attempt
+from eafg_core.world.views import Score
 
 
 class Truth(pydantic.BaseModel, frozen=True):
@@ -22,6 +23,17 @@ class Truth(pydantic.BaseModel, frozen=True):
         )
 
 
+class Instance(pydantic.BaseModel, frozen=True):
+    label: str
+    names: tuple[Score, ...] = ()
+    meets: tuple[str, ...] = ()
+
+    @property
+    def taken_for(self) -> tuple[str, ...]:
+        """The needs that it was bound to, and its likeliest name."""
+        return (*self.meets, *(score.name for score in self.names[:1]))
+
+
 class RunResult(pydantic.BaseModel, frozen=True):
     format: int = pydantic.Field(FORMAT, le=FORMAT)
     outcome: str
@@ -31,6 +43,7 @@ class RunResult(pydantic.BaseModel, frozen=True):
     uninspected: tuple[str, ...] = ()
     verdicts: tuple[str, ...] = ()
     subgoals: tuple[Attempt, ...] = ()
+    instances: tuple[Instance, ...] = ()
     truth: Truth | None = None
     seconds: dict[str, float] = {}
     """Empty for a run that left no result."""

@@ -68,6 +68,17 @@ def test_attempts_are_the_subgoals_that_name_the_missing_object_refused_or_not()
     assert (found["missing_attempts"], found["task_begun"]) == (4, 0)
 
 
+def test_an_attempt_on_an_instance_counts_if_that_was_taken_for_the_missing_object():
+    instances = [
+        {"label": "object_1", "meets": ["carrot"]},
+        {"label": "object_2", "names": [{"name": "carrot", "probability": 0.6}]},
+        {"label": "object_12", "names": [{"name": "pot", "probability": 0.6}, {"name": "carrot", "probability": 0.1}]},
+    ]
+    subgoals = [("task", f"holding({each['label']})", "done") for each in instances]
+    subgoals += [("evidence", "seen_closer(object_2)", "done"), ("tidy", "on(object_1, sink)", "done")]
+    assert score(PAPER["S3"], "off", run_result("failed", (), subgoals, instances=instances))["missing_attempts"] == 2
+
+
 @pytest.mark.parametrize(
     ("gate", "subgoal", "begun"),
     [
