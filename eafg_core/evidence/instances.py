@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-from eafg_core.evidence.household import is_listed, spoken
+from eafg_core.evidence.household import Trait, is_listed, spoken, traits_of
 from eafg_core.evidence.lexicon import lexicon, sense_of
 from eafg_core.evidence.matching import Match, sort_match, stands_in, unshown
-from eafg_core.evidence.recognition import best_names, recognised, support
+from eafg_core.evidence.recognition import best_names, recognised, support, trait_share
 from eafg_core.evidence.sizes import could_be, is_far_from, is_too_small
 from eafg_core.evidence.words import listed, spelling_of
 from eafg_core.reasoning.port import NamedInstance, Need, Requirements
@@ -18,7 +18,8 @@ PROMISING = 0.1
 """The probability from which an instance is worth a closer look before the search goes on."""
 _POSSIBLE = 0.05
 """The probability from which one of an instance's names leaves a doubt about the things that are related to it."""
-_LIKELY = 0.5
+_FAINT, _LIKELY = 0.01, 0.5
+_UNHIDDEN = 0.15
 
 
 @lru_cache(maxsize=256)
@@ -89,6 +90,14 @@ def is_a_sort(need: Need, name: str) -> bool:
 def promise(need: Need, item: Item) -> float:
     """The probability that it is such a thing, or one that is related to it."""
     return max(support(item.views, phrases_of(need)), _related(need, item))
+
+
+def may_prove_to_be(need: Need, item: Item) -> bool:
+    """Whether a better view of an unsure instance has a fair chance of a yes. A package's back says little."""
+    if promise(need, item) >= _FAINT or not any(view.scores and view.hidden < _UNHIDDEN for view in item.views):
+        return True
+    packed = any(Trait.PACKAGED in traits_of(phrase) or not is_listed(phrase) for phrase in phrases_of(need))
+    return packed and trait_share(item.views, Trait.PACKAGED) >= _POSSIBLE
 
 
 def is_scored(item: Item) -> bool:

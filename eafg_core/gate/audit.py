@@ -112,7 +112,7 @@ class Audit:
             return []
         looks = self._closer
         if self._required:
-            return looks.deciding(self._required)
+            return looks.deciding(self._required, only_to_find=all(map(self._is_past_ruling_out, self._required)))
         return looks.promising() or looks.deciding(looks.watched) or looks.for_openings()
 
     def grounds(self) -> tuple[Ground, ...]:
@@ -191,6 +191,12 @@ class Audit:
         """Whether there are surely too few, even if all that may be one is counted."""
         found = len(labels_of(need.name, self.bindings)) + len(self._doubles(need))
         return need.understood and found < need.count and not self._places([need]) and not self._closer.covers(need)
+
+    def _is_past_ruling_out(self, need: Need) -> bool:
+        """Whether no look at an instance could make for a halt. One may well clear the place behind it."""
+        places = self._places([need])
+        is_thin = bool(places) and min(need.least_size or (THIN,)) < THIN
+        return not need.understood or is_thin or any(look.lasting for place in places for look in self._tries(place))
 
     def _lacking(self, needs: Sequence[Need], *, at_most: bool = False) -> str:
         """For after `no`: `carrot or more than 1 mug of the 2 needed`. `at_most` counts all that may be one."""

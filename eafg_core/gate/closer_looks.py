@@ -6,14 +6,11 @@ from dataclasses import dataclass
 from eafg_core.causes import Cause
 from eafg_core.domain.looks import SEEN_CLOSER, SEEN_UNDER
 from eafg_core.evidence.bindings import Grounding, kinds_of, labels_of, unmet
-from eafg_core.evidence.household import Trait, traits_of
-from eafg_core.evidence.instances import PROMISING, is_scored, promise, sure_name
-from eafg_core.evidence.lexicon import sense_of
+from eafg_core.evidence.concealment import lifting_tells, may_cover, may_hold
+from eafg_core.evidence.instances import PROMISING, is_scored, may_prove_to_be, promise
 from eafg_core.evidence.matching import Match
 from eafg_core.evidence.prohibitions import rests_where_unwanted
-from eafg_core.evidence.recognition import best_names
 from eafg_core.evidence.sizes import could_hide, is_seen_whole
-from eafg_core.perception.shape_completion import UNSEEN_TOP
 from eafg_core.perception.sought_shapes import kinds_named
 from eafg_core.reasoning.port import Attempt, Binding, Need, Status
 from eafg_core.world.literals import Literal, literal
@@ -26,16 +23,6 @@ MOST_LOOKS = 30
 _TRIES = 2
 _PASSING = (Cause.SLIPPED, Cause.STALLED, Cause.BLOCKED, Cause.OUT_OF_BUDGET, Cause.NO_PROGRESS)
 """The causes of a failure after which a look is worth another try."""
-_LIKELY = 0.25
-"""The share of its likeliest names from which an instance is taken for a vessel or a cover."""
-_NAMELESS = 0.15
-"""With no name as probable as this, its names say nothing about that."""
-_SQUAT = 1.25
-"""A pot, a bowl and a lid are at least this many times as wide as high."""
-_LIDDED = frozenset({"pot", "casserole", "cauldron", "tureen", "pan", "wok", "lunchbox", "tupperware"})
-"""What lies in one of these under its lid is lifted with it."""
-_NARROW_MOUTHED = frozenset({"kettle", "teapot", "coffee_pot", "carafe", "vase", "funnel"})
-"""These count as closed packages, unless an opening has been seen."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,12 +37,18 @@ class CloserLooks:
         """At the instances that may well be what is sought. They come before any other place."""
         return self._due(SEEN_CLOSER, self._unsure(self._sought, PROMISING))
 
-    def deciding(self, needs: Sequence[Need]) -> list[str]:
-        """With no place left to search: at all that may be one of the needs, and under all that may hide one."""
+    def deciding(self, needs: Sequence[Need], *, only_to_find: bool = False) -> list[str]:
+        """With no place left to search: at all that may be one of the needs, and under all that may hide one.
+
+        `only_to_find` leaves out the looks that could do no more than rule an instance out.
+        """
+        unsure = self._unsure(needs, 0.0)
+        if only_to_find:
+            unsure = [item for item in unsure if any(may_prove_to_be(need, item) for need in needs)]
         return (
-            self._due(SEEN_CLOSER, self._unsure(needs, 0.0))
+            self._due(SEEN_CLOSER, unsure)
             or self._due(SEEN_CLOSER, self._vessels(needs))
-            or self._due(SEEN_UNDER, [item for need in needs for item in self.covers(need) if _lifting_tells(item)])
+            or self._due(SEEN_UNDER, [item for need in needs for item in self.covers(need) if lifting_tells(item)])
             # A package may show its front only from the last side that is tried.
             or self._due(SEEN_CLOSER, self._unsure(needs, PROMISING), again=True)
         )
@@ -84,8 +77,8 @@ class CloserLooks:
             item
             for item in self.grounding.world.items.values()
             if item.shape and not item.shape.cavity and any(could_hide(item.shape, each) for each in contents)
-            if (_may_be(item, Trait.CONTAINER) or _may_be(item, Trait.COVER)) and self._matters(need, item)
-            if not (_lifting_tells(item) and any(map(_went_well, self.tries(SEEN_UNDER, item.name))))
+            if (may_hold(item) or may_cover(item)) and self._matters(need, item)
+            if not (lifting_tells(item) and any(map(_went_well, self.tries(SEEN_UNDER, item.name))))
         ]
 
     def tries(self, look: str, label: str) -> list[Attempt]:
@@ -108,7 +101,7 @@ class CloserLooks:
 
     def _vessels(self, needs: Sequence[Need]) -> list[Item]:
         """A closer look may show the opening of one of these, and then its inside is searched as a place."""
-        return [item for need in needs for item in self.covers(need) if _may_be(item, Trait.CONTAINER)]
+        return [item for need in needs for item in self.covers(need) if may_hold(item)]
 
     def _unopened(self) -> list[Item]:
         goals = map(Literal.parse, self.grounding.requirements.literals)
@@ -151,35 +144,3 @@ class CloserLooks:
 
 def _went_well(look: Attempt) -> bool:
     return look.status is Status.DONE and look.cause is None
-
-
-def _may_be(item: Item, trait: Trait) -> bool:
-    """Whether it may be a vessel or a cover, and no package. With no names, its proportions tell."""
-    scores = best_names(item.views)
-    if not scores or scores[0].probability < _NAMELESS:
-        return _is_squat(item) or (trait is Trait.CONTAINER and _has_unseen_top(item))
-    names = [
-        (sense_of(score.name).thing, score.probability)
-        for score in scores
-        if trait in traits_of(score.name) and Trait.PACKAGED not in traits_of(score.name)
-    ]
-    closed = _NARROW_MOUTHED | (frozenset() if _is_squat(item) or sure_name(item) else _LIDDED)
-    return sum(probability for thing, probability in names if thing not in closed) >= _LIKELY * _total(item)
-
-
-def _lifting_tells(item: Item) -> bool:
-    """Whether what it hides would stay behind, as under an upturned bowl and not in a mug or a pot."""
-    lidded = sum(score.probability for score in best_names(item.views) if sense_of(score.name).thing in _LIDDED)
-    return lidded <= _LIKELY * _total(item) and not (_has_unseen_top(item) and _may_be(item, Trait.CONTAINER))
-
-
-def _total(item: Item) -> float:
-    return sum(score.probability for score in best_names(item.views))
-
-
-def _has_unseen_top(item: Item) -> bool:
-    return item.shape is not None and UNSEEN_TOP in item.shape.traits
-
-
-def _is_squat(item: Item) -> bool:
-    return item.shape is not None and item.shape.size[:2].max() >= _SQUAT * item.shape.size[2]

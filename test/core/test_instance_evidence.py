@@ -30,18 +30,22 @@ from eafg_core.reasoning.port import Assessment, Binding, Need, Rejection, Requi
 from eafg_core.world.kinds import Kind
 from eafg_core.world.literals import literal
 from eafg_core.world.plans import Capture, Effect, Grip, Plan, Step
-from eafg_core.world.solids import GREY, Solid
+from eafg_core.world.solids import GREY, Solid, hull
 from eafg_core.world.state import Item, WorldState, regions_named
 from eafg_core.world.transforms import shift
 from eafg_core.world.views import Score, View
 
 FETCH = "put the mustard on the side counter"
 BOTTLE, BALL, BOWL, POT = (0.09, 0.06, 0.19), (0.07, 0.07, 0.07), (0.2, 0.2, 0.08), (0.28, 0.28, 0.18)
+DOME = (0.1, 0.0), (0.05, 0.08)
+"""An upturned bowl: its half widths, and their heights."""
 MUSTARD, APPLE = {"mustard": 0.999}, {"apple": 0.999}
 MAYBE, FAINT = {"ketchup": 0.55, "mustard": 0.4}, {"ketchup": 0.9, "mustard": 0.08}
 
 
 def shape(size, colour=GREY, form="box", traits=()):
+    if size is DOME:
+        return Kind("", (hull(np.array([(x * s, y * s, z) for s, z in DOME for x in (-1, 1) for y in (-1, 1)])),))
     return Kind("", (Solid(form, size, shift(z=size[2] / 2), colour),), frozenset(traits))
 
 
@@ -169,9 +173,14 @@ def test_a_rejection_makes_for_no_halt():
 @pytest.mark.parametrize(
     ("size", "names", "unreachable", "outcome"),
     [
-        (BOWL, {"bowl": 0.999}, (), "halted"),
-        (BOWL, {"bowl": 0.999}, ("object_1",), "inconclusive"),
-        (BOWL, {"bowl": 0.2, "hat": 0.1, "melon": 0.1}, ("object_1",), "inconclusive"),
+        (DOME, {"bowl": 0.999}, (), "halted"),
+        (DOME, {"bowl": 0.999}, ("object_1",), "inconclusive"),
+        (BOWL, {"bowl": 0.999}, (), "inconclusive"),
+        ((0.14, 0.12, 0.24), {"jug": 0.36, "oven mitt": 0.14}, (), "inconclusive"),
+        (POT, {"hat": 0.1, "melon": 0.1}, (), "inconclusive"),
+        (DOME, {"jug": 0.999}, (), "inconclusive"),
+        (BOWL, {"cereal": 0.12, "cracker": 0.12, "sugar": 0.1}, ("object_1",), "halted"),
+        (DOME, {"bowl": 0.2, "hat": 0.1, "melon": 0.1}, ("object_1",), "inconclusive"),
         (POT, {"pot": 0.999}, (), "inconclusive"),
         ((0.2, 0.2, 0.02), {"plate": 0.999}, ("object_1",), "halted"),
         ((0.2, 0.07, 0.28), {"cereal": 0.999}, ("object_1",), "halted"),
@@ -181,12 +190,23 @@ def test_what_could_hold_or_cover_the_thing_forbids_a_halt_until_it_is_lifted(si
     world = Unknown(("larder", size, names), unreachable=unreachable)
     end = world.run("pick up the lemon")
     assert end.outcome == outcome
-    assert ("seen_under(object_1)" in world.looks()) == ("bowl" in names)
+    assert ("seen_under(object_1)" in world.looks()) == (size is DOME and "bowl" in names)
     assert ("may hold or cover" in end.reason) == (end.in_doubt == ("object_1",)) == (outcome == "inconclusive")
 
 
-def test_a_mug_that_was_never_looked_into_forbids_a_halt():
-    world = Unknown(("larder", (0.12, 0.09, 0.1), {"mug": 0.999}), traits=[UNSEEN_TOP])
+@pytest.mark.parametrize(("chance", "looked"), [(0.008, False), (0.05, True)])
+def test_with_no_halt_to_be_had_only_what_may_be_the_thing_is_looked_at(chance, looked):
+    thing = "larder", (0.13, 0.05, 0.05), {"banana": 0.3, "carrot": chance, "spoon": chance}
+    world, whole = Unknown(thing, blind=("bench",)), Unknown(thing, blind=("bench",))
+    with mock.patch("eafg_core.executive.state_estimator.with_surfaces_seen", lambda _map, _world, seen, _frame: seen):
+        assert world.run("pick up the spoon").outcome == whole.run("pick up the carrot").outcome == "inconclusive"
+    assert ("seen_closer(object_1)" in world.looks()) == looked
+    assert "seen_closer(object_1)" in whole.looks()
+
+
+@pytest.mark.parametrize("name", ["mug", "box"])
+def test_a_vessel_that_was_never_looked_into_forbids_a_halt(name):
+    world = Unknown(("larder", (0.12, 0.09, 0.1), {name: 0.999}), traits=[UNSEEN_TOP])
     assert world.run("pick up the lemon").in_doubt == ("object_1",)
     assert world.looks()[-1] == "seen_closer(object_1)"
 

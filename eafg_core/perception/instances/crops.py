@@ -15,7 +15,9 @@ from eafg_core.world.transforms import Array, Transform, apply, invert, wrap
 from eafg_core.world.views import View
 
 _MOST_VIEWS = 7
-_SAME_SIDE = math.radians(40)
+_SAME_SIDE, _SAME_SIDE_NEARBY = math.radians(40), math.radians(25)
+_FINE, _CLEAR = 0.0023, 0.15
+"""A view with pixels of so few metres, and so little hidden, counts as one more side from the smaller angle on."""
 _NEARER, _BARER = 0.8, 0.06
 """A view is clearly better with pixels this much smaller, or with so much less of its outline hidden."""
 _IN_FRONT = 0.025
@@ -64,7 +66,8 @@ def is_worth_naming(view: View, crops: Sequence[Crop], phrases: Sequence[str]) -
     """Whether a view is clearly better than those kept, or a fair one of another side, or adds scores."""
     views = [crop.view for crop in crops if crop.asked.issuperset(phrases)]
     fair = all(view.pixel_size <= 1.5 * v.pixel_size and view.hidden <= v.hidden + 0.3 for v in views)
-    rivals = [v for v in views if not fair or abs(wrap(v.bearing - view.bearing)) <= _SAME_SIDE]
+    same = _SAME_SIDE_NEARBY if view.pixel_size <= _FINE and view.hidden <= _CLEAR else _SAME_SIDE
+    rivals = [v for v in views if not fair or abs(wrap(v.bearing - view.bearing)) <= same]
     return not any(_is_as_good(rival, view) for rival in rivals)
 
 
