@@ -118,7 +118,7 @@ class Track:
     def is_outgrown_by(self, points: Array) -> bool:
         """Whether points of the world stick out of a guess that was made with all of its outline in view."""
         whole = any(crop.view.hidden < _WHOLE for crop in self.crops)
-        return whole and np.count_nonzero(self.gaps(points, _CLEAR) > _CLEAR) >= _STICKING_OUT
+        return whole and bool(np.count_nonzero(self.gaps(points, _CLEAR) > _CLEAR) >= _STICKING_OUT)
 
     def as_clump(self) -> "Track":
         return replace(self, item=replace(self.item, shape=replace(self.shape, traits=self.shape.traits | {CLUMP})))
