@@ -65,7 +65,7 @@ class Wipe:
 
         def wiping(world_map: Map, world: WorldState) -> Iterator[Literal]:
             for item in world.items.values():
-                if "wiper" not in world_map.kinds[item.kind].traits:
+                if "wiper" not in item.shape_in(world_map).traits:
                     continue
                 for region in world_map.regions.values():
                     pose, track = np.linalg.inv(region.pose) @ item.pose, tracks[item.name, region.name]
