@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
+from scipy.spatial import ConvexHull
 
 from eafg_core.world.literals import literal
 from eafg_core.world.transforms import Array, apply, invert, upright, wrap
@@ -19,18 +20,24 @@ from eafg_tamp.manipulation.base_placement import Checker, on_the_floor, seconds
 from eafg_tamp.manipulation.bearings import bearing_of, novelty, outline_points
 from eafg_tamp.manipulation.camera_aiming import aimed, in_frustum
 from eafg_tamp.manipulation.carry_pose import carrying, random_arm
-from eafg_tamp.manipulation.cartesian import FREE
+from eafg_tamp.manipulation.cartesian import FREE, upwards
 from eafg_tamp.manipulation.values import Carry, Grasp, Stance
 from eafg_tamp.manipulation.workspace import Workspace
 from eafg_tamp.skills.skill import Fluents, Performance, Streams
 from eafg_tamp.solver import from_gen_fn
 
-_DRAWS, _ENOUGH, _SIDES = 240, 24, 3
-"""How many poses of the load are drawn, after how many good ones that ends, and how many are shown."""
-_APART = math.radians(50)
+_SIDES = 6
+"""How many are shown, evenly all round, so that a label faces the camera in one frame."""
+_DRAWS, _ENOUGH = 700, 6
+"""How many poses of the load are drawn for a side, and after how many good ones that ends."""
+_ASKEW = math.radians(8), math.radians(30)
+"""How far a side may be turned from the camera, at the first draw and at the last."""
+_APART = math.radians(42)
 _LEAST_SHARE = 0.6
-_BEYOND_THE_NEAREST = 0.03, 0.2
+_BEYOND_THE_NEAREST = 0.025, 0.2
 """Metres from the camera's least range to the load."""
+_ASIDE, _DOWN = (-0.9, 0.9), (0.0, 0.9)
+"""Radians: where a head looks."""
 _STANCES, _MOST_STANCES = 200, 6
 
 
@@ -46,15 +53,15 @@ class Display:
 class _Side(NamedTuple):
     q: Array
     bearing: float
-    share: float
-    """Of the load that the robot itself does not hide."""
+    worth: float
+    """The solid angle of the load, less for what the robot itself hides."""
 
 
 def streams(workspace: Workspace) -> Streams:
     def displays(name: str, grasp: Grasp) -> Iterator[tuple[Stance, Display]]:
         model, rng = workspace.model, workspace.rng("display")
         carry = carrying(model, workspace.load(name), grasp)
-        if carry is None or not (sides := _chosen(workspace, name, _sides(workspace, name, grasp, carry, rng))):
+        if carry is None or not (sides := _sides(workspace, name, grasp, carry, rng)):
             return
         obstacles = workspace.obstacles(workspace.staying, {name: None})
         check = Checker(model.chain, model.body(FREE, carry.hand.load), obstacles)
@@ -72,41 +79,58 @@ def streams(workspace: Workspace) -> Streams:
 
 
 def _sides(workspace: Workspace, name: str, grasp: Grasp, carry: Carry, rng: Generator) -> list[_Side]:
-    """Configurations, with the base at the origin, in which the whole load is upright in the picture."""
+    """The best of each side that can be shown. The newest comes first, since a frame may cut the plan short."""
+    kind, views, chosen = workspace.kind(name), workspace.world.items[name].views, list[_Side]()
+    # A label is mostly on a broad face.
+    broad = math.pi / 2 if kind.size[0] >= kind.size[1] else 0.0
+    for bearing in broad + np.arange(_SIDES) * math.tau / _SIDES:
+        found = _showing(workspace, name, grasp, carry, float(bearing), rng)
+        apart = (side for side in found if all(abs(wrap(side.bearing - each.bearing)) >= _APART for each in chosen))
+        chosen += sorted(islice(apart, _ENOUGH), key=lambda side: -side.worth)[:1]
+    camera = workspace.model.description.spec.camera
+    near = (camera.range[0] + kind.radius + _BEYOND_THE_NEAREST[1]) / camera.focal
+    first = max(chosen, key=lambda side: novelty(views, side.bearing, near), default=None)
+    return sorted(chosen, key=lambda side: (side.bearing - first.bearing) % math.tau) if first else []
+
+
+def _showing(
+    workspace: Workspace, name: str, grasp: Grasp, carry: Carry, bearing: float, rng: Generator
+) -> Iterator[_Side]:
+    """Configurations, with the base at the origin, in which the whole load is upright in the picture.
+
+    The first are as near as the depth allows and square to the bearing, and the later ever less so.
+    """
     model, kind, robot = workspace.model, workspace.kind(name), workspace.model.description
     check = Checker(model.chain, model.body(FREE, carry.hand.load), NO_OBSTACLES)
-    camera, points, found = model.camera(carry.q), outline_points(kind), list[_Side]()
-    for seed in random_arm(model, rng, _DRAWS):
+    points, half = outline_points(kind), upwards(kind.size[2] / 2)
+    for eased, seed in zip(np.linspace(0.0, 1.0, _DRAWS), random_arm(model, rng, _DRAWS), strict=True):
+        q = carry.q.copy()
+        q[ARM], camera = seed, model.camera(carry.q)
         if robot.aimed_by == "head":
-            aside, down = rng.uniform((-0.2, 0.2), (0.5, 0.8))
+            aside, down = rng.uniform(*_ASIDE), rng.uniform(*_DOWN)
             way = np.array([math.cos(aside) * math.cos(down), math.sin(aside) * math.cos(down), -math.sin(down)])
+            # The camera moves as the head turns.
+            q = aimed(model, q, camera[:3, 3] + way)
+            camera = model.camera(q)
+            way = camera[:3, 2]
         else:
             way = camera[:3, :3] @ (*rng.uniform(-0.25, 0.25, 2), 1.0)
-        middle = camera[:3, 3] + way * (robot.spec.camera.range[0] + kind.radius + rng.uniform(*_BEYOND_THE_NEAREST))
-        pose, q = upright(middle[0], middle[1], middle[2] - kind.size[2] / 2, rng.uniform(0, math.tau)), carry.q.copy()
-        q[ARM] = seed
+        askew = rng.uniform(-1, 1) * np.interp(eased**2, (0, 1), _ASKEW)
+        pose = upright(0.0, 0.0, 0.0, math.atan2(-way[1], -way[0]) - bearing + askew)
+        bulge = float(((half - apply(pose, kind.vertices)) @ camera[:3, 2]).max())
+        beyond = np.interp(eased * rng.random(), (0, 1), _BEYOND_THE_NEAREST)
+        pose[:3, 3] = camera[:3, 3] + way * (robot.spec.camera.range[0] + bulge + beyond) - half
+        placed = apply(pose, points)
         if not solve(model.chain, q, pose @ invert(grasp.matrix), 48):
             continue
-        q = aimed(model, q, middle) if robot.aimed_by == "head" else q
-        lens, placed = model.camera(q), apply(pose, points)
-        if check.passes(q[None]) and in_frustum(model, lens, placed).all():
-            links, eye = robot.link_poses(model.state(q)), lens[:3, 3].copy()
+        if check.passes(q[None]) and in_frustum(model, camera, placed).all():
+            links, eye = robot.link_poses(model.state(q)), camera[:3, 3].copy()
             shown = (link for link in robot.solids if link not in robot.camera_housing)
             own = Occluders.of([solid.at(links[link]) for link in shown for solid in robot.solids[link]])
             if (share := float(in_sight(own, eye, placed).mean())) >= _LEAST_SHARE:
-                found.append(_Side(q, bearing_of(pose, eye), share))
-        if len(found) == _ENOUGH:
-            break
-    return found
-
-
-def _chosen(workspace: Workspace, name: str, sides: list[_Side]) -> list[_Side]:
-    """The least hidden and newest sides that differ, in the order of one turn."""
-    views, chosen = workspace.world.items[name].views, list[_Side]()
-    for side in sorted(sides, key=lambda side: -side.share - 0.05 * novelty(views, side.bearing)):
-        if len(chosen) < _SIDES and all(abs(wrap(side.bearing - other.bearing)) >= _APART for other in chosen):
-            chosen.append(side)
-    return sorted(chosen, key=lambda side: wrap(side.bearing - chosen[0].bearing))
+                seen = apply(invert(camera) @ pose, kind.vertices)
+                area = ConvexHull(seen[:, :2] / seen[:, 2:], qhull_options="QJ").volume
+                yield _Side(q, bearing_of(pose, eye), share**3 * area)
 
 
 def _stances(workspace: Workspace, name: str, rng: Generator) -> Array:

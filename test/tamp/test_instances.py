@@ -107,8 +107,10 @@ def test_after_looks_in_vain_it_is_turned_before_the_camera_and_put_back(tmp_pat
     plan = PLANNER.plan(request_for(scene, "seen_closer(thing)", in_vain=(LOOKING, LOOKING), evidence=True))
     truth, frames = carried_out(scene, plan)
     shown = [sighting(scene, frame, world) for frame, world in frames if world.held]
-    assert plan.complete and len(shown) >= 2 and max(distance for _, distance in shown) < 0.85
-    assert abs(wrap(shown[0][0] - shown[-1][0])) > math.radians(45) and is_back(scene, truth)
+    bearings, distances = np.transpose(sorted(shown))
+    assert plan.complete and is_back(scene, truth) and np.median(distances) < 0.65
+    assert np.diff(bearings, append=bearings[0] + math.tau).max() < math.radians(140)
+    assert all(np.abs(bearings - broad).min() < math.radians(20) for broad in (-math.pi / 2, math.pi / 2))
 
 
 def test_a_cover_is_lifted_for_a_look_at_where_it_stood(tmp_path):
