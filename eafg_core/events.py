@@ -146,7 +146,7 @@ class ExecutionAnswered(Answer):
 class FrameAsked(Event):
     index: int
     again: bool = False
-    """Whether it repeats the last view, to lessen its noise, and so is no step of a plan."""
+    """Whether it repeats the last or the next view, to lessen its noise, and so is no step of a plan."""
 
 
 @dataclass(frozen=True, eq=False)

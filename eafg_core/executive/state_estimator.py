@@ -23,7 +23,7 @@ from eafg_core.perception.instances.tracker import Instances
 from eafg_core.perception.known_objects import found_again
 from eafg_core.perception.raycast import carved, with_surfaces_seen
 from eafg_core.perception.segments import Prompts, Segmentation
-from eafg_core.perception.temporal_filter import FRAMES, averaged
+from eafg_core.perception.temporal_filter import FRAMES, averaged, sharpened, with_mean_colour
 from eafg_core.ports import Execution, Known
 from eafg_core.world.belief import Belief
 from eafg_core.world.facts import facts
@@ -71,11 +71,13 @@ class StateEstimator:
         """An instance's best crops, as RGB images in the order of its views."""
         return self._instances.crops(name)
 
-    def look(self) -> None:
-        """Take a frame, and learn from it."""
+    def look(self, *, closely: bool = False) -> None:
+        """Take a frame, and learn from it. To look `closely` through a noisy camera, it averages several for colour."""
+        earlier = self._more_frames(FRAMES - 1) if closely and self.noisy else []
         index, known, before, instances = self._frames, self.world.items, self.coverage, self._instances
         frame, detections = self._calls.look(index)
         start, waited = time.perf_counter(), [0.0]
+        frame = sharpened(with_mean_colour(frame, earlier)) if earlier else frame
         detections = detections or found_again(self._map, frame, self.world)
         self._frames += 1
         self.frame, self.noisy, instances.phrases = frame, frame.steady.doubt > 0, self.phrases
@@ -105,12 +107,14 @@ class StateEstimator:
     def dwell(self) -> None:
         """Take more frames from where the last was taken, for the free space that their mean shows."""
         frames = [self.frame] if self.frame else []
-        while len(frames) < FRAMES:
-            frames.append(self._calls.look(self._frames, again=True)[0])
-            self._frames += 1
+        frames += self._more_frames(FRAMES - len(frames))
         start = time.perf_counter()
         self.coverage = carved(self._map, self._robot, self.world, self.coverage, averaged(frames))
         self._calls.emit(events.Perceived(time.perf_counter() - start, self._frames - 1, ()))
+
+    def _more_frames(self, count: int) -> list[Frame]:
+        first, self._frames = self._frames, self._frames + count
+        return [self._calls.look(index, again=True)[0] for index in range(first, self._frames)]
 
     def act(self, steps: Sequence[Step]) -> Setback | None:
         """Run steps, none of them a capture, and believe the effects of those that succeed."""

@@ -126,7 +126,8 @@ class SubgoalExecutive:
                     return self._given_up(subgoal, plan)
             elif (
                 isinstance(
-                    setback := self._follow(plan, partial(self._after_frame, subgoal, sought, stop, evidence)), Setback
+                    setback := self._follow(subgoal, plan, partial(self._after_frame, subgoal, sought, stop, evidence)),
+                    Setback,
                 )
                 and setback.reason != Cause.DISPLACED
             ):
@@ -251,7 +252,7 @@ class SubgoalExecutive:
         known = (self._estimator.world.items, self._map.regions, self._map.joints, self._map.fixtures)
         return any(name in names for names in known)
 
-    def _follow(self, plan: Plan, stop: Stop) -> Setback | str | None:
+    def _follow(self, subgoal: Literal, plan: Plan, stop: Stop) -> Setback | str | None:
         """Run a plan until it ends, a step fails, or a frame belies what the rest of it assumes, as a clause tells."""
         motions: list[Step] = []
         for step in plan.steps:
@@ -262,7 +263,7 @@ class SubgoalExecutive:
                 return setback
             motions = []
             assumed, before, stance = step.command.assumed, self._estimator.world, self._estimator.belief.robot.base
-            self._estimator.look()
+            self._estimator.look(closely=subgoal.predicate == SEEN_CLOSER)
             if ending := stop():
                 return ending.reason
             if math.dist(stance, self._estimator.belief.robot.base) > _SHIFT:

@@ -1,8 +1,9 @@
-"""Temporal filtering: the mean of a few depth images from one pose shows free space nearer to a surface."""
+"""Temporal filtering: the mean of a few frames from one pose shows free space nearer to a surface, and finer print."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
+import cv2
 import numpy as np
 
 from eafg_core.perception.frame import Frame
@@ -16,6 +17,9 @@ _STILL = 3e-4
 """Metres and radians by which the camera may have moved."""
 _SPREAD = 4.0
 """The slacks by which a pixel's readings may differ. More is the flicker of an edge, whose mean lies on nothing."""
+_SHARPENING = 1.2
+_CHANGED = 12.0
+"""The levels of 255 by which a patch of 5 by 5 pixels differs, in the mean, where something has moved."""
 
 
 def share_in_reach(frame: Frame, points: Array) -> float:
@@ -27,7 +31,7 @@ def share_in_reach(frame: Frame, points: Array) -> float:
 def averaged(frames: Sequence[Frame]) -> Frame:
     """The last frame with the mean depth of all, if the camera stood still. What noise is left is measured anew."""
     last = frames[-1]
-    if any(frame.depth.shape != last.depth.shape or np.abs(frame.pose - last.pose).max() > _STILL for frame in frames):
+    if not all(_is_from_the_same_pose(frame, last) for frame in frames):
         return last
     depths = np.array([frame.depth for frame in frames])
     valid = (depths > 0) & np.isfinite(depths)
@@ -36,3 +40,25 @@ def averaged(frames: Sequence[Frame]) -> Frame:
     spread = depths.max(axis=0) - np.where(valid, depths, np.inf).min(axis=0)
     steady = (count >= len(frames) - 1) & (spread <= _SPREAD * last.steady.doubt * mean**2)
     return replace(last, depth=np.where(steady, mean, 0).astype(np.float32))
+
+
+def with_mean_colour(last: Frame, earlier: Sequence[Frame]) -> Frame:
+    """The last frame with each pixel's mean colour over the frames in which neither it nor the camera had moved."""
+    own = last.colour.astype(np.float32)
+    total, count = np.zeros_like(own), np.ones((*own.shape[:2], 1), np.float32)
+    for change in (frame.colour - own for frame in earlier if _is_from_the_same_pose(frame, last)):
+        still = np.abs(cv2.blur(change, (5, 5))).max(axis=2, keepdims=True) < _CHANGED
+        total += change * still
+        count += still
+    return replace(last, colour=np.rint(own + total / count).astype(np.uint8))
+
+
+def sharpened(frame: Frame) -> Frame:
+    """By an unsharp mask. It doubles the noise, which only a mean of frames can afford."""
+    colour = frame.colour.astype(np.float32)
+    colour += _SHARPENING * (colour - cv2.GaussianBlur(colour, (0, 0), 1.0))
+    return replace(frame, colour=np.rint(colour.clip(0, 255)).astype(np.uint8))
+
+
+def _is_from_the_same_pose(a: Frame, b: Frame) -> bool:
+    return a.depth.shape == b.depth.shape and bool(np.abs(a.pose - b.pose).max() <= _STILL)

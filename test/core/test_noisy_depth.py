@@ -9,7 +9,7 @@ from camera_stand import MAP, NOISY, Mind, capture, facing, standing, world_of
 
 from eafg_core.perception.depth_filter import steadied
 from eafg_core.perception.fixture_segmentation import with_furniture
-from eafg_core.perception.temporal_filter import FRAMES, GAIN, averaged
+from eafg_core.perception.temporal_filter import FRAMES, GAIN, averaged, with_mean_colour
 
 COUNTER = (3.96, 0.3, 0.9)
 SMALL = ("carrot", "onion", "potato", "tomato", "salt_shaker", "chicken_leg")
@@ -90,3 +90,14 @@ def test_the_mean_of_still_frames_has_less_slack_and_that_still_covers_its_error
     assert np.mean((depth - exact - doubt * depth**2)[depth > 0] > 0.001) < 0.005
     moved = [*frames[1:], capture(world, facing(COUNTER, back=1.39), NOISY)]
     assert averaged(moved) is moved[-1]
+
+
+def test_the_mean_colour_has_less_noise_and_no_trace_of_what_has_moved():
+    state, rng = facing(COUNTER, back=1.4), np.random.default_rng(0)
+    exact, moved = capture(world_of(), state), capture(world_of(), facing(COUNTER, back=1.39))
+    noisy = ((exact.colour + rng.normal(0, 5, exact.colour.shape)).clip(0, 255).round() for _ in range(FRAMES))
+    last, *earlier = (replace(exact, colour=colour.astype(np.uint8)) for colour in noisy)
+    earlier[0].colour[100:140, 100:140] ^= 128
+    before, after = (frame.colour - exact.colour.astype(float) for frame in (last, with_mean_colour(last, earlier)))
+    assert after.std() < 1.1 * before.std() / GAIN and np.abs(after[100:140, 100:140]).max() < 16
+    assert np.array_equal(with_mean_colour(last, [moved]).colour, last.colour)

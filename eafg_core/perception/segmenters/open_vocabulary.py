@@ -6,6 +6,7 @@ import numpy as np
 from scipy.ndimage import binary_closing, binary_fill_holes
 
 from eafg_core.perception.frame import Frame
+from eafg_core.perception.segmenters.inpainting import inpainted
 from eafg_core.perception.segmenters.loading import SAM, SIGLIP
 from eafg_core.perception.segmenters.name_prior import extents_of
 from eafg_core.perception.segmenters.sam import Sam
@@ -27,7 +28,7 @@ class OpenSegmenter:
         """The singles in their order, and then the clumps' pieces."""
         parts = [*(Part(each, each) for each in prompts.singles), *split(frame, prompts.clumps, self._sam.masks)]
         shown = [_without_holes(frame, part.silhouette) for part in parts]
-        scores = self._namer.scores(frame.colour, shown, prompts.phrases, [extents_of(frame, s) for s in shown])
+        scores = self._namer.scores(*inpainted(frame, shown), prompts.phrases, [extents_of(frame, s) for s in shown])
         return Segmentation(tuple(replace(part.segment, scores=own) for part, own in zip(parts, scores, strict=True)))
 
 
