@@ -1,23 +1,34 @@
 """Whether an instance is what a phrase asks for, by the scores of its views: yes, no or unsure.
 
-The thresholds were chosen on twelve YCB scans and on generated shapes. Each has three values, for an instance that was
-seen well from one side, from two, and from more: a poor view errs by chance, and several seldom err alike.
+A yes rests on a view that the name wins clearly, and never on a mean alone: a package's bare sides say nothing of what
+it holds, or say what such packages mostly hold. The thresholds were chosen on twelve YCB scans and on generated shapes.
+Those with three values are for an instance that was seen well from one side, from two, and from more.
 """
 
 import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
 
-from eafg_core.evidence.household import Trait, guises_of, meaning_of, package_of, traits_of
+from eafg_core.evidence.household import Trait, guises_of, is_listed, meaning_of, package_of, traits_of
 from eafg_core.evidence.lexicon import lexicon
 from eafg_core.evidence.matching import Match
 from eafg_core.world.views import Score, View
 
-_YES, _YES_PACKAGED = (0.8, 0.55, 0.35), (0.65, 0.35, 0.2)
-"""The least probability. A package's bare sides score low for every name, so less is asked of it."""
-_LEAD, _LEAD_AKIN = 1.1, 1.5
-"""Short of the first of those, how many times as likely a yes is as any rival, and as one that is akin to it."""
+_PLAIN, _CLEAR_WIN, _SECONDED = 0.9, 0.55, 0.3
+"""A name's probability in a view that needs no other, in one that does, and in that other."""
+_LEAD = 1.8
+"""How many times as likely a name is as any rival, in a view that it wins."""
+_OBJECTION, _PLAIN_OBJECTION = 0.5, 0.85
+"""A rival's probability in another view that forbids a yes: after a clear win, and after a plain one."""
+_COARSER = 1.5
+"""A view whose pixels are larger by this factor is not as good as another."""
+_MEAN = 0.8, 0.55, 0.4
+"""The least mean probability of a loose thing, which looks like itself from most sides."""
+_WIDEST_GAP = math.radians(140)
+"""Between the views of a package that was seen all round. No label fits in it unseen."""
 _NO, _NO_PACKAGED = (0.004, 0.008, 0.025), (0.0005, 0.002, 0.012)
 """The most probability, as a share of the best rival's. A package may have shown only its back."""
 _PLAINLY_NOT = 0.0003
@@ -26,6 +37,8 @@ _SUPPORTED = 0.25
 """The probability in any one view that forbids a no."""
 _KIN = 0.1
 """The share of a broader or an akin name's probability that counts against a no."""
+_PACKED_ALIKE = 0.4
+"""The share of the names' probability from which a thing is taken for the sort of package that theirs is."""
 _SURE, _NO_PACKAGE = 0.3, 0.1
 """A thing is plainly no package when its best name has the first, and packaged goods have under the second."""
 
@@ -56,6 +69,15 @@ class ErrorRate:
 ERROR_RATE = ErrorRate(5, 570, 5, 380)
 
 
+class _Reading(NamedTuple):
+    """What one view says of a phrase."""
+
+    view: View
+    own: float
+    rival: float
+    """The probability of the likeliest name that the thing cannot have as well."""
+
+
 def recognised(views: Sequence[View], phrases: Sequence[str]) -> Match:
     """The phrases are names for the same need. One that no view has a score for is never ruled out."""
     if any(_is_named(views, phrase, phrases) for phrase in phrases):
@@ -83,17 +105,33 @@ def trait_share(views: Sequence[View], trait: Trait) -> float:
 
 
 def _is_named(views: Sequence[View], phrase: str, synonyms: Sequence[str]) -> bool:
-    pooled = _pooled(views)
-    if phrase not in pooled or not any(map(_counts, views)):
+    readings = [_reading(view, phrase, synonyms) for view in views if _counts(view)]
+    wins = [each for each in readings if each.own >= max(_CLEAR_WIN, _LEAD * each.rival)]
+    wins = [win for win in wins if not any(_objects(each, win) for each in readings)]
+    if not wins:
         return False
-    if pooled[phrase] >= _YES[0]:
-        return True
-    sides = _sides(views, _NEAR)
-    least = (_YES_PACKAGED if sides and _is_packaged(phrase) else _YES)[max(sides, 1) - 1]
-    rivals = (name for name in pooled if name not in synonyms and not _may_be_both(phrase, name))
-    return pooled[phrase] >= least and all(
-        pooled[phrase] >= pooled[name] * (_LEAD_AKIN if _is_kin(phrase, name) else _LEAD) for name in rivals
-    )
+    plain = any(win.own >= _PLAIN for win in wins)
+    seconded = any(each.own >= _SECONDED and _are_apart(each.view, win.view) for each in readings for win in wins)
+    if _may_be_packaged(phrase):
+        return plain or (seconded and _is_seen_all_round(views))
+    mean = _pooled(views)[phrase]
+    return mean >= (_SECONDED if plain else _MEAN[max(_sides(views, _NEAR), 1) - 1 if seconded else 0])
+
+
+def _reading(view: View, phrase: str, synonyms: Sequence[str]) -> _Reading:
+    own = next((score.probability for score in view.scores if score.name == phrase), 0.0)
+    rivals = (score for score in view.scores if score.name not in synonyms and not _may_be_both(phrase, score.name))
+    # The list's names share out all the probability among themselves, also that of a phrase which is none of them.
+    left = 1.0 if _is_a_name(phrase) else 1.0 - own
+    shares = (min(score.probability, left if _is_a_name(score.name) else 1.0) for score in rivals)
+    return _Reading(view, own, max(shares, default=0.0))
+
+
+def _objects(other: _Reading, win: _Reading) -> bool:
+    """Whether a view is as good as one that a name has won, and as clearly for a rival."""
+    coarseness = other.view.pixel_size / max(win.view.pixel_size, 1e-9)
+    least = _PLAIN_OBJECTION if win.own >= _PLAIN and coarseness * _COARSER > 1 else _OBJECTION
+    return coarseness < _COARSER and other.rival >= max(least, other.own)
 
 
 def _is_ruled_out(views: Sequence[View], phrase: str) -> bool:
@@ -104,12 +142,24 @@ def _is_ruled_out(views: Sequence[View], phrase: str) -> bool:
     pooled = _pooled(asked)
     best = max(pooled.values())
     doubt = pooled[phrase] + _KIN * sum(share for name, share in pooled.items() if _is_kin(phrase, name))
-    # A strange phrase may well name a package.
-    if not _is_packaged(phrase) and guises_of(phrase):
+    if not _may_be_packaged(phrase):
         return doubt < best * (_PLAINLY_NOT, *_NO)[_sides(asked, _NEAR)]
     if sides := _sides(asked, _READABLE):
-        return doubt < best * _NO_PACKAGED[sides - 1]
+        return doubt < best * _NO_PACKAGED[sides - 1] and not _may_have_a_label_unseen(asked, phrase)
     return best >= _SURE and trait_share(asked, Trait.PACKAGED) < _NO_PACKAGE and doubt < best * _PLAINLY_NOT
+
+
+def _may_have_a_label_unseen(views: Sequence[View], phrase: str) -> bool:
+    """Whether it is packed as the phrase's goods are, and has shown neither a plain label nor all its sides."""
+    pooled, forms = _pooled(views), _packages(phrase)
+    alike = sum(share for name, share in pooled.items() if name != phrase and _packages(name) & forms)
+    is_read = any(_counts(view) and view.scores[0].probability >= _PLAIN_OBJECTION for view in views)
+    return alike >= _PACKED_ALIKE * sum(pooled.values()) and not is_read and not _is_seen_all_round(views)
+
+
+def _packages(phrase: str) -> set[str]:
+    package = package_of(phrase)
+    return {package} if package else {guise.form for guise in guises_of(phrase) if guise.packed}
 
 
 def _pooled(views: Sequence[View]) -> Mapping[str, float]:
@@ -129,16 +179,31 @@ def _counts(view: View) -> bool:
 
 def _sides(views: Sequence[View], pixel_size: float) -> int:
     """From how many bearings there is a good view that is at least so fine, up to three."""
-    bearings: list[float] = []
+    sides: list[View] = []
     for view in views:
         good = _counts(view) and view.hidden <= _CLEAR and view.pixel_size <= pixel_size
-        if good and all(abs(math.remainder(view.bearing - other, math.tau)) >= _OTHER_SIDE for other in bearings):
-            bearings.append(view.bearing)
-    return min(len(bearings), len(_YES))
+        if good and all(_are_apart(view, other) for other in sides):
+            sides.append(view)
+    return min(len(sides), len(_NO))
 
 
-def _is_packaged(phrase: str) -> bool:
-    return bool(package_of(phrase)) or any(guise.packed for guise in guises_of(phrase))
+def _are_apart(a: View, b: View) -> bool:
+    return abs(math.remainder(a.bearing - b.bearing, math.tau)) >= _OTHER_SIDE
+
+
+def _is_seen_all_round(views: Sequence[View]) -> bool:
+    bearings = sorted(view.bearing % math.tau for view in views if _counts(view) and view.pixel_size <= _READABLE)
+    return bool(bearings) and max(b - a for a, b in pairwise([*bearings, bearings[0] + math.tau])) <= _WIDEST_GAP
+
+
+def _is_a_name(phrase: str) -> bool:
+    """Whether it is one of the list's, or a synonym, and says no more."""
+    return is_listed(phrase) and not meaning_of(phrase).modifiers
+
+
+def _may_be_packaged(phrase: str) -> bool:
+    """A strange phrase may well name a package."""
+    return bool(_packages(phrase)) or not guises_of(phrase)
 
 
 def _may_be_both(phrase: str, name: str) -> bool:

@@ -1,5 +1,7 @@
 """Yes, no or unsure from an instance's views."""
 
+import math
+
 import pytest
 
 from eafg_core.evidence.household import Trait
@@ -17,6 +19,11 @@ def view(scores, *, metres=0.8, hidden=0.0, bearing=0.0):
 
 def around(scores):
     return [view(scores, bearing=bearing) for bearing in (0.0, 1.0, 2.0)]
+
+
+def turned(*sides):
+    """In the hand, by a sixth of a turn from each to the next."""
+    return [view(scores, metres=0.58, bearing=n * math.tau / 6) for n, scores in enumerate(sides)]
 
 
 def test_one_plain_view_settles_it():
@@ -51,7 +58,7 @@ def test_a_glimpse_settles_nothing(glimpse):
 
 @pytest.mark.parametrize(("phrase", "settled"), [("apple", Match.YES), ("peach", Match.NO)])
 def test_other_sides_settle_what_the_same_side_again_does_not(phrase, settled):
-    scores = {"apple": 0.5, "tomato": 0.2, "peach": 0.008}
+    scores = {"apple": 0.6, "tomato": 0.2, "peach": 0.008}
     assert recognised([view(scores)] * 3, [phrase]) is Match.UNSURE
     assert recognised(around(scores), [phrase]) is settled
 
@@ -63,8 +70,50 @@ def test_a_name_that_does_not_lead_is_no_yes():
 
 
 def test_a_package_and_a_class_are_no_rivals():
-    assert recognised(around({"can": 0.6, "tuna": 0.4}), ["tuna"]) is Match.YES
-    assert recognised(around({"fruit": 0.9, "apple": 0.5}), ["apple"]) is Match.YES
+    assert recognised(turned(*[{"can": 0.6, "tuna": 0.6}] * 6), ["tuna"]) is Match.YES
+    assert recognised(around({"fruit": 0.9, "apple": 0.6}), ["apple"]) is Match.YES
+
+
+@pytest.mark.parametrize(("phrase", "rival"), [("pudding", "gelatin"), ("peach", "orange")])
+def test_no_number_of_weak_views_makes_a_yes(phrase, rival):
+    assert recognised(turned(*[{phrase: 0.45, rival: 0.1}] * 6), [phrase]) is Match.UNSURE
+
+
+@pytest.mark.parametrize("phrase", ["rice", "vegemite"])
+def test_a_plain_label_outweighs_bare_sides_but_not_another_plain_label(phrase):
+    label, bare = {phrase: 0.95, "starch": 0.02}, {"medicine": 0.6, phrase: 0.01}
+    assert recognised(turned(label, *[bare] * 5), [phrase]) is Match.YES
+    assert recognised(turned(label, bare, {"sugar": 0.9, phrase: 0.01}), [phrase]) is Match.UNSURE
+
+
+def test_a_phrase_that_is_not_listed_has_no_rival_in_the_name_that_the_list_falls_back_on():
+    assert recognised([view({"vegemite": 0.95, "jam": 0.9})], ["vegemite"]) is Match.YES
+
+
+def test_a_package_that_only_looks_the_part_is_a_yes_once_no_side_has_another_label():
+    yellow, honey = {"mustard": 0.7, "glue": 0.1, "honey": 0.003}, {"honey": 0.7, "mustard": 0.1}
+    assert recognised(turned(*[yellow] * 4), ["mustard"]) is Match.UNSURE
+    assert recognised(turned(*[yellow] * 6), ["mustard"]) is Match.YES
+    assert recognised(turned(*[yellow] * 5, honey), ["mustard"]) is Match.UNSURE
+
+
+def test_a_brand_on_one_side_is_no_yes_for_what_it_is_known_for():
+    bare = {"matches": 0.2, "tea": 0.03}
+    assert recognised(turned({"tea": 0.8, "carton": 0.05}, *[bare] * 5), ["tea"]) is Match.UNSURE
+
+
+def test_a_rival_objects_only_from_about_as_near():
+    near, spray = turned(*[{"mustard": 0.6, "detergent": 0.1}] * 6), {"spray": 0.84, "mustard": 0.03}
+    assert recognised([*near, view(spray, metres=1.2)], ["mustard"]) is Match.YES
+    assert recognised([*near, view(spray, metres=0.7)], ["mustard"]) is Match.UNSURE
+    far = view({"mustard": 0.95}, metres=1.2)
+    assert recognised([far, view({"glue": 0.6, "mustard": 0.1}, metres=0.6)], ["mustard"]) is Match.UNSURE
+
+
+def test_bare_sides_do_not_rule_out_what_is_packed_alike():
+    yellow = {"mustard": 0.7, "glue": 0.1, "honey": 0.001, "tuna": 0.001}
+    assert [recognised(turned(*[yellow] * 3), [name]) for name in ("honey", "tuna")] == [Match.UNSURE, Match.NO]
+    assert recognised(turned(*[yellow] * 6), ["honey"]) is Match.NO
 
 
 def test_a_thing_is_not_ruled_out_by_its_like():
