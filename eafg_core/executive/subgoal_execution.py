@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
 
@@ -131,7 +131,7 @@ class SubgoalExecutive:
                 )
                 and setback.reason != Cause.DISPLACED
             ):
-                self._setbacks.append(setback)
+                self._setbacks.append(_with_hold(setback, plan))
                 self._estimator.look()
                 spent["retries"] += 1
                 # Something unknown is in the way, and the robot must not keep running into it.
@@ -286,3 +286,9 @@ class SubgoalExecutive:
             if name not in before.items
             or item.shape_in(self._map).displacement(item.pose, before.items[name].pose) > _MARGIN
         ]
+
+
+def _with_hold(setback: Setback, plan: Plan) -> Setback:
+    """With the grasp, if it was a pick that slipped."""
+    holds = (step.effect.takes for step in plan.steps if step.action == setback.action and step.effect.takes)
+    return replace(setback, hold=next(holds, None)) if setback.reason == Cause.SLIPPED else setback

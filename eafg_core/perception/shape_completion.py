@@ -9,9 +9,11 @@ from dataclasses import replace
 
 import cv2
 import numpy as np
+from scipy.spatial import KDTree
 
-from eafg_core.perception.instances.convex_pieces import Piece, corners_of, pieces_of
-from eafg_core.perception.instances.scan import VOXEL, Scan, Sight, groups_of
+from eafg_core.perception.instances.convex_pieces import Piece, corners_of, low_pieces_of, pieces_of
+from eafg_core.perception.instances.scan import LOW, VOXEL, Scan, Sight, groups_of
+from eafg_core.perception.instances.thin_parts import jutting
 from eafg_core.perception.instances.vessels import SECTORS, Vessel, vessel_in
 from eafg_core.perception.pose_estimation.signed_distance import shape_of
 from eafg_core.perception.voxel_grid import Mask
@@ -35,6 +37,8 @@ _BEARABLE = 1e-8
 """The volume of free space in a piece times its depth there, in m^4, that is not worth a cut."""
 _UNDER = 0.001
 """How far a guessed solid lies under a measured surface."""
+_JUST_OVER = 0.005
+"""The least height over a support at which depth tells free space."""
 _ADDS = 0.004
 """A guess that sticks out of the measured solid by less is left out."""
 _DENSITY, _MASSES = 400.0, (0.05, 1.0)
@@ -53,16 +57,18 @@ def shape_from(scan: Scan, colour: Colour = GREY) -> tuple[Kind, Transform]:
     yaw = _heading(scan.points)
     scan = scan.moved(upright(0.0, 0.0, 0.0, -yaw))
     traits: set[str] = set()
+    thin: list[Solid] = []
     if vessel := vessel_in(scan):
         solids, middle, traits = _of_vessel(scan, vessel), vessel.axis, {"upright"}
     else:
-        solids = _of_solid(scan)
-        corners = np.vstack([solid.vertices for solid in solids])
+        solids, thin = _of_solid(scan), _of_thin_parts(scan)
+        corners = np.vstack([solid.vertices for solid in (*solids, *thin)])
         middle = (corners.min(axis=0) + corners.max(axis=0))[:2] / 2
         if _may_be_open(scan.points, solids):
             traits.add(UNSEEN_TOP)
     centred = shift(*-middle)
     body = tuple(replace(solid.at(centred), colour=colour, grip=True) for solid in solids)
+    body += tuple(replace(solid.at(centred), colour=colour) for solid in thin)
     kind = Kind("", body, frozenset(traits), vessel.cavity if vessel else None)
     mass = float(np.clip(_DENSITY * kind.size.prod(), *_MASSES))
     return replace(kind, mass=mass), upright(0.0, 0.0, 0.0, yaw) @ invert(centred)
@@ -94,13 +100,37 @@ def _of_solid(scan: Scan) -> list[Solid]:
     blocked = scan.is_blocked(flat[within])
     solid[within], empty[within] = ~scan.is_free(flat[within], sure=False) & ~blocked, blocked
     empty[within] |= scan.is_free(flat[within])
+    if is_low := seen[:, 2].max() <= LOW:
+        bare = _bare(scan, centres, voxel).ravel()
+        solid, empty = solid & ~bare, empty | (within & bare)
     closure = flat[_skin(_filled(solid.reshape(centres.shape[:3]), seen, centres)).ravel()]
     closure[closure[:, 2] < voxel, 2] = 0.0
     # On the seen side the points themselves are finer.
     closure = closure[np.isinf(scan.tree.query(closure, distance_upper_bound=voxel)[0]) | (closure[:, 2] == 0)]
     step = 1 + np.count_nonzero(empty) // 1500
-    pieces = pieces_of(seen, closure, flat[empty][::step], _MOST_PIECES, _BEARABLE / voxel**3 / step)
+    cut = low_pieces_of if is_low else pieces_of
+    pieces = cut(seen, closure, flat[empty][::step], _MOST_PIECES, _BEARABLE / voxel**3 / step)
     return [solid for piece in pieces for solid in _solids_of(piece)]
+
+
+def _bare(scan: Scan, centres: Array, voxel: float) -> Mask:
+    """The voxels over those spots of the support where next to nothing lies. Depth never frees the lowest ones."""
+    spots = centres[:, :, 0].reshape(-1, 3) * (1, 1, 0) + (0.0, 0.0, _JUST_OVER)
+    bare = scan.is_free(spots, sure=False) & (KDTree(scan.points[:, :2]).query(spots[:, :2])[0] > 0.75 * voxel)
+    return np.repeat(bare.reshape(*centres.shape[:2], 1), centres.shape[2], axis=2)
+
+
+def _of_thin_parts(scan: Scan) -> list[Solid]:
+    """Guessed slabs, which are not to be gripped, from the measured points to the ends of what colour has shown."""
+    solids = []
+    for part in jutting(scan.thin, scan.points) if scan.points[:, 2].max() <= LOW else ():
+        gaps, nearest = scan.tree.query(part)
+        outline = np.vstack([part, scan.points[nearest[gaps.argmin()]]]) * (1, 1, 0)
+        top = max(float(np.quantile(part[:, 2], 0.98)), VOXEL)
+        solids.append(
+            replace(hull(corners_of(np.vstack([outline, outline + np.array([0.0, 0.0, top])]))), guessed=True)
+        )
+    return solids
 
 
 def _mirrored(scan: Scan) -> Array:

@@ -112,3 +112,5 @@ class Setback:
     """`SLIPPED`, `STALLED` or `DISPLACED`. An `Arm` may refuse a motion as `BLOCKED` or `OUT_OF_REACH`."""
     measured: str = field(default="", compare=False)
     """What the robot sensed, as a clause: `the base stopped 23 cm short`."""
+    hold: Hold | None = field(default=None, compare=False)
+    """The grasp that slipped."""

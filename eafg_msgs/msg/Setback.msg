@@ -14,3 +14,4 @@ string DISPLACED="displaced"
 string action  # A literal such as pick(cup).
 string reason
 string measured  # What the robot sensed, as a clause such as "the base stopped 23 cm short". It may be empty.
+Hold[<=1] hold  # The grasp that slipped.

@@ -11,6 +11,7 @@ from eafg_tamp.grasping.primitives import closings
 from eafg_tamp.grasping.sampler import grasps_of
 from eafg_tamp.manipulation.carry_pose import carrying
 from eafg_tamp.manipulation.reorientation import grasps_now, present_rest
+from eafg_tamp.manipulation.slipped_grasps import slips_of
 from eafg_tamp.manipulation.workspace import Workspace
 
 _PEDESTAL = 0.1
@@ -23,6 +24,8 @@ def why_ungraspable(workspace: Workspace, name: str) -> Finding | None:
         if any(carrying(model, workspace.load(name), grasp) for grasp in grasps):
             return None
         return Finding(Cause.NO_GRASP, name, f"is too big to carry clear of the robot, at {length(kind.size.max())}")
+    if slips_of(workspace, name) and grasps_of(model, kind):
+        return Finding(Cause.NO_GRASP, name, "keeps slipping out of the hand, so its shape is not as it was measured")
     if grasps_of(model, kind):
         return Finding(Cause.NO_GRASP, name, "lies so that the hand could not put it down again")
     if not (parts := [solid for solid in kind.body if solid.grip]):

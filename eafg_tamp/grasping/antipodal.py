@@ -1,7 +1,7 @@
 """Antipodal grasps from a shape's surface alone, whatever its axes and however it is cut up. Lengths are in metres."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
@@ -17,6 +17,7 @@ from eafg_core.world.transforms import Array, Transform, invert, shift
 from eafg_tamp.geometry.model import RobotModel
 from eafg_tamp.grasping.clearance import THINNEST, closed_width, headway, preshapes, widest_grip
 from eafg_tamp.grasping.contacts import CONE, crossings, holds
+from eafg_tamp.grasping.low_shapes import chords_across, outline_of
 from eafg_tamp.grasping.measured import is_wedge
 from eafg_tamp.manipulation.values import Grasp
 
@@ -32,7 +33,7 @@ _FURTHER_BACK = np.array([shift(x=-back) for back in np.arange(0.0, 0.031, 0.005
 _MOST_RAISE = 0.012
 _BACKING = np.array([shift(x=-back) for back in (0.0, 0.005, 0.01, 0.015)])
 _LONGER_LEVER = 0.05
-"""A grasp is at most this much farther from the centre of mass than the best one."""
+"""A grasp is at most this much farther from the centre of mass than the best one, or twice that along a handle."""
 _ERRORS = [shift(x, y) for x, y in 0.004 * np.array([(0, 0), (1, 0), (-1, 0), (0, 1), (0, -1)])]
 """Of the object's pose, which a grasp must survive."""
 
@@ -57,21 +58,35 @@ class AntipodalSampler:
     """Whether more pitches and depths are tried. A measured shape has few closing lines at a handle or a rim."""
     parallel: bool = False
     """Whether wedges are left out."""
+    by_outline: bool = False
+    """Whether it closes only squarely across the slender parts of a low, measured shape."""
 
     def __call__(self, model: RobotModel, kind: Kind) -> Iterator[Grasp]:
         found: list[Grasp] = []
         least, swings = math.inf, _MORE_SWINGS if self.thorough else _SWINGS
-        for line in closing_lines(kind, widest_grip(model)):
-            if self.parallel and is_wedge(kind, next(_swings(line, _SWINGS)), line.width):
+        for line in self._lines(kind, widest_grip(model)):
+            if self.parallel and is_wedge(self._pinched(kind), next(_swings(line, _SWINGS)), line.width):
                 continue
             lever = math.dist(line.middle[:2], centre_of_mass(kind)[:2])
-            if lever <= least + _LONGER_LEVER and (not self.at_edge or abs(line.direction[2]) > 0.7):
+            if lever <= least + _LONGER_LEVER * (1 + self.by_outline) and (
+                not self.at_edge or abs(line.direction[2]) > 0.7
+            ):
                 grasps = [
                     grasp for tool in _swings(line, swings) if (grasp := self._grasp(model, kind, tool, line.width))
                 ]
                 found += grasps
                 least = min(least, lever) if grasps else least
         return iter(found[:: 1 + len(found) // _MOST_GRASPS])
+
+    def _lines(self, kind: Kind, widest: float) -> Sequence[ClosingLine]:
+        if not self.by_outline:
+            return closing_lines(kind, widest)
+        lines = (ClosingLine(*chord) for chord in chords_across(kind, widest))
+        return sorted(lines, key=lambda line: math.dist(line.middle[:2], centre_of_mass(kind)[:2]))
+
+    def _pinched(self, kind: Kind) -> Kind:
+        """The shape that the pads are taken to press on."""
+        return outline_of(kind) if self.by_outline else kind
 
     def _grasp(self, model: RobotModel, kind: Kind, tool: Transform, width: float) -> Grasp | None:
         if not self.at_edge and (low := -headway(model, tool, round(width, 3), width)) > 0:
@@ -93,13 +108,14 @@ class AntipodalSampler:
         return (opening for opening in clear if self.at_edge or headway(model, tool, opening, width) >= 0)
 
     def _closed(self, model: RobotModel, kind: Kind, tool: Transform, opening: float, width: float) -> Grasp | None:
-        if not holds(model, kind, tool @ shift(x=-self.bite), width):
+        pinched = self._pinched(kind)
+        if not holds(model, pinched, tool @ shift(x=-self.bite), width):
             return None
         closed = closed_width(model, kind, tool, opening)
         # A wider opening means that the pads have met some other part first.
         if not THINNEST < closed <= width + 0.01 or (headway(model, tool, opening, closed) < 0) != self.at_edge:
             return None
-        return Grasp(invert(tool), closed) if all(holds(model, kind, e @ tool, closed) for e in _ERRORS) else None
+        return Grasp(invert(tool), closed) if all(holds(model, pinched, e @ tool, closed) for e in _ERRORS) else None
 
 
 @lru_cache(maxsize=128)

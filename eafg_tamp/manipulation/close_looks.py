@@ -12,11 +12,11 @@ from eafg_core.world.transforms import Array
 from eafg_tamp.manipulation.carry_pose import present_carry
 from eafg_tamp.manipulation.examining import for_a_grasp
 from eafg_tamp.manipulation.fragments import fragments_of
-from eafg_tamp.manipulation.grasp_choice import slips_of
 from eafg_tamp.manipulation.inspection import closer_look
 from eafg_tamp.manipulation.next_best_view import ViewSampler, points_of
 from eafg_tamp.manipulation.reorientation import grasps_now, present_rest
 from eafg_tamp.manipulation.sampling_log import Blocker, Tally
+from eafg_tamp.manipulation.slipped_grasps import slips_of
 from eafg_tamp.manipulation.tasks import Task
 from eafg_tamp.manipulation.unseen_lids import unseen_rim
 from eafg_tamp.manipulation.workspace import Workspace
@@ -42,7 +42,7 @@ def second_looks(workspace: Workspace) -> Iterator[Task]:
             yield from closer_look(workspace, name)
         elif name in workspace.poses and name in moved and workspace.kind(name).is_measured:
             # What may be the rest of it, or has let it slip, shows from nearer or from elsewhere.
-            wanted = slips_of(workspace, name) + bool(fragments_of(workspace.world, name))
+            wanted = len(slips_of(workspace, name)) + bool(fragments_of(workspace.world, name))
             if not grasps_now(workspace, name) or workspace.request.in_vain.count(literal("look", name)) < wanted:
                 yield from for_a_grasp(workspace, name)
 

@@ -5,12 +5,11 @@ import math
 import numpy as np
 from scipy.spatial import KDTree
 
+from eafg_core.perception.instances.scan import LOW
 from eafg_core.world.kinds import Kind
 from eafg_core.world.state import Item, WorldState
 from eafg_core.world.transforms import Array, apply, invert
 
-LOW = 0.045
-"""The height of a shape whose thinnest parts may be missing."""
 _ONE_LEVEL, _LONGEST_NECK = 0.01, 0.09
 _SLENDER = 1.7
 """The least ratio of length to width at which a shape points somewhere."""

@@ -5,9 +5,6 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from eafg_core.causes import Cause
-from eafg_core.world.literals import literal
-from eafg_core.world.plans import Setback
 from eafg_core.world.resting import rest_of
 from eafg_core.world.state import is_on_floor
 from eafg_core.world.transforms import Array, Transform, invert
@@ -19,6 +16,7 @@ from eafg_tamp.grasping.measured import risk
 from eafg_tamp.manipulation.cartesian import CLOSE, backwards
 from eafg_tamp.manipulation.extraction import DEEP, depth_of
 from eafg_tamp.manipulation.reorientation import grasps_now, odd_grasps, opening_for, present_rest
+from eafg_tamp.manipulation.slipped_grasps import slips_of
 from eafg_tamp.manipulation.values import Grasp, Pose
 from eafg_tamp.manipulation.workspace import Workspace
 
@@ -59,7 +57,7 @@ def promising_grasps(workspace: Workspace, name: str) -> list[Grasp]:
     """In a random order that favours coming from the front, and from above the more the lower the object is."""
     pose, rng = workspace.poses.get(name), workspace.rng("grasps")
     grasps = _grasps_at(workspace, name, pose) if pose and pose.region else grasps_now(workspace, name)
-    costs, matrices = rng.gumbel(scale=0.2 * (1 + slips_of(workspace, name)), size=len(grasps)), _matrices(grasps)
+    costs, matrices = rng.gumbel(scale=0.2, size=len(grasps)), _matrices(grasps)
     if pose and pose.region:
         costs += _costs(workspace, name, pose, grasps)
     elif pose and is_on_floor(workspace.map, workspace.world, name):
@@ -72,12 +70,6 @@ def promising_grasps(workspace: Workspace, name: str) -> list[Grasp]:
         alike = np.flatnonzero(pitches == pitch)
         costs[alike[np.argsort(costs[alike])]] += 0.25 * np.arange(len(alike))
     return [grasps[i] for i in np.argsort(costs)]
-
-
-def slips_of(workspace: Workspace, name: str) -> int:
-    """How often an instance has slipped out of the hand. Its shape is then wrong where the best grasps are."""
-    slip = Setback(literal("pick", name), Cause.SLIPPED)
-    return workspace.request.setbacks.count(slip) if workspace.kind(name).is_measured else 0
 
 
 def handiest(workspace: Workspace, name: str, pose: Pose) -> Iterator[tuple[float, Grasp]]:

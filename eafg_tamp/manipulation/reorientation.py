@@ -14,6 +14,7 @@ from eafg_tamp.geometry.model import RobotModel
 from eafg_tamp.grasping.clearance import preshape, underhand
 from eafg_tamp.grasping.primitives import PITCHES
 from eafg_tamp.grasping.sampler import edge_grasps_of, grasps_of, is_grasp_of, odd_grasps_of
+from eafg_tamp.manipulation.slipped_grasps import untried
 from eafg_tamp.manipulation.values import Grasp, Pose
 from eafg_tamp.manipulation.workspace import Workspace
 
@@ -113,7 +114,7 @@ def overhang_wanted(workspace: Workspace, name: str, grasp: Grasp) -> float:
 def _own(workspace: Workspace, name: str, grasps: Iterable[Grasp]) -> tuple[Grasp, ...]:
     """Grasps of an object's present rest, in the object's own frame."""
     if (rest := present_rest(workspace, name)).is_upright:
-        return tuple(grasps)
+        return untried(workspace, name, tuple(grasps))
     own = (Grasp(grasp.matrix @ rest.offset, grasp.width) for grasp in grasps)
     return tuple(grasp for grasp in own if ways_to_rest(workspace, name, grasp))
 

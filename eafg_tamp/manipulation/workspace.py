@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from eafg_core.evidence.look_costs import FEW_STORES
+from eafg_core.perception.instances.scan import LOW
 from eafg_core.ports import PlanRequest
 from eafg_core.randomness import keyed
 from eafg_core.world.kinds import Kind
@@ -19,7 +20,7 @@ from eafg_core.world.transforms import Array, Transform, apply, invert
 from eafg_tamp.geometry.hulls import IGNORED, Hulls, Obstacles, ignoring, joined
 from eafg_tamp.geometry.kinematics import Indices
 from eafg_tamp.geometry.model import NO_OBSTACLES, RobotModel
-from eafg_tamp.manipulation.fragments import LOW, fragments_of
+from eafg_tamp.manipulation.fragments import fragments_of
 from eafg_tamp.manipulation.sampling_log import Blocker, SamplingLog
 from eafg_tamp.manipulation.unseen import boxes_around, unseen_boxes
 from eafg_tamp.manipulation.values import Grasp, Layout, Pose, Stance

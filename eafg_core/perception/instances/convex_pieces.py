@@ -10,6 +10,8 @@ from eafg_core.world.transforms import Array
 
 _DIRECTIONS = np.array([each for each in product((-1.0, 0.0, 1.0), repeat=3) if any(each)])
 _CUTS = np.array([(1, 0, 0), (0, 1, 0), (0, 0, 1), (0.5**0.5, 0.5**0.5, 0), (0.5**0.5, -(0.5**0.5), 0)])
+_UPRIGHT_CUTS = _CUTS[_CUTS[:, 2] == 0]
+_STRETCH = np.array([1.0, 1.0, 4.0])
 _CLOSE = 0.0015
 """How far a point may stick out of a piece that has corners to spare."""
 _MOST_CORNERS = 40
@@ -53,7 +55,9 @@ def _depths(cloud: Array, points: Array) -> Array:
     return -(points @ planes[:, :3].T + planes[:, 3]).max(axis=1)
 
 
-def pieces_of(seen: Array, closure: Array, empty: Array, most: int, bearable: float) -> list[Piece]:
+def pieces_of(
+    seen: Array, closure: Array, empty: Array, most: int, bearable: float, cuts: Array = _CUTS
+) -> list[Piece]:
     """Approximate convex decomposition: cut by planes, until the pieces hold little of the `empty` points.
 
     A piece's cost is the sum of their depths in it. One that costs no more than `bearable` is left whole.
@@ -61,12 +65,18 @@ def pieces_of(seen: Array, closure: Array, empty: Array, most: int, bearable: fl
     todo, done = [_piece(seen, closure, empty)], list[Piece]()
     while todo and len(todo) + len(done) < most:
         piece = todo.pop(int(np.argmax([each.cost for each in todo])))
-        halves = _best_cut(piece) if piece.cost > bearable else []
+        halves = _best_cut(piece, cuts) if piece.cost > bearable else []
         if halves and sum(half.cost for half in halves) < (1 - _WORTH) * piece.cost:
             todo += halves
         else:
             done.append(piece)
     return done + todo
+
+
+def low_pieces_of(seen: Array, closure: Array, empty: Array, most: int, bearable: float) -> list[Piece]:
+    """As `pieces_of`, by the outline from above. Level slices would each bridge a neck, where no dent is deep."""
+    pieces = pieces_of(seen * _STRETCH, closure * _STRETCH, empty * _STRETCH, most, bearable, _UPRIGHT_CUTS)
+    return [Piece(p.seen / _STRETCH, p.closure / _STRETCH, p.empty / _STRETCH, p.cost) for p in pieces]
 
 
 def _piece(seen: Array, closure: Array, empty: Array) -> Piece:
@@ -79,10 +89,10 @@ def _piece(seen: Array, closure: Array, empty: Array) -> Piece:
     return Piece(seen, closure, empty[depths > 0], float(depths.clip(0).sum()))
 
 
-def _best_cut(piece: Piece) -> list[Piece]:
+def _best_cut(piece: Piece, normals: Array) -> list[Piece]:
     points, cuts = np.vstack([piece.seen, piece.closure]), []
     deepest = piece.empty[_depths(points, piece.empty).argmax()]
-    for normal in _CUTS:
+    for normal in normals:
         seen, closure = piece.seen @ normal, piece.closure @ normal
         # Through the worst dent, or along the foot of a step.
         for level in (deepest @ normal, *np.quantile(piece.empty @ normal, (0.01, 0.99))):

@@ -1,7 +1,7 @@
 """What depth has shown of one object: its point clouds and the free space round it. Lengths are in metres."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import cv2
@@ -19,6 +19,8 @@ from eafg_core.perception.voxel_grid import Mask
 from eafg_core.world.transforms import Array, Transform, apply, invert
 
 VOXEL = 0.004
+LOW = 0.045
+"""The height of an object whose thinnest parts may not show in depth."""
 _MOST_POINTS = 2500
 _MOST_SIGHTS = 8
 _NEIGHBOURS = 14
@@ -47,6 +49,8 @@ class Sight:
     """How far a point may be off, through the depth's noise and the size of a pixel."""
     obstacles: tuple[Obstacle, ...] = ()
     """The bodies that stood beside the object, which it cannot reach into."""
+    thin: Array = field(default_factory=lambda: np.empty((0, 3)))
+    """The points of parts that only colour has shown."""
 
     @staticmethod
     def of(frame: Frame, points: Array, around: Array, obstacles: tuple[Obstacle, ...] = ()) -> "Sight":
@@ -92,7 +96,8 @@ class Sight:
 
     def moved(self, motion: Transform) -> "Sight":
         obstacles = tuple((shape, motion @ pose) for shape, pose in self.obstacles)
-        return replace(self, points=apply(motion, self.points), camera=motion @ self.camera, obstacles=obstacles)
+        points, thin = apply(motion, self.points), apply(motion, self.thin)
+        return replace(self, points=points, camera=motion @ self.camera, obstacles=obstacles, thin=thin)
 
     def space_behind(self, points: Array, *, sure: bool = True) -> Array:
         """As `point_cloud.space_behind`."""
@@ -120,6 +125,10 @@ class Scan:
                 points = _added(points, np.vstack(finer), sight)
             kept.append(points)
         return downsampled(np.vstack(kept), 2 * _MOST_POINTS) if len(kept) > 1 else kept[0]
+
+    @cached_property
+    def thin(self) -> Array:
+        return downsampled(np.vstack([sight.thin for sight in self.sights]))
 
     @cached_property
     def tree(self) -> KDTree:

@@ -18,16 +18,26 @@ from eafg_core.perception.instances.patience import Patience
 from eafg_core.perception.instances.proposals import FEWEST, Pixels, Surroundings
 from eafg_core.perception.instances.registration import AGREES, conflict
 from eafg_core.perception.instances.resegmentation import resegmented
-from eafg_core.perception.instances.scan import Obstacle, Scan, Sight
+from eafg_core.perception.instances.scan import LOW, Obstacle, Scan, Sight
+from eafg_core.perception.instances.thin_parts import thin_parts
 from eafg_core.perception.instances.track import Track
-from eafg_core.perception.instances.upkeep import is_fragment, is_news, looks_like, merged, parted, touch, without_known
+from eafg_core.perception.instances.upkeep import (
+    goes_on,
+    is_fragment,
+    is_news,
+    looks_like,
+    merged,
+    parted,
+    touch,
+    without_known,
+)
 from eafg_core.perception.point_cloud import may_show
 from eafg_core.perception.pose_estimation.signed_distance import shape_of
 from eafg_core.perception.segments import Prompts, Segment
 from eafg_core.perception.voxel_grid import Mask
 from eafg_core.world.solids import hull
 from eafg_core.world.state import Item, WorldState
-from eafg_core.world.transforms import Array, apply, invert, shift
+from eafg_core.world.transforms import Array, Transform, apply, invert, shift
 from eafg_core.world.views import Box, View
 
 _NEARBY = 0.03
@@ -203,12 +213,22 @@ class Look:
         clear = tuple((shape, pose) for shape, pose in obstacles if np.mean(shape.gaps(some, 0.0, pose) < -0.003) < 0.2)
         return Sight.of(self._frame, points, points[:0], clear)
 
+    def _sight_at(self, part: Part, parts: Sequence[Part], pose: Transform) -> Sight:
+        """In the frame of an object that is at `pose`."""
+        return replace(self._sight(part, parts), thin=self._thin(part, pose)).moved(invert(pose))
+
+    def _thin(self, part: Part, pose: Transform) -> Array:
+        points, track = self._cloud.points[part.pixels], self._tracks.get(part.name)
+        if track and (part.name == self._held or track.shape.size[2] > LOW):
+            return points[:0]
+        return thin_parts(self._cloud, points, float(pose[2, 3]))
+
     def _begin(self, part: Part, parts: Sequence[Part]) -> str:
         """Make an instance of a part, and give its name: none if it is no object."""
         points = self._cloud.points[part.pixels]
         if not self._around.may_be_object(points) or (z := self._around.support_under(points, self._others())) is None:
             return ""
-        scan = Scan((self._sight(part, parts).moved(shift(z=-z)),))
+        scan = Scan((self._sight_at(part, parts, shift(z=z)),))
         track = Track.begun("", scan, shift(z=z), self._cloud.colour(part.pixels))
         lost = next((each for each in self._lost if looks_like(track, each)), None)
         if lost:
@@ -220,16 +240,16 @@ class Look:
     def _grow(self, part: Part, parts: Sequence[Part]) -> str:
         """Add a part to its instance's scan, if it tells something new."""
         name, track, points = part.name, self._tracks[part.name], self._cloud.points[part.pixels]
-        inward, held = invert(track.item.pose), part.name == self._held
+        pose, held = track.item.pose, part.name == self._held
         others = [self._tracks.pop(other) for other in part.absorbs if other in self._tracks]
         # Its views were of a part.
         scan, track = (merged(track, others), track.with_crops(())) if others else (track.scan, track)
         if name in self._stale and len(points) >= FEWEST:
-            track, scan = track.with_crops(()), Scan((self._sight(part, parts).moved(inward),))
+            track, scan = track.with_crops(()), Scan((self._sight_at(part, parts, pose),))
         elif held and conflict(scan, track.item.pose, self._frame, points) > 2 * AGREES:
             return name
-        elif len(points) >= FEWEST and is_news(track, self._frame, points):
-            scan = scan.with_sights(self._sight(part, parts).moved(inward))
+        elif len(points) >= FEWEST and (is_news(track, self._frame, points) or goes_on(track, self._thin(part, pose))):
+            scan = scan.with_sights(self._sight_at(part, parts, pose))
             if not self._named and not held and track.is_outgrown_by(points):
                 track = track.as_clump()
         if track.moved and not held and len(points) >= 4 * FEWEST:

@@ -9,7 +9,8 @@ from scipy.spatial import KDTree
 
 from eafg_core.perception.frame import Frame
 from eafg_core.perception.instances.proposals import ROUGH
-from eafg_core.perception.instances.scan import VOXEL, Scan, groups_of
+from eafg_core.perception.instances.scan import LOW, VOXEL, Scan, groups_of
+from eafg_core.perception.instances.thin_parts import jutting
 from eafg_core.perception.instances.track import Track
 from eafg_core.perception.point_cloud import space_behind
 from eafg_core.perception.pose_estimation.signed_distance import shape_of
@@ -21,6 +22,9 @@ _FEWEST_POINTS = 20
 _NEW_SHARE, _TIP = 0.04, 8
 """A share of the points that were never seen before, and a number of them that stick out of the shape."""
 _FINER = 0.7
+_NECK = 0.015
+_SLENDER, _IN_LINE = 2.0, 0.03
+"""The least ratio of length to width at which a thing points somewhere, and how far off that line another may be."""
 _SAME_COLOUR, _SAME_SIZE = 0.15, 0.25
 
 
@@ -44,6 +48,11 @@ def is_news(track: Track, frame: Frame, points: Array) -> bool:
     some = apply(invert(pose), points[:: 1 + len(points) // 400])
     new = np.isinf(scan.tree.query(some, distance_upper_bound=2 * VOXEL + error)[0])
     return bool(new.mean() >= _NEW_SHARE) or error < _FINER * min(s.error for s in scan.sights if len(s.points))
+
+
+def goes_on(track: Track, thin: Array) -> bool:
+    """Whether the points of thin parts stick out of an instance's shape."""
+    return len(thin) >= _TIP and np.count_nonzero(track.gaps(thin, 2 * VOXEL) > 2 * VOXEL) >= _TIP
 
 
 def without_known(world_map: Map, track: Track, known: Sequence[Item]) -> Track | None:
@@ -102,12 +111,32 @@ def concavity_between(a: Track, b: Track) -> float:
 
 
 def is_fragment(track: Track, of: Track) -> bool:
-    """Whether a smaller instance lies all on another's surface, or is its handle."""
-    near = math.dist(track.item.pose[:3, 3], of.item.pose[:3, 3]) <= track.shape.reach + of.shape.reach
+    """Whether a smaller instance lies all on another's surface, is its handle, or hangs on it by a thin neck."""
+    near = math.dist(track.item.pose[:3, 3], of.item.pose[:3, 3]) <= track.shape.reach + of.shape.reach + _NECK
     if not near or len(track.scan.points) >= len(of.scan.points):
         return False
     points = apply(track.item.pose, track.scan.points)
-    return of.bears(points) or of.has_handle(points, track.colour)
+    return of.bears(points) or of.has_handle(points, track.colour) or _share_a_neck(track, of)
+
+
+def _share_a_neck(a: Track, b: Track) -> bool:
+    """Whether two low instances of one hue lie in line, and one or a thin part of it reaches the other."""
+    if max(a.shape.size[2], b.shape.size[2]) > LOW or not a.has_hue(b.colour):
+        return False
+    ones, others = (apply(track.item.pose, track.scan.points) for track in (a, b))
+    if not _points_at(ones, others) and not _points_at(others, ones):
+        return False
+    wholes = [
+        apply(track.item.pose, np.vstack([track.scan.points, *jutting(track.scan.thin, track.scan.points)]))
+        for track in (a, b)
+    ]
+    return bool(KDTree(wholes[0]).query(wholes[1])[0].min() <= _NECK)
+
+
+def _points_at(points: Array, others: Array) -> bool:
+    spreads, axes = np.linalg.eigh(np.cov(points[:, :2].T))
+    aside = abs((others.mean(axis=0) - points.mean(axis=0))[:2] @ axes[:, 0])
+    return bool(spreads[1] >= _SLENDER**2 * spreads[0] and aside <= _IN_LINE)
 
 
 def looks_like(new: Track, lost: Track) -> bool:
