@@ -17,12 +17,13 @@ from eafg_tamp.grasping.contacts import crossings
 
 _SLENDER, _SHORTEST = 1.8, 0.04
 _STEP, _FROM_THE_END = 0.008, 0.014
-_LEAST_HEIGHT = 0.009
+_LEAST_HEIGHT, _CRACK = 0.009, 0.003
 _LEVELS = np.array([0.3, 0.45, 0.6, 0.75])
 
 
 def chords_across(kind: Kind, widest: float) -> Iterator[tuple[Array, Array, float]]:
     """The middle, direction and width of level chords, square to a slender part and through what was measured of it."""
+    seen = np.array([not solid.guessed for solid in kind.solids])
     for solid in _measured(kind) if kind.size[2] <= LOW else ():
         across = _narrowest_way(solid)
         along, top = np.array([across[1], -across[0], 0.0]), float(solid.vertices[:, 2].max())
@@ -35,7 +36,8 @@ def chords_across(kind: Kind, widest: float) -> Iterator[tuple[Array, Array, flo
             if not (leaves[:, own] > enters[:, own])[origins[:, 2] >= min(_LEAST_HEIGHT, _LEVELS[-1] * top)].any():
                 continue
             level = int(np.argmax(leaves[:, own] - enters[:, own]))
-            near, far = enters[level, own], leaves[level, own]
+            joined = (enters <= leaves[level, own] + _CRACK) & (leaves >= enters[level, own] - _CRACK)
+            near, far = enters[joined & seen].min(), leaves[joined & seen].max()
             joined = (enters <= far) & (leaves >= near)
             first, last = enters[joined].min(), leaves[joined].max()
             # On the middle of what was seen, as far as the guess behind it lets the fingers be.

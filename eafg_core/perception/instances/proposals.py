@@ -199,6 +199,17 @@ class Surroundings:
         free = space_behind(self.frame, columns, np.eye(4)).reshape(-1, 6) > EXACT
         return support if drop < 0.03 or np.mean(~free.any(axis=1)) >= 0.2 else None
 
+    def on_open_level(self, points: Array, support: float) -> Mask:
+        """Which points lie over furniture at that height, clear of its edges and of what rises from it."""
+        bodies = [*self._furniture, *((shape, pose) for shape, pose, slides in self._joints if not slides)]
+
+        def gaps(x: float, y: float, z: float) -> Array:
+            spots = points * (1, 1, 0) + (x, y, support + z)
+            return np.asarray(np.min([shape.gaps(spots, EXACT, pose) for shape, pose in bodies], axis=0))
+
+        borne = [gaps(x, y, -0.002) <= 0.001 for x, y in product((-0.005, 0.005), repeat=2)]
+        return np.asarray(np.all(borne, axis=0) & (gaps(0.0, 0.0, ROUGH) > EXACT))
+
     def bodies_near(self, points: Array, instances: Iterable[Item]) -> Iterator[Obstacle]:
         """The furniture, the joints and the objects round some points: of instances, only what was measured."""
         middle, reach = points.mean(axis=0), float(np.ptp(points, axis=0).max()) + _LONGEST_DROP

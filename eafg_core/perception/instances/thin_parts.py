@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from scipy.spatial import KDTree
 
-from eafg_core.perception.instances.proposals import Cloud
+from eafg_core.perception.instances.proposals import Cloud, Surroundings
 from eafg_core.perception.instances.scan import LOW, downsampled, groups_of
 from eafg_core.perception.point_cloud import points_at, project
 from eafg_core.world.transforms import Array
@@ -23,7 +23,7 @@ _LINK, _FRINGE, _JUTS = 0.022, 0.005, 0.016
 _FEWEST = 6
 
 
-def thin_parts(cloud: Cloud, points: Array, support: float) -> Array:
+def thin_parts(around: Surroundings, cloud: Cloud, points: Array, support: float) -> Array:
     """The points, all but on the support and of another colour, that go on from the `points` of a low object."""
     frame, none = cloud.frame, np.empty((0, 3))
     if points[:, 2].max() - support > LOW or frame.pose[2, 3] <= support:
@@ -36,8 +36,8 @@ def thin_parts(cloud: Cloud, points: Array, support: float) -> Array:
     window = np.s_[top:bottom, left:right]
     beside = cv2.dilate((cloud.numbers[window] >= 0).astype(np.uint8), np.ones((_BLUR, _BLUR), np.uint8))
     rows, columns = np.nonzero((frame.steady.depth[window] > 0) & (beside == 0))
-    around = points_at(frame, rows + top, columns + left)
-    level = (around[:, 2] > support + _ON_THE_SUPPORT[0]) & (around[:, 2] < support + _ON_THE_SUPPORT[1])
+    near = points_at(frame, rows + top, columns + left)
+    level = (near[:, 2] > support + _ON_THE_SUPPORT[0]) & (near[:, 2] < support + _ON_THE_SUPPORT[1])
     if np.count_nonzero(level) < _FEWEST:
         return none
     colours = frame.colour[window][rows[level], columns[level]].astype(np.float64)
@@ -46,7 +46,10 @@ def thin_parts(cloud: Cloud, points: Array, support: float) -> Array:
     odd[rows[level], columns[level]] = contrast > max(_CONTRAST, 3 * float(np.median(contrast)))
     # Noise is single pixels.
     odd &= cv2.boxFilter(odd, -1, (3, 3), normalize=False) >= 4
-    return np.vstack([none, *jutting(downsampled(around[odd[rows, columns] > 0]), points)])
+    if len(thin := downsampled(near[odd[rows, columns] > 0])) < _FEWEST:
+        return none
+    # A shelf's front and the foot of a wall are lit otherwise than its top.
+    return np.vstack([none, *jutting(thin[around.on_open_level(thin, support)], points)])
 
 
 def jutting(thin: Array, points: Array) -> Iterator[Array]:

@@ -221,7 +221,7 @@ class Look:
         points, track = self._cloud.points[part.pixels], self._tracks.get(part.name)
         if track and (part.name == self._held or track.shape.size[2] > LOW):
             return points[:0]
-        return thin_parts(self._cloud, points, float(pose[2, 3]))
+        return thin_parts(self._around, self._cloud, points, float(pose[2, 3]))
 
     def _begin(self, part: Part, parts: Sequence[Part]) -> str:
         """Make an instance of a part, and give its name: none if it is no object."""
