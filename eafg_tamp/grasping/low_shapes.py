@@ -15,10 +15,15 @@ from eafg_core.world.solids import Solid, hull
 from eafg_core.world.transforms import Array
 from eafg_tamp.grasping.contacts import crossings
 
-_SLENDER, _SHORTEST = 1.8, 0.04
+_SLENDER, _SHORTEST, _LONG = 1.8, 0.04, 0.13
 _STEP, _FROM_THE_END = 0.008, 0.014
 _LEAST_HEIGHT, _CRACK = 0.009, 0.003
 _LEVELS = np.array([0.3, 0.45, 0.6, 0.75])
+
+
+def is_long_and_low(kind: Kind) -> bool:
+    """Whether a shape was measured, and is of the sort that has blades and necks."""
+    return bool(kind.is_measured and kind.size[2] <= LOW and kind.size.max() > _LONG)
 
 
 def chords_across(kind: Kind, widest: float) -> Iterator[tuple[Array, Array, float]]:

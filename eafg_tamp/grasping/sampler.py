@@ -7,10 +7,10 @@ from typing import Protocol
 
 import numpy as np
 
-from eafg_core.perception.instances.scan import LOW
 from eafg_core.world.kinds import Kind
 from eafg_tamp.geometry.model import RobotModel
 from eafg_tamp.grasping.antipodal import AntipodalSampler
+from eafg_tamp.grasping.low_shapes import is_long_and_low
 from eafg_tamp.grasping.primitives import PrimitiveSampler, is_square
 from eafg_tamp.manipulation.values import Grasp
 
@@ -25,7 +25,6 @@ _ON_A_FLOOR = (PrimitiveSampler(), _SURFACE, PrimitiveSampler(pinching=True), An
 """Deep grasps before those with the fingers' very ends, and of each the few that are square on before the many."""
 _FLAT, _SURE_BITE = 0.04, 0.009
 """Metres. A measured shape that is any higher is not taken with the fingers' very ends, if that can be helped."""
-_LONG = 0.13
 _AT_AN_EDGE = AntipodalSampler(bite=0.022, at_edge=True)
 
 
@@ -64,11 +63,11 @@ def _for_measured(kind: Kind) -> Iterator[AntipodalSampler]:
     yield replace(_SURFACE, parallel=True, by_outline=True)
     yield AntipodalSampler(_least_bite(kind), thorough=True, parallel=True, by_outline=True)
     # What tapers on a long, low shape is a blade's shoulder, or a hull that bridges it.
-    is_long = kind.size[2] <= LOW and kind.size.max() > _LONG
+    is_long = is_long_and_low(kind)
     for parallel in (True,) if is_long else (True, False):
         yield replace(_SURFACE, parallel=parallel)
         yield AntipodalSampler(_least_bite(kind), thorough=True, parallel=parallel)
-    yield AntipodalSampler(bite=0.0, parallel=bool(is_long))
+    yield AntipodalSampler(bite=0.0, parallel=is_long)
 
 
 def _least_bite(kind: Kind) -> float:

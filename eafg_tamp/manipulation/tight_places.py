@@ -13,6 +13,7 @@ from eafg_tamp.geometry.kinematics import Indices
 from eafg_tamp.geometry.lattice import Lattice
 from eafg_tamp.grasping.antipodal import closing_lines
 from eafg_tamp.grasping.clearance import widest_grip
+from eafg_tamp.grasping.low_shapes import is_long_and_low
 from eafg_tamp.manipulation.backing_out import backed_out
 from eafg_tamp.manipulation.base_placement import Checker, Checkers
 from eafg_tamp.manipulation.cartesian import CLOSE, IkPath, Primitive
@@ -48,6 +49,8 @@ def effort_to_move(workspace: Workspace, blocker: Blocker) -> float:
         return 0.5
     if blocker.name not in workspace.poses:
         return 1.0
+    if is_long_and_low(workspace.kind(blocker.name)):
+        return 2.0
     # Far quicker than to sample the grasps of every neighbour.
     lines = closing_lines(present_rest(workspace, blocker.name).kind, widest_grip(workspace.model))
     return 1.0 if any(abs(line.direction[2]) < 0.5 for line in lines) else 2.5

@@ -6,9 +6,11 @@ from itertools import islice
 
 from eafg_core.evidence.look_costs import FEW_STORES
 from eafg_core.ports import LOOKING
+from eafg_core.world.kinds import Kind
 from eafg_core.world.literals import literal
 from eafg_core.world.map import Region
 from eafg_core.world.transforms import Array
+from eafg_tamp.grasping.low_shapes import is_long_and_low
 from eafg_tamp.manipulation.carry_pose import carrying, empty_handed
 from eafg_tamp.manipulation.grasp_choice import promising_grasps
 from eafg_tamp.manipulation.looks import (
@@ -48,8 +50,8 @@ def uncovering(
     # Where many things each hide a little, and no view is left, one of them has to be the first.
     enough = plain + _WORTH_A_LIFT * (1 - plain) if plain >= LEAST_VIEW else FAIR_VIEW
     options = []
-    # A container is awkward to lift, so any view that helps at all comes first.
-    for name in (name for name in names if not workspace.kind(name).cavity or plain < 2 * LEAST_VIEW):
+    # Any view that helps at all comes before a lift that is awkward.
+    for name in (name for name in names if not _is_awkward(workspace.kind(name)) or plain < 2 * LEAST_VIEW):
         looks = looks_without(workspace, name, region, points, aim)
         lifted = looks if looks and (closely or looks[0][0].share >= enough) else []
         # The top of a thing under a board shows only once the thing stands elsewhere.
@@ -74,6 +76,10 @@ def uncovering(
     # The caller's own samples may have missed the view for whose sake nothing was moved.
     if plain >= LEAST_VIEW and not closely and not workspace.world.held and LOOKING not in workspace.request.in_vain:
         yield look
+
+
+def _is_awkward(kind: Kind) -> bool:
+    return kind.cavity is not None or is_long_and_low(kind)
 
 
 def lifting(workspace: Workspace, region: Region, name: str, looks: Sequence[Sequence[View]], restore: bool) -> Task:

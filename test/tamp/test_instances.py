@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 import pytest
@@ -14,7 +15,7 @@ from eafg_core.ports import LOOKING, PlanRequest
 from eafg_core.world.belief import Belief
 from eafg_core.world.kinds import Kind
 from eafg_core.world.literals import Literal
-from eafg_core.world.plans import Capture, Plan
+from eafg_core.world.plans import Capture, Plan, Setback
 from eafg_core.world.robot import load_robot
 from eafg_core.world.solids import box, hull
 from eafg_core.world.state import Item, WorldState, centre
@@ -23,7 +24,7 @@ from eafg_core.world.views import Box, View
 from eafg_sim import Simulation, load_scene
 from eafg_tamp import TampPlanner
 from eafg_tamp.geometry.model import RobotModel
-from eafg_tamp.grasping.sampler import grasps_of
+from eafg_tamp.grasping.sampler import grasps_of, odd_grasps_of
 from eafg_tamp.manipulation.bearings import bearing_of
 from eafg_tamp.manipulation.fragments import fragments_of
 
@@ -164,3 +165,27 @@ def test_only_a_low_thing_in_line_with_a_handle_may_be_the_rest_of_it(where, hei
     blade = Item("b", "", shift(*where), Kind("", (box((-0.05, -0.04, 0.0), (0.05, 0.04, height)),)))
     world = WorldState({"a": handle, "b": blade})
     assert (fragments_of(world, "a"), fragments_of(world, "b")) == ((["b"], ["a"]) if joined else ([], []))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_noisy_handle_is_taken_squarely_and_not_by_its_blade(seed):
+    rng = np.random.default_rng(seed)
+    points = rng.uniform((-0.1, -0.009, 0.002), (0.0, 0.009, 0.015), (400, 3)) + rng.normal(0, 0.0007, (400, 3))
+    blade = replace(box((0.0, -0.01, 0.0), (0.11, 0.01, 0.005)), guessed=True)
+    kind, model = Kind("", (hull(points, grip=True), blade), mass=0.05), RobotModel(ROBOT)
+    tools = np.array([invert(grasp.matrix) for grasp in (*grasps_of(model, kind), *odd_grasps_of(model, kind))])
+    assert len(tools) > 10 and np.abs(tools[:, 1, 1]).min() > math.cos(math.radians(4))
+    assert tools[:, 0, 3].max() < 0.015
+
+
+def test_a_grasp_that_slipped_is_not_repeated_and_four_slips_are_the_end(tmp_path):
+    request, tools = request_for(scene_with(tmp_path), "holding(thing)"), []
+    for _ in range(4):
+        step = next(step for step in PLANNER.plan(request).steps if step.effect.takes)
+        tools.append(invert(step.effect.takes.grasp))
+        setbacks = (*request.setbacks, Setback(step.action, Cause.SLIPPED, hold=step.effect.takes))
+        request = replace(request, setbacks=setbacks, in_vain=(Literal.parse("look(thing)"),) * 4)
+    for a, b in combinations(tools, 2):
+        assert math.dist(a[:3, 3], b[:3, 3]) > 0.018 or abs(a[:3, 1] @ b[:3, 1]) < 0.95
+    refusal = PLANNER.plan(request)
+    assert refusal.cause is Cause.NO_GRASP and "slipping" in refusal.message
