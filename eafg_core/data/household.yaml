@@ -271,7 +271,7 @@ described:
   paper: sheet of paper
   plant: potted plant
 
-# The same, for packages. Any other is `PACKAGE of NAME`.
+# The same, for packages. Any other is `PACKAGE of NAME`. None may name a brand that sells other goods too.
 printed:
   can: tin can
   box: cardboard box
@@ -284,7 +284,7 @@ printed:
   water bottle: water bottle
   salt: "{} of salt"
   pepper: "{} of black pepper"
-  gelatin: "{} of jello gelatin dessert"
+  gelatin: "{} of gelatin dessert"
   spam: "{} of spam luncheon meat"
   stock: "{} of broth"
   stock cube: "{} of bouillon cubes"

@@ -66,7 +66,7 @@ class ErrorRate:
         return f"{single}, and {self.set_errors} of {self.sets} sets of three ({self.set_errors / self.sets:.1%})"
 
 
-ERROR_RATE = ErrorRate(5, 570, 5, 380)
+ERROR_RATE = ErrorRate(5, 570, 2, 380)
 
 
 class _Reading(NamedTuple):
