@@ -147,7 +147,7 @@ class SubgoalExecutive:
                 endings[setback or (RAN if plan.complete else PREPARED)] += 1
                 after = self._unseen(subgoal, kinds)
                 # Noise lets each look rule out a few more points, though none of them will show the rest.
-                if self._dwells(kinds) and abs(after - before) < _TRICKLE * before:
+                if self._estimator.noisy and abs(after - before) < _TRICKLE * before:
                     after = before
                 in_vain = self._still_in_vain([*in_vain, *plan.in_vain], plan, before, after)
         return Ending(Status.DONE)

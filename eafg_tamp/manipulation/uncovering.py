@@ -17,6 +17,7 @@ from eafg_tamp.manipulation.looks import (
     FAIR_VIEW,
     GOOD_VIEW,
     LEAST_VIEW,
+    VAIN_LOOKS,
     looks_for,
     nearest_views,
     plain_look,
@@ -47,6 +48,9 @@ def uncovering(
         return
     crowded |= aim is not Aim.NEAR_THINGS and len(workspace.map.stores) > FEW_STORES
     look, plain = plain_look(workspace, region, points, aim, empty_handed(workspace.model))
+    if not closely and workspace.request.in_vain.count(LOOKING) >= VAIN_LOOKS:
+        # Plain views have promised these points before, as at an edge that noisy depth frays.
+        plain = 0.0
     # Where many things each hide a little, and no view is left, one of them has to be the first.
     enough = plain + _WORTH_A_LIFT * (1 - plain) if plain >= LEAST_VIEW else FAIR_VIEW
     options = []
