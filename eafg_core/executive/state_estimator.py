@@ -104,10 +104,10 @@ class StateEstimator:
             events.Perceived(time.perf_counter() - start - sum(waited), index, new, instances.boxes, viewed)
         )
 
-    def dwell(self) -> None:
-        """Take more frames from where the last was taken, for the free space that their mean shows."""
+    def dwell(self, count: int) -> None:
+        """Take frames from where the last was taken, so many in all, for the free space that their mean shows."""
         frames = [self.frame] if self.frame else []
-        frames += self._more_frames(FRAMES - len(frames))
+        frames += self._more_frames(count - len(frames))
         start = time.perf_counter()
         self.coverage = carved(self._map, self._robot, self.world, self.coverage, averaged(frames))
         self._calls.emit(events.Perceived(time.perf_counter() - start, self._frames - 1, ()))

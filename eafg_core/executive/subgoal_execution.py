@@ -19,7 +19,7 @@ from eafg_core.executive.port_calls import PortCalls
 from eafg_core.executive.state_estimator import StateEstimator
 from eafg_core.perception.fusion import surprises
 from eafg_core.perception.sought_shapes import is_size
-from eafg_core.perception.temporal_filter import GAIN, share_in_reach
+from eafg_core.perception.temporal_filter import FRAMES, MOST_FRAMES, share_in_reach
 from eafg_core.ports import LOOKING, PlanRequest
 from eafg_core.reasoning.port import Status
 from eafg_core.world.literals import Literal
@@ -81,6 +81,8 @@ class SubgoalExecutive:
         self._setbacks: list[Setback] = []
         self._lasting: dict[Literal, Ending] = {}
         self._requests = 0
+        self._dwell = FRAMES
+        """How many frames a view for free space averages in noisy depth, in the present subgoal."""
 
     def pursue(
         self,
@@ -99,7 +101,7 @@ class SubgoalExecutive:
         """
         spent: Counter[str] = Counter()
         endings: Counter[str] = Counter()
-        best, in_vain = None, list[Literal]()
+        best, in_vain, self._dwell = None, list[Literal](), FRAMES
         while not self._achieved(subgoal, sought()) and spent["looks"] < _LOOKS.get(subgoal.predicate, 1):
             if known := stop() or self._lasting.get(subgoal):
                 return known
@@ -118,7 +120,10 @@ class SubgoalExecutive:
                 kinds = kinds if only_views else first
             before = self._unseen(subgoal, kinds)
             plan = self._plan(subgoal, kinds, evidence, only_views, in_vain + [LOOKING] * spent["looks"])
-            if isinstance(plan, Unsolved):
+            if isinstance(plan, Unsolved) and not only_views and self._may_dwell_longer(subgoal, kinds, plan):
+                self._dwell, in_vain = MOST_FRAMES, [action for action in in_vain if action != LOOKING]
+                spent["doubtful"] = spent["plans"]
+            elif isinstance(plan, Unsolved):
                 spent["searches"] += 1
                 # Among many stores the others come first, and the gate asks for this one again.
                 most = 1 if evidence and len(self._map.stores) > FEW_STORES else SEARCHES
@@ -214,6 +219,7 @@ class SubgoalExecutive:
         estimator = self._estimator
         if lost := [name for name in subgoal.args if not self._is_known(name)]:
             return Unsolved(Cause.PRECONDITION, f"{listed(lost)} is no longer where it was seen")
+        doubt = estimator.frame.steady.doubt if estimator.frame and self._dwells(sought) else 0.0
         request = PlanRequest(
             self._map,
             estimator.belief,
@@ -227,7 +233,7 @@ class SubgoalExecutive:
             seen_floor=estimator.seen_floor,
             plain=plain,
             in_vain=tuple(in_vain),
-            depth_doubt=estimator.frame.steady.doubt / GAIN if estimator.frame and self._dwells(sought) else 0.0,
+            depth_doubt=doubt / math.sqrt(self._dwell),
         )
         self._requests += 1
         return self._calls.plan(request)
@@ -235,6 +241,11 @@ class SubgoalExecutive:
     def _dwells(self, sought: tuple[str, ...]) -> bool:
         """A least size is smaller than most things, so that one noisy frame seldom rules it out along a wall."""
         return self._estimator.noisy and any(map(is_size, sought))
+
+    def _may_dwell_longer(self, subgoal: Literal, sought: tuple[str, ...], unsolved: Unsolved) -> bool:
+        """The back of a low shelf shows only from afar, where a few frames cannot tell a slim thing from the wall."""
+        is_spent = subgoal.predicate == "inspected" and unsolved.code is Cause.NOTHING_TO_REVEAL
+        return is_spent and self._dwells(sought) and self._dwell < MOST_FRAMES and not self._estimator.thin
 
     def _after_frame(self, subgoal: Literal, sought: Sought, stop: Stop, evidence: bool) -> Ending | None:
         estimator = self._estimator
@@ -244,8 +255,8 @@ class SubgoalExecutive:
                 apply(region.pose, coverage.worth_a_look(self._map, world, region.name, kinds))
                 for region in to_search(self._map, world, subgoal.args[0])
             )
-            if any(share_in_reach(estimator.frame, points) >= _WORTH_DWELLING for points in unseen):
-                estimator.dwell()
+            if any(share_in_reach(estimator.frame, points, self._dwell) >= _WORTH_DWELLING for points in unseen):
+                estimator.dwell(self._dwell)
         return None if evidence else stop()
 
     def _is_known(self, name: str) -> bool:

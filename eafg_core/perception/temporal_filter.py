@@ -10,9 +10,10 @@ from eafg_core.perception.frame import Frame
 from eafg_core.perception.point_cloud import slack_of, space_behind
 from eafg_core.world.transforms import Array
 
-FRAMES = 4
-GAIN = FRAMES**0.5
-"""By how much the mean of that many frames lessens the noise."""
+FRAMES, MOST_FRAMES = 4, 36
+"""In a mean: as a rule, and as a last resort. It lessens the noise by the square root."""
+_READ = 0.75
+"""The share of the frames in which a pixel must have a reading."""
 _STILL = 3e-4
 """Metres and radians by which the camera may have moved."""
 _SPREAD = 4.0
@@ -22,10 +23,10 @@ _CHANGED = 12.0
 """The levels of 255 by which a patch of 5 by 5 pixels differs, in the mean, where something has moved."""
 
 
-def share_in_reach(frame: Frame, points: Array) -> float:
-    """Of some points of the world, the share that only this frame's noise keeps from being seen through."""
+def share_in_reach(frame: Frame, points: Array, frames: int) -> float:
+    """Of some points of the world, the share that this frame's noise hides, and a mean of so many may see through."""
     behind, slack = space_behind(frame, points, np.eye(4), sure=False), slack_of(frame, points)
-    return float(np.mean((behind > slack / GAIN) & (behind <= 2 * slack))) if len(points) else 0.0
+    return float(np.mean((behind > slack / frames**0.5) & (behind <= 2 * slack))) if len(points) else 0.0
 
 
 def averaged(frames: Sequence[Frame]) -> Frame:
@@ -38,7 +39,7 @@ def averaged(frames: Sequence[Frame]) -> Frame:
     depths, count = np.where(valid, depths, np.float32(0)), valid.sum(axis=0)
     mean = depths.sum(axis=0) / np.maximum(count, 1)
     spread = depths.max(axis=0) - np.where(valid, depths, np.inf).min(axis=0)
-    steady = (count >= len(frames) - 1) & (spread <= _SPREAD * last.steady.doubt * mean**2)
+    steady = (count >= _READ * len(frames)) & (spread <= _SPREAD * last.steady.doubt * mean**2)
     return replace(last, depth=np.where(steady, mean, 0).astype(np.float32))
 
 

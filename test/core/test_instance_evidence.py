@@ -6,7 +6,7 @@ from unittest import mock
 import numpy as np
 import pytest
 from toy_models import Scripted
-from toy_world import ToyWorld, toy_map
+from toy_world import ToyCoverage, ToyWorld, toy_map
 
 from eafg.goals import check_understood
 from eafg_core import events
@@ -22,6 +22,7 @@ from eafg_core.evidence.recognition import ERROR_RATE
 from eafg_core.evidence.requirements import ANY_SIZE, review, with_least_sizes
 from eafg_core.executive.state_estimator import StateEstimator
 from eafg_core.perception.frame import Box
+from eafg_core.perception.instances.crops import Crop, is_worth_naming
 from eafg_core.perception.shape_completion import UNSEEN_TOP
 from eafg_core.perception.sought_shapes import UNKNOWN_KIND, kinds_named
 from eafg_core.perception.stencils import is_thin, shapes_in
@@ -204,6 +205,19 @@ def test_with_no_halt_to_be_had_only_what_may_be_the_thing_is_looked_at(chance, 
     assert "seen_closer(object_1)" in whole.looks()
 
 
+def test_a_place_that_noise_hides_is_planned_for_once_more_with_a_longer_mean():
+    world = Unknown(blind=("bench",))
+    frame = replace(world.observe(), depth=np.random.default_rng(0).normal(1, 0.002, (48, 64)).astype(np.float32))
+    with (
+        mock.patch.object(world, "observe", lambda: frame),
+        mock.patch.object(ToyCoverage, "hiding", lambda *_: np.ones(1), create=True),
+    ):
+        assert world.run("pick up the lemon").outcome == "inconclusive"
+    asked = [e.request for e in world.of(events.PlanAsked) if str(e.request.subgoal) == "inspected(bench)"]
+    gains = [round(frame.steady.doubt / request.depth_doubt) for request in asked if not request.plain]
+    assert gains and gains == [2, 6] * (len(gains) // 2)
+
+
 @pytest.mark.parametrize("name", ["mug", "box"])
 def test_a_vessel_that_was_never_looked_into_forbids_a_halt(name):
     world = Unknown(("larder", (0.12, 0.09, 0.1), {name: 0.999}), traits=[UNSEEN_TOP])
@@ -260,6 +274,12 @@ def test_a_kind_without_its_marker_is_never_ruled_out(name):
     item = Item("object_1", "", shift(), replace(toy_map().kinds[name], name="", cavity=None), views({}))
     need = Need(name, (name,))
     assert Grounding(toy_map(), Requirements((need,)), WorldState({item.name: item})).match(need, item) is Match.UNSURE
+
+
+@pytest.mark.parametrize(("pixel_size", "worth"), [(0.0015, True), (0.003, False)])
+def test_a_near_view_is_named_once_it_counts_as_another_side(pixel_size, worth):
+    old, new = (replace(view, pixel_size=pixel_size) for view in views(APPLE, bearings=(0.0, np.radians(30))))
+    assert is_worth_naming(new, [Crop(old, np.zeros((1, 1, 3), np.uint8), frozenset())], ()) == worth
 
 
 def test_a_least_size_is_the_least_that_the_list_and_the_model_give():

@@ -9,7 +9,7 @@ from camera_stand import MAP, NOISY, Mind, capture, facing, standing, world_of
 
 from eafg_core.perception.depth_filter import steadied
 from eafg_core.perception.fixture_segmentation import with_furniture
-from eafg_core.perception.temporal_filter import FRAMES, GAIN, averaged, with_mean_colour
+from eafg_core.perception.temporal_filter import FRAMES, MOST_FRAMES, averaged, with_mean_colour
 
 COUNTER = (3.96, 0.3, 0.9)
 SMALL = ("carrot", "onion", "potato", "tomato", "salt_shaker", "chicken_leg")
@@ -82,11 +82,13 @@ def test_the_map_labels_the_furniture_as_the_simulator_does():
     assert np.mean(ours[ours != ""] == true[ours != ""]) > 0.93 and np.mean(ours[true == "mug"] == "") > 0.6
 
 
-def test_the_mean_of_still_frames_has_less_slack_and_that_still_covers_its_error():
+@pytest.mark.parametrize("count", [FRAMES, MOST_FRAMES])
+def test_the_mean_of_still_frames_has_less_slack_and_that_still_covers_its_error(count):
     state, world = facing(COUNTER, back=1.4), world_of(standing("milk_carton", "right_counter"))
-    exact, frames = capture(world, state).depth, [capture(world, state, NOISY, seed) for seed in range(FRAMES)]
+    exact, frames = capture(world, state).depth, [capture(world, state, NOISY, seed) for seed in range(count)]
     depth, _, doubt = averaged(frames).steady
-    assert doubt < 1.2 * frames[0].steady.doubt / GAIN and (depth > 0).sum() > 0.95 * (frames[0].steady.depth > 0).sum()
+    assert doubt < 1.2 * frames[0].steady.doubt / math.sqrt(count)
+    assert (depth > 0).sum() > 0.95 * (frames[0].steady.depth > 0).sum()
     assert np.mean((depth - exact - doubt * depth**2)[depth > 0] > 0.001) < 0.005
     moved = [*frames[1:], capture(world, facing(COUNTER, back=1.39), NOISY)]
     assert averaged(moved) is moved[-1]
@@ -99,5 +101,5 @@ def test_the_mean_colour_has_less_noise_and_no_trace_of_what_has_moved():
     last, *earlier = (replace(exact, colour=colour.astype(np.uint8)) for colour in noisy)
     earlier[0].colour[100:140, 100:140] ^= 128
     before, after = (frame.colour - exact.colour.astype(float) for frame in (last, with_mean_colour(last, earlier)))
-    assert after.std() < 1.1 * before.std() / GAIN and np.abs(after[100:140, 100:140]).max() < 16
+    assert after.std() < 1.1 * before.std() / math.sqrt(FRAMES) and np.abs(after[100:140, 100:140]).max() < 16
     assert np.array_equal(with_mean_colour(last, [moved]).colour, last.colour)

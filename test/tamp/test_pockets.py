@@ -5,9 +5,11 @@ from dataclasses import replace
 import numpy as np
 from test_planner_in_simulation import ROBOT, request_for
 
+from eafg_core.ports import LOOKING
 from eafg_core.world.literals import literal
 from eafg_sim import load_scene
 from eafg_tamp.geometry.model import RobotModel
+from eafg_tamp.manipulation.looks import VAIN_LOOKS
 from eafg_tamp.manipulation.next_best_view import Aim
 from eafg_tamp.manipulation.pockets import Pocket, pockets_of
 from eafg_tamp.manipulation.uncovering import uncovering
@@ -44,3 +46,19 @@ def test_an_occluder_is_left_alone_once_its_moves_have_failed(tmp_path):
     moves, failed = tasks(())
     assert moves and {literal("pick", "milk_carton"), literal("slide", "milk_carton")} <= set(failed)
     assert tasks(failed * 3) == ([], ())
+
+
+def test_an_occluder_is_moved_once_the_views_past_it_have_shown_nothing(tmp_path):
+    (tmp_path / "scene.yaml").write_text(
+        "extends: kitchen\nobjects: {pot: null, pot_lid: null, milk_carton: {on: right_counter, at: [0, -0.1]}}"
+    )
+    request = request_for(load_scene(tmp_path / "scene.yaml", 0), "inspected(right_counter)")
+    behind = block(request.belief.world.items["milk_carton"].pose[:3, 3] + (-0.01, 0.1, 0.02), (3, 2, 5))
+
+    def moves(looks):
+        workspace = Workspace(RobotModel(ROBOT), replace(request, in_vain=(LOOKING,) * looks))
+        pocket = Pocket(workspace.regions["right_counter"], behind)
+        return any(task.things for task in uncovering(workspace, pocket, Aim.FREE_SPACE, restore=True))
+
+    assert moves(VAIN_LOOKS)
+    assert not any(moves(looks) for looks in range(VAIN_LOOKS))
