@@ -8,7 +8,7 @@ from eafg_core.evidence.household import Trait, is_listed, spoken, traits_of
 from eafg_core.evidence.lexicon import lexicon, sense_of
 from eafg_core.evidence.matching import Match, sort_match, stands_in, unshown
 from eafg_core.evidence.recognition import best_names, recognised, support, trait_share
-from eafg_core.evidence.sizes import could_be, is_far_from, is_too_small
+from eafg_core.evidence.sizes import could_be, is_far_from, is_too_low, is_too_small
 from eafg_core.evidence.words import listed, spelling_of
 from eafg_core.reasoning.port import NamedInstance, Need, Requirements
 from eafg_core.world.map import Map
@@ -52,7 +52,9 @@ def phrases_for(world_map: Map, requirements: Requirements) -> tuple[str, ...]:
 def instance_match(world_map: Map, need: Need, item: Item) -> Match:
     """Whether it is such a thing, whichever one is meant."""
     shape, phrases = item.shape_in(world_map), phrases_of(need)
-    small = bool(need.least_size) and is_too_small(shape, item.views, need.least_size)
+    small = bool(need.least_size) and any(
+        test(shape, item.views, need.least_size) for test in (is_too_small, is_too_low)
+    )
     if not is_scored(item):
         kinds = [world_map.kinds[kind] for kind in need.kinds if kind in world_map.kinds]
         by_kind = any(could_be(shape, item.views, kind) for kind in kinds)

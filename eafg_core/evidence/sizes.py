@@ -41,6 +41,12 @@ def is_too_small(shape: Kind, views: Sequence[View], size: Sequence[float]) -> b
     return _extents(shape)[0] < _SMALLER * (max(size) if is_seen_whole(views) else sorted(size)[1])
 
 
+def is_too_low(shape: Kind, views: Sequence[View], size: Sequence[float]) -> bool:
+    """Whether it has shown unhidden, and is far lower than a thing of that size is on any side."""
+    is_shown = min(size) >= THIN and any(view.hidden < _MOST_HIDDEN for view in views)
+    return is_shown and bool(shape.size[2] < _SMALLER * min(size))
+
+
 def is_seen_whole(views: Sequence[View]) -> bool:
     """Whether it has shown unhidden from two bearings that are not in line."""
     bearings = [view.bearing for view in views if view.hidden < _MOST_HIDDEN]

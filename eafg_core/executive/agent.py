@@ -143,7 +143,7 @@ class Agent:
 
     def attempt(self, phase: str, text: str, *, in_full: bool = False, bound: Sequence[Binding] = ()) -> Attempt:
         """Check a subgoal, and pursue it if it may be pursued, for as long as the bindings in `bound` stand."""
-        look = self._look_at_an_instance(text) if phase == "evidence" else None
+        look = self.instance_look(text) if phase == "evidence" else None
         subgoal = look or self.vocabulary().read(text, evidence=phase == "evidence")
         if isinstance(subgoal, Refusal):
             return self.refuse(phase, text, subgoal)
@@ -169,7 +169,7 @@ class Agent:
             return self._record(attempt, self._news_of_doors())
         return self._record(attempt, ALREADY_TRUE if ending == Ending(Status.DONE) else NOT_MOVED)
 
-    def _look_at_an_instance(self, text: str) -> Literal | None:
+    def instance_look(self, text: str) -> Literal | None:
         """A gate may ask for these, though they are no predicates."""
         labels = (name for name, item in self.estimator.world.items.items() if not item.kind)
         looks = (literal(look, label) for label in labels for look in (SEEN_CLOSER, SEEN_UNDER))

@@ -131,7 +131,7 @@ def _look(agent: Agent, subgoals: Sequence[str], *, in_full: bool) -> None:
             left.insert(0, attempt.subgoal)
         # The store stays open for a closer look at what it has just shown.
         if not agent.promising_looks():
-            tidying.after_look(agent)
+            tidying.after_look(agent, [look.args[0] for text in left[:1] if (look := agent.instance_look(text))])
         if attempt.status is Status.FAILED and not agent.options.audit:
             return
 

@@ -19,8 +19,11 @@ _TRIES = 2
 _SHUFFLES = 5
 
 
-def after_look(agent: Agent) -> None:
-    """Put back what was lifted, and close the stores that hold nothing needed and have no more to show."""
+def after_look(agent: Agent, next_seen: Collection[str] = ()) -> None:
+    """Put back what was lifted, and close the stores that hold nothing needed and have no more to show.
+
+    `next_seen` are the objects that are about to be looked at.
+    """
     if not agent.options.tidying:
         return
     estimator, sought = agent.estimator, agent.sought()
@@ -36,7 +39,7 @@ def after_look(agent: Agent) -> None:
     many, history = len(agent.map.stores) > FEW_STORES, agent.evidence.history
     unsearched -= {store for store in unsearched if many and any(p.subgoal == f"inspected({store})" for p in history)}
     unsearched -= {Literal.parse(past.subgoal).args[0] for past in history if past.lasting}
-    close_stores(agent, {binding.label for binding in agent.bindings()} | unsearched)
+    close_stores(agent, {binding.label for binding in agent.bindings()} | unsearched | {*next_seen})
 
 
 def close_stores(agent: Agent, needed: Collection[str]) -> None:

@@ -256,6 +256,21 @@ def test_an_instance_is_matched_by_its_scores_and_its_size(need, size, names, ma
     assert fit(need, size, names) is match
 
 
+def test_what_is_far_lower_than_the_thing_is_a_no_unless_it_is_hidden_or_looks_like_it():
+    need, flat, faint = Need("mustard", least_size=(0.1, 0.05, 0.045)), (0.12, 0.08, 0.018), {"sponge": 0.3}
+    faint |= {"mustard": 0.01}
+    assert fit(need, flat, faint) is Match.NO
+    assert fit(need, (0.12, 0.08, 0.03), faint) is fit(need, flat, MAYBE) is Match.UNSURE
+    assert fit(need, flat, faint, views(faint, hidden=0.3)) is Match.UNSURE
+
+
+def test_a_store_stays_open_between_closer_looks_into_it():
+    thing = "cooler", BOTTLE, FAINT, {"ketchup": 0.999}
+    world = Unknown(thing, thing)
+    assert world.run(FETCH).outcome == "halted" and not world.open_doors
+    assert world.planned().count("closed(cooler_door)") == 2
+
+
 def test_without_scores_only_a_shape_that_cannot_be_the_kind_is_a_no():
     carrot, kettle = Need("carrot", ("carrot",)), (0.16, 0.16, 0.22)
     assert fit(carrot, kettle, {}, form="cylinder") is Match.NO

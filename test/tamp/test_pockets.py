@@ -48,12 +48,12 @@ def test_an_occluder_is_left_alone_once_its_moves_have_failed(tmp_path):
     assert tasks(failed * 3) == ([], ())
 
 
-def test_an_occluder_is_moved_once_the_views_past_it_have_shown_nothing(tmp_path):
+def test_a_pot_is_moved_only_once_the_views_past_it_have_shown_nothing(tmp_path):
     (tmp_path / "scene.yaml").write_text(
-        "extends: kitchen\nobjects: {pot: null, pot_lid: null, milk_carton: {on: right_counter, at: [0, -0.1]}}"
+        "extends: kitchen\nobjects: {pot_lid: null, pot: {on: right_counter, at: [0.0, 0.2]}}"
     )
     request = request_for(load_scene(tmp_path / "scene.yaml", 0), "inspected(right_counter)")
-    behind = block(request.belief.world.items["milk_carton"].pose[:3, 3] + (-0.01, 0.1, 0.02), (3, 2, 5))
+    behind = block(request.belief.world.items["pot"].pose[:3, 3] + (-0.01, 0.2, 0.02), (3, 2, 5))
 
     def moves(looks):
         workspace = Workspace(RobotModel(ROBOT), replace(request, in_vain=(LOOKING,) * looks))
