@@ -28,6 +28,7 @@ from eafg_tamp.manipulation.tasks import Task
 from eafg_tamp.manipulation.workspace import Workspace
 from eafg_tamp.skills import SKILLS
 from eafg_tamp.skills.skill import Performance, Skill
+from eafg_tamp.skills.slide import slides_spent
 from eafg_tamp.solver import Solution
 from eafg_tamp.solvers import Solver, builtin
 
@@ -70,7 +71,8 @@ class TampPlanner:
             return diagnosed(workspace, outcome)
         watched = with_floor_glances(workspace, outcome[0])
         actions = [(FOLDING, folding), *((done.action, done.pieces) for done in watched)]
-        return Plan(tuple(steps_of(self._model, workspace.q, actions)), outcome[1], tuple(workspace.in_vain))
+        in_vain = (*workspace.in_vain, *slides_spent(workspace, (done.action for done in outcome[0])))
+        return Plan(tuple(steps_of(self._model, workspace.q, actions)), outcome[1], in_vain)
 
     def _first(
         self, workspace: Workspace, tasks: Iterator[Task], *, nested: bool = False, ways: int = _WAYS

@@ -1,13 +1,13 @@
 """The slide skill: a non-prehensile push of an object along its shelf, with the closed fingers."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import TypeAlias
 
 import numpy as np
 
-from eafg_core.world.literals import literal
+from eafg_core.world.literals import Literal, literal
 from eafg_core.world.plans import Effect
 from eafg_core.world.resting import centre_of_mass
 from eafg_core.world.state import Item
@@ -34,6 +34,8 @@ _CLEAR = 0.006
 """Metres that are kept around the object."""
 _LEAST_SHARE = 0.5
 """Of its own width, the least that an object is worth sliding."""
+_SLID, _MOST_SLIDES = "slid", 2
+"""Once an instance has been slid to and fro for a subgoal, it would only hide again what it hid before."""
 EITHER_SIDE = (-1.0, 1.0)
 """To the left and to the right, for someone who faces the region."""
 
@@ -42,7 +44,8 @@ _Way: TypeAlias = Callable[[Workspace, str, Pose, Array, np.random.Generator], P
 
 def streams(workspace: Workspace) -> Streams:
     def slides(name: str, pose: Pose, sides: Sequence[float]) -> Iterator[tuple[Pose, Stance, IkPath] | None]:
-        moves = _moves(workspace, name, pose, sides)
+        slid = sum(each.predicate == _SLID and each.args[0] == name for each in workspace.request.in_vain)
+        moves = _moves(workspace, name, pose, sides) if slid < _MOST_SLIDES else []
 
         def draw(way: _Way, rng: np.random.Generator) -> Primitive | None:
             pushes = (way(workspace, name, pose, moves[rng.integers(len(moves))], rng) for _ in range(_DRAWS) if moves)
@@ -56,6 +59,14 @@ def streams(workspace: Workspace) -> Streams:
                 return
 
     return {"solve-slide": from_gen_fn(slides)}
+
+
+def slides_spent(workspace: Workspace, actions: Iterable[Literal]) -> Iterator[Literal]:
+    """Notes of a plan's slides of instances, for the subgoal's later requests. A search has a budget of its own."""
+    request = workspace.request
+    for action in actions if request.subgoal.predicate != "inspected" else ():
+        if action.predicate == "slide" and workspace.kind(action.args[0]).is_measured:
+            yield literal(_SLID, action.args[0], f"plan_{request.attempt}")
 
 
 def ways_aside(workspace: Workspace, name: str, pose: Pose) -> dict[float, Array]:
