@@ -41,6 +41,7 @@ from eafg_tamp.manipulation.values import Hand, Pose, Stance
 from eafg_tamp.manipulation.workspace import Workspace, hulls_of
 from eafg_tamp.skills.pick import first_ik, is_within_reach
 from eafg_tamp.skills.skill import Streams
+from eafg_tamp.skills.slide import may_slide
 from eafg_tamp.solver import from_gen_fn
 
 _DRAWS, _COMPARED = 500, 36
@@ -66,7 +67,8 @@ def streams(workspace: Workspace) -> Streams:
         return ((_end(workspace, name, push), ik.start, ik) for push, ik in found)
 
     def shoves(name: str, pose: Pose, blocked: IkPath) -> Iterator[tuple[Pose, Stance, IkPath]]:
-        found = _solved(workspace, "slide", name, _off_the_path(workspace, name, blocked))
+        pushes = _off_the_path(workspace, name, blocked) if may_slide(workspace, name) else ()
+        found = _solved(workspace, "slide", name, pushes)
         return ((_end(workspace, name, push), ik.start, ik) for push, ik in found)
 
     return {"solve-draw": from_gen_fn(draws), "solve-shove": from_gen_fn(shoves)}

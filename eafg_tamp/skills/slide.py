@@ -44,8 +44,7 @@ _Way: TypeAlias = Callable[[Workspace, str, Pose, Array, np.random.Generator], P
 
 def streams(workspace: Workspace) -> Streams:
     def slides(name: str, pose: Pose, sides: Sequence[float]) -> Iterator[tuple[Pose, Stance, IkPath] | None]:
-        slid = sum(each.predicate == _SLID and each.args[0] == name for each in workspace.request.in_vain)
-        moves = _moves(workspace, name, pose, sides) if slid < _MOST_SLIDES else []
+        moves = _moves(workspace, name, pose, sides) if may_slide(workspace, name) else []
 
         def draw(way: _Way, rng: np.random.Generator) -> Primitive | None:
             pushes = (way(workspace, name, pose, moves[rng.integers(len(moves))], rng) for _ in range(_DRAWS) if moves)
@@ -59,6 +58,10 @@ def streams(workspace: Workspace) -> Streams:
                 return
 
     return {"solve-slide": from_gen_fn(slides)}
+
+
+def may_slide(workspace: Workspace, name: str) -> bool:
+    return sum(each.predicate == _SLID and each.args[0] == name for each in workspace.request.in_vain) < _MOST_SLIDES
 
 
 def slides_spent(workspace: Workspace, actions: Iterable[Literal]) -> Iterator[Literal]:

@@ -189,3 +189,16 @@ def test_a_grasp_that_slipped_is_not_repeated_and_four_slips_are_the_end(tmp_pat
         assert math.dist(a[:3, 3], b[:3, 3]) > 0.018 or abs(a[:3, 1] @ b[:3, 1]) < 0.95
     refusal = PLANNER.plan(request)
     assert refusal.cause is Cause.NO_GRASP and "slipping" in refusal.message
+
+
+def test_what_was_slid_to_and_fro_for_a_subgoal_is_not_slid_again(tmp_path):
+    (tmp_path / "scene.yaml").write_text(
+        "extends: kitchen\nkinds: {thing: {box: [0.09, 0.17, 0.24]}}\n"
+        "objects: {thing: {in: fridge}, salt_shaker: {behind: thing}}"
+    )
+    request = request_for(load_scene(tmp_path / "scene.yaml", 1), "holding(salt_shaker)")
+    for attempt in range(3):
+        plan = PLANNER.plan(replace(request, attempt=attempt))
+        slides = isinstance(plan, Plan) and any(str(step.action) == "slide(thing)" for step in plan.steps)
+        assert slides == (attempt < 2)
+        request = replace(request, in_vain=(*request.in_vain, *plan.in_vain)) if slides else request
