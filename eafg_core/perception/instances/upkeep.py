@@ -52,7 +52,7 @@ def is_news(track: Track, frame: Frame, points: Array) -> bool:
 
 def goes_on(track: Track, thin: Array) -> bool:
     """Whether the points of thin parts stick out of an instance's shape."""
-    return len(thin) >= _TIP and np.count_nonzero(track.gaps(thin, 2 * VOXEL) > 2 * VOXEL) >= _TIP
+    return len(thin) >= _TIP and int(np.count_nonzero(track.gaps(thin, 2 * VOXEL) > 2 * VOXEL)) >= _TIP
 
 
 def without_known(world_map: Map, track: Track, known: Sequence[Item]) -> Track | None:
