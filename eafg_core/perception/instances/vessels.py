@@ -100,7 +100,9 @@ def _circle(spots: Array) -> tuple[Array, float] | None:
     inliers = np.abs(np.linalg.norm(own - centres[:, None], axis=2) - radii[:, None]) <= _ON_RIM
     on = inliers[np.argmax(inliers.sum(axis=1) * (radii < _RADII[1]))]
     for _ in range(2):
-        fit = np.linalg.lstsq(np.column_stack([2 * own[on], np.ones(on.sum())]), (own[on] ** 2).sum(axis=1))[0]
+        fit = np.linalg.lstsq(
+            np.column_stack([2 * own[on], np.ones(on.sum())]), (own[on] ** 2).sum(axis=1), rcond=None
+        )[0]
         radius = math.sqrt(abs(fit[2] + fit[:2] @ fit[:2]))
         off = np.linalg.norm(own - fit[:2], axis=1) - radius
         on = np.abs(off) <= _ON_RIM
@@ -149,6 +151,6 @@ def _floor(apart: Array, z: Array, sectors: Array, by_wall: Mask) -> float:
     if len(np.unique(sectors[by_wall & (np.abs(z - level) <= 0.003)])) >= 5:
         return max(level, _FLOOR)
     terms = np.column_stack([np.ones(len(z)), (apart / apart.max()) ** 4])
-    lowest, rise = fit = np.linalg.lstsq(terms, z)[0]
+    lowest, rise = fit = np.linalg.lstsq(terms, z, rcond=None)[0]
     is_dish = 0 < rise <= _LEAST_DEPTH and np.mean(np.abs(terms @ fit - z) <= _OFF_WALL) >= 0.9
     return max(float(lowest + 0.75 * rise), _FLOOR) if is_dish and len(np.unique(sectors[by_wall])) >= 4 else _FLOOR
