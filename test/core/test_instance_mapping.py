@@ -10,7 +10,10 @@ from camera_stand import MAP, NOISY, OPEN, PR2, SCENE, capture, facing, standing
 from eafg_core.perception.coverage import Coverage
 from eafg_core.perception.frame import Detections
 from eafg_core.perception.fusion import perceive, surprises
+from eafg_core.perception.instances.scan import Scan, Sight
+from eafg_core.perception.instances.track import Track
 from eafg_core.perception.instances.tracker import Instances
+from eafg_core.perception.instances.upkeep import is_fragment
 from eafg_core.perception.label_detector import LabelDetector
 from eafg_core.perception.pose_estimation.signed_distance import shape_of
 from eafg_core.perception.segments import Segment, Segmentation
@@ -204,6 +207,20 @@ def test_a_clump_is_split_by_the_segmenter_and_stays_so():
     finder.named = True
     finder.look_round(world_of(*things))
     assert len({finder.at(true).name for true in things}) == len(finder.items) == 2
+
+
+@pytest.mark.parametrize(("neck", "one_thing"), [(0.03, True), (0.09, False)])
+def test_a_head_belongs_to_its_bottle_and_what_stands_on_a_flat_top_does_not(neck, one_thing):
+    def track(low, high, radius_at):
+        heights, turns = np.meshgrid(np.arange(low, high, 0.004), np.linspace(math.pi, math.tau, 30))
+        radii = radius_at(heights)
+        points = np.column_stack([(radii * np.cos(turns)).flat, (radii * np.sin(turns)).flat, heights.flat])
+        sight = Sight.of_cloud(points - (0, 0, low), np.array([0.0, -0.8, 0.4]))
+        return Track.begun("", Scan((sight,)), shift(z=low), (0.5, 0.5, 0.5))
+
+    body = track(0.0, 0.19, lambda z: np.interp(z, (0.11, 0.17), (0.045, neck / 2)))
+    head = track(0.19, 0.26, lambda z: np.full_like(z, 0.03))
+    assert is_fragment(head, body) == one_thing
 
 
 def test_fragments_merge_when_what_parted_them_is_seen_past():

@@ -23,6 +23,8 @@ _NEW_SHARE, _TIP = 0.04, 8
 """A share of the points that were never seen before, and a number of them that stick out of the shape."""
 _FINER = 0.7
 _NECK = 0.015
+_WIDEST_NECK, _NARROWING = 0.07, 0.65
+"""Of a bottle's neck: its diagonal in metres, and as a share of the body's."""
 _SLENDER, _IN_LINE = 2.0, 0.03
 """The least ratio of length to width at which a thing points somewhere, and how far off that line another may be."""
 _SAME_COLOUR, _SAME_SIZE = 0.15, 0.25
@@ -111,12 +113,25 @@ def concavity_between(a: Track, b: Track) -> float:
 
 
 def is_fragment(track: Track, of: Track) -> bool:
-    """Whether a smaller instance lies all on another's surface, is its handle, or hangs on it by a thin neck."""
+    """Whether a smaller instance lies all on another's surface, is its handle or its head, or hangs on by a neck."""
     near = math.dist(track.item.pose[:3, 3], of.item.pose[:3, 3]) <= track.shape.reach + of.shape.reach + _NECK
     if not near or len(track.scan.points) >= len(of.scan.points):
         return False
     points = apply(track.item.pose, track.scan.points)
-    return of.bears(points) or of.has_handle(points, track.colour) or _share_a_neck(track, of)
+    attached = of.bears(points) or of.has_handle(points, track.colour)
+    return attached or _share_a_neck(track, of) or _is_head(points, of)
+
+
+def _is_head(points: Array, of: Track) -> bool:
+    """Whether points of the world sit on a top that is too narrow to stack on, as a sprayer does on its bottle."""
+    body = apply(of.item.pose, of.scan.points)
+    top = body[:, 2].max()
+    if of.shape.cavity or of.shape.size[2] <= LOW or abs(points[:, 2].min() - top) > 2 * _NECK:
+        return False
+    neck = body[body[:, 2] >= top - _NECK]
+    width, girth = (float(np.linalg.norm(np.ptp(each[:, :2], axis=0))) for each in (neck, body))
+    narrow = width <= min(_WIDEST_NECK, _NARROWING * girth)
+    return narrow and bool(KDTree(neck).query(points)[0].min() <= 2 * _NECK)
 
 
 def _share_a_neck(a: Track, b: Track) -> bool:
