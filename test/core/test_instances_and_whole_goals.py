@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import pytest
-from test_instance_evidence import APPLE, BALL, BOWL, Unknown, fit
+from test_instance_evidence import APPLE, BALL, DOME, Unknown, fit
 from toy_models import Scripted
 
 from eafg_core.causes import Cause
@@ -64,7 +64,7 @@ def test_what_may_be_the_exception_is_not_taken_with_the_rest(closer, outcome, m
     [("bench", (), "completed"), ("bench", ("object_1",), "inconclusive"), ("larder", ("object_1",), "completed")],
 )
 def test_an_unwanted_thing_may_lie_under_a_bowl(place, unreachable, outcome):
-    world = Unknown((place, BOWL, {"bowl": 0.999}), unreachable=unreachable)
+    world = Unknown((place, DOME, {"bowl": 0.999}), unreachable=unreachable)
     wanted = Requirements(forbidden=("on(lemon, bench)",), unwanted=(Need("lemon"),))
     end = world.run("leave no lemon on the bench", reasoner=model_of(wanted))
     assert (end.outcome, end.in_doubt) == (outcome, ("object_1",) * (outcome == "inconclusive"))
@@ -105,7 +105,7 @@ def test_a_plan_ends_when_the_instance_that_it_is_for_turns_out_to_be_another():
 
 
 def test_a_look_that_was_called_off_has_lifted_nothing():
-    world, lemon = Unknown(("larder", BOWL, {"bowl": 0.999})), Need("lemon", least_size=(0.05, 0.04, 0.04))
+    world, lemon = Unknown(("larder", DOME, {"bowl": 0.999})), Need("lemon", least_size=(0.05, 0.04, 0.04))
     grounding = Grounding(world.map, Requirements((lemon,)), world.truth.world)
     lifted = Attempt("evidence", "seen_under(object_1)", Status.DONE)
     assert not CloserLooks(grounding, (), [lifted]).covers(lemon)
