@@ -13,7 +13,7 @@ from eafg_core.perception.fusion import perceive, surprises
 from eafg_core.perception.instances.scan import Scan, Sight
 from eafg_core.perception.instances.track import Track
 from eafg_core.perception.instances.tracker import Instances
-from eafg_core.perception.instances.upkeep import is_fragment
+from eafg_core.perception.instances.upkeep import is_head
 from eafg_core.perception.label_detector import LabelDetector
 from eafg_core.perception.pose_estimation.signed_distance import shape_of
 from eafg_core.perception.segments import Segment, Segmentation
@@ -23,7 +23,7 @@ from eafg_core.world.decomposition import points_on
 from eafg_core.world.solids import triangles_of
 from eafg_core.world.state import Hold, centre, region_of, with_joint, with_pose
 from eafg_core.world.transforms import apply, invert, shift, upright
-from eafg_core.world.views import Score
+from eafg_core.world.views import Box, Score, View
 
 BARE = replace(MAP, kinds={})
 COUNTER = "right_counter"
@@ -220,7 +220,10 @@ def test_a_head_belongs_to_its_bottle_and_what_stands_on_a_flat_top_does_not(nec
 
     body = track(0.0, 0.19, lambda z: np.interp(z, (0.11, 0.17), (0.045, neck / 2)))
     head = track(0.19, 0.26, lambda z: np.full_like(z, 0.03))
-    assert is_fragment(head, body) == one_thing
+    assert not is_head(head, body, ["plum"])
+    for chance, joins in ((0.001, one_thing), (0.03, False)):
+        view = View(0, Box("", 0, 0, 30, 30), 900, 0.0, 0.002, 0.0, (Score("plum", chance),))
+        assert is_head(replace(head, item=replace(head.item, views=(view,))), body, ["plum"]) == joins
 
 
 def test_fragments_merge_when_what_parted_them_is_seen_past():

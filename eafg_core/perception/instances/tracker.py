@@ -24,6 +24,7 @@ from eafg_core.perception.instances.track import Track
 from eafg_core.perception.instances.upkeep import (
     goes_on,
     is_fragment,
+    is_head,
     is_news,
     looks_like,
     merged,
@@ -315,7 +316,8 @@ class Look:
             if not (changed & {a, b} and self._tracks.keys() >= {a, b}):
                 continue
             own, hosts = ([s for view in self._tracks[name].item.views for s in view.scores] for name in (a, b))
-            if is_fragment(self._tracks[a], self._tracks[b]) and not stands_out(own, hosts, self._instances.phrases):
+            part, whole, phrases = self._tracks[a], self._tracks[b], self._instances.phrases
+            if (is_fragment(part, whole) or is_head(part, whole, phrases)) and not stands_out(own, hosts, phrases):
                 self._tracks[b] = self._tracks[b].with_scan(merged(self._tracks[b], [self._tracks.pop(a)]))
 
 

@@ -23,6 +23,7 @@ _NEW_SHARE, _TIP = 0.04, 8
 """A share of the points that were never seen before, and a number of them that stick out of the shape."""
 _FINER = 0.7
 _NECK = 0.015
+_MAY_BE = 0.01
 _WIDEST_NECK, _NARROWING = 0.07, 0.65
 """Of a bottle's neck: its diagonal in metres, and as a share of the body's."""
 _SLENDER, _IN_LINE = 2.0, 0.03
@@ -113,18 +114,25 @@ def concavity_between(a: Track, b: Track) -> float:
 
 
 def is_fragment(track: Track, of: Track) -> bool:
-    """Whether a smaller instance lies all on another's surface, is its handle or its head, or hangs on by a neck."""
+    """Whether a smaller instance lies all on another's surface, is its handle, or hangs on it by a thin neck."""
     near = math.dist(track.item.pose[:3, 3], of.item.pose[:3, 3]) <= track.shape.reach + of.shape.reach + _NECK
     if not near or len(track.scan.points) >= len(of.scan.points):
         return False
     points = apply(track.item.pose, track.scan.points)
-    attached = of.bears(points) or of.has_handle(points, track.colour)
-    return attached or _share_a_neck(track, of) or _is_head(points, of)
+    return of.bears(points) or of.has_handle(points, track.colour) or _share_a_neck(track, of)
 
 
-def _is_head(points: Array, of: Track) -> bool:
-    """Whether points of the world sit on a top that is too narrow to stack on, as a sprayer does on its bottle."""
-    body = apply(of.item.pose, of.scan.points)
+def is_head(track: Track, of: Track, phrases: Sequence[str]) -> bool:
+    """Whether a smaller instance sits on a narrow top, as a sprayer does on its bottle.
+
+    A plum may rest on a cap too, and would be ruled out with the bottle. So it must score next to nothing as sought.
+    """
+    scores = [score for view in track.item.views for score in view.scores]
+    if not scores or any(score.name in phrases and score.probability >= _MAY_BE for score in scores):
+        return False
+    if len(track.scan.points) >= len(of.scan.points):
+        return False
+    points, body = (apply(each.item.pose, each.scan.points) for each in (track, of))
     top = body[:, 2].max()
     if of.shape.cavity or of.shape.size[2] <= LOW or abs(points[:, 2].min() - top) > 2 * _NECK:
         return False
